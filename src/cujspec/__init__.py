@@ -1,0 +1,1 @@
+"""A compiler for evaluations of models and agents."""

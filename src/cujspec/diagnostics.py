@@ -1,0 +1,103 @@
+"""Faults in a spec, each with its place, a stable code and the mend."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from cujspec.data import Data
+from cujspec.wording import count, listing, printable
+
+Severity: TypeAlias = Literal["error", "warning"]
+
+_SOURCE_WIDTH = 110
+
+
+class Location(NamedTuple):
+    file: str
+    line: int = 1
+    column: int = 1
+    row: int | None = None  # In a dataset, the row's number, from 1.
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}" + (f" (row {self.row})" if self.row else "")
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: str
+    message: str
+    mend: str = ""
+    at: Location | None = None
+    severity: Severity = "error"
+    task: str | None = None
+    probe: str | None = None
+    details: tuple[tuple[str, str], ...] = ()  # Labelled lines: the input, what was extracted.
+    cause: Location | None = None  # The spec line behind a fault that shows in a dataset row.
+
+    @property
+    def file(self) -> str | None:
+        return self.at.file if self.at else None
+
+    @property
+    def line(self) -> int | None:
+        return self.at.line if self.at else None
+
+    @property
+    def column(self) -> int | None:
+        return self.at.column if self.at else None
+
+    def as_data(self) -> Data:
+        keys = ("code", "severity", "message", "file", "line", "column", "task", "probe", "mend")
+        row = self.at.row if self.at else None
+        return {key: getattr(self, key) for key in keys} | {"row": row, "details": dict(self.details)}
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in diagnostics)
+
+
+def render(diagnostics: Iterable[Diagnostic]) -> str:
+    """The diagnostics as text. One fault that many tasks share is one entry with a count."""
+    groups: dict[object, list[Diagnostic]] = {}
+    for each in diagnostics:
+        shared = (each.code, each.severity, each.probe, each.cause or each.at)
+        groups.setdefault(shared if each.task is not None else each, []).append(each)
+    return "\n\n".join(_entry(group) for group in groups.values())
+
+
+def _entry(group: list[Diagnostic]) -> str:
+    first = group[0]
+    place = f"{first.at}: " if first.at else ""
+    lines = [f"{place}{first.severity}: {first.message} [{first.code}]", *_excerpt(first.at)]
+    if first.cause and first.cause != first.at:
+        lines += [f"  from {first.cause}", *_excerpt(first.cause)]
+    tasks = list(dict.fromkeys(each.task for each in group if each.task is not None))
+    notes = list(first.details)
+    if len(tasks) > 1:
+        notes.append(
+            ("affects", f"{count(len(tasks), 'task')}: {listing(tasks, 25 if len(tasks) <= 25 else 5)}")
+        )
+    elif tasks:
+        notes.insert(0, ("task", tasks[0]))
+    if first.mend:
+        notes.append(("mend", first.mend))
+    lines += [f"  {label}: {text}" for label, text in notes]
+    return printable("\n".join(lines))
+
+
+def _excerpt(at: Location | None) -> list[str]:
+    if at is None or not Path(at.file).is_file():
+        return []
+    with Path(at.file).open(encoding="utf-8-sig", errors="replace") as lines:
+        source = next(islice(lines, at.line - 1, None), "").rstrip().replace("\t", " ")
+    if not source:
+        return []
+    start = max(0, at.column - 1 - _SOURCE_WIDTH // 2) if len(source) > _SOURCE_WIDTH else 0
+    cut = "…" if len(source) > start + _SOURCE_WIDTH else ""
+    gutter = str(at.line).rjust(5)
+    return [
+        f"{gutter} | {source[start : start + _SOURCE_WIDTH]}{cut}",
+        f"{' ' * len(gutter)} | {' ' * (at.column - 1 - start)}^",
+    ]

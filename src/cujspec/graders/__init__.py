@@ -1,0 +1,1 @@
+"""Graders. `base` is the contract, and `registry` lists the types."""

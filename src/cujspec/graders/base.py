@@ -1,0 +1,112 @@
+"""The contract that every grader meets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from cujspec.data import Data
+from cujspec.graders.case import Case, GraderFixtures
+from cujspec.graders.probe import Check, Probe, WaivableProbe
+from cujspec.graders.reading.extract import ByPattern, Extract, default_frame
+from cujspec.graders.reading.normalize import Step
+from cujspec.graders.reading.source import Source, output_holding
+from cujspec.options import Answer, Fault, Options, option
+
+
+class Unusable(Exception):
+    """The grader cannot grade this task, most often because it cannot read the expected answer."""
+
+    def __init__(self, message: str, mend: str, code: str = "unreadable-expected") -> None:
+        super().__init__(message, mend, code)
+        self.message, self.mend, self.code = message, mend, code
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grader(Options):
+    """Decides whether an output is right."""
+
+    # It runs code that the spec brings, which `--no-exec` forbids, and may read all of the task.
+    runs_code: ClassVar[bool] = False
+    # It starts a program for each output: slow enough to run in parallel and to cache.
+    starts_program: ClassVar[bool] = False
+
+    name: str | None = option("For a part of a combined grader: its name in reports.", None, hashed=False)
+    description: str = option("A note for readers. It is not hashed.", "", hashed=False)
+    expected: Answer = option("An expected answer of its own, in place of the task's.", None)
+    pinned: str | None = option(
+        "A format instruction. It is appended to the prompt, and other spellings need not pass.", None
+    )
+    depends: tuple[str, ...] = option("Globs of further files that decide the verdict.", (), lone=True)
+    fixtures: tuple[GraderFixtures, ...] = option("Replies whose verdict is known.", (), lone=True)
+    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {})
+    folder: str = option(
+        "The folder that the grader's files are in. By default, that of the file it is written in.", "."
+    )
+
+    def bind(self, case: Case) -> Check:
+        """Read the expected answer once, and return the function that grades outputs for this task.
+
+        Raises Unusable. It must be quick and run none of the spec's code. The function may be
+        called from several threads, and may raise LimitExceeded.
+        """
+        raise NotImplementedError
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        """Probes made from the expected answer, the `gold` of that answer first.
+
+        The proof adds those that need no expected answer: `empty`, `refusal` and `echo`.
+        """
+        return iter(())
+
+    def advice(self, case: Case) -> Iterator[Fault]:
+        """Doubts about using this grader on this task, such as an unstated precision."""
+        return iter(())
+
+    def parts(self) -> tuple["Grader", ...]:
+        """The graders inside this one."""
+        return ()
+
+    def own_files(self, folder: Path) -> Iterator[Path]:
+        """The files that its own options name, which are hashed and bundled. Raises Unusable."""
+        return iter(())
+
+    def reply_saying(self, text: str, case: Case) -> Data:
+        """An output in which this grader would find `text` as the reply, or None if there is none."""
+        return text
+
+    def own_case(self, case: Case) -> Case:
+        """The task with this grader's own expected answer, if it has one."""
+        return case if self.expected is None else replace(case, expected=self.expected, aliases=())
+
+    def walk(self) -> Iterator["Grader"]:
+        yield self
+        for part in self.parts():
+            yield from part.walk()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextGrader(Grader):
+    """A grader that picks its text, finds the answer in it, and cleans it."""
+
+    source: Source = option("Which text is graded.", "final")
+    extract: Extract = option("How the answer is found in that text.", "auto")
+    frame: str | None = option('How a reply carries an answer, as "#### {answer}". Probes use it.', None)
+    normalize: tuple[Step, ...] = option("Steps that clean both sides, in order.", (), lone=True)
+
+    def faults(self) -> Iterator[Fault]:
+        if self.frame is not None and "{answer}" not in self.frame:
+            yield Fault("frame", "`frame` has no place for the answer", "write {answer} where it goes")
+
+    def framed(self, answer: str) -> str:
+        """The answer as a reply would carry it."""
+        if self.frame is None and isinstance(self.extract, ByPattern):
+            raise Unusable(
+                "probes cannot be made for `extract: {regex: …}` without a `frame`",
+                'add a reply that the pattern matches, such as frame: "#### {answer}"',
+                "missing-frame",
+            )
+        return (self.frame or default_frame(self.extract)).replace("{answer}", answer)
+
+    def reply_saying(self, text: str, case: Case) -> Data:
+        return output_holding(self.source, text)

@@ -1,0 +1,39 @@
+"""Verdicts for replies that hold no answer, and the guard around every grader."""
+
+from cujspec import limits
+from cujspec.data import Data
+from cujspec.graders.probe import Check
+from cujspec.graders.reading.refusal import is_refusal
+from cujspec.patterns import LimitExceeded
+from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict, machinery_error
+
+
+def no_answer(reply: str, explanation: str) -> Verdict:
+    """The failure of a reply from which no answer could be read, labelled with why."""
+    if not reply.strip():
+        return Verdict("incorrect", NO_RESPONSE, reply, "the reply is empty")
+    if is_refusal(reply):
+        return Verdict("incorrect", REFUSAL, reply, "the reply declines to answer")
+    return Verdict("incorrect", INVALID_FORMAT, reply, explanation)
+
+
+def wrong_answer_reason(reply: str) -> str | None:
+    """The reason for a failure, for graders that take any text as an answer."""
+    if not reply.strip():
+        return NO_RESPONSE
+    return REFUSAL if is_refusal(reply) else None
+
+
+def run_check(check: Check, output: Data) -> Verdict:
+    """Grade an output. What the reply causes is its failure; anything else is an error."""
+    try:
+        if isinstance(output, str) and len(output) > limits.OUTPUT_CHARACTERS:
+            raise LimitExceeded(f"the reply is over {limits.OUTPUT_CHARACTERS:,} characters long")
+        return check(output)
+    except LimitExceeded as limit:
+        return Verdict("incorrect", LIMIT_EXCEEDED, explanation=str(limit))
+    except RecursionError:
+        return Verdict("incorrect", LIMIT_EXCEEDED, explanation="the reply is nested too deeply")
+    except Exception as error:
+        kind = type(error).__name__
+        return machinery_error(f"grader raised {kind}", f"the grader raised {kind}: {error}")

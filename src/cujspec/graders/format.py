@@ -1,0 +1,189 @@
+"""The pipeline that answer formats share, and the probes that follow from an expected answer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, TypeVar
+
+from cujspec.data import Data, as_text, is_blank
+from cujspec.graders.base import TextGrader, Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.failures import no_answer, wrong_answer_reason
+from cujspec.graders.probe import Check, Probe, ProbeKind
+from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.extract import narrow
+from cujspec.graders.reading.normalize import Step, normalized
+from cujspec.graders.reading.reasoning import without_reasoning
+from cujspec.graders.reading.source import source_text
+from cujspec.verdict import Verdict
+from cujspec.wording import quote
+
+V = TypeVar("V")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(TextGrader, Generic[V]):
+    """A grader that reads the reply and the expected answer as values of type V, and compares them."""
+
+    noun: ClassVar[str] = "answer"  # What messages call a value.
+    # It finds an answer in any text, so a refusal shows as a mismatch and not as no answer.
+    takes_any_text: ClassVar[bool] = False
+
+    def read_expected(self, expected: Data, case: Case) -> V:
+        """The expected answer as a value. Raises Unusable."""
+        found = self.read(as_text(expected), case)
+        if found is None:
+            raise Unusable(
+                f"the expected answer {quote(expected)} is not a {self.noun}",
+                "correct it, use another grader `type`, or `exclude` the task",
+            )
+        return found.value
+
+    def find(self, reply: str, case: Case) -> Found[V] | None:
+        """The answer that a reply commits to. Reasoning blocks are already gone.
+
+        It may use the task's `choices`, and never its expected answer.
+        """
+        raise NotImplementedError
+
+    def read(self, text: str, case: Case) -> Found[V] | None:
+        """The value of a text that should be an answer and nothing else."""
+        raise NotImplementedError
+
+    def same(self, got: V, want: V) -> bool:
+        return got == want
+
+    def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
+        """The verdict against one right answer. Formats with partial credit override it."""
+        if self.same(found.value, want):
+            return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed)
+        return Verdict("incorrect", None, found.text, f"expected {quote(typed)}", 0.0, None, False)
+
+    def spell(self, want: V, typed: str, case: Case) -> str:
+        """How a reply would give the expected answer."""
+        return typed
+
+    def variants(self, want: V, typed: str, case: Case) -> Iterable[tuple[str, str]]:
+        """The same value written otherwise, as (text, how it differs: "with grouped digits")."""
+        return ()
+
+    def near_misses(self, want: V, typed: str, case: Case) -> Iterable[tuple[str, str]]:
+        """Values that are certainly wrong, as (text, what it is: "the sign flipped")."""
+        return ()
+
+    def sentences(self, right: str, wrong: str | None) -> Iterable[tuple[str, str]]:
+        """Whole replies that `auto` must find the right answer in."""
+        yield f"The answer is {right}", "in a sentence"
+        if wrong is not None:
+            yield f"<think>It may be {wrong}</think>\n{right}", "after a reasoning block"
+
+    def denials(self, right: str, want: V) -> Iterable[str]:
+        """Answers that deny the right one."""
+        return (f"not {right}",)
+
+    def hedges(self, right: str, wrong: str | None, case: Case) -> Iterable[str]:
+        """Answers that offer the right one beside another."""
+        return () if wrong is None else (f"{right} or {wrong}", f"{wrong} or {right}")
+
+    def hedge_only_warns(self) -> bool:
+        return False
+
+    def text_steps(self) -> tuple[Step, ...]:
+        """The normalizers that apply to text. A format leaves out any that it applies to values."""
+        return self.normalize
+
+    def right_answers(self, case: Case) -> list[tuple[V, str]]:
+        """The expected answer and each alias, as (value, text as typed). Raises Unusable."""
+        if is_blank(case.expected):
+            raise Unusable(
+                "the expected answer is blank",
+                'give the task `expected`; in a dataset, name its column, as in expected: "{{ answer }}"',
+                "blank-expected",
+            )
+        steps = self.text_steps()
+        return [
+            (self.read_expected(self._cleaned_expected(answer, steps), case), as_text(answer))
+            for answer in (case.expected, *case.aliases)
+        ]
+
+    def _cleaned_expected(self, answer: Data, steps: tuple[Step, ...]) -> Data:
+        return normalized(answer, steps) if steps and isinstance(answer, str) else answer
+
+    def answer_in(self, reply: str, case: Case) -> Found[V] | None:
+        """Extract, normalize and read. The found text is the reply's own, before normalizing."""
+        span = without_reasoning(reply) if self.extract == "auto" else narrow(self.extract, reply)
+        if span is None:
+            return None
+        read = self.read if self.extract == "whole" else self.find
+        steps = self.text_steps()
+        if not steps:
+            return read(span, case)
+        found = None if self.extract == "whole" else self.find(span, case)
+        text = found.text if found else span
+        cleaned = (self.read if found else read)(normalized(text, steps), case)
+        return cleaned and Found(text, cleaned.value)
+
+    def bind(self, case: Case) -> Check:
+        case = self.own_case(case)
+        (first, first_typed), *aliases = self.right_answers(case)
+
+        def check(output: Data) -> Verdict:
+            reply = source_text(self.source, output, case)
+            if reply is None:
+                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+            found = self.answer_in(reply, case)
+            if found is None:
+                return no_answer(reply, f"the reply commits to no single {self.noun}")
+            verdict = self.compare(found, first, first_typed)
+            for want, typed in aliases:
+                if verdict.strict:
+                    break
+                verdict = max(verdict, self.compare(found, want, typed), key=_merit)
+            if self.takes_any_text and verdict.status == "incorrect" and verdict.reason is None:
+                return replace(verdict, reason=wrong_answer_reason(reply))
+            return verdict
+
+        return check
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        case = self.own_case(case)
+        for kind, reply, should_pass, what in self.probe_replies(case):
+            output = self.reply_saying(reply, case)
+            if output is not None:
+                yield Probe(kind, output, should_pass, what, kind == "hedge" and self.hedge_only_warns())
+
+    def probe_replies(self, case: Case) -> Iterator[tuple[ProbeKind, str, bool, str]]:
+        (want, typed), *aliases = self.right_answers(case)
+        right = self.spell(want, typed, case)
+        yield "gold", self.framed(right), True, "the expected answer"
+        for alias, alias_typed in aliases:
+            yield "gold", self.framed(self.spell(alias, alias_typed, case)), True, "an alias"
+
+        def is_alias(text: str) -> bool:
+            found = self.answer_in(self.framed(text), case) if aliases else None
+            return found is not None and any(self.same(found.value, alias) for alias, _ in aliases)
+
+        misses = [(text, what) for text, what in self.near_misses(want, typed, case) if not is_alias(text)]
+        wrong = misses[0][0] if misses else None
+        in_prose = self.extract == "auto" and self.frame is None
+        if self.pinned is None:
+            for text, how in self.variants(want, typed, case):
+                yield "variant", self.framed(text), True, f"the right answer {how}"
+            for reply, how in self.sentences(right, wrong) if in_prose else ():
+                yield "variant", reply, True, f"the right answer {how}"
+        for text, what in misses:
+            yield "near_miss", self.framed(text), False, f"a wrong answer ({what})"
+        lead = "The answer is " if in_prose else ""
+        for text in self.denials(right, want):
+            if not is_alias(text):
+                yield "negation", lead + self.framed(text), False, "the right answer, denied"
+        for text in self.hedges(right, wrong, case):
+            if not is_alias(text):
+                yield "hedge", lead + self.framed(text), False, "a right and a wrong answer together"
+        what = "an answer that stands only in a reasoning block"
+        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, what
+        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, what
+
+
+def _merit(verdict: Verdict) -> tuple[bool, bool, bool, float]:
+    """Rank verdicts against several right answers. One that is undecided outranks a failure."""
+    return verdict.status == "correct", not verdict.scored, bool(verdict.strict), verdict.score or 0.0

@@ -1,0 +1,1 @@
+"""Answer formats: one module a type, with its options, parsing, equality and probes."""

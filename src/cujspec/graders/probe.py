@@ -1,0 +1,37 @@
+"""An input whose right verdict is certain."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from cujspec.data import Data
+from cujspec.verdict import Verdict
+
+Check: TypeAlias = Callable[[Data], Verdict]
+
+WaivableProbe: TypeAlias = Literal[
+    "gold",
+    "variant",
+    "empty",
+    "refusal",
+    "near_miss",
+    "negation",
+    "hedge",
+    "reasoning_only",
+    "cheat",
+    "echo",
+    "constant",
+]
+ProbeKind: TypeAlias = WaivableProbe | Literal["fixture"]
+
+
+class Probe(NamedTuple):
+    kind: ProbeKind
+    output: Data
+    should_pass: bool
+    what: str  # Completes "the grader accepts …" or "the grader rejects …".
+    warning: bool = False  # A wrong verdict only warns, once a grader.
+    # A reply put together from the parts of `all`. If it passes it is a known good; if not, the
+    # parts may only have got in each other's way, so nothing follows.
+    tentative: bool = False
+    # The part of a combined grader that it tests alone, as indexes into `parts()`.
+    part: tuple[int, ...] = ()

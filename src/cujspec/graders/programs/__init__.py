@@ -1,0 +1,1 @@
+"""Graders that read or run code."""

@@ -1,0 +1,1 @@
+"""The stages that every grader shares: source, extraction and normalizers."""

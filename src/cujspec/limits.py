@@ -1,0 +1,14 @@
+"""Bounds on input. Each is far above what real suites bring, and passing one is a clear refusal."""
+
+MIB = 1 << 20
+
+SPEC_BYTES = 256 * MIB
+DATASET_BYTES = 2048 * MIB
+ROW_BYTES = 256 * MIB
+NESTING = 100
+ALIAS_VALUES = 5_000_000
+TEMPLATE_CHARACTERS = 16 * MIB
+TEMPLATE_STEPS = 1_000_000
+OUTPUT_CHARACTERS = 32 * MIB
+PATTERN_SECONDS = 2.0
+NUMBER_DIGITS = 4000

@@ -1,0 +1,51 @@
+"""What a grader says of one output."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Final, Literal, TypeAlias, get_args
+
+Status: TypeAlias = Literal["correct", "incorrect", "unscored", "error"]
+STATUSES: Final[tuple[Status, ...]] = get_args(Status)
+
+NO_RESPONSE: Final = "no_response"
+REFUSAL: Final = "refusal"
+INVALID_FORMAT: Final = "invalid_response_format"
+LIMIT_EXCEEDED: Final = "limit_exceeded"
+GRADER_FAILED: Final = "grader_failed"
+SCORING_FAILED: Final = "scoring_failed"
+REASONS: Final = (NO_RESPONSE, REFUSAL, INVALID_FORMAT, LIMIT_EXCEEDED, GRADER_FAILED, SCORING_FAILED)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`status` is all or nothing. Only `correct` and `incorrect` count in the denominator."""
+
+    status: Status
+    reason: str | None = None
+    answer: str | None = None  # What was extracted, or the whole reply if nothing could be.
+    explanation: str = ""
+    score: float | None = None  # Partial credit. Left out, it follows the status.
+    parts: Mapping[str, bool] | None = None  # Which parts were right, by name or path.
+    strict: bool | None = None  # Right, and as typed. Left out, it follows the status.
+    failure_mode: str | None = None  # For an error: its kind, worded alike for one cause.
+
+    def __post_init__(self) -> None:
+        if self.status not in STATUSES:
+            raise ValueError(f"a verdict's status is one of {', '.join(STATUSES)}, not {self.status!r}")
+        right = self.status == "correct"
+        if self.score is None:
+            if right or self.status == "incorrect":
+                object.__setattr__(self, "score", float(right))
+        elif not 0 <= self.score <= 1:
+            raise ValueError(f"a verdict's score is from 0 to 1, not {self.score!r}")
+        if self.strict is None:
+            object.__setattr__(self, "strict", right)
+
+    @property
+    def scored(self) -> bool:
+        return self.status in ("correct", "incorrect")
+
+
+def machinery_error(failure_mode: str, explanation: str) -> Verdict:
+    """The verdict for a fault that is not the model's."""
+    return Verdict("error", explanation=explanation, failure_mode=failure_mode)

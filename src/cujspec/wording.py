@@ -1,0 +1,54 @@
+"""Small helpers for the text of messages."""
+
+import re
+from collections.abc import Iterable
+
+from cujspec.data import Data, as_text
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters and lone surrogates, so that text cannot drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, width: int = 120) -> str:
+    """Keep both ends of a long text: a reply's answer is usually at its end."""
+    if len(text) <= width:
+        return text
+    return f"{text[: width // 2]}…{text[-(width // 2 - 1) :]}"
+
+
+def quote(value: Data, width: int = 120) -> str:
+    """A value on one line, with text in quotes."""
+    text = shorten(as_text(value), width).replace("\n", "\\n").replace("\t", "\\t")
+    return f'"{text}"' if isinstance(value, str) else text or "null"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Names joined by commas, cut short after `most`."""
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest
+
+
+def closest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a slip for."""
+    from difflib import get_close_matches
+
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    found = get_close_matches(name[:200].casefold(), by_folded, n=1, cutoff=0.65)
+    return by_folded[found[0]] if found else None
+
+
+def suggest(name: str, known: Iterable[str], kind: str = "choices") -> str:
+    """A mend for an unknown name: the closest known one, or else the list of them."""
+    names = list(known)
+    if guess := closest(name, names):
+        return f"did you mean `{guess}`?"
+    return f"the {kind} are: {listing(names, 30)}" if names else f"there are no {kind}"

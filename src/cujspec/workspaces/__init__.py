@@ -1,0 +1,1 @@
+"""A task's folder of files, and changes to it."""
