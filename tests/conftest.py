@@ -1,0 +1,10 @@
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache_and_no_key(tmp_path_factory):
+    """Keep the developer's cache and holdout key out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUJSPEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("CUJSPEC_KEY", raising=False)
+        yield
