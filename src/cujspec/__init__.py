@@ -1,1 +1,46 @@
-"""A compiler for evaluations of models and agents."""
+"""A compiler for evaluations of models and agents.
+
+suite = cujspec.load("support.cuj.yaml")
+suite.grade("cart-total", "It comes to $1,234.50").status
+"""
+
+from importlib import import_module
+
+from cujspec.version import __version__ as __version__
+
+# Type checkers take this name as true. Importing it from `typing` would slow `cujspec --help`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cujspec.api.grader import grader as grader
+    from cujspec.api.suite import ProvenSuite as ProvenSuite
+    from cujspec.api.suite import check as check
+    from cujspec.api.suite import load as load
+    from cujspec.diagnostics import Diagnostic as Diagnostic
+    from cujspec.errors import CujspecError as CujspecError
+    from cujspec.errors import InputError as InputError
+    from cujspec.errors import SpecError as SpecError
+    from cujspec.verdict import Verdict as Verdict
+
+# Each public name and its module, which is imported when the name is first used.
+_EXPORTS = {
+    "load": "api.suite",
+    "check": "api.suite",
+    "ProvenSuite": "api.suite",
+    "grader": "api.grader",
+    "Verdict": "verdict",
+    "Diagnostic": "diagnostics",
+    "CujspecError": "errors",
+    "InputError": "errors",
+    "SpecError": "errors",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'cujspec' has no attribute {name!r}")
+    return getattr(import_module(f"cujspec.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*_EXPORTS, "__version__"]

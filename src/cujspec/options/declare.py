@@ -110,13 +110,13 @@ def keys_of(cls: type[Options]) -> Mapping[str, Key]:
     return _declared_keys(cast(Hashable, cls))
 
 
-def dump(value: Any, *, hashed_only: bool = False) -> Data:
+def dump(value: Any, *, hashed_only: bool = False, without: tuple[str, ...] = ()) -> Data:
     """Options as data that reads back equal, with everything at its default left out."""
     if isinstance(value, Options):
         written = {"type": value.type} if value.type else {}
         for key in keys_of(value.__class__).values():
             held = getattr(value, key.attribute)
-            if held != key.default and (key.hashed or not hashed_only):
+            if held != key.default and (key.hashed or not hashed_only) and key.name not in without:
                 written[key.name] = dump(held, hashed_only=hashed_only)
         return written
     if isinstance(value, dict):

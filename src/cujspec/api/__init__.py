@@ -1,0 +1,1 @@
+"""Each verb as a function that joins the layers below."""

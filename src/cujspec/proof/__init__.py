@@ -1,0 +1,1 @@
+"""Proof that each grader accepts right answers and rejects wrong ones."""

@@ -1,0 +1,109 @@
+"""The hash of what decides a result.
+
+A suite's *form* is plain data with everything at its default left out. A task's hash is that of
+its form, and the suite's is that of its form with each task replaced by its hash.
+"""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+
+import rfc8785
+
+from cujspec.data import Data
+from cujspec.options import dump
+from cujspec.spec.model import SealedEntry, Suite, Task
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Members that many tasks share, which are hashed once and stand in a task as their digest.
+_SHARED = ("grader", "files")
+
+
+def digest(value: Data) -> str:
+    """SHA-256 of the value's RFC 8785 JSON."""
+    return hashlib.sha256(rfc8785.dumps(_tagged(value))).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """SHA-256 of a file. In text, which git takes to be anything with no NUL, CRLF counts as LF."""
+    content = path.read_bytes()
+    return hashlib.sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def suite_form(suite: Suite) -> Data:
+    """All that is hashed. Sealed tasks stand in it only as their ciphertext and their entry."""
+    graders: dict[int, Data] = {}
+    form = {
+        "cujspec": 1,
+        "tasks": {id_: _task_form(task, graders) for id_, task in suite.tasks.items() if not task.sealed},
+        "sealed": {entry.file: _sealed_form(entry) for entry in suite.sealed},
+        "exclude": dict(suite.exclude),
+        "plan": dump(suite.plan, hashed_only=True),
+        "gates": {gate.name: dump(gate, hashed_only=True) for gate in suite.gates},
+        "agent": dump(suite.agent, hashed_only=True),
+        "roles": dump(suite.roles, hashed_only=True),
+        "judges": dump(suite.judges, hashed_only=True),
+        "files": dict(suite.model_files),
+    }
+    return {key: value for key, value in form.items() if value}
+
+
+def form_hashes(form: Data) -> tuple[str, dict[str, str]]:
+    """The hash of a suite's form, and of each of its open tasks."""
+    known: dict[int, str] = {}
+
+    def shared_digest(value: Data) -> str:
+        if id(value) not in known:
+            known[id(value)] = digest(value)
+        return known[id(value)]
+
+    tasks = {
+        id_: digest(task | {key: shared_digest(task[key]) for key in _SHARED if key in task})
+        for id_, task in form.get("tasks", {}).items()
+    }
+    return digest(form | {"tasks": tasks}), tasks
+
+
+def with_hashes(suite: Suite) -> Suite:
+    whole, tasks = form_hashes(suite_form(suite))
+    for entry in suite.sealed:
+        # A hash of a sealed task's own text would let anyone test guesses at its answer.
+        of_entry = digest(_sealed_form(entry))
+        tasks.update({id_: digest([of_entry, id_]) for id_ in entry.task_ids})
+    return replace(suite, hash=whole, task_hashes=tasks)
+
+
+def _task_form(task: Task, graders: dict[int, Data]) -> Data:
+    form = dump(task, hashed_only=True, without=("id", "grader"))
+    if task.grader is not None:
+        if id(task.grader) not in graders:
+            graders[id(task.grader)] = dump(task.grader, hashed_only=True)
+        form["grader"] = graders[id(task.grader)]
+    if task.files:
+        form["files"] = task.files
+    return form
+
+
+def _sealed_form(entry: SealedEntry) -> Data:
+    return {"ciphertext": entry.ciphertext, "id": entry.template.id, "entry": _task_form(entry.template, {})}
+
+
+def _tagged(value: Data) -> Data:
+    """RFC 8785 has no exact numbers and no lone surrogates, so both become tagged text."""
+    if isinstance(value, str):
+        return value if value.isascii() or not _SURROGATE.search(value) else {"#text": ascii(value)}
+    if isinstance(value, Mapping):
+        return {_tagged_key(key): _tagged(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_tagged(item) for item in value]
+    if isinstance(value, int | Decimal) and not isinstance(value, bool):
+        return {"#number": str(value)}
+    return value
+
+
+def _tagged_key(key: str) -> str:
+    """Escape a key that could be taken for a tag, or cannot be encoded."""
+    return f"#{key!a}" if key.startswith("#") or (not key.isascii() and _SURROGATE.search(key)) else key

@@ -1,0 +1,103 @@
+"""The resolved suite: what every later layer works on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cujspec.diagnostics import Location
+from cujspec.graders.base import Grader
+from cujspec.graders.case import Case
+from cujspec.graders.probe import WaivableProbe
+from cujspec.options import option
+from cujspec.spec.judges import Judge, Model
+from cujspec.spec.plan import AgentPolicy, Gate, Plan
+
+if TYPE_CHECKING:
+    from cujspec.sealing import Key
+
+
+class Origin(NamedTuple):
+    """Where a task was written."""
+
+    task: Location | None = None  # Its entry, or its row in a dataset.
+    entry: Location | None = None  # Its entry in the spec, which a dataset's tasks share.
+    grader: Location | None = None
+    numbered: bool = False  # Its id is only its row's number.
+    written: object = None  # The entry as parsed, for the places of its members.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Case):
+    """One thing that a model or agent must get right."""
+
+    description: str = option("A note for readers. It is not hashed.", "", hashed=False)
+    show_choices: bool = option("Whether the lettered choices follow the prompt.", True)
+    grader: Grader | None = option("A grader's name, a type's name, or a grader written in place.", None)
+    judges: tuple[str, ...] = option("Judges that see the outputs that passed the grader.", (), lone=True)
+    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {})
+
+    # The digest of each file that its grader and workspace name, by path from the suite's root.
+    files: Mapping[str, str] = field(default_factory=dict)
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
+
+    @property
+    def full_prompt(self) -> str:
+        """What is sent: the prompt, the lettered choices, and any pinned instruction."""
+        shown = self.choices if self.show_choices else ()
+        choices = "\n".join(f"{choice_label(index)}. {text}" for index, text in enumerate(shown))
+        pinned = dict.fromkeys(part.pinned for part in self.grader.walk()) if self.grader else {}
+        return "\n\n".join(filter(None, (self.prompt, choices, *pinned)))
+
+    @property
+    def waivers(self) -> Mapping[WaivableProbe, str]:
+        """Its own waivers and its whole grader's."""
+        return {**self.grader.waive, **self.waive} if self.grader else self.waive
+
+
+def choice_label(index: int) -> str:
+    """A to Z, then AA, AB and so on."""
+    return (choice_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+@dataclass(frozen=True)
+class SealedEntry:
+    """A `from` entry over a sealed dataset. It is known, and hashed, without the key."""
+
+    file: str  # From the suite's root.
+    ciphertext: str  # The file's digest.
+    template: Task  # The entry with its templates left as text.
+    task_ids: tuple[str, ...] = ()  # Empty until it has been opened with the key.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    name: str
+    root: Path  # The absolute folder that its paths are relative to.
+    hash: str = ""
+    tasks: Mapping[str, Task]  # By id, in the order written, without the excluded ones.
+    task_hashes: Mapping[str, str] = field(default_factory=dict)
+    exclude: Mapping[str, str] = field(default_factory=dict)
+    plan: Plan | None = None
+    agent: AgentPolicy = field(default_factory=AgentPolicy)
+    gates: tuple[Gate, ...] = ()
+    roles: Mapping[str, tuple[Model, ...]] = field(default_factory=dict)
+    judges: Mapping[str, Judge] = field(default_factory=dict)
+    model_files: Mapping[str, str] = field(default_factory=dict)  # As `Task.files`, for roles and judges.
+    sealed: tuple[SealedEntry, ...] = ()
+    # Without it, a spec's sealed tasks are absent, and a snapshot's have only id, lane and split.
+    key: "Key | None" = field(default=None, repr=False, compare=False)
+
+    # Only a suite read from its spec has these.
+    path: Path | None = None  # The spec file, as it was given.
+    sources: tuple[Path, ...] = ()  # Every file that it was read from or names.
+    graders: Mapping[str, tuple[Grader, Location | None]] = field(default_factory=dict)  # The named ones.
+
+    @property
+    def files(self) -> dict[str, str]:
+        """Every file that grading or judging needs, with its digest."""
+        tasks = (*self.tasks.values(), *(entry.template for entry in self.sealed))
+        every = dict(self.model_files)
+        for files in {id(task.files): task.files for task in tasks if task.files}.values():
+            every.update(files)
+        return every

@@ -1,0 +1,205 @@
+"""Rows from JSONL, JSON, CSV and TSV files, as people and spreadsheets save them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from cujspec import limits
+from cujspec.data import JSON_DECODER, Data
+from cujspec.diagnostics import Location
+from cujspec.errors import InputError
+from cujspec.wording import count
+
+LINES_OF_JSON = (".jsonl", ".ndjson")
+CELLS = (".csv", ".tsv")
+SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS)
+
+_HEADER_SEARCH_ROWS = 25
+_JSON_GAP = re.compile(r"[\s,]*")
+_SPACE = re.compile(r"\s*")
+
+
+class Row(NamedTuple):
+    at: Location
+    cells: Mapping[str, Data]
+
+
+class TableError(InputError):
+    """A file that cannot be read as rows."""
+
+    def __init__(self, at: Location, message: str, mend: str) -> None:
+        super().__init__(at, message, mend)
+        self.at, self.message, self.mend = at, message, mend
+
+    def __str__(self) -> str:
+        return f"{self.at}: {self.message}: {self.mend}"
+
+
+def read_rows(path: Path, wanted: Collection[str] = (), content: bytes | None = None) -> Iterator[Row]:
+    """The file's rows, by its suffix, or those of `content` in its place. Raises TableError.
+
+    `wanted` are the columns that the caller will look for. They tell the header from a title
+    above it, and a column that differs from one only in case or spacing takes its spelling.
+    """
+    name, suffix = str(path), path.suffix.lower()
+    if suffix not in SUFFIXES:
+        mend = f"save it as one of {', '.join(SUFFIXES)}"
+        raise TableError(Location(name), f"rows cannot be read from a {suffix or 'plain'} file", mend)
+    try:
+        with io.TextIOWrapper(
+            path.open("rb") if content is None else io.BytesIO(content), "utf-8-sig"
+        ) as text:
+            if suffix in CELLS:
+                yield from _delimited(text, name, wanted, "\t,;|" if suffix == ".tsv" else ",;\t|")
+                return
+            values = _json_lines(text, name) if suffix in LINES_OF_JSON else _json_values(text.read(), name)
+            for number, (line, value) in enumerate(values, 1):
+                yield as_row(Location(name, line, 1, number), value, wanted)
+    except OSError as error:
+        raise TableError(Location(name), f"it cannot be read ({error.strerror})", "check its path") from None
+    except UnicodeDecodeError:
+        mend = 'save it as UTF-8 (in Excel, "CSV UTF-8")'
+        raise TableError(Location(name), "the file is not UTF-8 text", mend) from None
+
+
+def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
+    """One decoded value as a row, with its keys in the spelling of `wanted`."""
+    if not isinstance(value, dict):
+        raise TableError(at, "the row is not a mapping", 'write each row as {"id": …, …}')
+    if all(name in value for name in wanted):
+        return Row(at, value)
+    return Row(at, dict(zip(_respelt(list(value), wanted), value.values(), strict=True)))
+
+
+def decode_line(line: str, at: Location) -> Data:
+    """One line of a JSONL file. Raises TableError."""
+    try:
+        return JSON_DECODER.decode(line)
+    except (ValueError, RecursionError) as error:
+        mend = "mend the line; a .jsonl file holds one whole JSON object on each"
+        raise _bad_json(error, at._replace(column=getattr(error, "colno", 1)), mend) from None
+
+
+def _json_lines(text: TextIO, name: str) -> Iterator[tuple[int, Data]]:
+    for number, line in enumerate(iter(lambda: text.readline(limits.ROW_BYTES), ""), 1):
+        if len(line) == limits.ROW_BYTES:
+            message = f"the row is over {limits.ROW_BYTES // limits.MIB} MiB"
+            raise TableError(Location(name, number), message, "shorten it")
+        if not line.isspace():
+            yield number, decode_line(line.rstrip(), Location(name, number))
+
+
+def _json_values(text: str, name: str) -> Iterator[tuple[int, Data]]:
+    """The items of an array, of the one array in an object, or a run of objects, with their lines."""
+    try:
+        start = _skip(_SPACE, text, 0)
+        first = start
+        if text.startswith("[", start):
+            JSON_DECODER.decode(text)  # Only the whole shows a missing bracket or comma.
+            start += 1
+        line, counted = 1, 0
+        while (start := _skip(_JSON_GAP, text, start)) < len(text) and text[start] != "]":
+            line, counted = line + text.count("\n", counted, start), start
+            value, start = JSON_DECODER.raw_decode(text, start)
+            alone = counted == first and _skip(_SPACE, text, start) == len(text)
+            for item in _wrapped_rows(value) if alone else (value,):
+                yield line, item
+    except (ValueError, RecursionError) as error:
+        at = Location(name, getattr(error, "lineno", 1), getattr(error, "colno", 1))
+        raise _bad_json(error, at, "mend the JSON there") from None
+
+
+def _wrapped_rows(value: Data) -> list[Data]:
+    """The rows in a wrapper such as {"data": [...]}; otherwise the value is the one row."""
+    members = value.values() if isinstance(value, dict) and "id" not in value else ()
+    tables = [
+        each for each in members if isinstance(each, list) and all(isinstance(row, dict) for row in each)
+    ]
+    return tables[0] if len(tables) == 1 else [value]
+
+
+def _skip(gap: re.Pattern[str], text: str, start: int) -> int:
+    found = gap.match(text, start)
+    return found.end() if found else start
+
+
+def _bad_json(error: Exception, at: Location, mend: str) -> TableError:
+    why = error.msg if isinstance(error, json.JSONDecodeError) else str(error)
+    why = "it is nested too deeply" if isinstance(error, RecursionError) else why
+    return TableError(at, f"this is not valid JSON ({why})", mend)
+
+
+def _delimited(text: TextIO, name: str, wanted: Collection[str], separators: str) -> Iterator[Row]:
+    csv.field_size_limit(limits.ROW_BYTES)
+    separator, rows_above = _find_header(text, wanted, separators)
+    lines_above = _lines_in(text, separator, rows_above)
+    reader = csv.reader(text, delimiter=separator, strict=True)
+    line, number = lines_above + 1, 0
+    try:
+        typed_header = next(reader, [])
+        header = _respelt([cell.strip() for cell in typed_header], wanted)
+        if twice := [column for column in wanted if header.count(column) > 1]:
+            raise TableError(Location(name, line), f"two columns are named `{twice[0]}`", "rename one")
+        line = lines_above + reader.line_num + 1
+        for cells in reader:
+            if any(map(str.strip, cells)) and cells != typed_header:
+                number += 1
+                yield _cells_row(Location(name, line, 1, number), header, cells, separator)
+            line = lines_above + reader.line_num + 1
+    except csv.Error as error:
+        mend = 'close the quoted cell, and write a quote inside one as ""'
+        raise TableError(Location(name, line), f"the quotes in this row are broken ({error})", mend) from None
+
+
+def _lines_in(text: TextIO, separator: str, rows: int) -> int:
+    """Move past the first `rows` rows, and return how many lines they take."""
+    text.seek(0)
+    reader = csv.reader(iter(text.readline, ""), delimiter=separator)
+    for _ in islice(reader, rows):
+        pass
+    return reader.line_num
+
+
+def _cells_row(at: Location, header: list[str], cells: list[str], separator: str) -> Row:
+    named = max((index + 1 for index, column in enumerate(header) if column), default=0)
+    if len(cells) < named or any(map(str.strip, cells[named:])):
+        message = f"the row has {count(len(cells), 'cell')} and the header has {named}"
+        too_many = f"put double quotes around a cell that holds {separator!r}"
+        mend = too_many if len(cells) > named else "add the missing cells, or remove the line if it is no row"
+        raise TableError(at, message, mend)
+    return Row(at, {column: cell for column, cell in zip(header, cells, strict=False) if column})
+
+
+def _find_header(text: TextIO, wanted: Collection[str], separators: str) -> tuple[str, int]:
+    """The separator, and how many rows stand above the header: the row with most wanted columns."""
+    names = set(map(_folded, wanted))
+    candidates = []
+    for preference, separator in enumerate(separators):
+        text.seek(0)
+        try:
+            rows = list(islice(csv.reader(iter(text.readline, ""), delimiter=separator), _HEADER_SEARCH_ROWS))
+        except csv.Error:
+            continue
+        for index, row in enumerate(rows):
+            if filled := {_folded(cell) for cell in row if cell.strip() and len(cell) < 200}:
+                merit = (len(filled & names), len(filled) > 1, -index, len(filled), -preference)
+                candidates.append((merit, separator, index))
+    return max(candidates)[1:] if candidates else (separators[0], 0)
+
+
+def _respelt(columns: list[str], wanted: Collection[str]) -> list[str]:
+    absent = {_folded(name): name for name in wanted if name not in columns}
+    folded = [_folded(column) for column in columns]
+    return [
+        absent[key] if key in absent and folded.count(key) == 1 else column
+        for column, key in zip(columns, folded, strict=True)
+    ]
+
+
+def _folded(column: str) -> str:
+    return "_".join(column.casefold().replace("-", " ").replace("_", " ").split())
