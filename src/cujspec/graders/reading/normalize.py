@@ -1,10 +1,15 @@
 """The `normalize` option: steps that clean the answer and the expected answer alike."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import MAX_EMAX, MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from typing import Literal, TypeAlias
 
-from cujspec.options import Options, Pattern, option
+from cujspec import patterns
+from cujspec.data import from_json, to_json
+from cujspec.options import Fault, Options, Pattern, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +27,17 @@ class Replacement(Options):
 
     pattern: Pattern = option("What to look for.")
     replacement: str = option("What replaces each match; \\1 is its first group.", key="with")
+
+    def faults(self) -> Iterator[Fault]:
+        if patterns.pattern_fault(self.pattern):
+            return
+        import regex
+
+        try:  # The empty alternative makes it match, so that the replacement is expanded.
+            patterns.compiled(f"{self.pattern}\n|").sub(self.replacement, "")
+        except (regex.error, IndexError) as error:
+            mend = "name only groups that the pattern has, and write a backslash as \\\\"
+            yield Fault("with", f"the replacement cannot be used: {error}", mend)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,4 +79,109 @@ def rounding(steps: tuple[Step, ...]) -> int | None:
 
 
 def normalized(text: str, steps: tuple[Step, ...]) -> str:
-    raise NotImplementedError
+    """The text after each step, in order."""
+    for step in steps:
+        match step:
+            case Round(round=decimals):
+                text = _rounded(text, decimals)
+            case Replace(replace=rule):
+                text = patterns.substitute(rule.pattern, rule.replacement, text)
+            case Translate(map=meanings):
+                text = meanings.get(text, text)
+            case _:
+                text = _NAMED[step](text)
+    return text
+
+
+_TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−⁄", "''''\"\"\"\"------/", "\u00ad\u200b\u2060\ufeff")
+# NFKC alone would turn 2² into 22, and 1½ into 11/2.
+_NOT_RAISED = re.compile("[^²³¹⁰⁴-⁾₀-₎]+")
+_BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_ACCENTS = re.compile("[\u0300-\u0337\u0339-\u036f]")  # U+0338 is the stroke of ≠.
+_STROKED = str.maketrans("øØłŁđĐħĦı", "oOlLdDhHi")
+_FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)[\w+#-]*+[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
+_LINE_MARK = re.compile(r"^[ \t]*+(?:#{1,6}|>|[-*+](?! +\d))[ \t]+", re.MULTILINE)
+_LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]++)\1")
+_EMPHASIS = re.compile(r"(?<![^\W_])(\*{1,3}|_{1,3}|~~)(?=[^\s*])([^\n]{1,500}?)(?<=[^\s*])\1(?![^\W_])")
+# The first alternative is what belongs to a number: its sign, and the marks between its digits.
+_PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
+_ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
+_DECIMAL = re.compile(
+    r"(?<![\w.])(?<!\d,)-?(?:\d{1,3}(?:,\d{3})++|\d++|(?=\.\d))(?:\.\d++)?+(?![.,]?\d|[eE][-+]?\d)"
+)
+_ITEM_BREAK = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, rounding=ROUND_HALF_UP)
+
+
+def _unicode(text: str) -> str:
+    text = _BEFORE_FRACTION.sub(" ", text)
+    return _NOT_RAISED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_TYPOGRAPHY)
+
+
+def _strip_accents(text: str) -> str:
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def _strip_markdown(text: str) -> str:
+    text = _LINK.sub(r"\1", _LINE_MARK.sub("", _FENCE_LINE.sub("", text)))
+    pieces = _CODE_SPAN.split(text)  # Prose, backticks, code, prose, …; code keeps its own marks.
+    if len(pieces) == 4 and pieces[0] == pieces[3] and not pieces[0].strip("*_"):
+        return str(pieces[2])
+    pieces[::3] = [_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", prose)) for prose in pieces[::3]]
+    del pieces[1::3]
+    return "".join(pieces).strip("\r\n")
+
+
+def _strip_punctuation(text: str) -> str:
+    def kept(mark: re.Match[str]) -> str:
+        return mark[0] if mark[1] or not unicodedata.category(mark[0]).startswith("P") else ""
+
+    return _PUNCTUATION.sub(kept, text)
+
+
+def _sort_keys(text: str) -> str:
+    try:
+        return to_json(from_json(text), sort_keys=True, ascii_only=False)
+    except ValueError:
+        return text
+
+
+def _as_set(text: str) -> str:
+    try:
+        value = from_json(text)
+    except ValueError:
+        value = None
+    if isinstance(value, list):
+        return f"[{', '.join(sorted({to_json(item, ascii_only=False) for item in value}))}]"
+    if isinstance(value, dict):
+        return text
+    text = text.strip()
+    opening, closing = (text[0], text[-1]) if text[:1] + text[-1:] in ("[]", "{}", "()") else ("", "")
+    items = {item.strip() for item in _ITEM_BREAK.split(text[1:-1] if opening else text)}
+    return opening + ", ".join(sorted(items - {""})) + closing
+
+
+def _rounded(text: str, decimals: int) -> str:
+    def shortest(number: re.Match[str]) -> str:
+        if re.match(r"-?0\d", number[0]):  # A leading zero marks a code, such as 007.
+            return number[0]
+        value = _EXACT.quantize(Decimal(number[0].replace(",", "")), Decimal(f"1e-{decimals}"))
+        return f"{_EXACT.normalize(value):f}" if value else "0"
+
+    return _DECIMAL.sub(shortest, text)
+
+
+_NAMED: Mapping[str, Callable[[str], str]] = {
+    "strip": str.strip,
+    "casefold": str.casefold,
+    "collapse_whitespace": lambda text: " ".join(text.split()),
+    "unicode": _unicode,
+    "strip_accents": _strip_accents,
+    "strip_markdown": _strip_markdown,
+    "strip_punctuation": _strip_punctuation,
+    "strip_articles": lambda text: _ARTICLE.sub("", text),
+    "sort_keys": _sort_keys,
+    "as_set": _as_set,
+}

@@ -1,0 +1,68 @@
+"""Numbers in English words: "twenty-one", "two and a half million", "three quarters"."""
+
+import re
+from fractions import Fraction
+
+SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
+SMALL = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+PARTS = {
+    **{"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7},
+    **{"eighth": 8, "ninth": 9, "tenth": 10, "hundredth": 100, "thousandth": 1000},
+}
+
+_DIGIT = "|".join(SMALL[:10])
+_UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(SMALL[1:10])})\b)?|{'|'.join(SMALL)})\b"
+_BIG = r"(?:hundred|thousand|million|billion)\b"
+_CARDINAL = rf"(?:{_UNDER_100}|a(?= {_BIG}))(?:[- ]{_BIG}(?:(?:,? and |,? |-){_UNDER_100})?){{0,8}}"
+_PART = rf"(?:{'|'.join(PARTS)})s?\b"
+AND_A_PART = rf" and (?:an?|{_DIGIT})[- ]{_PART}"
+# To be matched whatever the case. A scale word after a fraction is left to the caller.
+WORDS = rf"half an?(?= {_BIG})|{_CARDINAL}(?: point(?: (?:{_DIGIT})\b){{1,30}}|{AND_A_PART}|[- ]{_PART})?"
+
+
+def part_value(words: str) -> Fraction:
+    """The value of what AND_A_PART matches."""
+    count, part = re.split("[- ]", words.casefold())[-2:]
+    return Fraction(1 if count in ("a", "an") else SMALL.index(count), PARTS[part.removesuffix("s")])
+
+
+def words_value(words: str) -> Fraction | None:
+    """The value of what WORDS matches, or None if the words make no number."""
+    words = words.casefold().replace(",", "")
+    if words.startswith("half"):
+        return Fraction(1, 2)
+    words, _, decimals = words.partition(" point ")
+    extra, parts = Fraction(0), 1
+    if decimals:
+        extra = Fraction("0." + "".join(str(SMALL.index(digit)) for digit in decimals.split()))
+    elif mixed := re.search(AND_A_PART, words):
+        words, extra = words[: mixed.start()], part_value(mixed[0])
+    elif part := re.search(f"[- ]{_PART}", words):
+        words, parts = words[: part.start()], PARTS[part[0][1:].removesuffix("s")]
+        if not part[0].endswith("s") and words.replace("-", " ").endswith((*_TENS, *SCALES)):
+            return None  # "twenty-third" is a rank.
+    whole = _cardinal(re.sub("^a ", "one ", words).replace("-", " "))
+    return None if whole is None else Fraction(whole, parts) + extra
+
+
+def _cardinal(words: str) -> int | None:
+    if words in SMALL:
+        return SMALL.index(words)
+    from text_to_num import text2num
+
+    try:
+        return int(text2num(words, "en"))
+    except ValueError:
+        return None
+
+
+def in_words(number: int) -> str:
+    """A whole number from 0 to 99 in words."""
+    if number < 20:
+        return SMALL[number]
+    tens, ones = divmod(number, 10)
+    return _TENS[tens - 2] + (f"-{SMALL[ones]}" if ones else "")
