@@ -1,9 +1,15 @@
 """The `workspace` key of a task."""
 
+import os
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from cujspec.options import Options, option
+from cujspec.options import Fault, Options, option
+
+_DEEPEST = 100
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(?:\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +29,24 @@ class Workspace(Options):
     link: tuple[str, ...] = option(
         "Folders that `setup` makes, such as node_modules, to share with every copy.", (), lone=True
     )
+
+    def faults(self) -> Iterator[Fault]:
+        if not self.path.strip():
+            yield Fault("path", "the workspace's `path` is blank", "name its folder, or write . for this one")
+        for name in self.link:
+            if inner_name(name) is None:
+                yield Fault("link", f"`{name}` is not inside the workspace", "write it as in node_modules")
+
+
+def inner_name(written: str) -> str | None:
+    """A path inside a folder in its one spelling, or None if on some system it would lead elsewhere."""
+    steps = [step for step in re.split(r"[/\\]", written) if step not in ("", ".")]
+    if not steps or written.startswith(("/", "\\")) or re.match(r"[A-Za-z]:", written) or "\0" in written:
+        return None
+    if len(steps) > _DEEPEST or any(step == ".." or step.lower() == ".git" for step in steps):
+        return None
+    return None if os.name == "nt" and any(map(_special_on_windows, steps)) else "/".join(steps)
+
+
+def _special_on_windows(step: str) -> bool:
+    return step.endswith((".", " ")) or bool(re.search(r'[<>:"|?*\x00-\x1f]', step) or _DEVICE.match(step))

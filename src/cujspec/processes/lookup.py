@@ -1,0 +1,41 @@
+"""Finding the program that an argument list names."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+_PYTHONS = ("python", "python3")
+
+
+class CannotStart(Exception):
+    """The program is missing, or the system would not run it."""
+
+
+def find_program(name: str, cwd: Path, env: Mapping[str, str]) -> str:
+    """The program's absolute path. Raises CannotStart.
+
+    Unlike `shutil.which`, this never looks for a bare name in the working folder, where an agent
+    could have planted one, and on Windows it never picks npm's shell script over the .cmd beside it.
+    """
+    is_path = "/" in name or os.sep in name
+    activated = "VIRTUAL_ENV" in env or "CONDA_PREFIX" in env
+    if name in _PYTHONS and not activated:
+        return sys.executable
+    searched = "python" if name in _PYTHONS else name
+    folders = [cwd] if is_path else [Path(each) for each in os.get_exec_path(env) if Path(each).is_absolute()]
+    for folder in folders:
+        for suffix in _suffixes(searched, env):
+            path = os.path.join(folder.absolute(), searched + suffix)  # noqa: PTH118
+            if os.path.isfile(path) and (is_path or os.access(path, os.X_OK)):  # noqa: PTH113
+                return path
+    if name in _PYTHONS:
+        return sys.executable
+    raise CannotStart(f"there is no file `{name}`" if is_path else f"`{name}` is not on the PATH")
+
+
+def _suffixes(name: str, env: Mapping[str, str]) -> list[str]:
+    if os.name != "nt":
+        return [""]
+    suffixes = [each for each in env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if each]
+    return [""] if name.lower().endswith(tuple(suffixes)) else suffixes

@@ -1,0 +1,81 @@
+"""Running one program to its end: the layer that graders, agents and judges share."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from cujspec import limits
+from cujspec.processes.capture import Capture
+from cujspec.processes.children import Interrupted, start, stop_all, stopping, write_all
+from cujspec.processes.environment import caller_environment, clean_environment
+from cujspec.processes.lookup import CannotStart, find_program
+from cujspec.processes.sandbox import Sandbox, sandboxed
+
+__all__ = [
+    "CannotStart",
+    "Finished",
+    "Interrupted",
+    "Sandbox",
+    "caller_environment",
+    "clean_environment",
+    "run_program",
+    "stop_all",
+    "stopping",
+]
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int  # Negative for a signal. Never 0 after a timeout.
+    stdout: str  # Read as UTF-8, with CRLF as LF.
+    stderr: str
+    timed_out: bool = False
+    truncated: bool = False  # The middle of stdout was dropped. That of stderr goes without notice.
+
+    def last_words(self, lines: int = 8, width: int = 800) -> str:
+        """The end of what it printed, for a message."""
+        ends = [text.strip()[-width:].split("\n")[-lines:] for text in (self.stdout, self.stderr)]
+        return "\n".join(filter(None, ends[0] + ends[1]))
+
+
+def run_program(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    stdin: str = "",
+    env: Mapping[str, str],
+    timeout: float,
+    output_bytes: int = limits.PROGRAM_OUTPUT_BYTES,
+    memory_bytes: int | None = None,
+    sandbox: Sandbox | None = None,
+) -> Finished:
+    """Run `argv` with no shell, and leave none of its descendants alive.
+
+    Raises CannotStart, and Interrupted after `stop_all`.
+    """
+    if not argv:
+        raise CannotStart("the command is empty")
+    cwd = Path(cwd)
+    line = [find_program(argv[0], cwd, env), *argv[1:]]
+    child = start(sandboxed(line, cwd, env, sandbox) if sandbox else line, cwd, env, memory_bytes)
+    try:
+        stdout, stderr = Capture(child.stdout, output_bytes), Capture(child.stderr, output_bytes)
+        fed = stdin.encode("utf-8", "replace")
+        threading.Thread(target=_feed, args=(child.stdin, fed), daemon=True).start()
+        exit_code = child.tree.wait(timeout)
+    except OSError as error:
+        raise CannotStart(f"`{argv[0]}` could not be started: {error.strerror}") from None
+    finally:
+        child.end()
+    if child.interrupted:
+        raise Interrupted
+    texts = stdout.text(), stderr.text()
+    return Finished(-9 if exit_code is None else exit_code, *texts, exit_code is None, stdout.truncated)
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(OSError, ValueError), pipe:  # A program need not read its input.
+        write_all(pipe, data)

@@ -1,0 +1,194 @@
+"""Calling a function in another process, which can be killed if the call runs too long."""
+
+import atexit
+import io
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cujspec import limits
+from cujspec.processes.capture import Capture
+from cujspec.processes.children import Interrupted, start, write_all
+from cujspec.processes.environment import clean_environment
+from cujspec.processes.lookup import CannotStart
+
+_SERVE = str(Path(__file__).with_name("serve.py"))
+# A suite may bring a grader file for each task. Their workers must not pile up.
+_MOST_POOLS = 16
+
+
+class WorkerError(Exception):
+    """A call gave no result."""
+
+
+class WorkerTimeout(WorkerError):
+    """The call ran too long, and its worker was killed."""
+
+
+class WorkerDied(WorkerError):
+    """The worker ended during the call."""
+
+
+class WorkerUnavailable(WorkerError):
+    """No worker could be started, or it could not import what it needs."""
+
+
+class WorkerRaised(WorkerError):
+    """The function raised. `kind` is the name of the exception's class."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind, self.message = kind, message
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.message}"
+
+
+class _Worker:
+    def __init__(self, env: Mapping[str, str], memory: int | None) -> None:
+        try:
+            self.child = start([sys.executable, "-P", _SERVE], Path.cwd(), env, memory)
+        except (CannotStart, OSError) as error:
+            raise WorkerUnavailable(str(error)) from None
+        self.imported: set[str] = set()
+        self._complaints = Capture(self.child.stderr, 2000)
+        self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        with suppress(OSError, ValueError), self.child.stdout:
+            while len(header := self._read(8)) == 8:
+                size = int.from_bytes(header, "big")
+                if len(reply := self._read(size)) == size:
+                    self._replies.put(reply)
+        self._replies.put(None)
+
+    def _read(self, size: int) -> bytes:
+        got = io.BytesIO()
+        while got.tell() < size and (chunk := self.child.stdout.read(min(size - got.tell(), 1 << 16))):
+            got.write(chunk)
+        return got.getvalue()
+
+    def ask(self, request: tuple[str, Any, Any], timeout: float) -> Any:
+        sent = pickle.dumps(request)
+        with suppress(OSError):  # A dead worker shows as the end of its replies.
+            write_all(self.child.stdin, len(sent).to_bytes(8, "big") + sent)
+        reply = self._reply(timeout)
+        if reply is None:
+            if self.child.interrupted:
+                raise Interrupted
+            with suppress(OSError):
+                code = self.child.tree.wait(1.0)
+                raise WorkerDied(f"the worker ended with status {code} {self._complaints.text()}".strip())
+            raise WorkerDied("the worker could not be started")
+        outcome, value = pickle.loads(reply)
+        if outcome == "raised":
+            raise WorkerRaised(*value)
+        return value
+
+    def _reply(self, timeout: float) -> bytes | None:
+        deadline = time.monotonic() + timeout
+        while True:
+            # In short steps, since on Windows Ctrl-C cannot break into a wait.
+            with suppress(queue.Empty):
+                return self._replies.get(timeout=min(max(deadline - time.monotonic(), 0), 0.25))
+            if time.monotonic() >= deadline:
+                raise WorkerTimeout(f"the call ran for over {timeout:g} s")
+
+    def load(self, modules: tuple[str, ...]) -> None:
+        if not self.imported.issuperset(modules):
+            try:
+                self.ask(
+                    ("import", [each for each in sys.path if each], modules), limits.WORKER_START_SECONDS
+                )
+            except WorkerError as error:
+                raise WorkerUnavailable(str(error)) from None
+            self.imported.update(modules)
+
+    def usable(self) -> bool:
+        return not self.child.interrupted and self._replies.empty()
+
+    def end(self) -> None:
+        self.child.end()
+        self.child.stdin.close()
+
+
+_idle: dict[str, list[_Worker]] = {}  # The pool that was used last comes last.
+_lock = threading.Lock()
+
+
+def call_in_worker(
+    target: str,
+    args: tuple[Any, ...],
+    *,
+    timeout: float,
+    pool: str,
+    preload: tuple[str, ...] = (),
+    env: Mapping[str, str] | None = None,
+    memory_bytes: int | None = limits.WORKER_MEMORY_BYTES,
+) -> Any:
+    """Call `target`, written "module:function", in a worker of the named pool.
+
+    The timeout leaves out starting the worker and importing. `env` (by default a clean one) and
+    `memory_bytes` apply when a worker starts, so they must be the same for all calls to one pool.
+    """
+    worker = _take(pool) or _Worker(clean_environment() if env is None else env, memory_bytes)
+    reusable = False
+    try:
+        worker.load((*preload, target.partition(":")[0]))
+        result = worker.ask(("call", target, args), timeout)
+        reusable = True
+        return result
+    except WorkerRaised as raised:
+        reusable = raised.kind != "MemoryError"
+        raise
+    finally:
+        if reusable:
+            _give_back(pool, worker)
+        else:
+            worker.end()
+
+
+def _take(pool: str) -> _Worker | None:
+    while True:
+        with _lock:
+            if not _idle.get(pool):
+                return None
+            worker = _idle[pool].pop()
+        if worker.usable():
+            return worker
+        worker.end()
+
+
+def _give_back(pool: str, worker: _Worker) -> None:
+    with _lock:
+        _idle[pool] = [*_idle.pop(pool, ()), worker]
+        evicted = _idle.pop(next(iter(_idle))) if len(_idle) > _MOST_POOLS else []
+    for each in evicted:
+        each.end()
+
+
+def end_idle_workers() -> None:
+    with _lock:
+        workers = [worker for pool in _idle.values() for worker in pool]
+        _idle.clear()
+    for worker in workers:
+        worker.end()
+
+
+def _forget() -> None:
+    global _lock
+    _lock = threading.Lock()
+    _idle.clear()
+
+
+atexit.register(end_idle_workers)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget)

@@ -1,0 +1,81 @@
+"""Files as text and back, and folders that are thrown away."""
+
+import os
+import re
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_NOT_A_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+
+
+def text_of(content: bytes) -> str:
+    """Bytes that are not UTF-8 become lone surrogates, which JSON keeps and `bytes_of` turns back."""
+    return content.decode("utf-8", "surrogateescape")
+
+
+def bytes_of(text: str) -> bytes:
+    return _NOT_A_BYTE.sub("\ufffd", text).encode("utf-8", "surrogateescape")
+
+
+def is_binary(text: str) -> bool:
+    return re.search("[\0\udc80-\udcff]", text) is not None
+
+
+def with_lf(text: str) -> str:
+    return text if is_binary(text) else text.replace("\r\n", "\n")
+
+
+def write_file(path: Path, content: bytes, *, executable: bool = False) -> None:
+    """Write a file and the folders above it. A script stays runnable, though a change carries no modes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    if executable or content.startswith(b"#!"):
+        path.chmod(path.stat().st_mode | 0o111)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """The copy is writable, whatever the original is."""
+    write_file(target, source.read_bytes(), executable=bool(source.stat().st_mode & stat.S_IXUSR))
+
+
+def link_folder(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32" and target.is_dir():
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))  # Unlike a symbolic link, it needs no privilege.
+    else:
+        link.symlink_to(target)
+
+
+def remove(path: Path) -> None:
+    """Remove a file, a link or a folder, even one that a program has made read-only."""
+    if path.is_symlink() or not path.is_dir():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.unlink()
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        with suppress(OSError):
+            path.chmod(0o700)
+        for parent, folders, files in os.walk(path):
+            for each in (Path(parent, name) for name in folders + files):
+                with suppress(OSError):
+                    if not each.is_symlink():
+                        each.chmod(0o700)
+        shutil.rmtree(path, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="cujspec-")).resolve()
+    try:
+        yield folder
+    finally:
+        with suppress(OSError, RecursionError):  # What a program left behind must not cost its verdict.
+            remove(folder)

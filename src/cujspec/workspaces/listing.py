@@ -1,0 +1,156 @@
+"""Which files belong to a workspace.
+
+Only .gitignore files decide, never git itself, so the answer is the same in a clone, an archive and a build.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
+
+from cujspec.errors import InputError
+from cujspec.workspaces.options import Workspace
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_NEVER = frozenset({".git", "__pycache__", ".pytest_cache", ".DS_Store"})
+
+
+class _Rules(NamedTuple):
+    """One .gitignore. A workspace name reaches it with `strip` taken off and `prefix` put on."""
+
+    spec: "GitIgnoreSpec"
+    strip: str = ""
+    prefix: str = ""
+
+
+def workspace_folder(root: Path, workspace: Workspace) -> Path:
+    folder = root / workspace.path
+    if not folder.is_dir():
+        raise InputError(
+            f"the workspace `{workspace.path}` is not a folder; its path is relative to the file that names it"
+        )
+    return folder
+
+
+def workspace_files(root: Path, workspace: Workspace) -> list[str]:
+    """The files that are hashed and copied, as sorted POSIX paths inside the workspace's folder."""
+    return files_in(workspace_folder(root, workspace), root, workspace)
+
+
+def files_in(folder: Path, root: Path, workspace: Workspace | None, *, confined: bool = False) -> list[str]:
+    """The same for a copy of the workspace. `confined` passes over links that lead out of it."""
+    excluded = matcher(workspace.ignore if workspace else ())
+    linked = linked_names(workspace)
+    top = folder.resolve()
+
+    def wanted(entry: os.DirEntry[str], name: str) -> bool:
+        if entry.name in _NEVER or name.rstrip("/") in linked or excluded(name):
+            return False
+        return not (confined and entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(top))
+
+    try:
+        return sorted(_walk(folder, "", _outer_rules(root, workspace), wanted, frozenset({top})))
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def linked_names(workspace: Workspace | None) -> tuple[str, ...]:
+    return tuple(PurePosixPath(name).as_posix() for name in workspace.link) if workspace else ()
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """A test of names against patterns written as in .gitignore."""
+    lines = tuple(patterns)
+    return _spec(lines).match_file if lines else lambda name: False
+
+
+@lru_cache(maxsize=256)
+def _spec(lines: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    def valid(line: str) -> bool:  # Git passes over a pattern that it cannot read.
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except Exception:
+            return False
+        return True
+
+    return GitIgnoreSpec.from_lines(filter(valid, lines))
+
+
+def _rules_in(folder: Path, strip: str = "", prefix: str = "") -> tuple[_Rules, ...]:
+    file = folder / ".gitignore"
+    if not file.is_file():
+        return ()
+    lines = file.read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
+    return (_Rules(_spec(tuple(lines)), strip, prefix),)
+
+
+def _outer_rules(root: Path, workspace: Workspace | None) -> tuple[_Rules, ...]:
+    """Those of the folders from the suite's down to the workspace, unless they ignore all of it."""
+    steps = PurePosixPath(workspace.path).parts if workspace else ()
+    if ".." in steps or (workspace and Path(workspace.path).is_absolute()):
+        return ()
+    return tuple(
+        rules
+        for depth in range(len(steps))
+        for rules in _rules_in(root.joinpath(*steps[:depth]), prefix="/".join(steps[depth:]) + "/")
+        if not rules.spec.match_file(rules.prefix)
+    )
+
+
+def _ignored(name: str, rules: tuple[_Rules, ...]) -> bool:
+    for spec, strip, prefix in reversed(rules):
+        seen_as = prefix + name.removeprefix(strip)
+        for pattern in reversed(list(spec.patterns)):
+            if pattern.include is not None and _names_itself(pattern, seen_as):
+                return bool(pattern.include)
+    return False
+
+
+def _names_itself(pattern: object, name: str) -> bool:
+    """Whether the pattern matches this very name. pathspec also matches all below a matched folder."""
+    written = str(getattr(pattern, "pattern", "")).rstrip()
+    if written.endswith("/") and not name.endswith("/"):
+        return False
+    own = _own_regex(written)
+    return own is not None and own(name.rstrip("/")) is not None
+
+
+@lru_cache(maxsize=4096)
+def _own_regex(written: str) -> Callable[[str], object] | None:
+    import re
+
+    regex = getattr(next(iter(_spec((written.rstrip("/"),)).patterns), None), "regex", None)
+    if regex is None:
+        return None
+    return re.compile(regex.pattern.replace("(?P<ps_d>/)", "(?!)")).search
+
+
+def _walk(
+    folder: Path,
+    inside: str,
+    rules: tuple[_Rules, ...],
+    wanted: Callable[[os.DirEntry[str], str], bool],
+    above: frozenset[Path],
+) -> Iterator[str]:
+    own = _rules_in(folder, strip=inside)
+    rules += own
+    found: list[str] = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            path = Path(entry.path)
+            name = inside + entry.name + ("/" if path.is_dir() else "")
+            if not (name.endswith("/") or path.is_file()) or not wanted(entry, name) or _ignored(name, rules):
+                continue
+            if not name.endswith("/"):
+                found.append(name)
+            elif (real := path.resolve()) not in above:
+                found += _walk(path, name, rules, wanted, above | {real})
+    # A .gitignore that ignores itself must still travel with the files that it lets in.
+    if own and found and f"{inside}.gitignore" not in found:
+        found.append(f"{inside}.gitignore")
+    yield from found

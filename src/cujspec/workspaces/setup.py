@@ -1,0 +1,84 @@
+"""Running a workspace's `setup` once, and keeping what it made."""
+
+import atexit
+import hashlib
+import json
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from cujspec import limits
+from cujspec.cache import cache_folder
+from cujspec.errors import CujspecError
+from cujspec.workspaces.files import copy_file, remove
+from cujspec.workspaces.listing import linked_names, workspace_files, workspace_folder
+from cujspec.workspaces.options import Workspace
+
+
+class SetupFailed(CujspecError):
+    """The workspace could not be made ready. This is never the model's fault."""
+
+
+def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -> Path:
+    """The folder that copies are made from: the workspace, after any `setup`. Raises SetupFailed."""
+    source = workspace_folder(root, workspace)
+    if not workspace.setup:
+        return source
+    from filelock import FileLock
+
+    names = workspace_files(root, workspace)
+    digest = hashlib.sha256(json.dumps([workspace.setup, workspace.link, sys.platform, sys.prefix]).encode())
+    for name in names:
+        digest.update(json.dumps(name).encode() + hashlib.sha256((source / name).read_bytes()).digest())
+    store = _until_exit() if sealed else _store()
+    home = store / digest.hexdigest()[:24]
+    folder, ready = home / "workspace", home / "ready"
+    with FileLock(f"{home}.lock"):
+        if not (ready.exists() and folder.is_dir() and not _unmade(folder, workspace)):
+            remove(home)
+            # In its final place, since virtual environments and the like record where they were made.
+            folder.mkdir(parents=True)
+            for name in names:
+                copy_file(source / name, folder / name)
+            _run_setup(folder, workspace)
+            ready.touch()
+    return folder
+
+
+def _store() -> Path:
+    store = cache_folder("workspaces").absolute()
+    try:
+        store.mkdir(parents=True, exist_ok=True)
+    except OSError:  # A read-only home costs only the reuse between commands.
+        return _until_exit()
+    return store
+
+
+@cache
+def _until_exit() -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="cujspec-"))
+    atexit.register(remove, folder)
+    return folder
+
+
+def _unmade(folder: Path, workspace: Workspace) -> list[str]:
+    return [name for name in linked_names(workspace) if not (folder / name).exists()]
+
+
+def _run_setup(folder: Path, workspace: Workspace) -> None:
+    from cujspec.processes.program import CannotStart, caller_environment, run_program
+
+    what = f"the `setup` of the workspace `{workspace.path}`"
+    try:
+        done = run_program(
+            workspace.setup, cwd=folder, env=caller_environment(), timeout=limits.SETUP_SECONDS
+        )
+    except CannotStart as error:
+        raise SetupFailed(f"{what} cannot run: {error}") from None
+    if done.timed_out:
+        raise SetupFailed(f"{what} ran for over {limits.SETUP_SECONDS:g} s")
+    if done.exit_code:
+        raise SetupFailed(f"{what} exited with status {done.exit_code}\n{done.last_words()}".strip())
+    if unmade := _unmade(folder, workspace):
+        raise SetupFailed(f"{what} did not make `{unmade[0]}`; correct `link`, or the command")
