@@ -1,0 +1,1 @@
+"""Pre-registration: the lock, its history in git, and what changed since."""

@@ -1,0 +1,71 @@
+"""Whether a run may be scored, and how firmly its thresholds were fixed beforehand."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cujspec.data import Data
+from cujspec.errors import CujspecError
+from cujspec.lock.file import Head, Lock, read_lock
+from cujspec.lock.names import lock_path, spec_path
+from cujspec.spec.model import Suite
+
+_EXPLORE = "or pass --exploratory to score without deciding the gates"
+
+
+class NotRegistered(CujspecError):
+    """The spec has gates and no lock, or differs from its lock."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    kind: Literal["exploratory", "locked", "committed"] = "exploratory"
+    commit: str | None = None  # The first commit that holds the lock.
+    lock_text: str | None = field(default=None, repr=False)
+    head: Head | None = None
+
+    def as_data(self) -> Data:
+        head = self.head
+        return {
+            "kind": self.kind,
+            "commit": self.commit,
+            "locked_at": head and head.locked_at,
+            "first_locked_at": head and head.first_locked_at,
+            "engine": head and dict(head.engine),
+            "amendments": [each.as_data() for each in head.amendments] if head else [],
+        }
+
+
+def register(suite: Suite, *, exploratory: bool) -> Registration:
+    """The standing of a run that starts now. Raises NotRegistered, or DamagedLock."""
+    if exploratory or (suite.path is None and not suite.gates):
+        return Registration()
+    path = lock_path(suite)
+    if not path.exists():
+        if not suite.gates:
+            return Registration()
+        raise NotRegistered(
+            f"{spec_path(suite)} has gates and no lock. Fix them before any result exists with "
+            f"`cujspec lock {spec_path(suite)}`, {_EXPLORE}."
+        )
+    lock = read_lock(path)
+    # Gates or none: taking the gates out of a locked spec is itself a change.
+    if lock.head.hash != suite.hash:
+        raise NotRegistered(
+            f"{mismatch(suite, lock)}\nUndo that, put it on record with "
+            f"`cujspec lock {spec_path(suite)} --amend REASON`, {_EXPLORE}."
+        )
+    from cujspec.lock.history import broken_chain, find_history
+
+    history = find_history(path, lambda: lock.form, lock.head.first_hash)
+    if history and (fault := broken_chain(history, lock)):
+        raise NotRegistered(fault)
+    commit = history.commit_of(lock) if history else None
+    return Registration("committed" if commit else "locked", commit, lock.text, lock.head)
+
+
+def mismatch(suite: Suite, lock: Lock) -> str:
+    """Says that the spec differs from the lock, and how."""
+    from cujspec.lock.diff import Side, changes_between, changes_text
+
+    changes = changes_between(Side.of_lock(lock), Side.of_suite(suite))
+    return f"{spec_path(suite)} has changed since it was locked:\n{changes_text(changes, most=20)}"
