@@ -1,0 +1,30 @@
+"""What a run knows beside its records."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFacts:
+    kind: str = "score"  # "score" graded stored outputs; "run" drove an agent.
+    # `Registration.as_data()`: kind, commit, locked_at and amendments.
+    registration: Mapping[str, Data] = field(default_factory=lambda: {"kind": "exploratory"})
+    engine: Mapping[str, str] = field(default_factory=dict)
+    task_ids: Sequence[str] | None = None  # The selected tasks. None is all of them.
+    epochs: int | None = None  # Left out, the plan's, or the last one recorded if that is later.
+    holdout_count: int | None = None  # Which scoring of the holdout this was.
+    attempts: int | None = None  # Calls of the agent, in all.
+    retried: int = 0  # How many pairs of task and epoch took more than one call.
+    reviews: Sequence[Mapping[str, Data]] = ()  # Each has `note`, `at` and `findings` (`Finding.key`s).
+    reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
+    subject: Data = None  # The digest of each file under test, by name.
+    against: Tally | None = None  # The run that `max_drop` is measured from.
+    show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.
+    path: str | None = None  # The run folder, for the commands that a report suggests.
+
+    @property
+    def exploratory(self) -> bool:
+        return self.registration.get("kind", "exploratory") == "exploratory"

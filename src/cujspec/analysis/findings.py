@@ -1,0 +1,220 @@
+"""Findings: signs that a score says more about the grader or the machinery than about the model."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from zlib import crc32
+
+from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.figures import Figures
+from cujspec.analysis.looser import AUTO, ROUNDED
+from cujspec.analysis.power import noise_band, tasks_needed
+from cujspec.analysis.shares import percent, points, span, typed_percent
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data, as_text
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.plan import FindingCode
+from cujspec.wording import count, listing, quote, shorten
+
+_LEAST_LANE = 3
+_LANE_LEVEL = 0.05
+_LISTED_FAILURES = 200
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: FindingCode
+    message: str
+    holds: bool = False  # It turns a pass into `inconclusive` until it is reviewed.
+    about: str = ""  # What tells it from other findings of its code, such as its lane.
+    lines: tuple[str, ...] = ()  # Examples and the mend.
+    details: Mapping[str, Data] = field(default_factory=dict)
+    reviewed: bool = False
+
+    @property
+    def key(self) -> str:
+        """What a review records of it."""
+        return f"{self.code}:{self.about}" if self.about else self.code
+
+    @property
+    def holding(self) -> bool:
+        return self.holds and not self.reviewed
+
+    def as_data(self) -> dict[str, Data]:
+        return {
+            "code": self.code,
+            "message": self.message,
+            "effect": "hold" if self.holds else "warn",
+            "reviewed": self.reviewed,
+            "key": self.key,
+            **self.details,
+        }
+
+
+def findings_of(
+    tally: Tally,
+    facts: RunFacts,
+    floor: Figures,
+    lanes: Mapping[str, Figures],
+    lane_tasks: Mapping[str, Sequence[Task]],
+) -> tuple[Finding, ...]:
+    """Every finding, those that hold first."""
+    suite = tally.suite
+    found = [
+        *_outside_noise_band(suite, floor),
+        *_multiple_failure_modes(tally),
+        *_format_deflation(tally, floor, facts.show_holdout),
+        *_uniform_lanes(tally, floor, lanes, lane_tasks),
+        *_underpowered(suite, floor),
+    ]
+    effects = suite.plan.on_finding if suite.plan else {}
+    reviewed = {key for review in facts.reviews for key in review.get("findings", ())}
+    settled = (
+        replace(
+            each,
+            holds=effects[each.code] == "hold" if each.code in effects else each.holds,
+            reviewed=each.key in reviewed,
+        )
+        for each in found
+    )
+    return tuple(sorted(settled, key=lambda each: not each.holding))
+
+
+def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
+    plan, accuracy = suite.plan, floor.accuracy
+    if plan is None or plan.baseline is None or accuracy is None:
+        return
+    baseline = Fraction(plan.baseline)
+
+    def over_two_sigma(distance: Fraction) -> bool:
+        return distance > 0 and distance**2 * floor.scored_tasks > 4 * baseline * (1 - baseline)
+
+    if not over_two_sigma(abs(accuracy - baseline)):
+        return
+    band = noise_band(float(baseline), floor.scored_tasks)
+    minimums = [gate.min for gate in suite.gates if gate.metric == "accuracy" and gate.min is not None]
+    hoped = Fraction(max([plan.baseline + (plan.mde or 0), *minimums]))
+    side = "below" if accuracy < baseline else "far above" if over_two_sigma(accuracy - hoped) else "above"
+    message = (
+        f"accuracy of {percent(accuracy)} is {side} the noise band of the {typed_percent(baseline)}"
+        f" baseline ({span(band)})"
+    )
+    details = {"baseline": float(baseline), "band": list(band), "side": side.split()[-1]}
+    yield Finding("outside-noise-band", message, side != "above", side.replace(" ", "-"), (), details)
+
+
+def _multiple_failure_modes(tally: Tally) -> Iterator[Finding]:
+    if len(tally.modes) > 1:
+        modes = sorted(tally.modes)
+        message = f"the errors are of {len(modes):,} kinds, so retrying is unlikely to mend them"
+        about = f"{crc32(ascii(modes).encode('ascii')):08x}"
+        yield Finding("multiple-failure-modes", message, True, about, (), {"failure_modes": modes})
+
+
+def _underpowered(suite: Suite, floor: Figures) -> Iterator[Finding]:
+    plan = suite.plan
+    if plan is None or plan.baseline is None or plan.mde is None or not floor.tasks:
+        return
+    needed = tasks_needed(float(plan.baseline), float(plan.mde), float(plan.confidence), float(plan.power))
+    if floor.scored_tasks < needed:
+        message = (
+            f"detecting a rise of {points(plan.mde)} takes {count(needed, 'task')},"
+            f" and this run scored {floor.scored_tasks:,}"
+        )
+        yield Finding("underpowered", message, details={"tasks": floor.scored_tasks, "needed": needed})
+
+
+def _uniform_lanes(
+    tally: Tally, floor: Figures, lanes: Mapping[str, Figures], lane_tasks: Mapping[str, Sequence[Task]]
+) -> Iterator[Finding]:
+    for name, lane in lanes.items():
+        if lane.scored_tasks < _LEAST_LANE:
+            continue
+        every = f"all {lane.scored_tasks:,} scored tasks of lane {name}"
+        shared = _shared_signature(tally, lane_tasks[name])
+        details: dict[str, Data] = {"lane": name, "signature": shared}
+        if not lane.correct:
+            chance, others = None, floor.scored_tasks - lane.scored_tasks
+            message = f"{every} fail" + (f", with {shared}" if shared else "")
+            if others and floor.accuracy is not None:
+                elsewhere = floor.accuracy * floor.scored_tasks / others
+                chance = float(1 - elsewhere) ** lane.scored_tasks
+                message += f"; at the other lanes' {percent(elsewhere)}, the chance of that is {chance:.2g}"
+            holds = chance is not None and chance < _LANE_LEVEL / len(lanes)
+            details |= {"pattern": "all-fail", "chance": chance}
+        elif not lane.incorrect:
+            message, holds = f"{every} pass", False
+            details["pattern"] = "all-pass"
+        elif shared:
+            message, holds = f"all {lane.incorrect:,} failures of lane {name} have {shared}", False
+            details["pattern"] = "one-signature"
+        else:
+            continue
+        yield Finding("uniform-lane", message, holds, f"{details['pattern']}:{name}", (), details)
+
+
+def _shared_signature(tally: Tally, tasks: Sequence[Task]) -> str | None:
+    failed = [task for task in tasks if task.id in tally.signatures]
+    signatures = {tally.signatures[task.id] for task in failed}
+    if len(failed) < _LEAST_LANE or len(signatures) != 1:
+        return None
+    kind, _, text = signatures.pop().partition(" ")
+    if kind == "answer":
+        # Where the answer is always "yes", every failure says "no", and that shows nothing.
+        one_answer = len({as_text(task.expected) for task in failed}) == 1
+        return None if one_answer else f"the same answer, {quote(text, 60)}"
+    return {"reason": f"the reason {shorten(text)}", "part": f"the same wrong parts ({text})"}.get(kind)
+
+
+def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Iterator[Finding]:
+    if not tally.deflated:
+        return
+    tasks = tally.suite.tasks
+    at_stake = Fraction()
+    changes: Counter[tuple[str, str]] = Counter()
+    failures = []
+    for (task_id, reading), times in sorted(tally.deflated.items()):
+        task = tasks[task_id]
+        at_stake += Fraction(times, tally.counts(task_id).scored * floor.scored_tasks)
+        at = task.origin.grader
+        changes[f"{at.file}:{at.line}" if at else "", reading] += times
+        if show_holdout or not task.sealed:
+            example = tally.deflated_examples[task_id]
+            expected = task.grader.own_case(task).expected if task.grader else None
+            failures.append(
+                {"id": task_id, "epoch": example.epoch, "count": times, "reading": reading}
+                | {"answer": example.text, "expected": shorten(as_text(expected), 400)}
+            )
+    total = tally.deflated.total()
+    message = (
+        f"{count(total, 'failure')} would pass under a looser reading, which is worth {points(at_stake)}"
+    )
+    if tally.not_reread:
+        message += f" (a sample: {count(tally.not_reread, 'other failure')} went unread)"
+    lines = [
+        f"{each['id']}: {quote(each['answer'], 50)} for {quote(each['expected'], 30)}"
+        for each in failures[:3]
+    ]
+    if len(failures) > 3:
+        lines.append("also " + listing((str(each["id"]) for each in failures[3:]), 6))
+    lines += [
+        f"{place or 'in the grader'}: {_mend(reading)} would pass {times:,}"
+        for (place, reading), times in changes.most_common(3)
+    ]
+    details = {
+        "count": total,
+        "points": float(at_stake * 100),
+        "not_reread": tally.not_reread,
+        "changes": [
+            {"at": place or None, "reading": reading, "mend": _mend(reading), "count": times}
+            for (place, reading), times in changes.most_common()
+        ],
+        "failures": failures[:_LISTED_FAILURES],
+    }
+    yield Finding("format-deflation", message, False, "", tuple(lines), details)
+
+
+def _mend(reading: str) -> str:
+    named = {AUTO: "`extract: auto`", ROUNDED: "a `tolerance` that allows rounding"}
+    return named.get(reading, f"`type: {reading}`")

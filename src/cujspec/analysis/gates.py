@@ -1,0 +1,267 @@
+"""Deciding gates. Every cell of the grid that has no score is tried both ways."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+from cujspec.analysis.figures import as_float, confidence_of, mean, task_value
+from cujspec.analysis.intervals import paired_interval, wilson
+from cujspec.analysis.shares import Share, percent, points, typed_percent
+from cujspec.analysis.tally import Counts, Tally
+from cujspec.data import Data
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.plan import Gate
+from cujspec.wording import count
+
+Outcome: TypeAlias = Literal["passed", "failed", "inconclusive"]
+
+
+class Reach(NamedTuple):
+    """A figure as observed, and if every open cell went down, or up."""
+
+    observed: Fraction | None
+    low: Fraction
+    high: Fraction
+
+
+_UNKNOWN = Reach(None, Fraction(0), Fraction(1))
+
+
+@dataclass(frozen=True)
+class GateResult:
+    gate: Gate
+    verdict: Outcome
+    why: str
+    tasks: int = 0
+    value: Fraction | None = None
+    interval: tuple[float, float] | None = None
+    both_ways: tuple[Fraction, Fraction] | None = None
+    drop: Fraction | None = None
+
+    def as_data(self) -> dict[str, Data]:
+        gate = self.gate
+        limits = {name: getattr(gate, name) for name in ("min", "max", "max_drop")}
+        return {
+            "name": gate.name,
+            "verdict": self.verdict,
+            "why": self.why,
+            **{name: getattr(gate, name) for name in ("metric", "lane", "split", "use")},
+            **{name: as_float(limit) for name, limit in limits.items()},
+            "tasks": self.tasks,
+            "value": as_float(self.value),
+            "interval": self.interval and list(self.interval),
+            "both_ways": self.both_ways and [float(each) for each in self.both_ways],
+            "drop": as_float(self.drop),
+        }
+
+
+def rule_of(gate: Gate) -> str:
+    """A gate in words, such as "accuracy ≥ 70% in lane refunds"."""
+    bounds = [
+        f"{words} {typed_percent(limit)}"
+        for words, limit in (("≥", gate.min), ("≤", gate.max))
+        if limit is not None
+    ]
+    if gate.max_drop is not None:
+        bounds.append(f"drops ≤ {typed_percent(gate.max_drop)[:-1]} points")
+    scope = [f"{kind} {name}" for kind, name in (("lane", gate.lane), ("split", gate.split)) if name]
+    where = f" in {', '.join(scope)}" if scope else ""
+    return f"{gate.metric} {' and '.join(bounds)}{where}{', by interval' if gate.use == 'interval' else ''}"
+
+
+def combined(outcomes: Collection[Outcome]) -> Outcome:
+    """One failure decides; a pass takes them all."""
+    return "failed" if "failed" in outcomes else "inconclusive" if "inconclusive" in outcomes else "passed"
+
+
+def decide(
+    gate: Gate, tally: Tally, selected: Collection[str], epochs: int, against: Tally | None = None
+) -> GateResult:
+    """The gate's verdict over the whole suite's grid, of which `selected` was run."""
+    suite = tally.suite
+    if _may_reach_unopened(gate, suite):
+        return GateResult(gate, "inconclusive", "it covers sealed tasks, which were not run")
+    if gate.metric_parts[0] == "judge":
+        return GateResult(gate, "inconclusive", "the judge has given no results")
+    tasks = _covered(gate, suite)
+    if not any(task.id in selected for task in tasks):
+        return GateResult(gate, "inconclusive", "none of its tasks was run", len(tasks))
+    now = _reaches(gate, tally, [task.id if task.id in selected else None for task in tasks], epochs)
+    before = None
+    if against is not None and gate.max_drop is not None:
+        # A task that has changed since is not evidence of how it went then.
+        same = [
+            task.id if against.task_hashes.get(task.id) == suite.task_hashes.get(task.id) else None
+            for task in tasks
+        ]
+        before = _reaches(gate, against, same, max(against.epochs, default=1))
+    return decide_on(gate, now, before, confidence_of(suite))
+
+
+def decide_on(
+    gate: Gate, now: Sequence[Reach], before: Sequence[Reach] | None, confidence: float
+) -> GateResult:
+    """The verdict from each task's reach, in this run and in the one that it is held against."""
+    whole = _mean_reach(now)
+    if whole.observed is None:
+        return GateResult(gate, "inconclusive", f"there are too few results to give {gate.metric}", len(now))
+    checks = list(_threshold_checks(gate, whole, len(now), confidence))
+    drop = None
+    if gate.max_drop is not None:
+        drop, check = _drop_check(gate, Fraction(gate.max_drop), now, before, confidence)
+        checks.append(check)
+    verdict = combined([outcome for outcome, _ in checks])
+    why = "; ".join(text for outcome, text in checks if outcome == verdict)
+    interval = wilson(whole.observed, sum(each.observed is not None for each in now), confidence)
+    return GateResult(gate, verdict, why, len(now), whole.observed, interval, (whole.low, whole.high), drop)
+
+
+def unreachable(suite: Suite) -> list[tuple[Gate, str]]:
+    """The gates that even a perfect run could not clear, each with why."""
+    found = ((gate, _why_unreachable(gate, suite)) for gate in suite.gates)
+    return [(gate, why) for gate, why in found if why]
+
+
+def _why_unreachable(gate: Gate, suite: Suite) -> str | None:
+    kind, argument = gate.metric_parts
+    epochs = suite.plan.epochs if suite.plan else 1
+    if kind in ("pass@", "pass^") and int(argument) > epochs:
+        return f"{gate.metric} needs {argument} epochs, and the plan has {epochs}"
+    if _may_reach_unopened(gate, suite):
+        return None  # Their number is not known without the key.
+    tasks, confidence = len(_covered(gate, suite)), confidence_of(suite)
+    if not tasks:
+        return "it covers no task"
+    if gate.use != "interval":
+        return None
+    on = f"on {count(tasks, 'task')}"
+    if gate.min is not None and (low := wilson(1, tasks, confidence)[0]) < gate.min:
+        bound = percent(low, beside=gate.min)
+        return f"a perfect run {on} has a lower bound of {bound}, under {typed_percent(gate.min)}"
+    if gate.max is not None and (high := wilson(0, tasks, confidence)[1]) > gate.max:
+        bound = percent(high, beside=gate.max)
+        return f"a figure of 0 {on} has an upper bound of {bound}, over {typed_percent(gate.max)}"
+    if gate.min is not None and gate.max is not None:
+        cells = tasks * epochs
+        every = (
+            wilson(right / cells, tasks, confidence) for right in range(0, cells + 1, 1 + cells // 100_000)
+        )
+        if not any(gate.min <= low and high <= gate.max for low, high in every):
+            return f"no interval {on} is narrow enough to lie between `min` and `max`"
+    return None
+
+
+def _may_reach_unopened(gate: Gate, suite: Suite) -> bool:
+    return gate.split != "dev" and any(not entry.task_ids for entry in suite.sealed)
+
+
+def _covered(gate: Gate, suite: Suite) -> list[Task]:
+    kind, argument = gate.metric_parts
+    return [
+        task
+        for task in suite.tasks.values()
+        if (argument in task.judges if kind == "judge" else task.grader is not None)
+        and gate.lane in (None, task.lane)
+        and gate.split in (None, task.split)
+    ]
+
+
+def _reaches(gate: Gate, tally: Tally, task_ids: Sequence[str | None], epochs: int) -> list[Reach]:
+    """Each task's reach. None stands for a task that was not run."""
+    kind, argument = gate.metric_parts
+    k = int(argument) if kind in ("pass@", "pass^") else 1
+    known: dict[tuple[Counts, int], Reach] = {}
+
+    def reach(task_id: str) -> Reach:
+        counts = tally.counts(task_id)
+        key = counts, tally.reasons[task_id, argument] if kind == "reason" else counts.scored
+        if key not in known:
+            cells = max(epochs, counts.recorded, k)
+            if kind in ("coverage", "reason"):
+                share = Fraction(key[1], cells)
+                # A task with no verdict at all gives no evidence of a reason's rate.
+                seen = kind == "coverage" or counts.scored or counts.unscored
+                known[key] = Reach(share, share, share) if seen else _NO_REASON
+            else:
+                open_cells = cells - counts.scored
+                low = task_value(kind, k, counts._replace(incorrect=counts.incorrect + open_cells))
+                high = task_value(kind, k, counts._replace(correct=counts.correct + open_cells))
+                known[key] = Reach(task_value(kind, k, counts), low or Fraction(), high or Fraction())
+        return known[key]
+
+    found = [_UNKNOWN if task_id is None else reach(task_id) for task_id in task_ids]
+    if all(each is _NO_REASON or each is _UNKNOWN for each in found):
+        return [_UNKNOWN] * len(found)
+    return found
+
+
+_NO_REASON = Reach(Fraction(), Fraction(), Fraction())
+
+
+def _mean_reach(reaches: Sequence[Reach]) -> Reach:
+    # Tasks that went alike share one object, and hashing its identity is far quicker than its fractions.
+    distinct = {id(each): each for each in reaches}
+    alike = [(distinct[identity], times) for identity, times in Counter(map(id, reaches)).items()]
+    observed, low, high = (mean((each[column], times) for each, times in alike) for column in range(3))
+    return Reach(observed, low or Fraction(), high or Fraction())
+
+
+def _threshold_checks(
+    gate: Gate, whole: Reach, tasks: int, confidence: float
+) -> Iterator[tuple[Outcome, str]]:
+    for side, limit in enumerate((gate.min, gate.max)):
+        if limit is None:
+            continue
+        ends: list[Share] = [whole.low, whole.high]
+        name = gate.metric
+        if gate.use == "interval":
+            ends = [wilson(end, tasks, confidence)[side] for end in (whole.low, whole.high)]
+            name = f"the {('lower', 'upper')[side]} bound"
+        holds = [
+            Fraction(end) <= Fraction(limit) if side else Fraction(end) >= Fraction(limit) for end in ends
+        ]
+        low, high = (percent(end, beside=limit) for end in ends)
+        figure = f"{name} is {low}" if ends[0] == ends[1] else f"{name} is {low} to {high}"
+        yield _both_ways(holds, figure, ends[0] == ends[1], ("under", "over")[side], typed_percent(limit))
+
+
+def _drop_check(
+    gate: Gate, limit: Fraction, now: Sequence[Reach], before: Sequence[Reach] | None, confidence: float
+) -> tuple[Fraction | None, tuple[Outcome, str]]:
+    if before is None:
+        return None, ("inconclusive", "`max_drop` needs an earlier run, given with --against")
+    pairs = Counter(zip(before, now, strict=True)).items()
+    drop = mean(
+        (old.observed - new.observed, times)
+        for (old, new), times in pairs
+        if old.observed is not None and new.observed is not None
+    )
+    if drop is None:
+        return None, ("inconclusive", "the earlier run has no results for these tasks as they now stand")
+    least: Counter[Fraction] = Counter()
+    most: Counter[Fraction] = Counter()
+    for (old, new), times in pairs:
+        least[old.low - new.high] += times
+        most[old.high - new.low] += times
+    by_interval = gate.use == "interval"
+    ends = [
+        Fraction(paired_interval(drops, confidence)[1]) if by_interval else mean(drops.items()) or Fraction()
+        for drops in (least, most)
+    ]
+    settled = ends[0] == ends[1]
+    size = points(ends[1]) if settled else f"{points(ends[0]).split()[0]} to {points(ends[1])}"
+    figure = f"the drop{'’s upper bound' if by_interval else ''} is {size}"
+    return drop, _both_ways(
+        [end <= limit for end in ends], figure, settled, "over", typed_percent(limit)[:-1]
+    )
+
+
+def _both_ways(holds: list[bool], figure: str, settled: bool, beyond: str, limit: str) -> tuple[Outcome, str]:
+    however = "" if settled else " however the results without a score go"
+    if all(holds):
+        return "passed", f"{figure}{however}"
+    if not any(holds):
+        return "failed", f"{figure}{however}, {beyond} {limit}"
+    return "inconclusive", f"{figure}, depending on the results without a score"

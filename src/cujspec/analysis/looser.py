@@ -1,0 +1,154 @@
+"""Would a failure pass if it were read more loosely? Only built-in formats are tried, never the spec's code."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from cujspec.data import Data, as_text, from_json
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.failures import run_check
+from cujspec.graders.format import Format
+from cujspec.graders.probe import Check
+from cujspec.graders.registry import grader_class
+from cujspec.spec.model import Suite, Task
+from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE
+
+if TYPE_CHECKING:
+    from cujspec.graders.formats.number import NumberFormat
+
+AUTO: Final = "auto"
+ROUNDED: Final = "rounded"
+
+# Grading a reply again costs as much as grading it, so only the epochs that fit this many cells are.
+_REGRADED_CELLS = 20_000
+_LONGEST_NUMBER = 60
+_EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class _Readings(NamedTuple):
+    regraders: tuple[tuple[str, Check], ...] = ()  # Each looser grader, with its reading's name.
+    number: "NumberFormat | None" = None  # What reads the answer, if the expected one is a number.
+    wanted: tuple[Decimal, ...] = ()
+    all_whole: bool = False
+
+
+class LooserReadings:
+    """The looser readings of each task, made when it first fails."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._has_key = suite.key is not None
+        self._last_epoch = max(1, _REGRADED_CELLS // max(1, len(suite.tasks)))
+        self._readings: dict[str, _Readings] = {}
+        self._rounds_to = lru_cache(maxsize=1 << 15)(self._is_rounding)
+
+    def that_passes(self, task: Task, record: Mapping[str, Data]) -> str | None:
+        """The reading that passes a failure: `auto`, a format's name or `rounded`.
+
+        It is "" if none does, and None if that was not looked into.
+        """
+        if task.sealed and not self._has_key:
+            return None
+        readings = self._readings.get(task.id) or self._readings.setdefault(task.id, _readings_of(task))
+        regraders, number, _, all_whole = readings
+        reason = record.get("reason")
+        in_sample = record["epoch"] <= self._last_epoch
+        if regraders and in_sample and reason not in (NO_RESPONSE, LIMIT_EXCEEDED):
+            for name, check in regraders:
+                if (
+                    record.get("output") is not None
+                    and run_check(check, record["output"]).status == "correct"
+                ):
+                    return name
+        answer = record.get("answer")
+        if (
+            number
+            and answer
+            and not reason
+            and not (all_whole and answer.isdigit())
+            and len(answer) <= _LONGEST_NUMBER
+            and self._rounds_to(task.id, answer)
+        ):
+            return ROUNDED
+        return "" if in_sample or not regraders else None
+
+    def _is_rounding(self, task_id: str, answer: str) -> bool:
+        _, number, wanted, _ = self._readings[task_id]
+        found = number and number.read(answer, Task())
+        if not found or not isinstance(found.value, Decimal):
+            return False
+        return any(_same_when_rounded(found.value, want) for want in wanted)
+
+
+def _same_when_rounded(first: Decimal, second: Decimal) -> bool:
+    """Whether rounding the one with more decimals gives the other. Nothing is a rounding to zero."""
+    exponents = [int(each.as_tuple().exponent) for each in (first, second) if each.is_finite()]
+    if len(exponents) < 2 or max(map(abs, exponents)) > _LONGEST_NUMBER or not first or not second:
+        return False
+    step = Decimal(1).scaleb(min(0, max(exponents)))
+    return first != second and _EXACT.quantize(first, step) == _EXACT.quantize(second, step)
+
+
+def _readings_of(task: Task) -> _Readings:
+    grader = task.grader
+    if not isinstance(grader, Format) or any(part.runs_code for part in grader.walk()):
+        return _Readings()
+    try:
+        candidates = list(_looser_graders(grader, task))
+        regraders = tuple((name, _lazily_bound(looser, task)) for name, looser in candidates)
+        for each in (grader, *(looser for _, looser in candidates)):
+            if _type_of(each) == "number":
+                number: NumberFormat = each  # type: ignore[assignment]
+                values = [value for value, _ in number.right_answers(number.own_case(task))]
+                wanted = tuple(value for value in values if isinstance(value, Decimal))
+                return _Readings(regraders, number, wanted, all(want == want // 1 for want in wanted))
+    except (Unusable, ArithmeticError):
+        return _Readings()
+    return _Readings(regraders)
+
+
+def _looser_graders(grader: Format[Data], task: Task) -> Iterator[tuple[str, Grader]]:
+    kind = _type_of(grader)
+    if grader.extract != "auto":
+        yield AUTO, replace(grader, extract="auto", frame=None)
+    if kind in ("exact", "text") and getattr(grader, "match", "equals") == "equals":
+        name = _format_like(grader.own_case(task).expected, task)
+        if name != kind:
+            shared: dict[str, Data] = {"source": grader.source, "expected": grader.expected}
+            if grader.extract not in ("auto", "whole"):
+                yield name, grader_class(name)(**shared | {"extract": grader.extract})
+            yield name, grader_class(name)(**shared)
+
+
+def _lazily_bound(grader: Grader, task: Task) -> Check:
+    """An alias that the looser format cannot read makes the check an error, which passes nothing."""
+    bound = lru_cache(maxsize=1)(lambda: grader.bind(task))
+    return lambda output: bound()(output)
+
+
+def _type_of(grader: Grader) -> str:
+    return str(getattr(grader, "type", ""))
+
+
+def _format_like(expected: Data, task: Task) -> str:
+    """The format that an expected answer looks like."""
+    from cujspec.graders.formats.numerals import read_number
+
+    typed = as_text(expected).strip()
+    if task.choices:
+        return "choice"
+    if typed.casefold() in ("yes", "no", "true", "false"):
+        return "boolean"
+    if _ISO_DATE.fullmatch(typed):
+        return "date"
+    if typed[:1] in ("{", "["):
+        try:
+            from_json(typed)
+        except ValueError:
+            return "text"
+        return "json"
+    is_code = typed[:1] == "0" and typed[1:2].isdigit()  # 007 is not 7.
+    return "number" if not is_code and read_number(typed) is not None else "text"

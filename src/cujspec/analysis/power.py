@@ -1,0 +1,109 @@
+"""What a number of tasks can detect, by the two-sided exact binomial test with half its level in each tail."""
+
+from bisect import bisect_left
+from functools import lru_cache
+from math import ceil, exp, lgamma, log, log1p, sqrt
+from statistics import NormalDist
+
+from cujspec.analysis.intervals import z_of
+
+# Past this many tasks the exact search is slow, and the normal approximation is within 0.1% of it.
+EXACT_TASKS = 10_000_000
+_TIE = 1 + 1e-12  # A tail that equals the level must not miss it by a rounding error.
+
+
+def noise_band(baseline: float, tasks: int) -> tuple[float, float]:
+    """Two standard errors either side of the baseline."""
+    half = 2 * sqrt(baseline * (1 - baseline) / tasks)
+    return max(0.0, baseline - half), min(1.0, baseline + half)
+
+
+def power_at(tasks: int, baseline: float, accuracy: float, confidence: float = 0.95) -> float:
+    """The chance that a true `accuracy` shows as a significant rise."""
+    return upper_tail(critical_count(tasks, baseline, confidence), tasks, accuracy)
+
+
+def detectable_effect(
+    tasks: int, baseline: float, confidence: float = 0.95, power: float = 0.8
+) -> float | None:
+    """The smallest rise that is detected with this power. None if even a perfect run is not significant."""
+    critical = critical_count(tasks, baseline, confidence)
+    if critical > tasks:
+        return None
+    low, high = baseline, 1.0
+    for _ in range(36):
+        middle = (low + high) / 2
+        low, high = (low, middle) if upper_tail(critical, tasks, middle) >= power else (middle, high)
+    return high - baseline
+
+
+@lru_cache(maxsize=64)
+def tasks_needed(baseline: float, mde: float, confidence: float = 0.95, power: float = 0.8) -> int:
+    """The least number of tasks from which the test keeps its power: power is a sawtooth in that number."""
+    accuracy, level = min(1.0, baseline + mde), (1 - confidence) / 2 * _TIE
+    if accuracy >= 1 - 1e-15:  # Every run is perfect, so it only has to be significant.
+        return max(1, ceil(log(level) / log(baseline))) if baseline else 1
+    spread = z_of(confidence) * sqrt(baseline * (1 - baseline))
+    spread += NormalDist().inv_cdf(power) * sqrt(accuracy * (1 - accuracy))
+    tasks = max(1, ceil((max(spread, 0) / mde) ** 2))
+    if tasks > EXACT_TASKS:
+        return ceil(tasks + 2 / mde)  # The continuity correction.
+
+    def clears_every_tooth(n: int) -> bool:
+        return upper_tail(critical_count(n, baseline, confidence) + 1, n, accuracy) >= power
+
+    while not clears_every_tooth(tasks):
+        tasks += 1 + tasks // 50
+    # Walk down to the last number that falls short, updating both tails as each task is taken away.
+    critical = critical_count(tasks, baseline, confidence)
+    size, chance = upper_tail(critical, tasks, baseline), upper_tail(critical, tasks, accuracy)
+    while tasks and chance * _TIE >= power:
+        tasks -= 1
+        size -= baseline * _mass(critical - 1, tasks, baseline)
+        chance -= accuracy * _mass(critical - 1, tasks, accuracy)
+        if size + (step := _mass(critical - 1, tasks, baseline)) <= level:
+            critical -= 1
+            size += step
+            chance += _mass(critical, tasks, accuracy)
+    return tasks + 1
+
+
+def critical_count(tasks: int, baseline: float, confidence: float = 0.95) -> int:
+    """The fewest right answers that are a significant rise. It is over `tasks` if none are."""
+    level = (1 - confidence) / 2 * _TIE
+    guess = int(tasks * baseline + z_of(confidence) * sqrt(tasks * baseline * (1 - baseline)))
+
+    def significant(right: int) -> bool:
+        return upper_tail(right, tasks, baseline) <= level
+
+    reach = 2
+    while significant(guess - reach) or not significant(guess + reach):
+        reach *= 2
+    return guess - reach + bisect_left(range(guess - reach, guess + reach), True, key=significant)
+
+
+def upper_tail(least: int, trials: int, chance: float) -> float:
+    """P(X ≥ least) for a binomial X."""
+    if least <= 0 or least > trials:
+        return float(least <= 0)
+    if chance <= 0 or chance >= 1:
+        return float(chance >= 1)
+    if least < trials * chance - 1:  # Sum the tail whose terms shrink.
+        return 1 - upper_tail(trials - least + 1, trials, 1 - chance)
+    total = term = _mass(least, trials, chance)
+    odds = chance / (1 - chance)
+    for right in range(least, trials):
+        term *= odds * (trials - right) / (right + 1)
+        total += term
+        if term <= total * 1e-17:
+            break
+    return min(1.0, total)
+
+
+def _mass(right: int, trials: int, chance: float) -> float:
+    if not 0 <= right <= trials:
+        return 0.0
+    if chance <= 0 or chance >= 1:
+        return float(right == (trials if chance >= 1 else 0))
+    ways = lgamma(trials + 1) - lgamma(right + 1) - lgamma(trials - right + 1)
+    return exp(ways + right * log(chance) + (trials - right) * log1p(-chance))

@@ -1,0 +1,245 @@
+"""A run's summary: its figures, gates, findings and verdict."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal, TypeAlias
+
+from cujspec.analysis.facts import RunFacts as RunFacts
+from cujspec.analysis.figures import Figures, Repeats, confidence_of, figures_of, repeats_of
+from cujspec.analysis.findings import Finding, findings_of
+from cujspec.analysis.gates import GateResult, combined, decide
+from cujspec.analysis.leads import leads_of
+from cujspec.analysis.power import noise_band
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data
+from cujspec.spec.model import Suite, Task
+from cujspec.wording import count, listing
+
+RunVerdict: TypeAlias = Literal["passed", "failed", "inconclusive", "ungated"]
+
+_SEALED_REASON = "(sealed)"
+
+
+@dataclass(frozen=True)
+class EpochCounts:
+    epoch: int
+    correct: int
+    incorrect: int
+    unscored: int
+    error: int
+    missing: int
+    accuracy: float | None
+    coverage: float | None
+
+
+@dataclass(frozen=True)
+class FailureMode:
+    """One kind of error. Its example is left out if only sealed tasks have it."""
+
+    mode: str
+    count: int
+    example: Mapping[str, Data] | None  # Its `id`, `epoch` and `explanation`.
+
+
+@dataclass(frozen=True)
+class Waiver:
+    probe: str
+    reason: str
+    tasks: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary:
+    suite: Suite
+    facts: RunFacts
+    verdict: RunVerdict
+    why: str
+    epochs: int
+    floor: Figures
+    lanes: Mapping[str, Figures]
+    splits: Mapping[str, Figures]  # Empty unless some of the holdout was run.
+    gates: tuple[GateResult, ...]
+    findings: tuple[Finding, ...]
+    leads: tuple[str, ...]  # For a surprising score, what to look at first.
+    reasons: Mapping[str, int]
+    failure_modes: tuple[FailureMode, ...]
+    repeats: tuple[Repeats, ...]
+    by_epoch: tuple[EpochCounts, ...]
+    waivers: tuple[Waiver, ...]
+    judged_only: int  # Tasks with no grader, which the floor leaves out.
+    not_selected: int
+    unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
+
+    def __repr__(self) -> str:
+        return f"<Summary of {self.suite.name}: {self.verdict}, {self.floor.correct} of {self.floor.scored} right>"
+
+    @property
+    def exit_status(self) -> int:
+        if self.verdict == "ungated":
+            return 3 if self.unfinished else 0
+        return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.floor.accuracy is None else float(self.floor.accuracy)
+
+    @property
+    def registration(self) -> str:
+        return str(self.facts.registration.get("kind", "exploratory"))
+
+    @property
+    def confidence(self) -> float:
+        return confidence_of(self.suite)
+
+    def noise_band(self, figures: Figures) -> tuple[float, float] | None:
+        """Where chance alone would put the baseline's accuracy on this many tasks."""
+        plan = self.suite.plan
+        if plan is None or plan.baseline is None or not figures.scored_tasks:
+            return None
+        return noise_band(float(plan.baseline), figures.scored_tasks)
+
+    def as_data(self) -> dict[str, Data]:
+        facts, band = self.facts, self.noise_band(self.floor)
+        return {
+            "verdict": self.verdict,
+            "why": self.why,
+            "registration": self.registration,
+            "floor": self.floor.as_data(),
+            "lanes": {name: each.as_data() for name, each in self.lanes.items()},
+            "splits": {name: each.as_data() for name, each in self.splits.items()},
+            "gates": [each.as_data() | {"binding": not facts.exploratory} for each in self.gates],
+            "findings": [each.as_data() for each in self.findings],
+            "judges": {},
+            "name": self.suite.name,
+            "hash": self.suite.hash,
+            "kind": facts.kind,
+            "engine": dict(facts.engine),
+            "commit": facts.registration.get("commit"),
+            "locked_at": facts.registration.get("locked_at"),
+            "amendments": list(facts.registration.get("amendments") or ()),
+            "holdout_count": facts.holdout_count,
+            "confidence": self.confidence,
+            "noise_band": band and list(band),
+            "epochs": self.epochs,
+            "by_epoch": [vars(each).copy() for each in self.by_epoch],
+            "pass_at": {str(each.k): float(each.pass_at) for each in self.repeats},
+            "pass_all": {str(each.k): float(each.pass_all) for each in self.repeats},
+            "reasons": dict(self.reasons),
+            "failure_modes": [asdict(each) for each in self.failure_modes],
+            "look_first": list(self.leads),
+            "excluded": dict(self.suite.exclude),
+            "waivers": [asdict(each) for each in self.waivers],
+            "judged_only": self.judged_only,
+            "not_selected": self.not_selected,
+            "attempts": facts.attempts,
+            "retried": facts.retried,
+            "reviews": [dict(each) for each in facts.reviews],
+            "reworks": [dict(each) for each in facts.reworks],
+            "subject": facts.subject,
+        }
+
+
+def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
+    selected = suite.tasks.keys() if facts.task_ids is None else set(facts.task_ids)
+    tasks = [task for task in suite.tasks.values() if task.id in selected]
+    graded = [task for task in tasks if task.grader is not None]
+    counts = {task.id: tally.counts(task.id) for task in tasks}
+    planned = suite.plan.epochs if suite.plan else 1
+    epochs = max(facts.epochs or planned, max(tally.epochs, default=1))
+
+    def figures(of: Sequence[Task]) -> Figures:
+        return figures_of((counts[task.id] for task in of), epochs, confidence_of(suite))
+
+    floor = figures(graded)
+    lane_tasks, split_tasks = _grouped(graded, "lane"), _grouped(graded, "split")
+    lanes = {name: figures(of) for name, of in lane_tasks.items()}
+    gates = tuple(decide(gate, tally, selected, max(epochs, planned), facts.against) for gate in suite.gates)
+    findings = findings_of(tally, facts, floor, lanes, lane_tasks)
+    reasons = _reasons(tally, facts)
+    unfinished = sum(each.error + max(0, epochs - each.recorded) for each in counts.values())
+    verdict, why = _verdict(facts, gates, findings, unfinished)
+    gated_k = [int(gate.metric_parts[1]) for gate in suite.gates if gate.metric.startswith("pass")]
+    return Summary(
+        suite=suite,
+        facts=facts,
+        verdict=verdict,
+        why=why,
+        epochs=epochs,
+        floor=floor,
+        lanes=lanes,
+        splits={name: figures(of) for name, of in split_tasks.items() if "holdout" in split_tasks},
+        gates=gates,
+        findings=findings,
+        leads=leads_of(tally, facts.against, floor, lanes, lane_tasks, reasons, findings),
+        reasons=reasons,
+        failure_modes=tuple(_failure_modes(tally, facts)),
+        repeats=repeats_of((counts[task.id] for task in graded), gated_k),
+        by_epoch=tuple(_by_epoch(tally, epochs, len(graded))),
+        waivers=_waivers(suite),
+        judged_only=len(tasks) - len(graded),
+        not_selected=len(suite.tasks) - len(tasks),
+        unfinished=unfinished,
+    )
+
+
+def _grouped(tasks: Sequence[Task], by: str) -> dict[str, list[Task]]:
+    groups: dict[str, list[Task]] = {}
+    for task in tasks:
+        if (name := getattr(task, by)) is not None:
+            groups.setdefault(name, []).append(task)
+    return groups
+
+
+def _verdict(
+    facts: RunFacts, gates: Sequence[GateResult], findings: Sequence[Finding], unfinished: int
+) -> tuple[RunVerdict, str]:
+    if facts.exploratory or not gates:
+        why = "the run is exploratory, so its gates are only shown" if gates else "the spec has no gates"
+        if unfinished:
+            why += f"; {count(unfinished, 'result')} errored or {'is' if unfinished == 1 else 'are'} missing"
+        return "ungated", why
+    verdict = combined([each.verdict for each in gates])
+    if verdict != "passed":
+        names = [each.gate.name for each in gates if each.verdict == verdict]
+        how = "failed" if verdict == "failed" else "cannot be decided"
+        return verdict, f"{'gate' if len(names) == 1 else 'gates'} {listing(names, 5)} {how}"
+    passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
+    if held := dict.fromkeys(each.code for each in findings if each.holding):
+        return "inconclusive", f"{passed}, but the pass is held until {listing(held)} is reviewed"
+    return "passed", passed
+
+
+def _reasons(tally: Tally, facts: RunFacts) -> dict[str, int]:
+    totals: Counter[str] = Counter()
+    for (task_id, reason), times in tally.reasons.items():
+        shown = facts.show_holdout or tally.may_show_reason(task_id, reason)
+        totals[reason if shown else _SEALED_REASON] += times
+    return dict(sorted(totals.items(), key=lambda each: (-each[1], each[0])))
+
+
+def _failure_modes(tally: Tally, facts: RunFacts) -> Iterator[FailureMode]:
+    for mode, times in sorted(tally.modes.items(), key=lambda each: (-each[1], each[0])):
+        sealed, epoch, task_id, text = tally.mode_examples[mode]
+        example = {"id": task_id, "epoch": epoch, "explanation": text}
+        yield FailureMode(mode, times, None if sealed and not facts.show_holdout else example)
+
+
+def _by_epoch(tally: Tally, epochs: int, tasks: int) -> Iterator[EpochCounts]:
+    # An outputs file may number one epoch 20240101; those before it are counted as missing, not listed.
+    for epoch in sorted({*range(1, min(epochs, len(tally.epochs) + 1000) + 1), *tally.epochs}):
+        correct, incorrect, unscored, error = tally.epochs.get(epoch, (0, 0, 0, 0))
+        scored = correct + incorrect
+        missing = tasks - scored - unscored - error
+        accuracy, coverage = correct / scored if scored else None, scored / tasks if tasks else None
+        yield EpochCounts(epoch, correct, incorrect, unscored, error, missing, accuracy, coverage)
+
+
+def _waivers(suite: Suite) -> tuple[Waiver, ...]:
+    """A sealed task's reason may have been made from its row, so it is not shown."""
+    waived = Counter(
+        (probe, _SEALED_REASON if task.sealed else reason)
+        for task in suite.tasks.values()
+        for probe, reason in task.waivers.items()
+    )
+    return tuple(Waiver(probe, reason, tasks) for (probe, reason), tasks in waived.most_common())

@@ -1,0 +1,199 @@
+"""All that a summary needs of a run's records, gathered in one pass."""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from math import lcm
+from typing import Final, NamedTuple, Self
+
+from cujspec.analysis.looser import LooserReadings
+from cujspec.data import Data, as_text
+from cujspec.spec.model import Suite, Task
+from cujspec.verdict import REASONS
+from cujspec.wording import shorten
+
+# Partial credit is summed in whole units, so that a sum is exact and its order does not matter.
+CREDIT_UNITS: Final = lcm(*range(1, 101)) * 10**9
+MIXED: Final = ""  # The signature of failures that have none in common.
+
+_CORRECT, _INCORRECT, _UNSCORED, _ERROR, _STRICT, _CREDIT = range(6)
+_COLUMNS: Final = {"correct": _CORRECT, "incorrect": _INCORRECT, "error": _ERROR}
+
+
+class Counts(NamedTuple):
+    """One task's results over its epochs."""
+
+    correct: int = 0
+    incorrect: int = 0
+    unscored: int = 0
+    error: int = 0
+    strict: int = 0
+    credit: int = 0  # What partial credit adds to `correct`, in CREDIT_UNITS.
+
+    @property
+    def scored(self) -> int:
+        return self.correct + self.incorrect
+
+    @property
+    def recorded(self) -> int:
+        return self.correct + self.incorrect + self.unscored + self.error
+
+
+class Example(NamedTuple):
+    """A record that illustrates something. The least one is kept, so the order of records is of no account."""
+
+    sealed: bool
+    epoch: int
+    id: str
+    text: str
+
+
+class Tally:
+    """Counts records, each (id, epoch) at most once. Its size grows with tasks plus epochs, not their product."""
+
+    def __init__(self, suite: Suite) -> None:
+        self.suite = suite
+        self.task_hashes: Mapping[str, str] = suite.task_hashes
+        self.tasks: dict[str, list[int]] = {}  # As `Counts`.
+        self.epochs: dict[int, list[int]] = {}  # Correct, incorrect, unscored and error, of graded tasks.
+        self.reasons: Counter[tuple[str, str]] = Counter()  # By task and reason.
+        self.signatures: dict[str, str] = {}  # What each task's failures have in common.
+        self.modes: Counter[str] = Counter()
+        self.mode_examples: dict[str, Example] = {}
+        self.deflated: Counter[tuple[str, str]] = Counter()  # By task and looser reading.
+        self.deflated_examples: dict[str, Example] = {}  # By task.
+        self.not_reread = 0  # Failures that a looser reading applies to, and that were not tried with it.
+        self._looser = LooserReadings(suite)
+
+    def add(self, record: Mapping[str, Data]) -> None:
+        """Count one line of status.jsonl."""
+        task = self.suite.tasks[record["id"]]
+        column = _COLUMNS.get(record["status"], _UNSCORED)
+        counts = self.tasks.get(task.id) or self.tasks.setdefault(task.id, [0] * 6)
+        counts[column] += 1
+        if task.grader is not None:
+            epoch = record["epoch"]
+            (self.epochs.get(epoch) or self.epochs.setdefault(epoch, [0] * 4))[column] += 1
+            if reason := record.get("reason"):
+                self.reasons[task.id, reason] += 1
+        if column == _CORRECT:
+            if record.get("strict", True):
+                counts[_STRICT] += 1
+            if (score := record.get("score")) != 1 and score is not None:
+                counts[_CREDIT] += _units(float(score)) - CREDIT_UNITS
+        elif column == _INCORRECT:
+            if score := record.get("score"):
+                counts[_CREDIT] += _units(float(score))
+            self._add_failure(task, record)
+        elif column == _ERROR:
+            mode = record.get("failure_mode") or "unknown"
+            self.modes[mode] += 1
+            _keep_least(self.mode_examples, mode, _example(task, record, "explanation"))
+
+    def _add_failure(self, task: Task, record: Mapping[str, Data]) -> None:
+        if self.signatures.get(task.id) != MIXED:
+            self._sign(task.id, _signature(task, record))
+        reading = self._looser.that_passes(task, record)
+        if reading is None:
+            self.not_reread += 1
+        elif reading:
+            self.deflated[task.id, reading] += 1
+            known = self.deflated_examples.get(task.id)
+            if known is None or record["epoch"] < known.epoch:
+                shown = "answer" if record.get("answer") else "output"
+                self.deflated_examples[task.id] = _example(task, record, shown)
+
+    def _sign(self, task_id: str, signature: str) -> None:
+        if self.signatures.setdefault(task_id, signature) != signature:
+            self.signatures[task_id] = MIXED
+
+    def counts(self, task_id: str) -> Counts:
+        return Counts(*self.tasks.get(task_id, ()))
+
+    def merge(self, other: "Tally | Mapping[str, Data]") -> None:
+        """Add the records of another tally of this suite, or of its `as_data()`."""
+        data = other.as_data() if isinstance(other, Tally) else other
+        for task_id, counts in data["tasks"].items():
+            _add_into(self.tasks.setdefault(task_id, [0] * 6), counts)
+        for epoch, *counts in data["epochs"]:
+            _add_into(self.epochs.setdefault(epoch, [0] * 4), counts)
+        for task_id, reason, times in data["reasons"]:
+            self.reasons[task_id, reason] += times
+        for task_id, reading, times in data["deflated"]:
+            self.deflated[task_id, reading] += times
+        for task_id, signature in data["signatures"].items():
+            self._sign(task_id, signature)
+        self.modes.update(data["modes"])
+        for name in ("mode_examples", "deflated_examples"):
+            for key, example in data[name].items():
+                _keep_least(getattr(self, name), key, Example(*example))
+        self.not_reread += data["not_reread"]
+
+    def as_data(self, *, texts: bool = True) -> dict[str, Data]:
+        """Plain data without the suite, for JSON or pickle.
+
+        With `texts=False` it holds counts only, which is all that `--against` needs, and may be stored.
+        """
+        named = {gate.metric_parts[1] for gate in self.suite.gates}
+        return {
+            "tasks": {task_id: list(counts) for task_id, counts in self.tasks.items()},
+            "task_hashes": {task_id: self.task_hashes.get(task_id) for task_id in self.tasks},
+            "epochs": [[epoch, *counts] for epoch, counts in self.epochs.items()],
+            "reasons": [
+                [task_id, reason, times]
+                for (task_id, reason), times in self.reasons.items()
+                if texts or reason in named or self.may_show_reason(task_id, reason)
+            ],
+            "deflated": [[*key, times] for key, times in self.deflated.items()],
+            "signatures": dict(self.signatures) if texts else {},
+            "modes": dict(self.modes) if texts else {},
+            "mode_examples": dict(self.mode_examples) if texts else {},
+            "deflated_examples": dict(self.deflated_examples) if texts else {},
+            "not_reread": self.not_reread,
+        }
+
+    @classmethod
+    def from_data(cls, suite: Suite, data: Mapping[str, Data]) -> Self:
+        """The tally that `as_data` described. It keeps its own tasks' hashes, so `suite` may be a later one."""
+        tally = cls(suite)
+        tally.merge(data)
+        tally.task_hashes = data["task_hashes"]
+        return tally
+
+    def may_show_reason(self, task_id: str, reason: str) -> bool:
+        """A reason of a grader's own wording could give a sealed task's answer away."""
+        task = self.suite.tasks.get(task_id)
+        return reason in REASONS or (task is not None and not task.sealed)
+
+
+@lru_cache(maxsize=4096)
+def _units(score: float) -> int:
+    """The float nearest to 1/3 or 0.7 counts as just that."""
+    return round(Fraction(score).limit_denominator(10**7) * CREDIT_UNITS)
+
+
+def _signature(task: Task, record: Mapping[str, Data]) -> str:
+    """How a reply failed, in words. A sealed task's does not depend on having the key."""
+    if reason := record.get("reason"):
+        return f"reason {reason}" if reason in REASONS or not task.sealed else MIXED
+    if task.sealed:
+        return MIXED
+    parts = record.get("parts")
+    if parts and any(parts.values()) and not all(parts.values()):
+        return "part " + shorten(", ".join(sorted(name for name, right in parts.items() if not right)))
+    answer = record.get("answer")
+    return f"answer {answer}" if answer and len(answer) <= 200 else MIXED
+
+
+def _example(task: Task, record: Mapping[str, Data], shown: str) -> Example:
+    return Example(task.sealed, record["epoch"], task.id, shorten(as_text(record.get(shown)), 400))
+
+
+def _keep_least(examples: dict[str, Example], key: str, example: Example) -> None:
+    examples[key] = min(example, examples.get(key, example))
+
+
+def _add_into(totals: list[int], counts: list[int]) -> None:
+    for column, number in enumerate(counts):
+        totals[column] += number

@@ -1,0 +1,1 @@
+"""A summary as text, Markdown, JUnit XML, CSV or a page."""
