@@ -1,0 +1,135 @@
+"""Calendar dates in text. Nothing is guessed, and nothing comes from today."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Literal, TypeAlias
+
+from cujspec.graders.formats.date.moment import Moment
+from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, OTHER_MONTHS
+from cujspec.graders.reading.commit import Candidate
+
+Order: TypeAlias = Literal["dmy", "mdy"] | None
+
+AMBIGUOUS = "can be read with the day or the month first"
+_PIVOT = 69  # As in POSIX: 69 to 99 are in the 1900s, and 00 to 68 in the 2000s.
+
+_GAP = r"[^\S\n]{1,3}"
+_MONTH = rf"(?:{'|'.join(sorted(ENGLISH_MONTHS, key=len, reverse=True))})(?![a-z])"
+_DAY_WORD = "|".join(word.replace("-", "[- ]") for word in DAY_WORDS)
+_DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{_DAY_WORD})(?![a-z\d]|[:.]\d\d(?!\d)|,\d{{3}}(?!\d)|\s?[ap]\.?m\b|%)"
+_ERA = r"(?:B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)(?![a-z])"
+# A short number is a year only with an era, or where no noun follows: "on May 4, 200 people came".
+_YEAR = (
+    rf"(?:\d{{1,4}}\s?{_ERA}|AD\s\d{{1,4}}(?!\d)|\d{{4}}(?![\ds]|[.,]\d{{3}})|['’]\d\d(?!\d)"
+    r"|\d{3}(?![\w%]|[.,:]\d|\s(?!(?:and|or|in|at|is|was|when|by|to)\b)[a-z]))"
+)
+_TO_YEAR = rf"(?:\.?,?{_GAP}(?:of{_GAP})?|,)"
+_SHAPES = {
+    "iso": r"(?P<y>\d{4})(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|(?P=s)\d)",
+    "compact": r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",
+    "cjk": r"(?:(?P<y>\d{4})\s?[年년]\s?)?(?P<m>\d\d?)\s?[月월](?:\s?(?P<d>\d\d?)\s?[日일号])?",
+    "numeric": r"(?P<d>\d\d?)(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<y>\d{4}|\d\d)(?!\d|(?P=s)\d)",
+    "joined": rf"(?P<d>\d\d?)(?P<s>[-/.]?)(?P<m>{_MONTH})(?P=s)(?P<y>\d{{4}}|\d\d)(?!\d)",
+    "joinedmonth": rf"(?P<m>{_MONTH})[-/](?P<d>\d\d?)[-/](?P<y>\d{{4}})(?!\d)",
+    "yearfirst": rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})[-/ ](?P<d>\d\d?)(?![\w:]|,?\s\d{{4}})",
+    "other": rf"(?P<d>\d\d?)(?:\.|er|º)?{_GAP}(?:de{_GAP})?(?P<m>{'|'.join(OTHER_MONTHS)})"
+    rf"{_GAP}(?:del?{_GAP})?(?P<y>\d{{4}})(?!\d)",
+    "dayfirst": rf"(?P<d>{_DAY}){_GAP}(?:(?:day{_GAP})?of{_GAP})?(?P<m>{_MONTH})"
+    rf"(?:{_TO_YEAR}(?P<y>{_YEAR})|(?!\.?{_GAP}{_DAY}))",
+    "monthfirst": rf"(?P<m>{_MONTH})\.?{_GAP}(?:the{_GAP})?(?P<d>{_DAY})(?!\s?{_ERA})"
+    rf"(?:{_TO_YEAR}(?P<y>{_YEAR}))?",
+    "month": rf"(?P<m>{_MONTH})(?:{_TO_YEAR}|-)(?P<y>{_YEAR})",
+    "isomonth": r"(?P<y>\d{4})[-/](?P<m>0[1-9]|1[0-2])(?![-/.]?\d)",
+    "slashmonth": r"(?P<m>0?[1-9]|1[0-2])/(?P<y>[12]\d{3})(?![-/.]?\d)",
+}
+_DATE = re.compile(
+    r"(?<![a-z\d_])(?<!\d[.,:/])(?=[\dadefjmnost])(?:"
+    + "|".join(
+        f"(?P<{name}>" + re.sub(r"\(\?P([<=])", rf"(?P\1{name}_", shape) + ")"
+        for name, shape in _SHAPES.items()
+    )
+    + ")",
+    re.IGNORECASE,
+)
+_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?\b\.?"
+_WEEKDAY_BEFORE = re.compile(rf"\b{_WEEKDAY},?\s(?:the\s)?$", re.IGNORECASE)
+_WEEKDAY_AFTER = re.compile(rf"\s\((?:a\s)?{_WEEKDAY}\)", re.IGNORECASE)
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+
+def dates(
+    text: str, start: int, end: int, order: Order, *, sure: bool = False
+) -> Iterator[Candidate[Moment]]:
+    """The dates in a span. With `sure`, not the forms that are often something else, as 2010-11."""
+    for found in _DATE.finditer(text, start, end):
+        shape = found.lastgroup
+        if sure and shape in ("isomonth", "slashmonth", "cjk"):
+            continue
+        year, month = found[f"{shape}_y"], found[f"{shape}_m"]
+        day = found[f"{shape}_d"] if f"{shape}_d" in _DATE.groupindex else None
+        if shape == "numeric" and day:
+            if len(year) == 2 and order is None and found["numeric_s"] == ".":
+                continue  # A version number.
+            moment = _numeric(int(day), int(month), year, order)
+        elif not year and (not day or (month in ("may", "march") and _is_verb(text, found))):
+            continue
+        else:
+            moment = checked(_year(year) if year else None, _month(month), _day(day) if day else None)
+        yield Candidate(found.start(), found.end(), moment)
+
+
+def with_weekday(text: str, start: int, end: int, found: Candidate[Moment]) -> Candidate[Moment]:
+    """The date widened over a weekday beside it, which must not contradict it."""
+    named = _WEEKDAY_BEFORE.search(text, max(start, found.start - 16), found.start)
+    named = named or _WEEKDAY_AFTER.match(text, found.end, end)
+    if named is None:
+        return found
+    moment, day = found.value, found.value.calendar_day
+    # Before 1753 a weekday may be that of the Julian calendar.
+    if day and day.year >= 1753 and _WEEKDAYS[day.weekday()] != named[1].casefold():
+        moment = replace(moment, flaw="names a weekday that it does not fall on")
+    return Candidate(min(found.start, named.start()), max(found.end, named.end()), moment)
+
+
+def checked(year: int | None, month: int, day: int | None) -> Moment:
+    try:
+        date(year if year and year > 0 else 2000, month, 1 if day is None else day)
+    except ValueError:
+        return Moment(year, month, day, flaw="is not in the calendar")
+    return Moment(year, month, day)
+
+
+def _is_verb(text: str, found: re.Match[str]) -> bool:
+    """As in "all 4 may apply"."""
+    return found.lastgroup == "dayfirst" and text[found.end() : found.end() + 2].lstrip(" ").isalpha()
+
+
+def _numeric(first: int, second: int, year: str, order: Order) -> Moment:
+    day_first, month_first = checked(_year(year), second, first), checked(_year(year), first, second)
+    if order is not None:
+        stated, other = (day_first, month_first) if order == "dmy" else (month_first, day_first)
+        return replace(other, against_order=True) if stated.flaw and not other.flaw else stated
+    if len(year) == 2 or not (day_first.flaw or month_first.flaw or first == second):
+        return replace(day_first, flaw=AMBIGUOUS)
+    return month_first if day_first.flaw else day_first
+
+
+def _year(written: str) -> int:
+    number = int("".join(filter(str.isdecimal, written)))
+    if len(written.lstrip("'’")) == 2:
+        return number + (1900 if number >= _PIVOT else 2000)
+    return -number if "b" in written.lower() else number
+
+
+def _month(written: str) -> int:
+    if written.isdecimal():
+        return int(written)
+    # Matching without case also admits such letters as ſ and İ, which name no month.
+    return ENGLISH_MONTHS.get(written.lower()) or OTHER_MONTHS.get(written.lower(), 0)
+
+
+def _day(written: str) -> int:
+    digits = "".join(filter(str.isdecimal, written))
+    return int(digits) if digits else DAY_WORDS.get(written.lower().replace(" ", "-"), 0)

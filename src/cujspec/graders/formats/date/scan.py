@@ -1,0 +1,93 @@
+"""The candidates in a reply: dates joined with their times, and marked where they are a range."""
+
+import re
+from dataclasses import replace
+
+from cujspec.graders.formats.date.clocks import times
+from cujspec.graders.formats.date.days import Order, checked, dates, with_weekday
+from cujspec.graders.formats.date.moment import Moment, agrees
+from cujspec.graders.formats.date.names import ENGLISH_MONTHS
+from cujspec.graders.reading.commit import Candidate
+
+_SEVERAL = "gives more than one day"
+_TO_TIME = re.compile(r"T|[*,]{0,3}\s{0,2}(?:(?:at|@|[-–—]|à|um|a las)\s)?\*{0,2}", re.IGNORECASE)
+_TO_DATE = re.compile(r"[*,]{0,3}\s{1,2}(?:on\s)?(?:the\s)?\*{0,2}", re.IGNORECASE)
+_LINK = r"(?:\s?[-–/]\s?|,?\s(?:or|to|and|through|until)\s(?:(?:maybe|perhaps|possibly)\s)?(?:the\s)?)"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DAY_BEFORE = re.compile(rf"(?<![\w:/.-]){_DAY}{_LINK}$", re.IGNORECASE)
+_DAY_AFTER = re.compile(rf"{_LINK}{_DAY}(?![\w:]|\s?[ap]\.?m\b)", re.IGNORECASE)
+_OR_DAY_AFTER = re.compile(rf",?\s\(?or\s(?:the\s)?{_DAY}(?![\w:/-]|\s[a-z])", re.IGNORECASE)
+_MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(ENGLISH_MONTHS)}){_LINK}$", re.IGNORECASE)
+_YEAR_AFTER = re.compile(r"(?:,?\s\(?or\s|[–/])\d{4}(?![-/.]?\d)", re.IGNORECASE)
+_RANGE = re.compile(r"\s?[-–/]\s?|\s(?:and|to|through|until)\s(?:the\s)?", re.IGNORECASE)
+_CHANGED = re.compile(
+    r"\b(?:moved|changed|rescheduled|postponed|pushed|shifted|delayed|extended)\b", re.IGNORECASE
+)
+_COUNTED_FROM = re.compile(r"\b(?:day|week|month|year)s?\s(?:before|after)\s(?:the\s)?\**$", re.IGNORECASE)
+_BARE = re.compile(r"(?<![\w$€£#.,/:-])([12]\d{3})(?:([01]\d)([0-3]\d))?(?![\w%]|[-.,/:]\d)")
+
+
+def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment]]:
+    """The dates and times in a span, in order. A time beside a date is part of it."""
+    days = [_alone(text, start, end, each) for each in dates(text, start, end, order)]
+    every = sorted([*days, *times(text, start, end)], key=lambda each: each.start)
+    joined: list[Candidate[Moment]] = []
+    for each in every:
+        last = joined[-1] if joined else None
+        if last is None:
+            joined.append(each)
+        elif each.start < last.end:
+            continue
+        elif whole := _date_with_time(text, last, each):
+            joined[-1] = whole
+        elif _is_range(text, last, each):
+            joined[-1] = Candidate(last.start, each.end, replace(each.value, flaw="is a range"))
+        elif each.value.has_date and not each.value.flaw and agrees(last.value, each.value):
+            joined.append(each._replace(value=last.value))  # The same date again, in short.
+        else:
+            joined.append(each)
+    return [each for each in joined if not _COUNTED_FROM.search(text, max(0, each.start - 24), each.start)]
+
+
+def bare_numbers(text: str, start: int, end: int) -> list[Candidate[Moment]]:
+    """Years, and dates as 20240304. They count only in a reply that has no other date."""
+    return [
+        Candidate(
+            found.start(),
+            found.end(),
+            checked(int(found[1]), int(found[2]), int(found[3])) if found[2] else Moment(int(found[1])),
+        )
+        for found in _BARE.finditer(text, start, end)
+    ]
+
+
+def _alone(text: str, start: int, end: int, found: Candidate[Moment]) -> Candidate[Moment]:
+    """The date with its weekday, flawed if it is one end of "4 or 5 March" or the like."""
+    near = max(start, found.start - 28)
+    if (
+        (text[found.start].isdecimal() and _DAY_BEFORE.search(text, near, found.start))
+        or (found.value.day is None and _MONTH_BEFORE.search(text, near, found.start))
+        or (found.value.year is None and _DAY_AFTER.match(text, found.end, end))
+        or _OR_DAY_AFTER.match(text, found.end, end)
+        or _YEAR_AFTER.match(text, found.end, end)
+    ) and not _CHANGED.search(text, max(start, found.start - 60), found.start):
+        return found._replace(value=replace(found.value, flaw=_SEVERAL))
+    return with_weekday(text, start, end, found)
+
+
+def _date_with_time(
+    text: str, first: Candidate[Moment], second: Candidate[Moment]
+) -> Candidate[Moment] | None:
+    for day, time, link in ((first.value, second.value, _TO_TIME), (second.value, first.value, _TO_DATE)):
+        if day.day and not day.clock and not time.has_date and link.fullmatch(text, first.end, second.start):
+            return Candidate(first.start, second.end, replace(day, clock=None if time.flaw else time.clock))
+    return None
+
+
+def _is_range(text: str, first: Candidate[Moment], second: Candidate[Moment]) -> bool:
+    return bool(
+        first.value.has_date == second.value.has_date
+        and _RANGE.fullmatch(text, first.end, second.start)
+        and not agrees(first.value, second.value)
+        and not _CHANGED.search(text, max(0, first.start - 60), first.start)
+    )
