@@ -10,7 +10,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, wrong_answer_reason
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.reading.commit import Found
-from cujspec.graders.reading.extract import narrow
+from cujspec.graders.reading.extract import narrow, reads_reasoning
 from cujspec.graders.reading.normalize import Step, normalized
 from cujspec.graders.reading.reasoning import without_reasoning
 from cujspec.graders.reading.source import source_text
@@ -51,6 +51,10 @@ class Format(TextGrader, Generic[V]):
 
     def same(self, got: V, want: V) -> bool:
         return got == want
+
+    def is_hedge(self, got: V, want: V) -> bool:
+        """Whether a wrong value is really several answers to a question that has one."""
+        return False
 
     def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
         """The verdict against one right answer. Formats with partial credit override it."""
@@ -100,27 +104,37 @@ class Format(TextGrader, Generic[V]):
                 "blank-expected",
             )
         steps = self.text_steps()
+        if any(map(is_blank, case.aliases)):
+            raise Unusable("an alias is blank", "remove it from `aliases`", "blank-expected")
         return [
             (self.read_expected(self._cleaned_expected(answer, steps), case), as_text(answer))
             for answer in (case.expected, *case.aliases)
         ]
 
     def _cleaned_expected(self, answer: Data, steps: tuple[Step, ...]) -> Data:
-        return normalized(answer, steps) if steps and isinstance(answer, str) else answer
+        if not steps or not isinstance(answer, str):
+            return answer
+        cleaned = normalized(answer, steps)
+        if is_blank(cleaned):
+            message = f"`normalize` leaves nothing of the expected answer {quote(answer)}"
+            raise Unusable(message, "drop the step that removes it", "blank-expected")
+        return cleaned
 
     def answer_in(self, reply: str, case: Case) -> Found[V] | None:
         """Extract, normalize and read. The found text is the reply's own, before normalizing."""
-        span = without_reasoning(reply) if self.extract == "auto" else narrow(self.extract, reply)
+        extract = self.extract
+        span = without_reasoning(reply) if extract == "auto" else narrow(extract, reply)
         if span is None:
             return None
-        read = self.read if self.extract == "whole" else self.find
-        steps = self.text_steps()
-        if not steps:
-            return read(span, case)
-        found = None if self.extract == "whole" else self.find(span, case)
-        text = found.text if found else span
-        cleaned = (self.read if found else read)(normalized(text, steps), case)
-        return cleaned and Found(text, cleaned.value)
+        read = self.read if extract == "whole" else self.find
+        found = read(span, case)
+        if not (self.normalize and (steps := self.text_steps())):
+            return found
+        if found is not None and extract == "auto":
+            cleaned = self.read(normalized(found.text, steps), case)
+        else:
+            cleaned = read(normalized(span, steps), case)
+        return cleaned and Found(found.text if found else span, cleaned.value)
 
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
@@ -138,8 +152,13 @@ class Format(TextGrader, Generic[V]):
                 if verdict.strict:
                     break
                 verdict = max(verdict, self.compare(found, want, typed), key=_merit)
-            if self.takes_any_text and verdict.status == "incorrect" and verdict.reason is None:
-                return replace(verdict, reason=wrong_answer_reason(reply))
+            if verdict.status == "incorrect":
+                if self.takes_any_text and verdict.reason is None:
+                    return replace(verdict, reason=wrong_answer_reason(reply))
+                if self.is_hedge(found.value, first):
+                    return no_answer(reply, f"the reply commits to no single {self.noun}")
+            elif not verdict.strict and verdict.status == "correct" and reply.strip() == first_typed:
+                return replace(verdict, strict=True)  # As typed, though a unit lay outside what was found.
             return verdict
 
         return check
@@ -179,6 +198,8 @@ class Format(TextGrader, Generic[V]):
         for text in self.hedges(right, wrong, case):
             if not is_alias(text):
                 yield "hedge", lead + self.framed(text), False, "a right and a wrong answer together"
+        if reads_reasoning(self.extract):
+            return
         what = "an answer that stands only in a reasoning block"
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, what
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, what

@@ -14,9 +14,10 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.formats.notation import Notation, notation_of
+from cujspec.graders.formats.number_prose import NumberProse
 from cujspec.graders.formats.number_words import in_words
 from cujspec.graders.formats.numerals import Number, as_fraction, read_number, scan_numbers
-from cujspec.graders.reading.commit import Candidate, Found, committed, is_denied
+from cujspec.graders.reading.commit import Found, is_denied
 from cujspec.graders.reading.normalize import Round, Step, rounding
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
@@ -84,15 +85,14 @@ class NumberFormat(Format[Number]):
     def text_steps(self) -> tuple[Step, ...]:
         return self.normalize and tuple(step for step in self.normalize if not isinstance(step, Round))
 
-    def _scan(self, reply: str, start: int, end: int) -> list[Candidate[Number | None]]:
-        return scan_numbers(reply, start, end, self._notation)
-
     def find(self, reply: str, case: Case) -> Found[Number] | None:
-        found = committed(reply, self._scan)
+        prose = NumberProse(reply)
+        prose.notation = self._notation
+        found = prose.answer()
         return None if found is None or found.value is None else found  # type: ignore[return-value]
 
     def read(self, text: str, case: Case) -> Found[Number] | None:
-        numbers = self._scan(text, 0, len(text))
+        numbers = scan_numbers(text, notation=self._notation)
         if len(numbers) != 1:
             return None
         start, end, value = numbers[0]

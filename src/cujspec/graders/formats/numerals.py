@@ -43,10 +43,10 @@ _NUMBER = rf"""
           | (?P<power>{_POWER})
           | (?:[ ]|[ ]and[ ]|-)(?P<top>\d{{1,3}})[/⁄](?P<bottom>\d{{1,4}})(?![.,/]?\d)
           | [ ]?[/⁄][ ]?(?P<divisor>[-−]?{_DIGITS})
-          | (?P<part>(?ai:{AND_A_PART.replace(" ", "[ ]")}))
+          | (?P<part>(?ai-x:{AND_A_PART}))
           | [ ](?P<parts>(?:halve|third|fourth|fifth|eighth|tenth|hundredth|thousandth))s\b
         ))?
-      | (?P<words>(?ai:{WORDS.replace(" ", "[ ]")}))
+      | (?P<words>(?ai-x:{WORDS}))
     )
     (?:(?=[^\n])
         (?P<scale>(?:{_TEXT}(?ai:{"|".join(SCALES)})s?\b){{1,3}}|(?:k|[ ]?bn)\b|(?(currency)(?:[KmMB]|mn)\b|(?!)))?

@@ -2,25 +2,47 @@
 
 import re
 
-REASONING_TAGS = ("think", "thinking", "thought", "reasoning", "scratchpad", "reflection")
-_TAG = re.compile(rf"<(/?)({'|'.join(REASONING_TAGS)})\s*>", re.IGNORECASE)
+REASONING_TAGS = ("think", "thinking", "thought", "thoughts", "reasoning", "scratchpad", "reflection")
+_TAG = re.compile(rf"<(/?)(?:\w{{1,12}}:)?({'|'.join(REASONING_TAGS)})(?:\s[^<>]{{0,200}}+)?>", re.IGNORECASE)
+# Other model families' delimiters, as the tag that each stands for.
+_DIALECTS = {
+    "[THINK]": "<think>",
+    "[/THINK]": "</think>",
+    "◁think▷": "<think>",
+    "◁/think▷": "</think>",
+    "<|begin_of_thought|>": "<think>",
+    "<|end_of_thought|>": "</think>",
+    "<|channel|>analysis<|message|>": "<think>",
+    "<|channel|>final<|message|>": "</think>",
+}
+_ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}:)")
 
 
 def without_reasoning(reply: str) -> str:
     """The reply without its reasoning blocks, closed or cut off."""
-    if "</" not in reply and not _TAG.search(reply):
+    if not (("<" in reply and _ANY_TAG.search(reply)) or "THINK]" in reply or "▷" in reply):
         return reply
+    for delimiter, tag in _DIALECTS.items():
+        reply = reply.replace(delimiter, tag)
     kept: list[str] = []
     start, open_tag = 0, None
-    for tag in _TAG.finditer(reply):
-        closing, name = tag[1], tag[2].lower()
+    for found in _TAG.finditer(reply):
+        closing, name = found[1], found[2].lower()
+        if open_tag is None and _is_quoted(reply, found):
+            continue
         if open_tag is None and not closing:
-            kept.append(reply[start : tag.start()])
+            kept.append(reply[start : found.start()])
             open_tag = name
         elif closing and open_tag in (None, name):
             if open_tag is None:  # Chat templates often put the opening tag in the prompt.
                 kept.clear()
-            start, open_tag = tag.end(), None
+            start, open_tag = found.end(), None
     if open_tag is None:
         kept.append(reply[start:])
     return "\n".join(filter(None, kept))
+
+
+def _is_quoted(reply: str, tag: re.Match[str]) -> bool:
+    """Whether the tag is only mentioned, as in `<think>` or a string in code."""
+    before = reply[tag.start() - 1 : tag.start()]
+    return before in ("`", '"', "'") and reply.startswith(before, tag.end())

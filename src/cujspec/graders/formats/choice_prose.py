@@ -1,0 +1,272 @@
+"""Where a reply names an option, by its letter or by its text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+from cujspec.graders.reading import cues
+from cujspec.graders.reading.commit import Candidate, Prose
+from cujspec.graders.reading.cues import MARKUP
+from cujspec.graders.reading.statements import Statement, folded, stated_line
+
+# Options by index. It is empty where a letter and the text after it name different options.
+Picked: TypeAlias = frozenset[int]
+Mention: TypeAlias = Candidate[Picked]
+
+_M = rf"{MARKUP}*+"
+_PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
+_LETTERS = re.compile(
+    r"(?<![^\W_])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{1,10}|[a-z])(?![^\W_]|['’._]\w|-\w\w|[+#^]|\(\w\w| ?=)"
+)
+_WRAPPED = {
+    "(": ")",
+    "[": "]",
+    "*": "*",
+    "{": "}",
+    '"': '"',
+    "'": "'",
+    "`": "`",
+    "_": "_",
+    "“": "”",
+    ">": "<",
+}
+_NAMED = re.compile(
+    rf"(?:\b(?:options?|choices?|letter|answers?(?: is| are|[*_]*:))|####){_M}\Z", re.IGNORECASE
+)
+# A capital after any other word is most often a name: vitamin C, plan B, 5 A.
+_INTRODUCED = re.compile(
+    r"(?:\A|[\n.,;:!?/&=>#—–→-]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore|then|choose|chose|pick|select"
+    r"|with|for|say|think|guess|both|either|neither|only|than|of|out|maybe|perhaps|possibly|probably|likely|clearly"
+    rf"|definitely|actually|meant?|leaves|matches|to|that|[A-Z])|['’][st]){_M}\Z",
+    re.IGNORECASE,
+)
+_STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
+_GOES_ON_AS_WORD = re.compile(
+    r" +[*_\"“$]*(?!(?:is|was|n?or|and|because|since|as|seems|fits|matches|isn['’]t|given|here|[A-Z])\b)\w"
+)
+_AFTER_I = re.compile(r" +(?!(?:is|n?or|and|because|since|as|seems|[A-Z])\b)[a-z]")
+_ITEM_BEFORE = re.compile(rf"(?:\A|[\n,/]|\b(?:or|and|not)){_M}\Z")
+_LABEL_END = re.compile(r"(?:[ \t*_$)\]}.:,—–]|- |\\\))*+(?:\\text(?:bf)?\{ ?)?[(\"“*$ ]*+")
+_LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
+_NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
+_OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
+_JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
+_JOINED_AFTER = re.compile(r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w")
+_CHOSEN = re.compile(
+    r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*(?: is| are| would be|:)"
+    r"|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
+    re.IGNORECASE,
+)
+_APPROVED = re.compile(
+    rf"{_M}(?:is|are) (?:the )?(?:correct|right|best|answer)\b(?! (?:that|in|about|but))", re.I
+)
+_OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
+_REACH = 2000
+
+
+def label(index: int) -> str:
+    """A, B, … Z, AA, AB, …"""
+    return (label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def plain(text: str) -> str:
+    """Text with straight quotes, dashes and spaces, every character at its old index."""
+    return text if text.isascii() and "\t" not in text else text.translate(_PLAIN)
+
+
+class Menu:
+    """A task's options. Two with the same text are one option, known by the first one's index."""
+
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        self.texts = [plain(choice.strip()) for choice in choices]
+        first: dict[str, int] = {}
+        same = [first.setdefault(text, index) for index, text in enumerate(self.texts)]
+        self.by_label = {label(at): index for at, index in enumerate(same or range(26))}
+        self.by_folded: dict[str, list[int]] = {}
+        for text, index in first.items():
+            for spelling in {text, text.removesuffix("."), " ".join(text.split())} - {""}:
+                if spelling.upper() not in self.by_label:  # There the letter is the label.
+                    self.by_folded.setdefault(folded(spelling), []).append(index)
+
+    def named(self, text: str) -> Picked | None:
+        """The option with this text. Case and the full stop count only to tell close options apart."""
+        close = self.by_folded.get(folded(text), ())
+        for spellings in ((text, f"{text}."), (text,)):
+            if len(close) > 1:
+                close = [index for index in close if self.texts[index] in spellings] or close
+        if len(close) > 1:
+            close = [index for index in close if folded(self.texts[index]) == folded(text)] or close
+        return frozenset(close if len(close) == 1 else ()) if close else None
+
+    def lettered(self, letters: str) -> Picked | None:
+        """The option with this label, or the options in a run of labels such as ACD."""
+        if (index := self.by_label.get(letters)) is not None:
+            return frozenset((index,))
+        is_run = len(self.by_label) <= 26 and list(letters) == sorted(set(letters))
+        if is_run and all(each in self.by_label and (self.texts or each < "I") for each in letters):
+            return frozenset(self.by_label[each] for each in letters)
+        return None
+
+
+@lru_cache(maxsize=4096)
+def menu_of(choices: tuple[str, ...]) -> Menu:
+    return Menu(choices)
+
+
+class ChoiceProse(Prose[Picked]):
+    """A reply being read for the options that it picks."""
+
+    __slots__ = ("_folded", "_menu")
+
+    def __init__(self, reply: str, menu: Menu) -> None:
+        super().__init__(reply)
+        self._menu, self._folded = menu, folded(plain(reply))
+
+    def between(self, start: int, end: int) -> Sequence[Mention]:
+        """An option's text and a list of options may span lines, so a margin is scanned too."""
+        if not self._scanned[0] <= start <= end <= self._scanned[1]:
+            first, last = max(0, start - _REACH), min(len(self.reply), end + _REACH)
+            margin = _REACH + sum(map(len, self._menu.texts))
+            self._scanned = first, last, self.scan(max(0, first - margin), last + margin)
+        return super().between(start, end)
+
+    def scan(self, start: int, end: int) -> Sequence[Mention]:
+        # Of mentions that overlap, the first and then the longest is meant.
+        found = [(each, True) for each in self._letters(start, end)]
+        found += [(each, False) for each in self._texts(start, end)]
+        found.sort(key=lambda pair: (pair[0].start, -pair[0].end))
+        mentions: list[Mention] = []
+        covered, after_letter = 0, False
+        for each, is_letter in found:
+            if each.start < covered:
+                continue
+            if after_letter and not is_letter and self._contradicts(mentions[-1], each):
+                mentions[-1] = Candidate(mentions[-1].start, each.end, frozenset())
+            else:
+                mentions.append(self._with_own_text(each) if is_letter else each)
+            covered = mentions[-1].end
+            after_letter = is_letter and covered == each.end
+        return self._grouped(mentions)
+
+    def statements(self) -> Iterator[Statement]:
+        """After the explicit statements: "I choose B", "B is correct", and a reply that opens with B."""
+        yield from super().statements()
+        reply = self.reply
+        tail = max(0, len(reply) - 10 * _REACH)
+        for cue in reversed(list(_CHOSEN.finditer(reply, tail))):
+            if line := stated_line(reply, cue.end()):
+                yield line
+        for each in reversed(self.between(tail, len(reply))):
+            if _APPROVED.match(reply, each.end):
+                yield Statement(each.start, each.end, False)
+        opening = self.between(0, _REACH)
+        if opening and cues.leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
+            reviews_each = any(
+                _ITEM_BEFORE.search(reply[: each.start].rpartition("\n")[2])
+                and reply[each.end : each.end + 1] in ".):"
+                for each in opening[1:2]
+            )
+            if not reviews_each or _LINE_END.match(reply, opening[0].end):
+                yield Statement(opening[0].start, opening[0].end, False)
+
+    def are_joined(self, first: Mention, second: Mention) -> bool:
+        return cues.are_alternatives(self.reply, first.end, second.start)
+
+    def _letters(self, start: int, end: int) -> Iterator[Mention]:
+        for match in _LETTERS.finditer(self.reply, start, end):
+            picked = self._menu.lettered(match[0].upper())
+            if picked is not None and self._is_label(match[0], *match.span()):
+                yield Candidate(*match.span(), picked)
+
+    def _is_label(self, letters: str, start: int, end: int) -> bool:
+        reply = self.reply
+        before, after = reply[max(0, start - 40) : start], reply[end : end + 1]
+        if before.endswith("(") and before[-2:-1].isalnum() and not before[:-1].endswith("is"):
+            return False  # P(A), f(x)
+        is_named = bool(_NAMED.search(before))
+        is_wrapped = _WRAPPED.get(before[-1:]) == after and (
+            after != "}" or before.endswith(("boxed{", "text{", "bf{", "rm{"))
+        )
+        if len(letters) > 1 and letters not in self._menu.by_label:
+            is_alone = len(reply) < 200 and cues.bare(reply) == letters
+            return (is_named or is_wrapped or is_alone) and cues.ends_clause(reply, end)
+        if letters.islower():
+            is_item = is_named or _ITEM_BEFORE.search(before)
+            is_closed = after == ")" or cues.ends_clause(reply, end) or (letters not in "ai" and is_named)
+            return bool((is_wrapped and after in ")]*}<") or (is_item and is_closed))
+        if is_wrapped:
+            return True
+        if (
+            letters == "I"
+            and _AFTER_I.match(reply, end)
+            and not before.lower().endswith(("option ", "choice "))
+        ):
+            return False
+        if letters == "A" and _GOES_ON_AS_WORD.match(reply, end) and _STARTS_SENTENCE.search(before):
+            own = self._with_own_text(Candidate(start, end, frozenset((0,))))
+            return own.end > end
+        return is_named or bool(_INTRODUCED.search(before))
+
+    def _texts(self, start: int, end: int) -> Iterator[Mention]:
+        for spelling in self._menu.by_folded:
+            at = self._folded.find(spelling, start, end)
+            while at >= 0:
+                stop = at + len(spelling)
+                if (
+                    self._is_whole(at, stop)
+                    and (picked := self._menu.named(plain(self.reply[at:stop]))) is not None
+                ):
+                    yield Candidate(at, stop, picked)
+                at = self._folded.find(spelling, stop, end)
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        """Whether a span is no part of a longer word or number, as 5 is of -5 and 5.5."""
+        text = self._folded
+        if text[start].isalnum() and _JOINED_BEFORE.search(text[max(0, start - 2) : start]):
+            return False
+        return not (text[end - 1].isalnum() and _JOINED_AFTER.match(text, end))
+
+    def _with_own_text(self, letter: Mention) -> Mention:
+        """A letter, stretched over its option's text if that follows."""
+        gap = _LABEL_END.match(self.reply, letter.end, letter.end + 24)
+        if gap and len(letter.value) == 1 and self._menu.texts:
+            text = folded(self._menu.texts[min(letter.value)])
+            for spelling in filter(None, (text, text.removesuffix("."))):
+                at = self._folded.find(spelling, letter.end, gap.end() + len(spelling))
+                is_next_item = spelling.upper() in self._menu.by_label and "," in gap[0]
+                if at >= 0 and not is_next_item and self._is_whole(at, at + len(spelling)):
+                    return Candidate(letter.start, at + len(spelling), letter.value)
+        return letter
+
+    def _contradicts(self, letter: Mention, text: Mention) -> bool:
+        """Whether a letter is followed by another option's text, and by no more: "B. Rome"."""
+        gap = _LABEL_END.fullmatch(self.reply, letter.end, text.start)
+        return bool(
+            gap and "," not in gap[0] and letter.value != text.value and _LINE_END.match(self.reply, text.end)
+        )
+
+    def _grouped(self, mentions: Sequence[Mention]) -> list[Mention]:
+        """Join the items of a list, such as "A, C and D", into one mention."""
+        reply = self.reply
+        groups: list[Mention] = []
+        for each in mentions:
+            last = groups[-1] if groups else None
+            if (
+                last
+                and last.value
+                and each.value
+                and self._continue_list(last, each)
+                and not _OWN_VERB.match(reply, each.end)
+            ):
+                groups[-1] = Candidate(last.start, each.end, last.value | each.value)
+            else:
+                groups.append(each)
+        return groups
+
+    def _continue_list(self, last: Mention, each: Mention) -> bool:
+        reply = self.reply
+        if _NEXT_LINE.fullmatch(reply, last.end, each.start):
+            return bool(_LINE_END.match(reply, each.end))
+        is_item = cues.ends_clause(reply, each.end) or "," not in reply[last.end : each.start]
+        return is_item and cues.are_listed(reply, last.end, each.start)

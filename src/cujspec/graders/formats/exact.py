@@ -1,0 +1,108 @@
+"""The `exact` format: the same characters, after `normalize`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import ClassVar
+
+from cujspec.data import from_json, to_json
+from cujspec.graders.case import Case
+from cujspec.graders.format import Format
+from cujspec.graders.formats.number import NumberFormat
+from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.cues import is_denied
+from cujspec.graders.reading.extract import Extract
+from cujspec.graders.reading.normalize import Round, rounding
+from cujspec.graders.reading.statements import statements
+from cujspec.options import option
+
+# A leading zero marks a code, such as 007, and no quantity.
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,20}|[1-9][0-9]{0,60})(?:\.[0-9]{1,60})?")
+_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September", "October"),
+    *("November", "December"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExactFormat(Format[str]):
+    """The same characters, after `normalize`."""
+
+    type: ClassVar[str] = "exact"
+    takes_any_text: ClassVar[bool] = True
+
+    extract: Extract = option("How the answer is found in that text.", "whole")
+
+    def read(self, text: str, case: Case) -> Found[str] | None:
+        return Found(text, text) if text.strip() else None
+
+    def find(self, reply: str, case: Case) -> Found[str] | None:
+        if self.extract == "code":
+            return self.read(reply.removesuffix("\n"), case)  # That line break belongs to the fence.
+        if self.extract != "auto":
+            return self.read(reply, case)
+        for start, end, _ in statements(reply):
+            if stated := reply[start:end].strip():
+                return None if is_denied(reply, start, end) else Found(stated, stated)
+        return self.read(reply.strip(), case)
+
+    def sentences(self, right: str, wrong: str | None) -> Iterator[tuple[str, str]]:
+        if "\n" not in right:
+            yield from super().sentences(right, wrong)
+
+    def variants(self, want: str, typed: str, case: Case) -> Iterator[tuple[str, str]]:
+        """Other spellings of an answer that looks like a number, a date or JSON."""
+        text = typed.strip()
+        if _NUMBER.fullmatch(text):
+            yield from _number_variants(text)
+        elif _ISO_DATE.fullmatch(text):
+            yield from _date_variants(text)
+        elif text.startswith(("{", "[")):
+            yield from _json_variants(text)
+
+    def near_misses(self, want: str, typed: str, case: Case) -> Iterator[tuple[str, str]]:
+        text, decimals = typed.strip(), rounding(self.normalize)
+        if _NUMBER.fullmatch(text):
+            number = NumberFormat(normalize=() if decimals is None else (Round(round=decimals),))
+            yield from number.near_misses(Decimal(text.replace(",", "")), text, case)
+            return
+        # What is added is of the kind that it follows, so that a step which keeps only that kind keeps it.
+        last = next((at for at in reversed(range(len(text))) if text[at].isalnum()), len(text) - 1)
+        added = "7" if text[last].isdigit() and decimals is None else "X" if text[last].isupper() else "x"
+        yield text[: last + 1] + added + text[last + 1 :], "a character added"
+        if len(text) > 2 and text[-2:].isascii() and text[-2:].isalpha():
+            yield text[:-1], "the last character dropped"
+
+
+def _number_variants(text: str) -> Iterator[tuple[str, str]]:
+    if "." in text:
+        shorter = text.rstrip("0").rstrip(".")
+        yield (f"{text}0", "with a trailing zero") if shorter == text else (shorter, "without trailing zeros")
+    grouped = f"{Decimal(text.replace(',', '')):,f}"
+    if "," in text:
+        yield text.replace(",", ""), "without grouped digits"
+    elif grouped != text and not _YEAR.fullmatch(text):
+        yield grouped, "with grouped digits"
+
+
+def _date_variants(text: str) -> Iterator[tuple[str, str]]:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        return
+    yield f"{_MONTHS[day.month - 1]} {day.day}, {day.year}", "with the month by name"
+
+
+def _json_variants(text: str) -> Iterator[tuple[str, str]]:
+    try:
+        value = from_json(text)
+    except ValueError:
+        return
+    if isinstance(value, dict) and len(value) > 1:
+        yield to_json(dict(reversed(value.items())), ascii_only=False), "with its keys in another order"
+    if value:
+        yield f"{text[0]} {text[1:-1]} {text[-1]}", "with other spacing"

@@ -1,0 +1,139 @@
+"""How prose treats numbers: sums, ranges, bounds, asides and the same amount in other units."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+from typing import TypeAlias
+
+from cujspec.graders.formats.notation import Notation
+from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
+from cujspec.graders.reading.commit import Candidate, Prose
+from cujspec.graders.reading.cues import MARKUP, is_denied
+
+Mention: TypeAlias = Candidate[Number | None]
+
+_M = rf"(?:{MARKUP}|\\left|\\right)*+"
+_UNIT = (
+    rf"(?:{_M}/?(?!(?:because|since|as|when|where|if|with|and|so|for|at|is|then)\b)[^\W\d_]++){{0,3}}?{_M}"
+)
+_OPERATOR = re.compile(
+    rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
+    rf"|(?:[)}}]*+|{_UNIT} )\*(?:[($]*+| {_M})|(?<=%) of {_M}"
+)
+_EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
+_SPAN = re.compile(rf"{_UNIT}(?:(?P<to>to|through|~)|and){_M}")
+_BETWEEN = re.compile(rf"\bbetween {_M}\Z", re.IGNORECASE)
+_MOVES_FROM = re.compile(
+    rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE
+)
+_BOUND = re.compile(
+    rf"(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower) than|\w [<>]) {_M}\Z", re.I
+)
+_ASIDE = re.compile(
+    r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of) \(?|±\s?|\\pm\s?|\+/-\s?)\Z", re.I
+)
+_NEXT_WORD = re.compile(r" ?([a-z]+|¢)")
+# Each unit as a multiple of its kind's smallest.
+_SIZES = (
+    {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600, "day": 86400, "week": 604800},
+    {"month": 1, "year": 12},
+    {"cent": 1, "¢": 1, "dollar": 100},
+    {"mm": 1, "cm": 10, "centimeter": 10, "m": 1000, "meter": 1000, "km": 10**6, "kilometer": 10**6},
+    {"inche": 1, "inch": 1, "foot": 12, "feet": 12, "ft": 12, "yard": 36},
+    {"g": 1, "gram": 1, "kg": 1000, "kilogram": 1000},
+    {"ounce": 1, "oz": 1, "pound": 16, "lb": 16},
+)
+
+
+class NumberProse(Prose[Number | None]):
+    """A reply being read for a number. A value of None is digits that make no number."""
+
+    __slots__ = ("notation",)
+    notation: Notation
+
+    def scan(self, start: int, end: int) -> Sequence[Mention]:
+        return scan_numbers(self.reply, start, end, self.notation)
+
+    def is_denied(self, candidate: Mention) -> bool:
+        reply, start = self.reply, candidate.start
+        if is_denied(reply, start, candidate.end):
+            return True
+        before = reply[start - 24 if start > 24 else 0 : start]
+        return ("than " in before or " < " in before or " > " in before) and bool(_BOUND.search(before))
+
+    def are_rivals(self, first: Mention, second: Mention) -> bool:
+        if _OPERATOR.fullmatch(self.reply, first.end, second.start) or self._are_range(first, second):
+            return True
+        return super().are_rivals(first, second) and not self._are_one_amount(first, second)
+
+    def result(self, stated: Sequence[Mention]) -> Mention:
+        """The last side of an equation that is one number: 7, in "3 + 4 = 7" and in "7 = 3 + 4"."""
+        sides = [[stated[0]]]
+        for first, second in pairwise(stated):
+            if _OPERATOR.fullmatch(self.reply, first.end, second.start):
+                sides[-1].append(second)
+            elif equals := _EQUALS.fullmatch(self.reply, first.end, second.start):
+                if equals["nearly"] and len(sides[-1]) == 1 and first.value is not None:
+                    break
+                sides.append([second])
+            else:
+                break
+        lone = (side[0] for side in reversed(sides) if len(side) == 1 and side[0].value is not None)
+        return next(lone, stated[0])
+
+    def conclusion(self, sentence: Sequence[Mention]) -> Mention:
+        """The last number, but bold outranks plain, digits outrank words, and asides come last."""
+        reply = self.reply
+        opened = reply.rfind(" (", sentence[0].end, sentence[-1].start)
+        if opened >= 0 and reply.find(")", opened, sentence[-1].start) < 0:
+            outside = [each for each in sentence if each.start < opened]
+            is_working = len(sentence) - len(outside) > 1
+            if is_working and not _OPERATOR.fullmatch(reply, outside[-1].end, sentence[len(outside)].start):
+                sentence = outside
+        has_bold = "**" in reply
+
+        def weight(each: Mention) -> tuple[bool, bool, bool, int]:
+            before = reply[max(0, each.start - 12) : each.start]
+            is_bold = has_bold and reply.count("**", max(0, each.start - 200), each.start) % 2 == 1
+            is_digits = not reply[each.start : each.end].replace("-", "").replace(" ", "").isalpha()
+            return not _ASIDE.search(before), is_bold, is_digits, each.start
+
+        return max(sentence[-8:], key=weight)
+
+    def _are_range(self, first: Mention, second: Mention) -> bool:
+        span = _SPAN.fullmatch(self.reply, first.end, second.start)
+        if span is None:
+            return False
+        before = self.reply[max(0, first.start - 40) : first.start]
+        return (
+            not _MOVES_FROM.search(before) and span[0].count(" ") < 4
+            if span["to"]
+            else bool(_BETWEEN.search(before))
+        )
+
+    def _are_one_amount(self, first: Mention, second: Mention) -> bool:
+        """Whether the second only restates the first: 0.25 or 25%, 2 hours or 120 minutes, 1/3 or 0.33."""
+        one, other = (None if each.value is None else as_fraction(each.value) for each in (first, second))
+        if one is None or other is None:
+            return False
+        units = self._unit(first), self._unit(second)
+        if units.count("%") == 1 and not self.notation.percent_is_ratio:
+            return one == other * 100 if units[0] == "%" else other == one * 100
+        for sizes in _SIZES:
+            if units[0] in sizes and units[1] in sizes and units[0] != units[1]:
+                return one * sizes[units[0]] == other * sizes[units[1]]
+        if isinstance(first.value, Fraction) and isinstance(second.value, Decimal):
+            places = -int(second.value.as_tuple().exponent)
+            return places > 1 and abs(one - other) * 2 * 10**places <= 1
+        return False
+
+    def _unit(self, mention: Mention) -> str:
+        text = self.reply[mention.start : mention.end]
+        if text.endswith(("%", "percent")):
+            return "%"
+        if "$" in text:
+            return "dollar"
+        word = _NEXT_WORD.match(self.reply, mention.end, mention.end + 16)
+        return word[1].removesuffix("s") if word else ""

@@ -1,0 +1,155 @@
+"""The words around a candidate that deny it, offer another beside it, or take it back."""
+
+import re
+
+# Markup, brackets and quotes, which may stand between a cue and its candidate.
+MARKUP = (
+    r"(?:[ \t\u00a0*_`$\"'“”‘’()\[\]{}]|\\(?:boxed|fbox|text(?:bf)?|math(?:bf|rm)|displaystyle|q?quad|[()\[\],;! $])"
+    r"|</?\w{1,12}>)"
+)
+_M = rf"{MARKUP}*+"
+_SPACE = rf"(?:{MARKUP}|[\r\n])*+"
+_SUBJECT = r"(?:it|that|this|the (?:\w+ )?(?:answer|result|total))"
+_LABEL = r"(?:(?:option|choice|answer|letter) )?"
+_REACH = 80
+
+_DENIED_BEFORE = re.compile(
+    rf"""(?=[ncdriaeow≠!\\])(?:
+        (?:\bnot|n['’]t|\bcannot|\bnever|\bno[ ]longer)[*_]*+
+        (?:[ ](?:be|been|equals?|to|exactly|actually|really|quite|possibly|even|choose|pick|select|say)){{0,3}}
+      | (?:(?:\bnot|n['’]t)[ ](?:think|believe|say|true|the[ ]case)|\bdoubt|\b(?:wrong|incorrect|false)[ ](?:to[ ]say|that))
+        (?:[ ]that)?[ ](?-x:{_SUBJECT}(?: is|['’]s| would be| could be| can be))
+      | \b(?:neither|nor|rather[ ]than|instead[ ]of|other[ ]than|anything[ ](?:but|except)|(?:rules?|ruled|ruling)[ ]out)
+      | \b(?:wrong|incorrect)[ ]answer(?:[ ]is|[ ]would[ ]be|:)
+      | ≠ | != | \\neq?
+    )(?-x:{_M}{_LABEL}{_M})\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_RIGHT = r"(?:right|correct|it\b(?! \w)|the (?:\w+ )?(?:answer|result|total|solution|one|choice|option))"
+_DENIED_AFTER = re.compile(
+    rf"{_M}(?:(?:is|was|are|would be) (?:(?:also|both|all|clearly|definitely|certainly|simply) )?[*_]*+"
+    rf"(?:(?:wrong|incorrect|a mistake|ruled out|the wrong)\b|not[*_]* {_RIGHT})"
+    rf"|(?:(?:is|was|are)n['’]t|can(?:not|['’]t) be) {_RIGHT}"
+    r"|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)",
+    re.IGNORECASE,
+)
+_PERHAPS = r"(?:maybe|perhaps|possibly|alternatively)"
+_COULD_BE = rf"(?:{_SUBJECT} )?(?:could|might|may|can)"
+_ALTERNATIVE = re.compile(
+    rf"(?:(?:[^\n.!?]{{0,40}}?[.?]?{_SPACE})(?<![a-z])(?:or\b|{_PERHAPS}\b|{_COULD_BE} (?:also|equally|instead|just as well) be\b"
+    rf"|(?:but|though|although) {_COULD_BE} be\b|another possib\w+ (?:answer )?is\b))"
+    rf"(?:{_SPACE}(?:[,:~≈]|(?:{_PERHAPS}|else|even|also|about|around|approximately|roughly|just|option|choice|answer"
+    rf"|{_SUBJECT}(?:['’]s)?|is|could|might|may|be)\b|[a-z] ?=)){{0,8}}+{_SPACE}",
+    re.IGNORECASE,
+)
+_CONTINUATION = re.compile(
+    rf"{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_SUBJECT}|answer)", re.IGNORECASE
+)
+_OPENING = re.compile(_SPACE)
+_LISTED = re.compile(rf"{_M}(?:(?:[,;/&|]{_M})?(?:and(?: also)?\b{_M})?){_LABEL}{_M}", re.IGNORECASE)
+_NOR = re.compile(rf"{_M},?{_M}n?or\b{_M}{_LABEL}{_M}", re.IGNORECASE)
+_CLAUSE_END = re.compile(rf"{_M}(?:[.,;/&|!?\r\n]|\Z|(?:or|and)\b|[-−]?\d)", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    rf"(?:{MARKUP}|[,:~≈=+\r\n•]|- |\\approx|[a-z]\w{{0,20}} ?=|(?:about|approximately|approx\.|around|roughly|exactly|therefore"
+    r"|thus|then|clearly|simply|just|indeed|actually|definitely|probably|most|likely|still|equal to|a total of|either"
+    r"|between|option|choice|letter)(?![a-z]))*+",
+    re.IGNORECASE,
+)
+_GIVES_UP = re.compile(
+    rf"{_M}(?:unknown|unclear|undefined|undetermined|indeterminate|impossible|n/a|none of|no (?:solution|answer)"
+    r"|none[*_ ]*(?:[.}\n]|\Z)|(?:it )?(?:depends|can(?:not|['’]t) be)|i (?:do not|don['’]t) know"
+    r"|not (?:known|enough|possible|determin|among|listed|given|available)|insufficient)",
+    re.IGNORECASE,
+)
+_SO = r"(?:(?:but|hmm+|oh|no|wait|actually|sorry|however|on reflection|on second thoughts?)\b[\s,.!…—–-]*+)"
+_THAT_IS_WRONG = re.compile(
+    rf"[^\n.!?,;]{{0,30}}+[\s.!?,;…*_—–-]++{_SO}{{0,4}}(?:that|this)(?: answer)?"
+    r"(?:(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))| (?:isn['’]t|can(?:not|['’]t) be) (?:right|correct))",
+    re.IGNORECASE,
+)
+_WITHDRAWN = re.compile(
+    r"\b(?=[nwsi])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that|i take (?:that|it) back"
+    r"|i(?: have|['’]ve)? made (?:a mistake|an error)|i was wrong|i mis(?:counted|calculated|read|spoke))\b",
+    re.IGNORECASE,
+)
+_AMENDED = re.compile(
+    r"\b(?=[waoscimnrb])(?:wait|actually|oops|sorry|correction|i meant?|make (?:that|it)|no(?=[,.!—–])|rather(?=,)"
+    rf"|on (?:reflection|second thoughts?))\b[\s,.:!…*—–-]*+{_SO}{{0,3}}"
+    rf"(?P<verb>(?:i think )?{_SUBJECT}(?:['’]s| is| should be| must be)(?: actually| really)?)?{_M}{_LABEL}",
+    re.IGNORECASE,
+)
+_IT_IS_NOT = re.compile(
+    rf"\b(?=[it]){_SUBJECT}(?:(?:['’]s| is) not| isn['’]t| can(?:not|['’]t) be){_M}", re.IGNORECASE
+)
+
+
+def is_denied_before(reply: str, start: int) -> bool:
+    reach = start - _REACH if start > _REACH else 0
+    line = reply.rfind("\n", reach, start)
+    return bool(_DENIED_BEFORE.search(reply, reach if line < 0 else line + 1, start))
+
+
+def is_denied(reply: str, start: int, end: int) -> bool:
+    """Whether the words right beside `reply[start:end]` deny it."""
+    return is_denied_before(reply, start) or (
+        end < len(reply) and bool(_DENIED_AFTER.match(reply, end, end + _REACH))
+    )
+
+
+def are_alternatives(reply: str, first_end: int, second_start: int) -> bool:
+    """Whether the text between two candidates offers them as alternatives."""
+    return second_start - first_end < 2 * _REACH and bool(
+        _ALTERNATIVE.fullmatch(reply, first_end, second_start)
+    )
+
+
+def are_listed(reply: str, first_end: int, second_start: int) -> bool:
+    """Whether only a comma, a slash, a space or "and" stands between two candidates."""
+    return bool(_LISTED.fullmatch(reply, first_end, second_start))
+
+
+def shares_denial(reply: str, first_end: int, second_start: int) -> bool:
+    """Whether a denial of the first runs on to the second, as in "not 41 or 42"."""
+    return bool(_NOR.fullmatch(reply, first_end, second_start))
+
+
+def ends_clause(reply: str, end: int) -> bool:
+    """Whether a candidate stands as an item, and does not begin a remark such as "6 more than before"."""
+    return bool(_CLAUSE_END.match(reply, end, end + _REACH))
+
+
+def leads(reply: str, statement_start: int, start: int) -> bool:
+    """Whether a candidate is the first thing of substance in a statement."""
+    return statement_start >= start or bool(_LEAD_IN.fullmatch(reply, statement_start, start))
+
+
+def gives_up(reply: str, start: int) -> bool:
+    """Whether a statement says that there is no answer."""
+    return bool(_GIVES_UP.match(reply, start, start + _REACH))
+
+
+def withdrawal(reply: str, end: int) -> int | None:
+    """Where the reply goes on, if it takes back the answer that ends at `end`."""
+    at_once = _THAT_IS_WRONG.match(reply, end, end + 2 * _REACH)
+    return max((cue.end() for cue in _WITHDRAWN.finditer(reply, end)), default=at_once and at_once.end())
+
+
+def amendments(reply: str, start: int, end: int) -> list[tuple[int, bool]]:
+    """Where a new answer would stand after "actually" and the like, and whether "it is" leads up to it."""
+    return [(cue.end(), bool(cue["verb"])) for cue in _AMENDED.finditer(reply, start, end)]
+
+
+def later_denials(reply: str, start: int, end: int) -> list[int]:
+    """Where a candidate would stand after "it is not"."""
+    return [cue.end() for cue in _IT_IS_NOT.finditer(reply, start, end)]
+
+
+def continues(reply: str, line_break: int, start: int) -> bool:
+    """Whether a candidate's line may carry on an "or" from the lines before it."""
+    return bool(_CONTINUATION.match(reply, line_break + 1, start))
+
+
+def bare(text: str) -> str:
+    """A short text without the markup around it, or its full stop."""
+    opening = _OPENING.match(text)
+    return text[opening.end() if opening else 0 :].removesuffix("\\)").rstrip(" \t\r\n*_`$\"'”’)]}.!")
