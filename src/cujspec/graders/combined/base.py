@@ -1,0 +1,116 @@
+"""What `all`, `any` and `not` share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from cujspec.data import Data
+from cujspec.graders.base import Grader
+from cujspec.graders.case import Case
+from cujspec.graders.combined.merging import merged
+from cujspec.graders.failures import run_check
+from cujspec.graders.nested import unwaived_probes
+from cujspec.graders.probe import Check, Probe
+from cujspec.options import Fault, option
+from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combined(Grader):
+    """A grader whose verdict follows from those of other graders."""
+
+    # The status with which one part decides the result, whatever the others say.
+    decided_by: ClassVar[str] = ""
+
+    of: tuple[Grader, ...] = option("The graders: each a name, a type, or written in place.", lone=True)
+
+    def faults(self) -> Iterator[Fault]:
+        if not self.of:
+            yield Fault("of", f"`{self.type}` has no graders", "list them under `of`")
+
+    def parts(self) -> tuple[Grader, ...]:
+        return self.of
+
+    def part_names(self) -> list[str]:
+        """What reports call each part: its name, else its type, numbered from the second of a kind."""
+        names: list[str] = []
+        written = {part.name for part in self.of}
+        for part in self.of:
+            name = stem = part.name or part.type
+            number = 1
+            while name in names or (name != part.name and name in written):
+                number += 1
+                name = f"{stem} {number}"
+            names.append(name)
+        return names
+
+    def advice(self, case: Case) -> Iterator[Fault]:
+        for part in self.of:
+            for fault in part.advice(self.own_case(case)):
+                if not (fault.code == "precision-unstated" and self.pinned):
+                    yield fault
+
+    def reply_saying(self, text: str, case: Case) -> Data:
+        outputs = [part.reply_saying(text, self.own_case(case)) for part in self.of]
+        known = [output for output in outputs if output is not None]
+        return merged(known) if known else None
+
+    def part_probes(self, case: Case) -> list[list[Probe]]:
+        """Each part's probes, less those that it waives and the variants that a `pinned` here rules out."""
+        case = self.own_case(case)
+        return [
+            [probe for probe in unwaived_probes(part, case) if not (probe.kind == "variant" and self.pinned)]
+            for part in self.of
+        ]
+
+    def bind(self, case: Case) -> Check:
+        checks = [part.bind(self.own_case(case)) for part in self.of]
+        names = self.part_names()
+
+        def check(output: Data) -> Verdict:
+            verdicts = dict(zip(names, (run_check(each, output) for each in checks), strict=True))
+            parts = {name: each.status == "correct" for name, each in verdicts.items() if each.scored}
+            if not any(each.status == self.decided_by for each in verdicts.values()):
+                # An error comes first, since trying again may settle it.
+                for status in ("error", "unscored"):
+                    for name, each in verdicts.items():
+                        if each.status == status:
+                            why = f"{name}: {each.explanation}"
+                            return Verdict(
+                                each.status,
+                                each.reason,
+                                each.answer,
+                                why,
+                                None,
+                                parts,
+                                False,
+                                each.failure_mode,
+                            )
+            return self.decide(verdicts, parts)
+
+        return check
+
+    def decide(self, verdicts: dict[str, Verdict], parts: dict[str, bool]) -> Verdict:
+        """The verdict, once any part without one is known not to matter."""
+        raise NotImplementedError
+
+
+def failure(verdicts: dict[str, Verdict], parts: dict[str, bool], score: float) -> Verdict:
+    failed = {name: each for name, each in verdicts.items() if each.status == "incorrect"}
+    why = "; ".join(f"{name}: {each.explanation or 'failed'}" for name, each in failed.items())
+    first = next(iter(failed.values()))
+    return Verdict(
+        "incorrect", _reason([each.reason for each in failed.values()]), first.answer, why, score, parts
+    )
+
+
+def _reason(reasons: Sequence[str | None]) -> str | None:
+    """A reply that one part could read and found wrong is simply wrong."""
+    if LIMIT_EXCEEDED in reasons:
+        return LIMIT_EXCEEDED
+    return reasons[0] if all(reasons) else None
+
+
+def gold_of(probes: Sequence[Probe]) -> Probe | None:
+    """The first output that the part as a whole should pass."""
+    return next((each for each in probes if each.kind == "gold" and each.should_pass and not each.part), None)

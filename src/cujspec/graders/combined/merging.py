@@ -1,0 +1,80 @@
+"""Putting together one output from outputs that were each made for one part of a combined grader."""
+
+from collections.abc import Iterator, Sequence
+
+from cujspec.data import Data, to_json
+from cujspec.graders.base import Grader, TextGrader
+from cujspec.graders.reading.paths import Place, single_place
+from cujspec.graders.reading.source import AtPath, InFile
+from cujspec.graders.reading.transcript import messages_in
+from cujspec.graders.tool_calls import ToolCallsGrader
+from cujspec.graders.tool_calls.transcripts import NO_ACTION
+from cujspec.workspaces.changes import is_change, said
+
+
+def _regions(grader: Grader) -> Iterator[Place]:
+    """What of an output the grader reads. One region holds another if it is a prefix of it."""
+    if isinstance(grader, ToolCallsGrader):
+        yield ("calls",)
+    elif grader.runs_code:
+        yield ()
+    elif not isinstance(grader, TextGrader):
+        for part in grader.parts():
+            yield from _regions(part)
+    elif isinstance(grader.source, InFile):
+        yield "files", grader.source.file
+    elif isinstance(grader.source, AtPath):
+        place = single_place(grader.source.path) or ()
+        # An index from the end may name any item.
+        depth = next((at for at, step in enumerate(place) if isinstance(step, int) and step < 0), len(place))
+        yield "text", *place[:depth]
+    else:
+        yield () if grader.source == "raw" else ("text",)
+
+
+def overlap(one: Grader, other: Grader) -> bool:
+    """Whether what is written for one of them could change what the other reads."""
+    return any(
+        all(step == rival for step, rival in zip(mine, theirs, strict=False))
+        for mine in _regions(one)
+        for theirs in _regions(other)
+    )
+
+
+def merged(outputs: Sequence[Data]) -> Data:
+    """Text with text, calls with text, paths in one document, files with files. The first wins a clash."""
+    if all(output == outputs[0] for output in outputs):
+        return outputs[0]
+    files: dict[str, Data] = {}
+    messages: list[Data] = []
+    texts: list[str] = []
+    document = None
+    for output in outputs:
+        if is_change(output):
+            for name, text in output["files"].items():
+                known = files.get(name)
+                files[name] = f"{known}\n{text}" if known and text and known != text else known or text
+            output = said(output) or None
+        if isinstance(output, str):
+            texts.append(output)
+        elif (found := messages_in(output)) is not None:
+            messages += [message for message in found if message != NO_ACTION]
+        else:
+            document = _overlaid(document, output)
+    reply: Data = document
+    if texts or (messages and document is not None):
+        reply = "\n".join([*dict.fromkeys(texts), *([] if document is None else [to_json(document)])])
+    if messages:
+        reply = messages if reply is None else [*messages, {"role": "assistant", "content": reply}]
+    if files or any(map(is_change, outputs)):
+        return {"files": files} | ({} if reply is None else {"output": reply})
+    return [NO_ACTION] if reply is None else reply
+
+
+def _overlaid(top: Data, under: Data) -> Data:
+    if isinstance(top, dict) and isinstance(under, dict):
+        return top | {key: _overlaid(top.get(key), item) for key, item in under.items()}
+    if isinstance(top, list) and isinstance(under, list):
+        shared = [_overlaid(mine, theirs) for mine, theirs in zip(top, under, strict=False)]
+        return shared + top[len(shared) :] + under[len(shared) :]
+    return under if top is None else top

@@ -1,0 +1,169 @@
+"""The `json` format."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from cujspec.data import Data, as_plain, from_json, to_json
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.failures import no_answer
+from cujspec.graders.format import Format
+from cujspec.graders.formats.json.changes import field_probes, right_values, wrong_values
+from cujspec.graders.formats.json.rules import JsonRules, Template
+from cujspec.graders.nested import Undecided
+from cujspec.graders.probe import Check, Probe
+from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.json_text import find_json, parse, whole_json, why_not_json
+from cujspec.graders.reading.normalize import Step
+from cujspec.graders.reading.paths import document_with
+from cujspec.graders.reading.reasoning import without_reasoning
+from cujspec.graders.reading.source import NOTHING, AtPath, source_value
+from cujspec.graders.reading.transcript import messages_in
+from cujspec.options import Fault
+from cujspec.patterns import LimitExceeded
+from cujspec.verdict import INVALID_FORMAT, Verdict
+from cujspec.wording import quote
+
+
+def _written(value: Data) -> str:
+    return to_json(value, ascii_only=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonFormat(JsonRules, Format[Any]):
+    """The same JSON value, whatever its key order, its spacing or the text around it."""
+
+    type: ClassVar[str] = "json"
+    noun: ClassVar[str] = "JSON value"
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        yield from self.path_faults()
+
+    def parts(self) -> tuple[Grader, ...]:
+        return tuple(self.fields.values())
+
+    def text_steps(self) -> tuple[Step, ...]:
+        return ()
+
+    def read_expected(self, expected: Data, case: Case) -> Template:
+        if isinstance(expected, str):
+            try:
+                expected = parse(expected)
+            except (ValueError, LimitExceeded) as error:
+                raise Unusable(
+                    f"the expected answer {quote(expected)} is not JSON: {error}",
+                    "write it as a YAML mapping or list, or as valid JSON; for plain text use `type: text`",
+                ) from None
+        if self.source in ("final", "transcript") and messages_in(expected) is not None:
+            raise Unusable(
+                "the expected answer looks like a chat transcript, so a right reply would be read as one",
+                "add `source: raw` to the grader",
+            )
+        return self.template(expected, case, self.normalize)
+
+    def find(self, reply: str, case: Case) -> Found[Any] | None:
+        return find_json(reply)
+
+    def read(self, text: str, case: Case) -> Found[Any] | None:
+        return whole_json(text)
+
+    def answer_in(self, reply: str, case: Case) -> Found[Any] | None:
+        # In a reply that is all JSON, "<think>" can only be part of a string.
+        return (self.extract == "auto" and whole_json(reply)) or super().answer_in(reply, case)
+
+    def same(self, got: Data, want: Template) -> bool:
+        try:
+            return want.fits(got)
+        except Undecided:
+            return False
+
+    def compare(self, found: Found[Any], want: Template, typed: str) -> Verdict:
+        try:
+            tally = want.tally(found.value)
+        except Undecided as undecided:
+            return replace(undecided.verdict, answer=found.text)
+        if tally.first_fault:
+            return Verdict("incorrect", None, found.text, tally.first_fault, tally.score, tally.parts)
+        return Verdict("correct", None, found.text, "", 1.0, tally.parts, found.text == typed)
+
+    def bind(self, case: Case) -> Check:
+        source = self.source
+        if isinstance(source, AtPath) and self.extract in ("auto", "whole"):
+            return self._bind_to_value(source, case)
+        in_text = super().bind(case)
+
+        def check(output: Data) -> Verdict:
+            verdict = in_text(output)
+            if verdict.reason == INVALID_FORMAT and self.extract == "auto" and source == "final":
+                return replace(verdict, explanation=why_not_json(without_reasoning(verdict.answer or "")))
+            return verdict
+
+        return check
+
+    def _bind_to_value(self, source: AtPath, case: Case) -> Check:
+        """At a path the value is data already, and a string is a string unless it holds a document."""
+        in_text = replace(self, source="raw").bind(case)
+        wants_text = isinstance(self.right_answers(self.own_case(case))[0][0].value, str)
+
+        def check(output: Data) -> Verdict:
+            value = source_value(source, output, case)
+            if value is NOTHING:
+                reply = output if isinstance(output, str) else _written(output)
+                return no_answer(reply, f"the output has nothing at {source.path}")
+            if isinstance(value, str) and not wants_text and not self.strict_types:
+                inner = whole_json(value)
+                value = inner.value if inner and isinstance(inner.value, dict | list) else value
+            return in_text(_written(value))
+
+        return check
+
+    def reply_saying(self, text: str, case: Case) -> Data:
+        if isinstance(self.source, AtPath) and self.extract in ("auto", "whole"):
+            found = whole_json(text)
+            return document_with(self.source.path, found.value if found else text)
+        return super().reply_saying(text, case)
+
+    def advice(self, case: Case) -> Iterator[Fault]:
+        if self.paths():
+            yield from self.template_advice([want for want, _ in self.right_answers(self.own_case(case))])
+
+    def spell(self, want: Template, typed: str, case: Case) -> str:
+        return _written(want.written)
+
+    def _in_prose(self) -> bool:
+        return self.extract == "auto" and self.frame is None and not isinstance(self.source, AtPath)
+
+    def variants(self, want: Template, typed: str, case: Case) -> Iterable[tuple[str, str]]:
+        for value, how in right_values(want):
+            yield _written(value), how
+        # The standard encoder writes floats, so this is made only if it loses no digit.
+        indented = json.dumps(as_plain(want.written), indent=2)
+        if self._in_prose() and "<" not in indented and from_json(indented) == want.written:
+            yield f"```json\n{indented}\n```", "indented, in a fence"
+
+    def sentences(self, right: str, wrong: str | None) -> Iterable[tuple[str, str]]:
+        # Outside a reply that is all JSON, a tag in a string may be taken for a reasoning block.
+        return super().sentences(right, wrong) if self._in_prose() and "<" not in right else ()
+
+    def near_misses(self, want: Template, typed: str, case: Case) -> Iterable[tuple[str, str]]:
+        return ((_written(value), what) for value, what in wrong_values(want))
+
+    def hedges(self, right: str, wrong: str | None, case: Case) -> Iterable[str]:
+        return super().hedges(right, wrong, case) if self.extract == "auto" else ()
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        yield from super().probes(case)
+        case = self.own_case(case)
+        if self.fields:
+            (want, _), *aliases = self.right_answers(case)
+            for probe in field_probes(want):
+                output = self.reply_saying(self.framed(_written(probe.output)), case)
+                if probe.should_pass:
+                    made = self.pinned is None
+                else:
+                    made = not any(self.same(probe.output, alias) for alias, _ in aliases)
+                if made and output is not None:
+                    yield probe._replace(output=output)

@@ -1,0 +1,245 @@
+"""When two JSON values are the same: the options, and an expected value bound to them."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import NamedTuple
+
+from cujspec import limits
+from cujspec.data import Data, Numeral
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.matching import best_matching
+from cujspec.graders.nested import as_reply, item_case, item_verdict
+from cujspec.graders.probe import Check
+from cujspec.graders.reading.normalize import Round, Step, normalized, rounding
+from cujspec.graders.reading.paths import Place, matches, path_fault, spelt
+from cujspec.graders.reading.source import PATH_MEND
+from cujspec.options import Fault, Options, option
+from cujspec.wording import quote
+
+# No leading zero and no exponent: "007" and "12e3" are more likely ids than numbers.
+NUMBER_IN_TEXT = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+EXACT = Context(prec=2 * limits.NUMBER_DIGITS, rounding=ROUND_HALF_UP)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonRules(Options):
+    """The options of graders that compare JSON."""
+
+    extra_keys: bool = option("Let objects have keys that the expected answer lacks.", False)
+    strict_types: bool = option('Tell the text "4" from the number 4.', False)
+    unordered: tuple[str, ...] = option("JSONPaths of arrays whose order does not matter.", (), lone=True)
+    fields: Mapping[str, Grader] = option("A grader for the value at each JSONPath, such as $.total.", {})
+
+    def paths(self) -> list[tuple[str, str]]:
+        """Each path that the options name, with its option."""
+        return [
+            *(("unordered", path) for path in self.unordered),
+            *(("fields", path) for path in self.fields),
+        ]
+
+    def path_faults(self) -> Iterator[Fault]:
+        for key, path in self.paths():
+            if fault := path_fault(rooted(path)):
+                yield Fault(key, f"{quote(path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
+
+    def template(self, expected: Data, case: Case, steps: tuple[Step, ...] = ()) -> "Template":
+        """Raises Unusable."""
+        value = cleaned(expected, steps)
+        graded = {}
+        for path, grader in self.fields.items():
+            for place, wanted in matches(rooted(path), value):
+                if wanted is not None:
+                    graded[place] = _bound(grader, item_case(case, wanted), place)
+        unordered = {place for path in self.unordered for place, _ in matches(rooted(path), value)}
+        return Template(expected, value, self, steps, frozenset(unordered), graded)
+
+    def template_advice(self, templates: list["Template"]) -> Iterator[Fault]:
+        for key, path in self.paths():
+            found = [value for each in templates for _, value in matches(rooted(path), each.value)]
+            if not any(key == "fields" or isinstance(value, list) for value in found):
+                kind = "value" if key == "fields" else "array"
+                message = f"the path {quote(path)} names no {kind} in the expected answer, so it does nothing"
+                yield Fault(key, message, "correct the path, or remove it", "unused-path", warning=True)
+        for each in templates:
+            for graded in each.graded.values():
+                yield from graded.grader.advice(graded.case)
+
+
+def rooted(path: str) -> str:
+    """A bare key stands for that key at the top."""
+    return path if path.startswith("$") else f"$.{path}"
+
+
+class Graded(NamedTuple):
+    """A field's own grader."""
+
+    grader: Grader
+    case: Case
+    check: Check
+
+
+def _bound(grader: Grader, case: Case, place: Place) -> Graded:
+    try:
+        return Graded(grader, case, grader.bind(case))
+    except Unusable as unusable:
+        raise Unusable(f"at {spelt(place)}, {unusable.message}", unusable.mend, unusable.code) from None
+
+
+@dataclass
+class Tally:
+    """How a comparison went, value by value."""
+
+    parts: dict[str, bool] = field(default_factory=dict)
+    extras: int = 0
+    first_fault: str = ""
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values()) / (len(self.parts) + self.extras)
+
+    def wrong(self, place: Place, want: Data, fault: str) -> None:
+        self.first_fault = self.first_fault or f"{spelt(place)} {fault}"
+        self.parts.update((spelt(each), False) for each, _ in leaves(want, place))
+
+    def right(self, place: Place, want: Data) -> None:
+        self.parts.update((spelt(each), True) for each, _ in leaves(want, place))
+
+    def extra(self, fault: str, count: int) -> None:
+        self.first_fault = self.first_fault or fault
+        self.extras += count
+
+
+@dataclass(frozen=True)
+class Template:
+    """An expected value, with the rules resolved to places in it. Comparing may raise Undecided."""
+
+    written: Data
+    value: Data  # After the normalizers.
+    rules: JsonRules
+    steps: tuple[Step, ...]
+    unordered: frozenset[Place]
+    graded: Mapping[Place, Graded]
+
+    def is_unordered(self, place: Place) -> bool:
+        return place in self.unordered or "as_set" in self.steps
+
+    def fits(self, got: Data) -> bool:
+        return self._fits((), self.value, cleaned(got, self.steps) if self.steps else got)
+
+    def tally(self, got: Data) -> Tally:
+        tally = Tally()
+        self._tally((), self.value, cleaned(got, self.steps) if self.steps else got, tally)
+        return tally
+
+    def _fits(self, place: Place, want: Data, got: Data) -> bool:
+        if self.graded and (graded := self.graded.get(place)):
+            # A list of guesses is not one of them.
+            if isinstance(got, dict | list) and not isinstance(want, dict | list):
+                return False
+            return got is not None and item_verdict(graded.check, as_reply(got)).status == "correct"
+        if isinstance(want, dict):
+            return (
+                isinstance(got, dict)
+                and (self.rules.extra_keys or len(got) == len(want))
+                and all(key in got and self._fits((*place, key), want[key], got[key]) for key in want)
+            )
+        if isinstance(want, list):
+            if not isinstance(got, list) or len(got) != len(want):
+                return False
+            if self.is_unordered(place):
+                return len(self._pairs(place, want, got)) == len(want)
+            return all(self._fits((*place, at), item, got[at]) for at, item in enumerate(want))
+        return self._same_scalar(want, got)
+
+    def _same_scalar(self, want: Data, got: Data) -> bool:
+        if isinstance(want, bool) or isinstance(got, bool):
+            return want is got
+        if isinstance(want, str) != isinstance(got, str) and not self.rules.strict_types:
+            text, other = (want, got) if isinstance(want, str) else (got, want)
+            if NUMBER_IN_TEXT.fullmatch(text):
+                return bool(cleaned(Decimal(text), self.steps) == other)
+        return bool(want == got)
+
+    def _pairs(self, place: Place, want: list[Data], got: list[Data]) -> dict[int, int]:
+        return best_matching(len(want), len(got), lambda i, j: self._fits((*place, i), want[i], got[j]))
+
+    def _tally(self, place: Place, want: Data, got: Data, tally: Tally) -> None:
+        opens = place not in self.graded and bool(want)
+        if opens and isinstance(want, dict) and isinstance(got, dict):
+            for key, item in want.items():
+                if key in got:
+                    self._tally((*place, key), item, got[key], tally)
+                else:
+                    tally.wrong((*place, key), item, "is missing")
+            if not self.rules.extra_keys and (extras := [key for key in got if key not in want]):
+                tally.extra(f"{spelt((*place, extras[0][:60]))} is not expected", len(extras))
+        elif opens and isinstance(want, list) and isinstance(got, list):
+            self._tally_items(place, want, got, tally)
+        elif self._fits(place, want, got):
+            tally.right(place, want)
+        else:
+            tally.wrong(place, want, f"is {quote(got, 60)}, not {quote(want, 60)}")
+
+    def _tally_items(self, place: Place, want: list[Data], got: list[Data], tally: Tally) -> None:
+        pairs = self._pairs(place, want, got) if self.is_unordered(place) else {}
+        taken = set(pairs.values())
+        # What is left over is compared in order, which shows what differs inside an item.
+        spare = (item for at, item in enumerate(got) if at not in taken)
+        for at, item in enumerate(want):
+            if at in pairs:
+                tally.right((*place, at), item)
+                continue
+            for other in spare:
+                self._tally((*place, at), item, other, tally)
+                break
+            else:
+                tally.wrong((*place, at), item, f"is missing: expected {quote(item, 60)}")
+        if len(got) > len(want):
+            fault = f"{spelt(place)} has an item too many: {quote(next(spare), 60)}"
+            tally.extra(fault, len(got) - len(want))
+
+
+def leaves(value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
+    """The scalars and empty containers in a value, with their places."""
+    if isinstance(value, dict | list) and value:
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*place, step))
+    else:
+        yield place, value
+
+
+def cleaned(value: Data, steps: tuple[Step, ...] = ()) -> Data:
+    """Plain containers and exact numbers. Normalizers apply to values, and never to keys."""
+    if isinstance(value, str):
+        for_text = tuple(each for each in steps if each not in _STRUCTURAL and not isinstance(each, Round))
+        return normalized(value, for_text) if for_text else value
+    if isinstance(value, Mapping):
+        return {str(key): cleaned(item, steps) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        items = [cleaned(item, steps) for item in value]
+        return list({identity(item): item for item in items}.values()) if "as_set" in steps else items
+    if isinstance(value, float):
+        value = Numeral(repr(value))
+    if isinstance(value, Decimal) and (decimals := rounding(steps)) is not None and is_modest(value):
+        return value.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
+    return value
+
+
+_STRUCTURAL = ("sort_keys", "as_set")
+
+
+def is_modest(number: Decimal) -> bool:
+    """Whether arithmetic on it is cheap. Comparing 1e999999999 is; adding 1 to it is not."""
+    return number.is_finite() and number.adjusted() < limits.NUMBER_DIGITS
+
+
+def identity(value: Data) -> Hashable:
+    """Equal for equal JSON values, and only for them: Python alone takes true for 1."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(identity, value))
+    return (bool, value) if isinstance(value, bool) else value

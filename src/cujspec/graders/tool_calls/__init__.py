@@ -1,0 +1,176 @@
+"""The `tool_calls` grader."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from cujspec import patterns
+from cujspec.data import Data, as_text, is_blank, to_json
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.failures import wrong_answer_reason
+from cujspec.graders.formats.json.rules import JsonRules
+from cujspec.graders.matching import best_matching, best_ordered_matching
+from cujspec.graders.nested import Undecided
+from cujspec.graders.probe import Check, Probe
+from cujspec.graders.reading.source import printed, source_text
+from cujspec.graders.reading.transcript import Call
+from cujspec.graders.tool_calls import transcripts
+from cujspec.graders.tool_calls.expected import Made, Wanted, calls_of, expected_calls, made
+from cujspec.options import Fault, Pattern, option
+from cujspec.verdict import INVALID_FORMAT, Verdict
+from cujspec.wording import quote, shorten
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolCallsGrader(JsonRules, Grader):
+    """The tool calls in a transcript, by name and arguments. Arguments compare as `json` does."""
+
+    type: ClassVar[str] = "tool_calls"
+
+    order: Literal["exact", "any", "subsequence"] = option(
+        "`exact`: these calls in this order. `any`: in any order. "
+        "`subsequence`: in this order, with other calls allowed around them.",
+        "exact",
+    )
+    only: tuple[str, ...] = option("The tools that count. Calls to any other are left out.", (), lone=True)
+    ignore_results: Pattern | None = option(
+        "A call whose result matches this pattern, or is flagged as an error, has failed and is left out.",
+        None,
+    )
+
+    def faults(self) -> Iterator[Fault]:
+        return self.path_faults()
+
+    def parts(self) -> tuple[Grader, ...]:
+        return tuple(self.fields.values())
+
+    def _counts(self, call: Call) -> bool:
+        if self.only and call.name not in self.only:
+            return False
+        if self.ignore_results is None or call.result is None:
+            return True
+        return not (call.is_error or patterns.search(self.ignore_results, call.result))
+
+    def _right_answers(self, case: Case) -> list[list[Wanted]]:
+        if is_blank(case.expected):
+            mend = "give the task `expected`: a list of {name, arguments}, or [] for no calls"
+            raise Unusable("the expected answer is blank", mend, "blank-expected")
+        return [
+            [
+                Wanted(call.name, None if call.arguments is None else self.template(call.arguments, case))
+                for call in expected_calls(answer)
+                if self._counts(call)
+            ]
+            for answer in (case.expected, *case.aliases)
+        ]
+
+    def advice(self, case: Case) -> Iterator[Fault]:
+        case = self.own_case(case)
+        wanted = self._right_answers(case)[0]
+        for name in dict.fromkeys(
+            call.name for call in expected_calls(case.expected) if not self._counts(call)
+        ):
+            message = f"the expected call to `{name}` is not checked, since `only` leaves that tool out"
+            yield Fault(
+                "only", message, "add it to `only`, or remove the call", "unchecked-call", warning=True
+            )
+        # A path may be meant for a tool that this task does not call.
+        faults = self.template_advice([each.arguments for each in wanted if each.arguments])
+        yield from (fault for fault in faults if fault.code != "unused-path")
+
+    def bind(self, case: Case) -> Check:
+        case = self.own_case(case)
+        answers = self._right_answers(case)
+
+        def check(output: Data) -> Verdict:
+            every = calls_of(printed(output, case))
+            if every is None:
+                why = "the output is neither a transcript, in OpenAI's or Anthropic's style, nor a list of calls"
+                return Verdict("incorrect", INVALID_FORMAT, as_text(output), why)
+            calls = [made(call) for call in every if self._counts(call)]
+            reason = INVALID_FORMAT if any(call.fault for call in calls) else None
+            if not every:
+                reason = wrong_answer_reason(source_text("transcript", output or "", case) or "")
+            verdicts = [self._verdict(wanted, calls, reason) for wanted in answers]
+            return max(
+                verdicts, key=lambda each: (each.status == "correct", not each.scored, each.score or 0)
+            )
+
+        return check
+
+    def _pairs(self, wanted: list[Wanted], calls: list[Made]) -> dict[int, int]:
+        def fits(at: int, got: int) -> bool:
+            (name, arguments), call = wanted[at], calls[got]
+            return name == call.name and (arguments is None or arguments.fits(call.arguments))
+
+        return (best_matching if self.order == "any" else best_ordered_matching)(
+            len(wanted), len(calls), fits
+        )
+
+    def _accepts(self, wanted: list[Wanted], calls: list[Made]) -> bool:
+        return self._verdict(wanted, calls, None).status != "incorrect"
+
+    def _verdict(self, wanted: list[Wanted], calls: list[Made], reason: str | None) -> Verdict:
+        answer = to_json(
+            [{"name": call.name, "arguments": call.arguments} for call in calls], ascii_only=False
+        )
+        try:
+            pairs = self._pairs(wanted, calls)
+            size = len(wanted) if self.order == "subsequence" else max(len(wanted), len(calls))
+            parts = {f"{at + 1}. {each.name}": at in pairs for at, each in enumerate(wanted)}
+            if len(pairs) == size:
+                return Verdict("correct", None, answer, "", 1.0, parts)
+            why = self._first_difference(wanted, calls, pairs)
+        except Undecided as undecided:
+            return undecided.verdict
+        return Verdict("incorrect", reason, answer, why, len(pairs) / size, parts)
+
+    def _first_difference(self, wanted: list[Wanted], calls: list[Made], pairs: dict[int, int]) -> str:
+        taken = set(pairs.values())
+        spare = [got for got in range(len(calls)) if got not in taken]
+        at = next((at for at in range(len(wanted)) if at not in pairs), None)
+        if at is None:
+            return f"{_called(calls, spare[0])} is not expected: {quote(calls[spare[0]].arguments)}"
+        name, arguments = wanted[at]
+        alike = [got for got in spare if calls[got].name == name]
+        if not alike:
+            instead = f"; {_called(calls, spare[0])} is not expected" if spare else ""
+            shown = f" with {quote(arguments.written)}" if arguments else ""
+            return f"there is no call to `{name}`{shown}" + ("" if self.order == "subsequence" else instead)
+        if arguments is None:
+            return f"{_called(calls, alike[0])} is out of order"
+        tallies = {got: arguments.tally(calls[got].arguments) for got in alike}
+        nearest = max(alike, key=lambda got: tallies[got].score)
+        if calls[nearest].fault:
+            return f"the arguments of {_called(calls, nearest)} are not valid JSON: {calls[nearest].fault}"
+        fault = tallies[nearest].first_fault
+        return (
+            f"in {_called(calls, nearest)}, {fault}"
+            if fault
+            else f"{_called(calls, nearest)} is out of order"
+        )
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        wanted, *aliases = self._right_answers(self.own_case(case))
+        yield Probe("gold", transcripts.openai_style(transcripts.as_made(wanted)), True, "the expected calls")
+        for alias in aliases:
+            yield Probe("gold", transcripts.openai_style(transcripts.as_made(alias)), True, "an alias")
+        for output, how in transcripts.right_transcripts(self, wanted) if self.pinned is None else ():
+            yield Probe("variant", output, True, f"the expected calls {how}")
+        for calls, what in transcripts.wrong_calls(self, wanted):
+            if not any(self._accepts(alias, calls) for alias in aliases):
+                yield Probe("near_miss", transcripts.openai_style(calls), False, f"wrong calls ({what})")
+        for calls, probe in transcripts.argument_probes(self, wanted):
+            if (
+                self.pinned is None
+                if probe.should_pass
+                else not any(self._accepts(a, calls) for a in aliases)
+            ):
+                yield probe._replace(output=transcripts.openai_style(calls))
+        if wanted and all(aliases):
+            yield from transcripts.only_talk(wanted)
+
+
+def _called(calls: list[Made], at: int) -> str:
+    return f"call {at + 1} (`{shorten(calls[at].name, 60)}`)"
