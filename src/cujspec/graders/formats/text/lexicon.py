@@ -1,0 +1,72 @@
+"""The English word lists that the rules of `text` rest on. Every word is in lower case."""
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def _spellings(listed: str) -> dict[str, str]:
+    """Groups, parted by commas, as a table from each word to the first of its group."""
+    return {word: group.split()[0] for group in listed.split(",") for word in group.split()}
+
+
+ARTICLES = _words("a an the")
+# Before a name or a number these add nothing to an answer. "Before" and "after" do.
+LEAD_INS = _words("in on at by from during about around approximately circa")
+NEGATORS = _words("no not non never neither nor none without except")
+# Words so common that, as a whole answer ("US", "May", "The Who"), their capitals matter.
+COMMON = ARTICLES | _words(
+    "i me my we us you he she her him it its they them who what this that is am are was be do can may "
+    "will in on at to of by as or and if so up for with"
+)
+TITLES = _words(
+    "sir dame mr mrs ms miss dr doctor prof professor rev reverend president senator governor "
+    "chancellor judge"
+)
+NAME_SUFFIXES = _words("jr sr obe mbe cbe kbe phd esq")
+NAME_PARTICLES = _words("de da di del della van von der den la le du bin ibn al")
+# A phrase with one of these is not a person's name, so none of its words is a middle name.
+NOT_IN_NAMES = COMMON | _words(
+    """new old north south east west northern southern eastern western central middle upper lower great
+    greater little big grand united national international federal royal state states republic kingdom
+    empire union city county province district island islands river lake sea ocean bay gulf mount mountain
+    mountains valley desert park street road avenue square bridge airport station stadium university
+    college school institute museum church company corporation group bank party council court house
+    department army navy force war battle revolution act treaty league cup award prize times day
+    american british english french german european african asian indian chinese first second third
+    world system service team club band pro max mini plus ultra air small medium large extra red blue yellow
+    not no"""
+)
+CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won", "₽": "ruble"}
+# These spellings are alike only after a number.
+UNITS = _spellings(
+    """dollar dollars usd, euro euros eur, pound pounds gbp lb lbs, yen jpy, rupee rupees inr, percent pct,
+    km kilometer kilometers kilometre kilometres kms, cm centimeter centimeters centimetre centimetres,
+    mm millimeter millimeters millimetre millimetres, m meter meters metre metres, mile miles mi,
+    ft foot feet, inch inches, kg kilogram kilograms kilo kilos, g gram grams, mg milligram milligrams,
+    oz ounce ounces, l liter liters litre litres, ml milliliter milliliters millilitre millilitres,
+    hour hours hr hrs h, minute minutes min mins, second seconds sec secs, ms millisecond milliseconds,
+    degree degrees deg, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes,
+    tb terabyte terabytes, hz hertz, khz, mhz, ghz, mph, am, pm, bc bce, ad ce"""
+)
+ABBREVIATIONS = _spellings(
+    """saint st, mount mt, doctor dr, mister mr, professor prof, junior jr, senior sr, versus vs, fort ft,
+    avenue ave, boulevard blvd, road rd, incorporated inc, limited ltd, corporation corp, brothers bros,
+    gray grey, aluminum aluminium, sulfur sulphur, program programme, defense defence, license licence"""
+)
+IRREGULAR_PLURALS = _spellings(
+    """man men, woman women, child children, person people, foot feet, tooth teeth, goose geese, mouse mice,
+    ox oxen, wolf wolves, leaf leaves, knife knives, wife wives, half halves, calf calves, shelf shelves,
+    elf elves, thief thieves, loaf loaves, mitochondrion mitochondria, criterion criteria,
+    phenomenon phenomena, ganglion ganglia, bacterium bacteria, nucleus nuclei, fungus fungi,
+    cactus cacti, radius radii, stimulus stimuli, alveolus alveoli, vertebra vertebrae, larva larvae,
+    alga algae, formula formulae, index indices, matrix matrices, vertex vertices, axis axes,
+    analysis analyses, hypothesis hypotheses, crisis crises, stoma stomata, atrium atria"""
+)
+# They end in s, and are not the plural of the word without it.
+NOT_PLURALS = _words(
+    """news means goods does his hers its ours yours theirs this thus lens mars wales paris texas physics
+    politics economics ethics https windows williams adams roberts andrews richards edwards peters
+    johns stevens stephens matthews michaels daniels phillips simons lucas andreas nicolas jonas james
+    charles hughes franks jacobs walters rogers reeves woods banks brooks wells mills hobbes"""
+)

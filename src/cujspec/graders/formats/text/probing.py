@@ -1,0 +1,80 @@
+"""Other spellings of a text, and texts that are certainly other answers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from cujspec.graders.formats.number_words import in_words
+from cujspec.graders.formats.text.folding import fold
+from cujspec.graders.formats.text.lexicon import ARTICLES, COMMON
+from cujspec.graders.formats.text.phrase import Phrase
+
+# Words that no markup, case or stop can turn into something else, as they can "C#" or "main.py".
+_PLAIN = re.compile(r"[^\W\d_]{2,}(?:(?:,? |['’-])[^\W\d_]+)*")
+_LATIN = re.compile(r"[\x20-\x7eÀ-ÖØ-öø-ÿ’]+")
+_ADDED = "qz"  # No plural, possessive or other spelling ends so.
+
+
+def spellings(words: Phrase) -> Iterator[tuple[str, str]]:
+    text = words.text.strip()
+    if text.isascii() and text.isdecimal() and text[0] != "0":
+        if len(text) <= 2:
+            yield in_words(int(text)), "in words"
+        elif 4 < len(text) < 16:
+            yield f"{int(text):,}", "with grouped digits"
+    elif not _PLAIN.fullmatch(text):
+        return
+    yield f"**{text}**", "in bold"
+    yield f"{text}.", "with a full stop"
+    if not _LATIN.fullmatch(text) or text.isdecimal() or COMMON.issuperset(words.keys):
+        return
+    if "a" not in words.keys:  # Its capital tells "Plan A" from "plan a".
+        yield (text.upper(), "in capitals") if text.islower() else (text.lower(), "in lower case")
+    if not text.isascii():
+        apart = unicodedata.normalize("NFD", text)
+        yield "".join(each for each in apart if not unicodedata.combining(each)), "without accents"
+    if "'" in text:
+        yield text.replace("'", "’"), "with a curly apostrophe"
+    if words.tokens[0].kind == "article":
+        yield text[words.tokens[0].end :].strip(), "without its article"
+
+
+def misspellings(words: Phrase) -> Iterator[tuple[str, str]]:
+    """Texts that neither are nor hold these words."""
+    needed = [token for token in words.tokens if token.kind not in ("article", "mark", "aside")]
+    if not needed:
+        yield _ADDED, "another word"
+        return
+    text, last = words.text, needed[-1]
+    head, written = text[needed[0].start : last.start], text[last.start : last.end]
+    if len(needed) == 1 and written.isascii() and written.isdecimal():
+        yield f"1{written}", "a digit added"
+        yield f"{written}.5", "decimals added"
+        if written.strip("0"):
+            yield f"-{written}", "the sign flipped"
+    elif len(needed) == 1 and re.fullmatch(r"-[1-9][0-9]*", written):
+        yield written[1:], "the sign dropped"
+    elif last.kind in ("word", "address") and written.isascii() and written[-1].isalpha():
+        yield f"{head}{written}{_ADDED}", "a longer word"
+    elif len(needed) == 1 and written.endswith(("+", "#")):
+        yield written.rstrip("+#"), "its symbols dropped"
+    else:
+        yield f"{head} {_ADDED}".strip(), "another last word"
+
+
+def may_hold(text: str, others: Iterable[Phrase]) -> bool:
+    """Whether the text could hold one of the other answers. It errs towards yes.
+
+    A probe's verdict may not come from the grader that it tests, so this compares only letters.
+    """
+    folded = fold(text)
+    for other in others:
+        stems = [
+            fold(other.written(index))[:3]
+            for index, token in enumerate(other.tokens)
+            if token.key not in ARTICLES or len(other.tokens) == 1
+        ]
+        has_numbers = any(token.kind in ("number", "date", "pronoun") for token in other.tokens)
+        if any(stem in folded for stem in stems) or (has_numbers and re.search(r"\d", folded)):
+            return True
+    return False

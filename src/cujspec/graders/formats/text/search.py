@@ -1,0 +1,117 @@
+"""Looking for answers anywhere in a reply: as whole words, and not where they are denied."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cujspec.graders.formats.text.lexicon import ARTICLES, LEAD_INS, TITLES
+from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
+from cujspec.graders.formats.text.phrase import Phrase
+from cujspec.graders.formats.text.targets import Target
+from cujspec.graders.reading.commit import is_denied
+
+_MARKUP = r"[ *_`\"'“‘]{0,5}"
+_DENIED_BEFORE = re.compile(
+    r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)"
+    rf"|n['’]t)(?: (?:be|been|really|actually|called|named))? {_MARKUP}$"
+    rf"|\b(?:no|non) {_MARKUP}$|\bnon[-‐‑]$|~~$|(?:不是|并非|並非|不在|而非|\bне|\bnicht|\bpas) ?[「“]?$",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(
+    r"[*_`\"'”’」]{0,4}(?: (?:is|was|would be) (?:wrong|incorrect)\b(?! (?:about|in|to|when)\b)"
+    r"| (?:is not|isn['’]t|was not|wasn['’]t) (?:right|correct|it|the (?:right |correct )?answer)\b"
+    r"|\? No(?:pe)?[,.!]|では(?:ない|ありません|なく)|じゃ(?:ない|ありません)|[이가]? 아[니닙])",
+    re.IGNORECASE,
+)
+_NO_DENIAL = re.compile(r"\b(?:none|no one|nobody) other than \W*$|\bwhy not \W*$", re.IGNORECASE)
+_BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES
+_GENERATIONS = {"jr": "sr", "sr": "jr"}
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    rules: tuple[str, ...]  # Those that it needed besides whole words.
+    denied: bool
+
+
+def hits(reply: Phrase, wanted: Sequence[Target]) -> Iterator[tuple[int, Hit]]:
+    """Each place where a target stands, in order, with that target's index.
+
+    What lies inside a denied match is denied too: "not Tulsa, Oklahoma" does not say Oklahoma.
+    """
+    openings = [_openings(target) for target in wanted]
+    initials = {key[0] for keys in openings for key in keys if key}
+    denied_until = -1
+    for at, token in enumerate(reply.tokens):
+        # Few words become another that has a different first letter.
+        plain = token.kind == "word" and token.key[:1] not in "ldivx"
+        if token.kind == "mark" or (plain and token.key[:1] not in initials):
+            continue
+        keys = {token.key, *dict(reply_forms(reply, at))}
+        found = [
+            (index, hit)
+            for index, target in enumerate(wanted)
+            if (target.is_name or _may_open(token.key, keys, openings[index]))
+            and (hit := _hit(reply, at, target))
+        ]
+        denied_until = max([denied_until, *(hit.end for _, hit in found if hit.denied)])
+        for index, hit in found:
+            yield index, hit._replace(denied=hit.start < denied_until)
+
+
+def _openings(target: Target) -> set[str]:
+    """The keys that a match can start with."""
+    keys: set[str] = set()
+    for index, token in enumerate(target.words.tokens):
+        keys |= {token.key, *dict(forms(target.words, index))}
+        if token.kind != "article":
+            break
+    return keys
+
+
+def _may_open(key: str, keys: set[str], openings: set[str]) -> bool:
+    return not keys.isdisjoint(openings) or any(
+        key.startswith(each) or each.startswith(key) for each in openings
+    )
+
+
+def _hit(reply: Phrase, at: int, target: Target) -> Hit | None:
+    found = match_at(reply, at, target)
+    if found is None or found[0] == at or not _stands_alone(reply, at, found[0], target):
+        return None
+    start, end = reply.tokens[at].start, reply.tokens[found[0] - 1].end
+    rules = tuple(dict.fromkeys(filter(None, (*target.rules, *found[1]))))
+    return Hit(start, end, rules, _denied(reply, at, end))
+
+
+def _stands_alone(reply: Phrase, at: int, end: int, target: Target) -> bool:
+    """Whether the matched words mean the answer here, and are not part of something else."""
+    first, want = reply.tokens[at], target.words
+    if end == at + 1 and first.kind in ("pronoun", "article"):
+        return False
+    if target.is_common:
+        said = reply.text[first.start : reply.tokens[end - 1].end].removeprefix("the ")
+        if said.islower() and not want.text.islower() and not reply.text.islower():
+            return False
+    if first.kind == "number" and reply.hyphened(at) and reply.written(at - 1).isupper():
+        return False  # The 16 of F-16.
+    if end < len(reply.tokens) and target.rules and (other := _GENERATIONS.get(reply.tokens[end].key)):
+        return not want.text.lower().rstrip(". ").endswith(other)
+    return True
+
+
+def _denied(reply: Phrase, at: int, end: int) -> bool:
+    text = reply.text
+    if _DENIED_AFTER.match(text, end):
+        return True
+    # Look behind "in the" and "Sir", as in "not in the Alps".
+    for index in range(at, max(-1, at - 4), -1):
+        start = reply.tokens[index].start
+        if index < at and reply.tokens[index].key not in _BEFORE_ANSWER:
+            break
+        near = max(0, start - 40)
+        if _DENIED_BEFORE.search(text, near, start):
+            return not _NO_DENIAL.search(text, near, start)
+    # The shared rules also know notation, as "≠ 4" and "not \boxed{4}".
+    return reply.tokens[at].kind == "number" and is_denied(text, reply.tokens[at].start, end)

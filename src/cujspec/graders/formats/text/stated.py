@@ -1,0 +1,108 @@
+"""The text that a reply commits to as its answer, for `equals`."""
+
+import re
+
+from cujspec.graders.reading.statements import statements
+
+# A full stop after these does not end a sentence.
+_SHORT = "mr|mrs|ms|dr|prof|st|mt|ft|jr|sr|vs|inc|co|ltd|no|vol|gen|rev|sen|gov|capt|lt|col|sgt|bros"
+_SENTENCE_END = re.compile(r"(?<![.\s])(?:[.!][*_\"”’')]{0,4}\s+(?=\S)|。)")
+_NO_END = re.compile(rf"(?:\b(?-i:[A-Z])|\.\w|\b(?:{_SHORT}))$", re.IGNORECASE)
+_REASON = re.compile(r",?\s(?:[-–—]\s|\()?because\s|,\s(?:since|as|which)\s", re.IGNORECASE)
+_SET_OFF = re.compile(r"(\*\*|__|`|\")([^\n]+?)\1|“([^\n“]+?)”")
+_TAKEN_BACK = re.compile(
+    r"(?:^|[.!,;(—–]\s?|\n)[\s*_(]{0,6}"
+    r"(?:or|no(?=\s?[,.!—-])|nope|actually|wait|alternatively|unless|correction|sorry|maybe|perhaps|possibly)\b"
+    r"|\b(?:could|might|may)\s(?:also\s)?be\b|\bI\s(?:mean|meant)\b|\b(?:scratch\sthat|just\skidding|second\sthought)"
+    r"|\b(?:that|this|which|it)(?:\s(?:is|was)|['’]s)\s(?:wrong|incorrect|false|not\s(?:right|correct|true))\b",
+    re.IGNORECASE,
+)
+_GLOSS = re.compile(r"[.!]?$|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$")
+_OR = re.compile(r"\bor\b", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"(?:I (?:think|believe) (?:that )?)?(?:it|that)(?: is| was| would be|['’]s) ", re.IGNORECASE
+)
+_OTHER_MARKER = re.compile(r"(?:答案(?:是|为|為|[:：])|答え(?:は|[:：])|정답(?:은|[:：]))[:：、]?\s?([^\n]+)")
+_COPULA = re.compile(r"(?:です|だ|입니다)?[。.]?$")
+_LIST_ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)]|\(?[A-Za-z]\)|[A-Za-z]\.)\s")
+_LEAVES_OPEN = re.compile(
+    r"(?:\bnot|n['’]t|\bnever|\bwrong|\bincorrect|\bexcept|\brule[sd]? out|\bor\b|\boptions?\b)[^.!?:]*:\W*$",
+    re.IGNORECASE,
+)
+_EXPLANATION = re.compile(
+    r"\W{0,6}(?:(?:explanation|reason(?:ing)?|why|note|sources?)\W{0,3}:|because\b)", re.I
+)
+_LONGEST = 2000  # Past this, an answer is only compared whole.
+
+
+def readings(reply: str) -> list[str]:
+    """The spans that may be the reply's answer, the likeliest first.
+
+    There are several, since "Panic! At the Disco" and "Paris! It is lovely" cannot be told apart
+    without the expected answer. They are one commitment, cut at different places.
+    """
+    reply = reply.strip()
+    spans: list[str] = []
+    if stated := next(statements(reply), None):
+        rest = reply[stated.end :]
+        if not _TAKEN_BACK.search(rest.removeprefix("}")[:_LONGEST]) and not _offers_more(
+            reply, stated.start
+        ):
+            spans += (
+                [reply[stated.start : stated.end]]
+                if stated.boxed
+                else _cuts(reply[stated.start : stated.end])
+            )
+        if not stated.boxed:
+            spans.append(reply[stated.start :])
+    elif others := _OTHER_MARKER.findall(reply):
+        spans += [_COPULA.sub("", each[-_LONGEST:], count=1) for each in _cuts(others[-1])]
+    elif line := _answer_line(reply):
+        lead_in = _LEAD_IN.match(line)
+        spans += [line[lead_in.end() :], line] if lead_in else [line]
+    return list(dict.fromkeys(filter(None, map(str.strip, (*spans, reply)))))
+
+
+def _offers_more(reply: str, start: int) -> bool:
+    """Whether the statement is the last of alternatives, as in "\\boxed{x} or \\boxed{y}"."""
+    before = reply[max(0, start - 40) : start]
+    return bool(re.search(r"(?:\bor|\bnot)\W{0,6}(?:boxed\{|(?:the )?answer\b\W*(?:is\W*)?)$", before, re.I))
+
+
+def _cuts(line: str) -> list[str]:
+    """A stated line, and its start up to where an explanation follows."""
+    if len(line) > _LONGEST:
+        line = line[:_LONGEST]
+    ends = [
+        next(
+            (e.start() for e in _SENTENCE_END.finditer(line) if not _NO_END.search(line[: e.start()][-8:])), 0
+        ),
+        reason.start() if (reason := _REASON.search(line)) else 0,
+    ]
+    if (set_off := _SET_OFF.match(line)) and _GLOSS.match(line, set_off.end()):
+        ends.append(set_off.end())
+    kept = [end for end in sorted(ends) if end and not _is_undone(line[end:])]
+    return [*(line[:end] for end in kept), line]
+
+
+def _is_undone(rest: str) -> bool:
+    first_sentence = _SENTENCE_END.split(rest, maxsplit=1)[0]
+    return bool(_TAKEN_BACK.search(rest) or (not rest.startswith((".", "!")) and _OR.search(first_sentence)))
+
+
+def _answer_line(reply: str) -> str | None:
+    """The one line that is the answer: the last after prose, or the first before an explanation."""
+    first, _, after = reply.partition("\n")
+    if not after or (_EXPLANATION.match(after.lstrip()) and not _TAKEN_BACK.search(after[:_LONGEST])):
+        return first
+    before, _, last = reply.rpartition("\n")
+    if last.strip() == "```" and before.count("```") == 1:
+        before, _, fenced = before.partition("```")
+        last = fenced.partition("\n")[2]
+    previous = before.rstrip().rpartition("\n")[2][-_LONGEST:].rstrip("*_ ")
+    is_prose = previous.endswith((".", "!", "?", ":", "。", "：")) and (
+        previous.count(" ") >= 2 or previous.endswith((":", "。", "："))
+    )
+    return (
+        last if is_prose and not _LIST_ITEM.match(last) and not _LEAVES_OPEN.search(previous[-200:]) else None
+    )
