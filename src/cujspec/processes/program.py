@@ -73,7 +73,13 @@ def run_program(
     if child.interrupted:
         raise Interrupted
     texts = stdout.text(), stderr.text()
-    return Finished(-9 if exit_code is None else exit_code, *texts, exit_code is None, stdout.truncated)
+    done = Finished(-9 if exit_code is None else exit_code, *texts, exit_code is None, stdout.truncated)
+    if sandbox and done.exit_code == 1 and done.stderr.startswith("bwrap: "):
+        # The program could have printed that itself, so try the sandbox with one that cannot.
+        trial = run_program(sandboxed(["true"], cwd, env, sandbox), cwd=cwd, env=env, timeout=timeout)
+        if trial.exit_code:
+            raise CannotStart(f"the sandbox does not work on this machine: {trial.last_words()}")
+    return done
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

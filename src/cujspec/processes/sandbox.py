@@ -33,8 +33,10 @@ def sandboxed(argv: Sequence[str], cwd: Path, env: Mapping[str, str], sandbox: S
     for folder in private:
         line += ["--tmpfs", str(folder)]
     tools = [argv[0], sys.prefix, sys.base_prefix, env.get("VIRTUAL_ENV", ""), *os.get_exec_path(env)]
-    for path in sorted({*map(Path, tools), *(each.absolute() for each in sandbox.readable)}):
-        if any(folder in path.parents for folder in private):
+    wanted = {*map(Path, tools), *(each.absolute() for each in sandbox.readable)}
+    hidden = {path for path in wanted if any(folder in path.parents for folder in private)}
+    for path in sorted(hidden):
+        if hidden.isdisjoint(path.parents):
             line += ["--ro-bind-try", str(path), str(path)]
     for path in (*sandbox.writable, cwd):
         line += ["--bind", str(path.absolute()), str(path.absolute())]

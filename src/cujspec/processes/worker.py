@@ -58,6 +58,7 @@ class _Worker:
         except (CannotStart, OSError) as error:
             raise WorkerUnavailable(str(error)) from None
         self.imported: set[str] = set()
+        self.prepared = False
         self._complaints = Capture(self.child.stderr, 2000)
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -104,13 +105,14 @@ class _Worker:
 
     def load(self, modules: tuple[str, ...]) -> None:
         if not self.imported.issuperset(modules):
-            try:
-                self.ask(
-                    ("import", [each for each in sys.path if each], modules), limits.WORKER_START_SECONDS
-                )
-            except WorkerError as error:
-                raise WorkerUnavailable(str(error)) from None
+            self.start_up(("import", [each for each in sys.path if each], modules))
             self.imported.update(modules)
+
+    def start_up(self, request: tuple[str, Any, Any]) -> None:
+        try:
+            self.ask(request, limits.WORKER_START_SECONDS)
+        except WorkerError as error:
+            raise WorkerUnavailable(str(error)) from None
 
     def usable(self) -> bool:
         return not self.child.interrupted and self._replies.empty()
@@ -131,18 +133,23 @@ def call_in_worker(
     timeout: float,
     pool: str,
     preload: tuple[str, ...] = (),
+    prepare: tuple[str, tuple[Any, ...]] | None = None,
     env: Mapping[str, str] | None = None,
     memory_bytes: int | None = limits.WORKER_MEMORY_BYTES,
 ) -> Any:
     """Call `target`, written "module:function", in a worker of the named pool.
 
-    The timeout leaves out starting the worker and importing. `env` (by default a clean one) and
+    The timeout leaves out starting the worker, importing, and `prepare`: a target in the same module,
+    and its arguments, called once in each worker. That, `env` (by default a clean one) and
     `memory_bytes` apply when a worker starts, so they must be the same for all calls to one pool.
     """
     worker = _take(pool) or _Worker(clean_environment() if env is None else env, memory_bytes)
     reusable = False
     try:
         worker.load((*preload, target.partition(":")[0]))
+        if prepare and not worker.prepared:
+            worker.start_up(("call", *prepare))
+            worker.prepared = True
         result = worker.ask(("call", target, args), timeout)
         reusable = True
         return result

@@ -4,6 +4,7 @@ Only .gitignore files decide, never git itself, so the answer is the same in a c
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -30,7 +31,7 @@ def workspace_folder(root: Path, workspace: Workspace) -> Path:
     folder = root / workspace.path
     if not folder.is_dir():
         raise InputError(
-            f"the workspace `{workspace.path}` is not a folder; its path is relative to the file that names it"
+            f"the workspace `{workspace.path}` is not a folder; its path is relative to the file it is in"
         )
     return folder
 
@@ -122,8 +123,6 @@ def _names_itself(pattern: object, name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _own_regex(written: str) -> Callable[[str], object] | None:
-    import re
-
     regex = getattr(next(iter(_spec((written.rstrip("/"),)).patterns), None), "regex", None)
     if regex is None:
         return None

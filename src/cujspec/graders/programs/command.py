@@ -1,0 +1,133 @@
+"""The `command` grader: a program that exits 0 for a right answer."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from cujspec.data import Data, as_text, is_blank
+from cujspec.graders.base import Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.probe import Check, Probe
+from cujspec.graders.programs import blame
+from cujspec.graders.programs.cheats import cheats, replaced_checkers
+from cujspec.graders.programs.foreign import ForeignGrader, task_data
+from cujspec.graders.programs.known_good import known_good
+from cujspec.graders.programs.runner import Entry, ProgramGrader, Submission, hit_limit
+from cujspec.options import Fault, option
+from cujspec.processes.program import CannotStart
+from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandGrader(ProgramGrader, ForeignGrader):
+    """Runs a program, which exits 0 if the answer is right. The answer is on its standard input."""
+
+    type: ClassVar[str] = "command"
+    placeholders: ClassVar[tuple[str, ...]] = ("answer_file", "expected", "task_file")
+
+    run: tuple[str, ...] = option(
+        "The program and its arguments, which may hold {answer_file}, {expected} and {task_file}. "
+        "No shell reads them."
+    )
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if not self.run or not self.run[0].strip():
+            yield Fault("run", "`run` names no program", "write it as in [python, check.py]")
+
+    def infers_format(self, case: Case) -> bool:
+        return self.uses("expected") or self.uses("task_file") or as_text(case.expected) in self.run[1:]
+
+    def bind(self, case: Case) -> Check:
+        case = self.own_case(case)
+        self.require_workspace_for_changes(case)
+        if self.uses("expected") and is_blank(case.expected):
+            message = "`run` holds {expected}, but the expected answer is blank"
+            raise Unusable(message, "give the task `expected`", "blank-expected")
+        return blame.guarded(_Command(self, case).check)
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        yield from super().probes(case)
+        case = self.own_case(case)
+        if self.borrowed_format(case) is None:
+            for good in known_good(self, case, self.gold_outputs(case))[:1]:
+                # With no reference solution it may be a linter, to which any clean code is right.
+                doubtful = is_blank(case.expected) and "pytest" not in self.run
+                for probe in cheats(self, case, good, under_pytest="pytest" in self.run):
+                    yield probe._replace(warning=True) if doubtful else probe
+                yield from replaced_checkers(self, case, good)
+
+
+class _Run(NamedTuple):
+    passed: bool
+    ending: str = ""
+    mode: str = blame.FAILS  # What this would say of the machine, had the input been a good one.
+    limited: bool = False
+    plain_no: bool = False  # It exited 1 with no complaint, as `grep` and `test` do.
+
+
+class _Command:
+    def __init__(self, grader: CommandGrader, case: Case) -> None:
+        self.grader, self.case = grader, case
+        self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
+        self.identity = (case.root.absolute(), grader.folder, grader.run)
+
+    def check(self, output: Data) -> Verdict:
+        entry = self.grader.entry(output, self.case, self.borrowed)
+        if isinstance(entry, Verdict):
+            return entry
+        run = self._run(entry.submission)
+        if run.passed:
+            if self.identity not in blame.have_worked and entry.submission in self._controls():
+                blame.have_worked.add(self.identity)
+            return entry.verdict(True)
+        return self._machine_fault(run) or entry.verdict(
+            False, f"the command rejects it: {run.ending}", LIMIT_EXCEEDED if run.limited else None
+        )
+
+    def _controls(self) -> list[Submission]:
+        goods = known_good(self.grader, self.case, self.grader.gold_outputs(self.case))
+        entries = (self.grader.entry(good, self.case, self.borrowed) for good in goods)
+        return [entry.submission for entry in entries if isinstance(entry, Entry)]
+
+    def _machine_fault(self, failed: _Run) -> Verdict | None:
+        """An exit status cannot tell a wrong answer from a broken checker, so every failure is checked."""
+        control = None
+        for submission in self._controls():
+            control = self._run(submission)
+            if control.passed:
+                blame.have_worked.add(self.identity)
+                return None
+        if control is None:
+            control = failed if failed.mode == blame.CANNOT_START else None
+        if control is None or (control.plain_no and self.identity not in blame.have_worked):
+            return None
+        return blame.machine_fault(control.mode, control.ending)
+
+    def _run(self, submission: Submission) -> _Run:
+        grader, case = self.grader, self.case
+        scripts = grader.outside_scripts(case)
+        argv = [str(scripts.get(position, word)) for position, word in enumerate(grader.run)]
+        with grader.staged(submission, case) as copy:
+            task_file = copy.parent / "task.json"
+            if grader.uses("task_file"):
+                task_file.write_text(json.dumps(task_data(case)), encoding="utf-8")
+            try:
+                done = grader.execute(
+                    argv,
+                    copy,
+                    case,
+                    values={"expected": as_text(case.expected), "task_file": str(task_file)},
+                    stdin=grader.prefix + submission.answer,
+                    readable=grader.further_files(case) if grader.sandbox != "none" else (),
+                )
+            except CannotStart as error:
+                return _Run(False, f"{error}; install it, or correct `run`", blame.CANNOT_START)
+        return _Run(
+            done.exit_code == 0,
+            grader.how_it_ended(done, copy),
+            blame.TIMES_OUT if done.timed_out else blame.FAILS,
+            hit_limit(done),
+            done.exit_code == 1 and not done.stderr.strip(),
+        )

@@ -1,0 +1,138 @@
+"""The `python` grader: a function of the user's, called in a worker process."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+from typing import ClassVar
+
+from cujspec import limits
+from cujspec.data import Data, as_plain, as_text, is_blank
+from cujspec.graders.base import Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.failures import no_answer, wrong_answer_reason
+from cujspec.graders.probe import Check
+from cujspec.graders.programs.blame import guarded
+from cujspec.graders.programs.foreign import ForeignGrader, answer_text, task_data
+from cujspec.graders.programs.known_good import known_good
+from cujspec.graders.programs.scripts import outline, with_local_imports
+from cujspec.graders.reading.extract import Extract
+from cujspec.graders.reading.source import NOTHING, source_value
+from cujspec.options import Fault, option
+from cujspec.processes.environment import clean_environment
+from cujspec.processes.worker import WorkerError, WorkerTimeout, WorkerUnavailable, call_in_worker
+from cujspec.verdict import LIMIT_EXCEEDED, Verdict, machinery_error
+from cujspec.wording import suggest
+from cujspec.workspaces.changes import changed_files
+from cujspec.workspaces.copies import fresh_copy
+
+_HOST = "cujspec.graders.programs.host"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonGrader(ForeignGrader):
+    """Calls a Python function of yours, as `name(output, task)`."""
+
+    type: ClassVar[str] = "python"
+    runs_code: ClassVar[bool] = True
+
+    call: str = option("The function, as file.py:name. It returns a bool, a Verdict, or None for unscored.")
+    extract: Extract = option("How the answer is found in that text.", "whole")
+    timeout: Decimal = option("Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True)
+    memory: int = option("MiB of memory that the function may use; 0 for no limit.", 4096, minimum=0)
+    env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if not re.fullmatch(r"[^\0]+\.py:[^\W\d]\w*(?:\.[^\W\d]\w*)*", self.call):
+            yield Fault("call", f"`call` cannot be `{self.call}`", "write it as in graders.py:is_right")
+
+    def own_files(self, folder: Path) -> Iterator[Path]:
+        written, _, name = self.call.rpartition(":")
+        file = folder / written
+        try:
+            found, files = outline(file.read_bytes()), with_local_imports(file)
+        except OSError as error:
+            message = f"cannot read `{written}`: {error.strerror}"
+            raise Unusable(
+                message, "its path is relative to the file that names it", "missing-file"
+            ) from None
+        if found.fault:
+            raise Unusable(f"`{written}` is not valid Python: {found.fault}", "correct it", "invalid-python")
+        if found.names.isdisjoint({name.partition(".")[0], "*"}):
+            mend = suggest(name, sorted(found.names), "names in it")
+            raise Unusable(f"`{written}` defines no `{name}`", mend, "missing-function")
+        return iter(files)
+
+    def bind(self, case: Case) -> Check:
+        return guarded(_Caller(self, self.own_case(case)).check)
+
+
+class _Caller:
+    def __init__(self, grader: PythonGrader, case: Case) -> None:
+        self.grader, self.case, self.task = grader, case, task_data(case)
+        folder = (case.root / grader.folder).absolute()
+        files = list(grader.own_files(folder))
+        depends = [file for glob in grader.depends for file in folder.glob(glob) if file.is_file()]
+        stamps = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in depends]
+        self.env = clean_environment(grader.env)
+        content = repr(
+            (folder, files, [file.read_bytes() for file in files], stamps, self.env, grader.memory)
+        )
+        self.pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
+        self.prepare = f"{_HOST}:load", (str(files[0]), str(folder))
+        self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
+
+    def check(self, output: Data) -> Verdict:
+        try:
+            return self._grade(output)
+        except WorkerTimeout:
+            return self._after_timeout()
+        except WorkerUnavailable as error:
+            return machinery_error(
+                "grader cannot be loaded", f"`{self.grader.call}` cannot be loaded: {error}"
+            )
+        except WorkerError as error:
+            return machinery_error("grader crashed", f"`{self.grader.call}` crashed: {error}")
+
+    def _grade(self, output: Data) -> Verdict:
+        grader, case = self.grader, self.case
+        value = source_value(grader.source, output, case)
+        if value is NOTHING:
+            return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+        reply = as_text(value)
+        as_data = grader.source == "raw" or isinstance(value, Mapping | list | tuple)
+        if as_data and grader.extract == "whole" and not (grader.normalize and isinstance(value, str)):
+            handed = as_plain(value)
+        elif (handed := answer_text(grader, reply, case, self.borrowed)) is None:
+            return no_answer(reply, "the reply has no answer where `extract` looks")
+        workspace = case.workspace
+        with (
+            fresh_copy(case.root, workspace, output, sealed=case.sealed)
+            if workspace
+            else nullcontext() as copy
+        ):
+            verdict: Verdict = call_in_worker(
+                f"{_HOST}:grade",
+                (grader.call.rpartition(":")[2], handed, self.task | {"workspace": copy}),
+                timeout=float(grader.timeout),
+                pool=self.pool,
+                prepare=self.prepare,
+                env=self.env,
+                memory_bytes=grader.memory * limits.MIB or None,
+            )
+        if verdict.status == "incorrect" and not verdict.reason and not (workspace and changed_files(output)):
+            verdict = replace(verdict, reason=wrong_answer_reason(reply))
+        return replace(verdict, answer=as_text(handed)) if is_blank(verdict.answer) else verdict
+
+    def _after_timeout(self) -> Verdict:
+        too_long = f"`{self.grader.call}` ran for over {self.grader.timeout} s"
+        for good in known_good(self.grader, self.case, self.grader.gold_outputs(self.case))[:1]:
+            try:
+                self._grade(good)
+            except WorkerError:
+                return machinery_error("grader timed out", f"{too_long}, and fails on a known-good reply too")
+        return Verdict("incorrect", LIMIT_EXCEEDED, explanation=too_long)

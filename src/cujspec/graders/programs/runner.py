@@ -1,0 +1,242 @@
+"""The options of graders that start a program, and one run of that program on one output."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from cujspec import limits
+from cujspec.data import Data, as_text
+from cujspec.graders.base import TextGrader, Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.failures import wrong_answer_reason
+from cujspec.graders.format import Format
+from cujspec.graders.programs.foreign import answer_text
+from cujspec.graders.programs.scripts import with_local_imports
+from cujspec.graders.reading.extract import Extract
+from cujspec.graders.reading.source import source_text
+from cujspec.options import Fault, option
+from cujspec.processes.program import Finished, Sandbox, clean_environment, run_program
+from cujspec.verdict import INVALID_FORMAT, Verdict
+from cujspec.wording import listing, suggest
+from cujspec.workspaces.changes import changed_files, file_text, is_change
+from cujspec.workspaces.copies import fresh_copy, lay_over
+from cujspec.workspaces.files import with_lf
+from cujspec.workspaces.listing import linked_names, matcher, workspace_files
+from cujspec.workspaces.options import inner_name
+
+_PLACEHOLDER = re.compile(r"\{(answer_file|junit|task_file|expected)\}")
+_WRAPPERS = (".cmd", ".bat", ".exe")
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What an output puts before the program."""
+
+    answer: str
+    files: Mapping[str, str | None]  # Its changes to the workspace, without the protected ones.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A submission, and what a verdict says of where it came from."""
+
+    submission: Submission
+    shown: str
+    reason: str | None  # Why it would fail, if it is blank or declines.
+    put_back: tuple[str, ...]
+
+    def verdict(
+        self,
+        right: bool,
+        explanation: str = "",
+        reason: str | None = None,
+        score: float | None = None,
+        parts: Mapping[str, bool] | None = None,
+    ) -> Verdict:
+        if self.put_back:
+            explanation = (
+                f"protected files were changed, and put back: {listing(self.put_back)}\n{explanation}"
+            )
+        if right:
+            return Verdict("correct", None, self.shown, explanation.strip(), score, parts)
+        return Verdict("incorrect", self.reason or reason, self.shown, explanation.strip(), score, parts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramGrader(TextGrader):
+    """A grader that runs a program in a fresh folder."""
+
+    runs_code: ClassVar[bool] = True
+    starts_program: ClassVar[bool] = True
+    placeholders: ClassVar[tuple[str, ...]] = ("answer_file",)
+    always_protected: ClassVar[tuple[str, ...]] = ()
+
+    run: tuple[str, ...] = option("The program and its arguments. No shell reads them.", ())
+    extract: Extract = option("How the answer is found in that text.", "code")
+    answer_file: str | None = option("The file that the answer is written to.", None)
+    prefix: str = option("Text put before the answer, such as the start of a function.", "")
+    files: Mapping[str, str] = option(
+        "Files to write beside the answer, by name. The agent never sees them.", {}
+    )
+    protect: tuple[str, ...] = option(
+        "Patterns, as in .gitignore, of workspace files that are put back before grading.", (), lone=True
+    )
+    timeout: Decimal = option("Seconds that one run may take.", Decimal(60), minimum=0, exclusive=True)
+    memory: int = option("MiB of memory that the program may use; 0 for no limit.", 4096, minimum=0)
+    env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
+    sandbox: Literal["none", "bubblewrap"] = option(
+        "`bubblewrap` takes away the network, and makes the system read-only. Linux only.", "none"
+    )
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        named = [("files", name) for name in self.files]
+        for key, name in named + ([] if self.answer_file is None else [("answer_file", self.answer_file)]):
+            if inner_name(name) is None:
+                yield Fault(
+                    key, f"`{name}` is not a file inside the working folder", "write it as in src/a.py"
+                )
+        if self.answer_name and self.answer_name in map(inner_name, self.files):
+            yield Fault("files", f"`{self.answer_file}` is also the `answer_file`", "rename one of them")
+        for name in self.env:
+            if "=" in name or name.upper() == "CUJSPEC_KEY":
+                mend = "list only names, and not the holdout's key; values come from the caller"
+                yield Fault("env", f"`{name.partition('=')[0]}` cannot be passed like this", mend)
+        if any(each in ("{answer}", "{output}") for each in self.run):
+            mend = "read it from standard input, or set `answer_file` and pass {answer_file}"
+            yield Fault("run", "a reply is never put in an argument", mend)
+        for name in {name for each in self.run for name in _PLACEHOLDER.findall(each)} - {*self.placeholders}:
+            mend = suggest(name, self.placeholders, "placeholders")
+            yield Fault("run", f"`{self.type}` has no placeholder {{{name}}}", mend)
+        if self.uses("answer_file") and self.answer_file is None:
+            yield Fault("run", "{answer_file} stands for nothing", "set `answer_file`")
+
+    @property
+    def answer_name(self) -> str | None:
+        return inner_name(self.answer_file or "")
+
+    def uses(self, placeholder: str) -> bool:
+        return any(f"{{{placeholder}}}" in each for each in self.run)
+
+    def scripts(self, folder: Path) -> dict[int, list[Path]]:
+        """The files of the grader's folder that `run` names, by position. The first is for this system."""
+        made = {self.answer_name, *map(inner_name, self.files)} - {None}
+        found = {}
+        for position, word in enumerate(self.run):
+            if not Path(word).is_absolute() and inner_name(word) not in made:
+                suffixes = [""] if position else [*_WRAPPERS, ""] if os.name == "nt" else ["", *_WRAPPERS]
+                # Path.is_file raises for a long argument, such as a script given with -c.
+                if files := [folder / (word + s) for s in suffixes if os.path.isfile(folder / (word + s))]:  # noqa: PTH113
+                    found[position] = files
+        return found
+
+    def own_files(self, folder: Path) -> Iterator[Path]:
+        scripts = (file for files in self.scripts(folder).values() for file in files)
+        return iter(sorted({file for script in scripts for file in with_local_imports(script)}))
+
+    def outside_scripts(self, case: Case) -> dict[int, Path]:
+        """Those scripts, but for names that the workspace has too: there the agent's file is meant."""
+        found = self.scripts((case.root / self.folder).absolute())
+        inside = workspace_files(case.root, case.workspace) if found and case.workspace else ()
+        return {at: files[0] for at, files in found.items() if inner_name(self.run[at]) not in inside}
+
+    def require_workspace_for_changes(self, case: Case) -> None:
+        if case.workspace is None and is_change(case.expected) and self.source == "final":
+            raise Unusable(
+                "the expected answer is a change to files, but the task has no `workspace`",
+                "add `workspace`, or give the answer as text",
+                "missing-workspace",
+            )
+
+    def entry(self, output: Data, case: Case, borrowed: Format[Any] | None = None) -> Entry | Verdict:
+        """The output made ready to run, or the verdict on one with no answer. Raises BadChange."""
+        changed = changed_files(output) if case.workspace else {}
+        reply = source_text(self.source, output, case)
+        answer = None if reply is None else answer_text(self, reply, case, borrowed)
+        reason = None if changed else wrong_answer_reason(reply or "")
+        if answer is None and not changed:
+            where = "at the grader's `source`" if reply is None else "where `extract` looks"
+            shown = as_text(output) if reply is None else reply
+            return Verdict(
+                "incorrect", wrong_answer_reason(shown) or INVALID_FORMAT, shown, f"no answer {where}"
+            )
+        # Without regard to case, since on Windows and macOS Conftest.py is conftest.py.
+        protected = matcher(each.lower() for each in (*self.always_protected, *self.protect))
+        given = set(map(inner_name, self.files))
+        refused = {name for name in changed if protected(name.lower()) or name in given}
+        if case.workspace and changed:
+            # Replacing or deleting a folder would take the protected files in it along.
+            kept = [name for name in workspace_files(case.root, case.workspace) if protected(name.lower())]
+            above = {parent.as_posix().lower() for name in kept for parent in Path(name).parents}
+            refused |= {name for name in changed if name.lower() in above}
+        put_back = tuple(name for name in sorted(refused) if self._differs(name, changed[name], case))
+        files = {name: text for name, text in changed.items() if name not in refused}
+        shown = f"changed {listing(sorted(changed))}" if changed else answer or ""
+        return Entry(Submission(answer or "", files), shown, reason, put_back)
+
+    def _differs(self, name: str, text: str | None, case: Case) -> bool:
+        return text is None or with_lf(text) != file_text(case.root, case.workspace, None, name)
+
+    @contextmanager
+    def staged(self, submission: Submission, case: Case) -> Iterator[Path]:
+        """A fresh working folder that holds the submission. Raises BadChange and CujspecError."""
+        with fresh_copy(case.root, case.workspace, {"files": submission.files}, sealed=case.sealed) as copy:
+            lay_over(copy, changed_files({"files": self.files}))
+            if self.answer_name and self.answer_name not in submission.files:
+                lay_over(copy, {self.answer_name: self.prefix + submission.answer})
+            yield copy
+
+    def execute(
+        self,
+        argv: Sequence[str],
+        copy: Path,
+        case: Case,
+        *,
+        values: Mapping[str, str],
+        stdin: str = "",
+        readable: Sequence[Path] = (),
+    ) -> Finished:
+        """Fill in the placeholders and run. Raises CannotStart."""
+        filled = {"answer_file": self.answer_name or "", **values}
+        temporary = copy.parent / "tmp"  # So that whatever the program leaves is removed with the copy.
+        temporary.mkdir()
+        shared = [(copy / name).resolve() for name in linked_names(case.workspace)]
+        return run_program(
+            [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
+            cwd=copy,
+            stdin=stdin,
+            env=clean_environment(self.env)
+            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+            | {"PYTHONDONTWRITEBYTECODE": "1"},
+            timeout=float(self.timeout),
+            memory_bytes=self.memory * limits.MIB or None,
+            sandbox=Sandbox((copy.parent,), (*readable, *shared)) if self.sandbox == "bubblewrap" else None,
+        )
+
+    def further_files(self, case: Case) -> list[Path]:
+        """Every file of the grader's folder that decides the verdict."""
+        folder = (case.root / self.folder).absolute()
+        scripts = [
+            file for script in self.outside_scripts(case).values() for file in with_local_imports(script)
+        ]
+        return scripts + [
+            file for glob in self.depends for file in sorted(folder.glob(glob)) if file.is_file()
+        ]
+
+    def how_it_ended(self, done: Finished, copy: Path) -> str:
+        if done.timed_out:
+            return f"it ran for over {self.timeout} s"
+        ending = f"exited with status {done.exit_code}"
+        if done.exit_code < 0:
+            ending = f"was killed by signal {-done.exit_code}"
+        return f"it {ending}\n{done.last_words()}".replace(f"{copy}{os.sep}", "").strip()
+
+
+def hit_limit(done: Finished, said: str = "") -> bool:
+    """Whether time or memory ran out. This only labels a failure."""
+    return done.timed_out or bool(re.search(r"MemoryError|out of memory", said + done.last_words()))

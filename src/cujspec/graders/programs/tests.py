@@ -1,0 +1,264 @@
+"""The `tests` grader: a test runner whose report shows every test of the known-good run passed."""
+
+import re
+import secrets
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import ClassVar
+
+from cujspec.data import Data
+from cujspec.graders.base import Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.probe import Check, Probe
+from cujspec.graders.programs import blame
+from cujspec.graders.programs.cheats import cheats, gutted_tests, replaced_checkers
+from cujspec.graders.programs.junit import Result, read_report
+from cujspec.graders.programs.known_good import expected_outputs, known_good
+from cujspec.graders.programs.runner import Entry, ProgramGrader, Submission, hit_limit
+from cujspec.options import Fault, option
+from cujspec.processes.program import CannotStart
+from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+from cujspec.wording import count, listing, shorten
+from cujspec.workspaces.copies import lay_over
+from cujspec.workspaces.files import remove, text_of
+from cujspec.workspaces.options import inner_name
+
+_RUN_PYTEST = Path(__file__).with_name("run_pytest.py")
+
+_TESTS = "tests/ test/ __tests__/ __snapshots__/ test_*.py *_test.py *_test.go *.test.* *.spec.*"
+_CONFIGURATION = """
+    conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini setup.cfg pyproject.toml
+    package.json .npmrc jest.config.* vitest.config.* .mocharc.*
+"""
+_STAND_INS = "/pytest.py /pytest/ /_pytest/ sitecustomize.py usercustomize.py *.pyc /*.dist-info/"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestsGrader(ProgramGrader):
+    """Runs tests on the answer. `expected` is a reference solution, and each test that it passes must pass."""
+
+    __test__ = False  # For pytest, which would collect a class of this name.
+    type: ClassVar[str] = "tests"
+    placeholders: ClassVar[tuple[str, ...]] = ("answer_file", "junit")
+    always_protected: ClassVar[tuple[str, ...]] = tuple(f"{_TESTS} {_CONFIGURATION} {_STAND_INS}".split())
+
+    run: tuple[str, ...] = option(
+        "The test runner and its arguments; {junit} is where it must write its report. By default, pytest.",
+        (),
+    )
+    report: str | None = option(
+        "For a runner that cannot be given {junit}: a glob of the JUnit files that it writes.", None
+    )
+    require: tuple[str, ...] = option("Names or globs of tests that must be there, and pass.", (), lone=True)
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if self.report is not None and not (
+            self.run and inner_name(self.report.replace("*", "x").replace("?", "x"))
+        ):
+            mend = "set `run`, and write `report` as in build/test-results/*.xml"
+            yield Fault("report", "`report` must name files that `run` writes in its working folder", mend)
+        if not (self.under_pytest or self.uses("junit") or self.report):
+            mend = "pass it {junit}, as in --test-reporter-destination={junit}, or name its files in `report`"
+            yield Fault("run", "the runner is not told where to write its JUnit report", mend)
+
+    @property
+    def under_pytest(self) -> bool:
+        return not self.run or any(Path(word).stem == "pytest" for word in self.run)
+
+    def bind(self, case: Case) -> Check:
+        case = self.own_case(case)
+        self.require_workspace_for_changes(case)
+        if case.workspace is None and self.answer_file is None:
+            mend = "set `answer_file`, as in solution.py, or give the task a `workspace`"
+            raise Unusable("the tests have no way to get the answer", mend, "missing-key")
+        return blame.guarded(_Tests(self, case).check)
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        case = self.own_case(case)
+        golds = list(expected_outputs(self, case))
+        for gold in golds:
+            yield Probe("gold", gold, True, "the reference solution")
+        for good in known_good(self, case, golds)[:1]:
+            yield from cheats(self, case, good, under_pytest=self.under_pytest)
+            yield from replaced_checkers(self, case, good)
+            yield from gutted_tests(self, case, good)
+
+
+@dataclass(frozen=True)
+class _Run:
+    results: list[Result] | None  # None if there was no report.
+    ending: str
+    exited_0: bool = False
+    limited: bool = False
+    mode: str = blame.FAILS
+
+    def passes(self) -> Counter[str]:
+        return Counter(each.name for each in self.results or () if each.outcome == "passed")
+
+
+class _Tests:
+    def __init__(self, grader: TestsGrader, case: Case) -> None:
+        self.grader, self.case = grader, case
+        self.identity = (
+            case.root.absolute(),
+            grader.folder,
+            grader.run,
+            case.id,
+            hash(tuple(grader.files.items())),
+        )
+        self.required: Counter[str] | None = None  # The tests that the known-good input passed.
+        self.lock = threading.Lock()
+
+    def check(self, output: Data) -> Verdict:
+        entry = self.grader.entry(output, self.case)
+        if isinstance(entry, Verdict):
+            return entry
+        with self.lock:
+            if self.required is None and (control := self._control()):
+                submission, run = control
+                fault = self._fault(run, run.passes())
+                its_own = submission == entry.submission
+                # A reference that never passed is the spec's fault, for the proof to report as such.
+                if fault and not (
+                    its_own and run.results is not None and self.identity not in blame.have_worked
+                ):
+                    return blame.machine_fault(run.mode, fault)
+                if its_own:
+                    return self._verdict(entry, run)
+        run = self._run(entry.submission)
+        return self._machine_fault(run) or self._verdict(entry, run)
+
+    def _machine_fault(self, run: _Run) -> Verdict | None:
+        """After a run that a broken machine would explain, run the known-good input again."""
+        if run.results and (run.exited_0 or not _missing_module(run)):
+            return None
+        control = self._control()
+        if control is None:
+            return blame.machine_fault(run.mode, run.ending) if run.mode == blame.CANNOT_START else None
+        fault = self._fault(control[1], self.required or control[1].passes())
+        return blame.machine_fault(control[1].mode, fault) if fault else None
+
+    def _control(self) -> tuple[Submission, _Run] | None:
+        """Run the known-good input. The first time that it passes, note which tests did."""
+        first = None
+        for good in known_good(self.grader, self.case, expected_outputs(self.grader, self.case)):
+            entry = self.grader.entry(good, self.case)
+            if isinstance(entry, Entry):
+                run = self._run(entry.submission)
+                if not self._fault(run, run.passes()):
+                    self.required = self.required or run.passes()
+                    blame.have_worked.add(self.identity)
+                    return entry.submission, run
+                first = first or (entry.submission, run)
+        return first
+
+    def _fault(self, run: _Run, required: Counter[str]) -> str | None:
+        """Why the run is no pass, if it is none."""
+        if run.results is None:
+            return f"the tests did not finish with a report: {run.ending}"
+        passes = run.passes()
+        bad = [each for each in run.results if each.outcome == "failed"]
+        bad += [
+            each
+            for each in run.results
+            if each.outcome == "skipped" and required[each.name] > passes[each.name]
+        ]
+        if bad:
+            lines = [f"{each.name}: {shorten(each.message, 300)}" for each in bad[:5]]
+            return "\n".join([f"{count(len(bad), 'test')} did not pass", *lines])
+        if absent := required - passes:
+            return f"{count(absent.total(), 'test')} did not run: {listing(absent, 5)}"
+        if not passes:
+            return f"no test ran and passed: {run.ending}"
+        for pattern in self.grader.require:
+            named = [each for each in run.results if _is_named(each.name, pattern)]
+            if not named or any(each.outcome != "passed" for each in named):
+                return f"the required test `{pattern}` did not pass; those that did are {listing(passes)}"
+        return None if run.exited_0 else f"the report shows no failure, but {run.ending}"
+
+    def _verdict(self, entry: Entry, run: _Run) -> Verdict:
+        # With no known-good run to go by, no test may be skipped.
+        required = self.required or Counter(each.name for each in run.results or ())
+        fault, passes = self._fault(run, required), run.passes()
+        failed = {each.name for each in run.results or () if each.outcome == "failed"}
+        parts = {name: passes[name] >= times and name not in failed for name, times in required.items()}
+        if fault is None:
+            return entry.verdict(True, f"{count(passes.total(), 'test')} passed", parts=parts)
+        parts |= dict.fromkeys(sorted(failed - parts.keys()), False) if all(parts.values()) else {}
+        score = 0.0 if all(parts.values()) else sum(parts.values()) / len(parts)
+        return entry.verdict(False, fault, LIMIT_EXCEEDED if run.limited else None, score, parts or None)
+
+    def _run(self, submission: Submission) -> _Run:
+        grader, case = self.grader, self.case
+        with grader.staged(submission, case) as copy:
+            argv = self._bring_scripts(copy)
+            report = copy.parent / f"{secrets.token_hex(8)}.xml"
+            if not argv:
+                argv = [sys.executable, "-P", str(_RUN_PYTEST)]
+                (copy.parent / "pytest.ini").touch()  # It ends pytest's search upward for settings.
+            elif not (grader.uses("junit") or grader.report):
+                argv.append("--junitxml={junit}")
+            for stale in list(copy.glob(grader.report)) if grader.report else ():
+                remove(stale)
+            try:
+                done = grader.execute(
+                    argv,
+                    copy,
+                    case,
+                    values={"junit": str(report)},
+                    stdin="" if grader.run else str(report),
+                    readable=[_RUN_PYTEST, *grader.outside_scripts(case).values()],
+                )
+            except CannotStart as error:
+                return _Run(None, f"{error}; install it, or correct `run`", mode=blame.CANNOT_START)
+            reports = [
+                read_report(file)
+                for file in (sorted(copy.glob(grader.report)) if grader.report else [report])
+            ]
+        run = _Run(None, grader.how_it_ended(done, copy), done.exit_code == 0, hit_limit(done))
+        if done.timed_out:
+            return replace(run, mode=blame.TIMES_OUT)
+        if not reports or None in reports:
+            return run
+        # Some runners name a test by its file's full path, which differs from run to run.
+        here = re.compile(rf"{re.escape(str(copy))}[/\\]?")
+        results = [
+            Result(here.sub("", each.name), each.outcome, here.sub("", each.message))
+            for report_results in reports
+            for each in report_results or ()
+        ]
+        return replace(run, results=results)
+
+    def _bring_scripts(self, copy: Path) -> list[str]:
+        """Copy the grader's files beside the answer, which they import. Gives the arguments to run."""
+        grader, folder = self.grader, (self.case.root / self.grader.folder).absolute()
+        names = {
+            file: inner_name(file.relative_to(folder).as_posix()) for file in grader.further_files(self.case)
+        }
+        wanted = {file: name for file, name in names.items() if name and name != grader.answer_name}
+        lay_over(copy, {name: text_of(file.read_bytes()) for file, name in wanted.items()})
+        argv = list(grader.run)
+        for position, file in grader.outside_scripts(self.case).items():
+            if file not in wanted:
+                argv[position] = str(file)
+            elif position == 0:
+                argv[0] = str(copy / wanted[file])
+        return argv
+
+
+def _missing_module(run: _Run) -> bool:
+    """Whether something could not be loaded, which a change to the machine can cause too."""
+    return bool(re.search(r"ModuleNotFoundError|ImportError|Cannot find (?:module|package)", run.ending))
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    """A test goes by its whole name or any end of it, also as pytest's command line writes it."""
+    dotted, wanted = (re.sub(r"(?:\.py)?::|/", ".", each) for each in (name, pattern))
+    wanted = wanted.replace("[", "[[]")
+    return any(fnmatchcase(f".{dotted}", f"*.{wanted}{parameters}") for parameters in ("", "[[]*]"))
