@@ -1,0 +1,133 @@
+"""Grading stored outputs."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.tally import Tally
+from cujspec.api.suite import load
+from cujspec.data import Data
+from cujspec.errors import InputError
+from cujspec.lock.engine import engine_versions
+from cujspec.runs.config import begin, input_digest, outline_of
+from cujspec.runs.creation import Abandoned, check_free, claimed, drop_replaced
+from cujspec.runs.grading import batched, graded, tasks_with_programs
+from cujspec.runs.intake import Intake
+from cujspec.runs.places import open_place
+from cujspec.runs.readers import open_source
+from cujspec.runs.readers.table import InMemory
+from cujspec.runs.scoring import score_outputs
+from cujspec.runs.selection import Selection, select
+from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def score(
+    spec: StrPath,
+    outputs: StrPath | Sequence[StrPath],
+    folder: StrPath,
+    *,
+    columns: Mapping[str, str] | None = None,
+    exploratory: bool = False,
+    split: str | None = None,
+    lanes: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    limit: int | None = None,
+    against: StrPath | None = None,
+    subject: Sequence[StrPath] = (),
+    key_file: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    notify: Notify = silent,
+) -> Summary:
+    """Grade files of outputs, or earlier runs' outputs, into a new run folder.
+
+    `columns` names the files' own columns, as {"id": "task_id"}. `notify` is told what was skipped.
+    """
+    paths, folder, columns = as_paths(outputs), Path(folder), dict(columns or {})
+    _check_paths(paths, folder)
+    check_free(folder, overwrite=overwrite)
+    suite = proven(spec, key_file, notify)
+    sources = [open_source(path, columns, suite.key) for path in paths]
+    outline = outline_of(
+        suite,
+        Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
+        exploratory=exploratory,
+        against=None if against is None else Path(against),
+        subject=as_paths(subject),
+    )
+    task_ids, most_epochs = outline.task_ids, None if outline.exploratory else outline.planned_epochs
+    inputs = [
+        {"path": str(path.absolute()), "digest": input_digest(source.files, suite, task_ids)}
+        for path, source in zip(paths, sources, strict=True)
+    ]
+    total = None
+    if outline.has_holdout or scheduler or tasks_with_programs(suite, task_ids):
+        # A bad last row must not cost a scoring of the holdout, or an hour of tests.
+        total = sum(1 for _ in Intake(suite, sources, task_ids, most_epochs).outputs())
+    baseline = outline.against.tally() if outline.against else None
+    command = ["cujspec", "score", os.fspath(spec), *map(str, paths), "-o", str(folder)]
+    members = {"kind": "score", "command": command, "inputs": inputs, "columns": columns, "jobs": jobs}
+    intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
+    with (
+        open_place(suite, task_ids, None, scheduler) as place,
+        resumable(folder, notify),
+        claimed(folder, overwrite=overwrite),
+    ):
+        run = begin(folder, outline, baseline, members)
+        try:
+            score_outputs(run, intake.outputs(), place, tally, jobs=jobs, total=total)
+        except InputError as error:
+            raise Abandoned from error
+        drop_replaced(folder)
+    for line in intake.notes():
+        notify(line)
+    return summarize(suite, run.facts(), tally)
+
+
+def score_rows(suite: Suite, rows: Iterable[Mapping[str, Data]]) -> Summary:
+    """The report on rows of `id`, `output` and optionally `epoch` and `error`. Nothing is written.
+
+    It is always exploratory: the gates are only shown, and the holdout is left out.
+    """
+    task_ids = [task.id for task in select(suite, Selection(), exploratory=True)]
+    checks, tally = Checks(suite), Tally(suite)
+    for batch in batched(Intake(suite, [InMemory(rows)], task_ids, None).outputs(), frozenset()):
+        for record in graded(checks, batch):
+            tally.add(record)
+    return summarize(suite, RunFacts(engine=engine_versions(suite), task_ids=task_ids), tally)
+
+
+def proven(spec: StrPath, key_file: StrPath | None, notify: Notify) -> Suite:
+    suite = load(Path(spec), key_file=None if key_file is None else Path(key_file))
+    if codes := sorted({each.code for each in suite.warnings}):
+        notify(f"the spec has warnings ({', '.join(codes)}): `cujspec check {os.fspath(spec)}` shows them")
+    return suite
+
+
+def as_paths(paths: StrPath | Sequence[StrPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(each) for each in paths]
+
+
+def as_names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _check_paths(paths: Sequence[Path], folder: Path) -> None:
+    if not paths:
+        raise InputError("name at least one file of outputs")
+    seen = set()
+    for path in paths:
+        real = path.resolve()
+        if real.is_relative_to(folder.resolve()):
+            raise InputError(f"the outputs {path} are in the folder to be written: choose another with -o")
+        if real in seen:
+            raise InputError(f"{path} is given twice, and would count as further epochs: name it once")
+        seen.add(real)

@@ -1,0 +1,75 @@
+"""What `score`, `run` and `resume` share: options, and printing the summary."""
+
+import signal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cujspec.cli.common import PATH, F, format_option, key_file_option, show, show_json
+
+if TYPE_CHECKING:
+    from cujspec.analysis.summary import Summary
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _split_ids(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    ids = [each.strip() for value in values for each in value.split(",") if each.strip()]
+    if values and not ids:
+        raise click.BadParameter("it names no task")
+    return ids
+
+
+new_run_options: Callable[[Any], Any] = _together(
+    click.option(
+        "-o", "--out", "folder", type=PATH, required=True, metavar="RUN", help="The run folder to make."
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace an earlier run in that folder."),
+    click.option(
+        "--exploratory", is_flag=True, help="Need no lock, decide no gate, and leave the holdout out."
+    ),
+    click.option("--split", type=click.Choice(["dev", "holdout"]), help="Only this split."),
+    click.option("--lane", "lanes", multiple=True, metavar="NAME", help="Only this lane. Exploratory."),
+    click.option(
+        "--ids", multiple=True, callback=_split_ids, metavar="A,B", help="Only these tasks. Exploratory."
+    ),
+    click.option(
+        "--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N tasks. Exploratory."
+    ),
+    click.option("--against", type=PATH, metavar="RUN", help="The run that `max_drop` gates measure from."),
+    click.option(
+        "--subject", type=PATH, multiple=True, help="A file or folder that holds what is being tested."
+    ),
+)
+
+working_options: Callable[[Any], Any] = _together(
+    click.option(
+        "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many to work on at once."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster."),
+    key_file_option,
+    format_option(),
+)
+
+
+def stop_cleanly_on_terminate() -> None:
+    """A CI system's request to stop is taken as Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def finish(ctx: click.Context, summary: "Summary", output_format: str) -> None:
+    if output_format == "json":
+        show_json(summary.as_data())
+    else:
+        from cujspec.report.text import summary_text
+
+        show(summary_text(summary))
+    ctx.exit(summary.exit_status)

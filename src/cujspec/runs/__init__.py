@@ -1,0 +1,1 @@
+"""Runs: where outputs come from, where they are graded, and the folder that keeps the results."""

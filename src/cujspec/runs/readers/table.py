@@ -1,0 +1,128 @@
+"""Outputs as rows: of a JSONL, JSON, CSV or TSV file, or in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cujspec import limits
+from cujspec.data import JSON_DECODER, Data
+from cujspec.diagnostics import Location
+from cujspec.errors import InputError
+from cujspec.runs.readers.source import COLUMNS, Source, StoredRow
+from cujspec.tables import LINES_OF_JSON, as_row, read_rows
+from cujspec.wording import closest, listing
+
+# Only ever suggested: a guess at a column could grade the wrong one.
+_OTHER_NAMES = {
+    "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
+    "output": ("completion", "response", "prediction", "generation", "reply", "messages", "text"),
+}
+
+
+def open_table(path: Path, columns: Mapping[str, str], key: object) -> Source | None:
+    return None if path.is_dir() else Table(path, columns)
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: Mapping[str, str]
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return (self.path,)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    def place(self, line: int) -> str:
+        return f"{self.path}:{line}"
+
+    def rows(self) -> Iterator[StoredRow]:
+        return _stored_rows(self, self._cells(), self.columns)
+
+    def _cells(self) -> Iterator[tuple[int, Data]]:
+        done = 0
+        if self.path.suffix.lower() in LINES_OF_JSON:
+            # Well-formed lines take this tight loop. At any other, the general reader takes over.
+            scan, most = JSON_DECODER.raw_decode, limits.ROW_BYTES
+            with self.path.open(encoding="utf-8-sig") as text:
+                try:
+                    while line := text.readline(most):
+                        if not line.isspace():
+                            value, end = scan(line)
+                            if line[end:].strip() or len(line) == most:
+                                break
+                            yield done + 1, value
+                        done += 1
+                    else:
+                        return
+                except (ValueError, RecursionError):
+                    pass
+        for at, cells in read_rows(self.path, _names(self.columns)):
+            if at.line > done:
+                yield at.line, cells
+
+
+@dataclass(frozen=True)
+class InMemory:
+    values: Iterable[Mapping[str, Data]]
+    files: Sequence[Path] = ()
+    folder: Path = Path()
+
+    def place(self, line: int) -> str:
+        return f"row {line}"
+
+    def rows(self) -> Iterator[StoredRow]:
+        values = (dict(each) if isinstance(each, Mapping) else each for each in self.values)
+        return _stored_rows(self, enumerate(values, 1), {})
+
+
+def _names(columns: Mapping[str, str]) -> list[str]:
+    return [columns.get(name, name) for name in COLUMNS]
+
+
+def _stored_rows(
+    source: Source, rows: Iterable[tuple[int, Data]], columns: Mapping[str, str]
+) -> Iterator[StoredRow]:
+    names = _names(columns)
+    id_, epoch, output, error = names
+    unseen = dict(columns)  # Mapped columns that no row has had yet.
+    plain: set[str] = set()  # Keys known to need no respelling.
+    cells: Data = {}
+    for line, cells in rows:
+        if type(cells) is not dict:
+            raise InputError(
+                f'{source.place(line)}: the row is not a mapping: write it as {{"id": …, "output": …}}'
+            )
+        if not plain.issuperset(cells):
+            if all(as_row(Location(""), {str(key): None}, names).cells.keys() == {key} for key in cells):
+                plain.update(cells)
+            else:
+                cells = as_row(Location(""), {str(key): cell for key, cell in cells.items()}, names).cells
+        if id_ not in cells:
+            raise _no_column(source.place(line), "id", id_, cells)
+        if output not in cells and not is_error(cells.get(error)):
+            raise _no_column(source.place(line), "output", output, cells)
+        if unseen:
+            unseen = {name: column for name, column in unseen.items() if column not in cells}
+        yield line, cells[id_], cells.get(epoch), cells.get(output), cells.get(error), None
+    if cells and "epoch" in unseen:
+        raise _no_column(source.place(1), "epoch", epoch, cells)
+
+
+def is_error(cell: Data) -> bool:
+    """Whether an `error` cell reports one. Tools and spreadsheets have many ways to write that it does not."""
+    if isinstance(cell, str):
+        return cell.strip().lower() not in ("", "null", "none", "nan", "na", "n/a", "false", "0", "{}", "[]")
+    return bool(cell) and cell == cell  # NaN is how pandas writes an empty cell.
+
+
+def _no_column(place: str, name: str, column: str, cells: Mapping[str, Data]) -> InputError:
+    usual = (other for other in _OTHER_NAMES.get(name, ()) if other in cells)
+    guess = next(usual, None) or closest(column, cells) or "COLUMN"
+    has = f"it has {listing(map(str, cells))}" if cells else "it is empty"
+    return InputError(
+        f"{place}: the row has no `{column}` ({has}): name the column with --map {name}={guess}"
+    )
