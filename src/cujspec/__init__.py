@@ -11,7 +11,12 @@ from cujspec.version import __version__ as __version__
 # Type checkers take this name as true. Importing it from `typing` would slow `cujspec --help`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cujspec.api.compare import compare as compare
     from cujspec.api.grader import grader as grader
+    from cujspec.api.plan import plan as plan
+    from cujspec.api.report import summarize_run as summarize_run
+    from cujspec.api.report import write_report as write_report
+    from cujspec.api.review import review as review
     from cujspec.api.suite import ProvenSuite as ProvenSuite
     from cujspec.api.suite import check as check
     from cujspec.api.suite import load as load
@@ -27,6 +32,11 @@ _EXPORTS = {
     "check": "api.suite",
     "ProvenSuite": "api.suite",
     "grader": "api.grader",
+    "plan": "api.plan",
+    "summarize_run": "api.report",
+    "write_report": "api.report",
+    "review": "api.review",
+    "compare": "api.compare",
     "Verdict": "verdict",
     "Diagnostic": "diagnostics",
     "CujspecError": "errors",

@@ -81,11 +81,11 @@ def decide(
 ) -> GateResult:
     """The gate's verdict over the whole suite's grid, of which `selected` was run."""
     suite = tally.suite
-    if _may_reach_unopened(gate, suite):
+    if may_reach_unopened(gate, suite):
         return GateResult(gate, "inconclusive", "it covers sealed tasks, which were not run")
     if gate.metric_parts[0] == "judge":
         return GateResult(gate, "inconclusive", "the judge has given no results")
-    tasks = _covered(gate, suite)
+    tasks = covered_tasks(gate, suite)
     if not any(task.id in selected for task in tasks):
         return GateResult(gate, "inconclusive", "none of its tasks was run", len(tasks))
     now = _reaches(gate, tally, [task.id if task.id in selected else None for task in tasks], epochs)
@@ -96,7 +96,7 @@ def decide(
             task.id if against.task_hashes.get(task.id) == suite.task_hashes.get(task.id) else None
             for task in tasks
         ]
-        before = _reaches(gate, against, same, max(against.epochs, default=1))
+        before = _reaches(gate, against, same, max([against.planned_epochs, *against.epochs]))
     return decide_on(gate, now, before, confidence_of(suite))
 
 
@@ -129,9 +129,9 @@ def _why_unreachable(gate: Gate, suite: Suite) -> str | None:
     epochs = suite.plan.epochs if suite.plan else 1
     if kind in ("pass@", "pass^") and int(argument) > epochs:
         return f"{gate.metric} needs {argument} epochs, and the plan has {epochs}"
-    if _may_reach_unopened(gate, suite):
+    if may_reach_unopened(gate, suite):
         return None  # Their number is not known without the key.
-    tasks, confidence = len(_covered(gate, suite)), confidence_of(suite)
+    tasks, confidence = len(covered_tasks(gate, suite)), confidence_of(suite)
     if not tasks:
         return "it covers no task"
     if gate.use != "interval":
@@ -153,11 +153,11 @@ def _why_unreachable(gate: Gate, suite: Suite) -> str | None:
     return None
 
 
-def _may_reach_unopened(gate: Gate, suite: Suite) -> bool:
+def may_reach_unopened(gate: Gate, suite: Suite) -> bool:
     return gate.split != "dev" and any(not entry.task_ids for entry in suite.sealed)
 
 
-def _covered(gate: Gate, suite: Suite) -> list[Task]:
+def covered_tasks(gate: Gate, suite: Suite) -> list[Task]:
     kind, argument = gate.metric_parts
     return [
         task

@@ -1,4 +1,4 @@
-"""Would a failure pass if it were read more loosely? Only built-in formats are tried, never the spec's code."""
+"""Would a failure pass under a looser reading? Only built-in formats are tried, never the spec's code."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""What a number of tasks can detect, by the two-sided exact binomial test with half its level in each tail."""
+"""What a number of tasks can detect, by the exact binomial test with half its level in each tail."""
 
 from bisect import bisect_left
 from functools import lru_cache

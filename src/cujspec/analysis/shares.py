@@ -8,7 +8,7 @@ Share: TypeAlias = Fraction | Decimal | float
 
 
 def percent(share: Share | None, *, beside: Share | None = None) -> str:
-    """One decimal, or as many as keep it from reading as 0%, 100% or the figure `beside` it when it is not."""
+    """One decimal, or as many as tell it from 0%, 100% and the figure `beside` it."""
     if share is None:
         return "n/a"
     others = [other for other in (0, 1, beside) if other is not None and Fraction(other) != Fraction(share)]

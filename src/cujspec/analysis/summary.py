@@ -72,7 +72,7 @@ class Summary:
     unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
 
     def __repr__(self) -> str:
-        return f"<Summary of {self.suite.name}: {self.verdict}, {self.floor.correct} of {self.floor.scored} right>"
+        return f"<Summary of {self.suite.name}: {self.verdict}, accuracy {self.accuracy}>"
 
     @property
     def exit_status(self) -> int:
@@ -145,7 +145,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     tasks = [task for task in suite.tasks.values() if task.id in selected]
     graded = [task for task in tasks if task.grader is not None]
     counts = {task.id: tally.counts(task.id) for task in tasks}
-    planned = suite.plan.epochs if suite.plan else 1
+    planned = tally.planned_epochs
     epochs = max(facts.epochs or planned, max(tally.epochs, default=1))
 
     def figures(of: Sequence[Task]) -> Figures:

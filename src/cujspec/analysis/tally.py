@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 
 
 class Example(NamedTuple):
-    """A record that illustrates something. The least one is kept, so the order of records is of no account."""
+    """A record that illustrates something. The least is kept, whatever order they come in."""
 
     sealed: bool
     epoch: int
@@ -50,11 +50,12 @@ class Example(NamedTuple):
 
 
 class Tally:
-    """Counts records, each (id, epoch) at most once. Its size grows with tasks plus epochs, not their product."""
+    """Counts records, each (id, epoch) at most once. It grows with tasks plus epochs, not their product."""
 
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self.task_hashes: Mapping[str, str] = suite.task_hashes
+        self.planned_epochs = suite.plan.epochs if suite.plan else 1
         self.tasks: dict[str, list[int]] = {}  # As `Counts`.
         self.epochs: dict[int, list[int]] = {}  # Correct, incorrect, unscored and error, of graded tasks.
         self.reasons: Counter[tuple[str, str]] = Counter()  # By task and reason.
@@ -151,14 +152,15 @@ class Tally:
             "mode_examples": dict(self.mode_examples) if texts else {},
             "deflated_examples": dict(self.deflated_examples) if texts else {},
             "not_reread": self.not_reread,
+            "planned_epochs": self.planned_epochs,
         }
 
     @classmethod
     def from_data(cls, suite: Suite, data: Mapping[str, Data]) -> Self:
-        """The tally that `as_data` described. It keeps its own tasks' hashes, so `suite` may be a later one."""
+        """The tally that `as_data` described. It keeps its own hashes, so `suite` may be a later one."""
         tally = cls(suite)
         tally.merge(data)
-        tally.task_hashes = data["task_hashes"]
+        tally.task_hashes, tally.planned_epochs = data["task_hashes"], data["planned_epochs"]
         return tally
 
     def may_show_reason(self, task_id: str, reason: str) -> bool:

@@ -38,6 +38,10 @@ def accuracy_of(summary: Summary) -> str:
     return f"{percent(floor.accuracy)} ({typed_percent(summary.confidence)} interval {span(floor.interval)})"
 
 
+def reasons_of(summary: Summary) -> str:
+    return listing((f"{times:,} {one_line(reason, 60)}" for reason, times in summary.reasons.items()), 6)
+
+
 def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     """The floor's figures, each with its label."""
     floor, plan = summary.floor, summary.suite.plan
@@ -50,8 +54,7 @@ def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     if plan and plan.baseline is not None and (band := summary.noise_band(floor)):
         yield "baseline", f"{typed_percent(plan.baseline)} (noise band {span(band)})"
     if summary.reasons:
-        reasons = (f"{times:,} {one_line(reason, 60)}" for reason, times in summary.reasons.items())
-        yield "reasons", listing(reasons, 6)
+        yield "reasons", reasons_of(summary)
     if floor.scored < floor.cells:
         yield "coverage", f"{percent(floor.coverage)} scored{_thin_epochs(summary)}"
 

@@ -28,12 +28,17 @@ def summary_text(summary: Summary) -> str:
         _titled("Findings", _findings(summary)),
         _titled("Look first at", [f"  - {one_line(lead, 400)}" for lead in summary.leads]),
         table(phrases.provenance(summary, _EXAMPLES)),
-        [
-            f"{summary.verdict.upper()}: {one_line(summary.why, 400)}",
-            *filter(None, [phrases.review_hint(summary)]),
-        ],
+        _verdict(summary),
     )
     return joined(sections)
+
+
+def review_text(summary: Summary) -> str:
+    """What the latest review covers, and where that leaves the run."""
+    covered = count(len(summary.facts.reviews[-1]["findings"]), "finding")
+    return joined(
+        ([f"Recorded a review of {covered}."], _titled("Findings", _findings(summary)), _verdict(summary))
+    )
 
 
 def joined(sections: Iterable[Sequence[str]]) -> str:
@@ -55,6 +60,11 @@ def table(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> list[str]
 def _titled(title: str, lines: Iterable[str]) -> list[str]:
     body = list(lines)
     return [title, *body] if body else []
+
+
+def _verdict(summary: Summary) -> list[str]:
+    hint = phrases.review_hint(summary)
+    return [f"{summary.verdict.upper()}: {one_line(summary.why, 400)}", *([hint] if hint else [])]
 
 
 def _repeats(summary: Summary) -> list[str]:

@@ -1,0 +1,250 @@
+"""Two runs compared task by task."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import sqrt
+from typing import NamedTuple
+
+from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.figures import confidence_of, mean, task_value
+from cujspec.analysis.intervals import paired_interval
+from cujspec.analysis.power import upper_tail
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data
+from cujspec.errors import CujspecError
+from cujspec.spec.model import Task
+
+MCNEMAR, PAIRED_T = "exact McNemar", "paired t over tasks"
+LEFT_OUT = {
+    "changed": "changed between the specs",
+    "only_first": "only in the first run",
+    "only_second": "only in the second run",
+    "unscored": "without a score in one run or both",
+}
+
+
+class Side(NamedTuple):
+    """One of the two runs."""
+
+    name: str
+    facts: RunFacts
+    tally: Tally
+
+
+class Pair(NamedTuple):
+    task: Task
+    first: Fraction
+    second: Fraction
+    single: bool  # It has one scored epoch in each run.
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The second run minus the first, over some paired tasks."""
+
+    tasks: int
+    first: Fraction
+    second: Fraction
+    interval: tuple[float, float]
+    test: str
+    p_value: float
+    gained: int
+    lost: int
+    adjusted_p_value: float | None = None  # For a lane: corrected for the number of lanes.
+
+    @property
+    def difference(self) -> Fraction:
+        return self.second - self.first
+
+    def as_data(self) -> dict[str, Data]:
+        adjusted = {} if self.adjusted_p_value is None else {"adjusted_p_value": self.adjusted_p_value}
+        return {
+            "difference": float(self.difference),
+            "interval": list(self.interval),
+            "p_value": self.p_value,
+            **adjusted,
+            "gained": self.gained,
+            "lost": self.lost,
+            "test": self.test,
+            "tasks": self.tasks,
+            "accuracy": [float(self.first), float(self.second)],
+        }
+
+
+class TaskList(NamedTuple):
+    """Some tasks: the ids that may be shown, and how many sealed ones there are besides."""
+
+    ids: tuple[str, ...]
+    sealed: int
+
+    @property
+    def size(self) -> int:
+        return len(self.ids) + self.sealed
+
+
+@dataclass(frozen=True)
+class Comparison:
+    names: tuple[str, str]
+    confidence: float
+    overall: Difference
+    lanes: Mapping[str, Difference]
+    gained: TaskList
+    lost: TaskList
+    left_out: Mapping[str, TaskList]  # By the keys of LEFT_OUT.
+    warnings: tuple[str, ...]
+
+    def is_significant(self, of: Difference) -> bool:
+        p_value = of.p_value if of.adjusted_p_value is None else of.adjusted_p_value
+        return p_value <= round(1 - self.confidence, 12)
+
+    def as_data(self) -> dict[str, Data]:
+        def with_call(of: Difference) -> dict[str, Data]:
+            return of.as_data() | {"significant": self.is_significant(of)}
+
+        return with_call(self.overall) | {
+            "runs": list(self.names),
+            "confidence": self.confidence,
+            "lanes": {name: with_call(each) for name, each in self.lanes.items()},
+            "gained_tasks": list(self.gained.ids),
+            "lost_tasks": list(self.lost.ids),
+            "left_out": {
+                why: {"count": each.size, "ids": list(each.ids)} for why, each in self.left_out.items()
+            },
+            "warnings": list(self.warnings),
+        }
+
+
+def compare_sides(first: Side, second: Side) -> Comparison:
+    """Raises CujspecError if no task can be paired."""
+    shared, left_out = shared_tasks(first, second)
+    pairs = []
+    for task in shared:
+        counts = first.tally.counts(task.id), second.tally.counts(task.id)
+        old, new = (task_value("accuracy", 1, each) for each in counts)
+        if old is not None and new is not None:
+            pairs.append(Pair(task, old, new, counts[0].scored == counts[1].scored == 1))
+        elif task.grader is not None:
+            left_out["unscored"].append(task)
+    if not pairs:
+        why = ", ".join(f"{len(tasks):,} {LEFT_OUT[key]}" for key, tasks in left_out.items() if tasks)
+        raise CujspecError(
+            f"no task can be paired between {first.name} and {second.name} ({why or 'none has a grader'}):"
+            " score both runs' outputs under one spec, then compare those"
+        )
+
+    def listed(tasks: Sequence[Task]) -> TaskList:
+        ids = tuple(task.id for task in tasks if second.facts.show_holdout or not task.sealed)
+        return TaskList(ids, len(tasks) - len(ids))
+
+    confidence = confidence_of(second.tally.suite)
+    by_move = sorted(pairs, key=lambda pair: -abs(pair.second - pair.first))
+    return Comparison(
+        names=(first.name, second.name),
+        confidence=confidence,
+        overall=difference_of(pairs, confidence),
+        lanes=_lanes(pairs, confidence),
+        gained=listed([pair.task for pair in by_move if pair.second > pair.first]),
+        lost=listed([pair.task for pair in by_move if pair.second < pair.first]),
+        left_out={why: listed(tasks) for why, tasks in left_out.items()},
+        warnings=tuple(_engine_changes(first.facts.engine, second.facts.engine)),
+    )
+
+
+def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[Task]]]:
+    """The tasks that both runs selected and that have the same hash, and the rest by why they are left out."""
+    old, new = _selected(first), _selected(second)
+    left_out: dict[str, list[Task]] = {why: [] for why in LEFT_OUT}
+    left_out["only_first"] = [task for task_id, task in old.items() if task_id not in new]
+    shared: list[Task] = []
+    for task_id, task in new.items():
+        if task_id not in old:
+            left_out["only_second"].append(task)
+        elif first.tally.task_hashes[task_id] != second.tally.task_hashes[task_id]:
+            left_out["changed"].append(old[task_id] if old[task_id].sealed else task)
+        else:
+            shared.append(task)
+    return shared, left_out
+
+
+def difference_of(pairs: Sequence[Pair], confidence: float) -> Difference:
+    alike = Counter((pair.first, pair.second) for pair in pairs).items()
+    differences: Counter[Fraction] = Counter()
+    for (old, new), times in alike:
+        differences[new - old] += times
+    gained = sum(times for value, times in differences.items() if value > 0)
+    lost = sum(times for value, times in differences.items() if value < 0)
+    single = all(pair.single for pair in pairs)
+    return Difference(
+        tasks=len(pairs),
+        first=mean((old, times) for (old, _), times in alike) or Fraction(),
+        second=mean((new, times) for (_, new), times in alike) or Fraction(),
+        interval=paired_interval(differences, confidence),
+        test=MCNEMAR if single else PAIRED_T,
+        p_value=mcnemar(gained, lost) if single else paired_t(differences),
+        gained=gained,
+        lost=lost,
+    )
+
+
+def mcnemar(gained: int, lost: int) -> float:
+    """The exact two-sided p-value."""
+    return min(1.0, 2 * upper_tail(max(gained, lost), gained + lost, 0.5))
+
+
+def paired_t(differences: Counter[Fraction]) -> float:
+    """The two-sided p-value, but never below the chance that all the tasks that moved go one way.
+
+    Without that floor, three tasks that each gain one epoch in five would give p = 0.
+    """
+    from scipy.special import stdtr
+
+    tasks = differences.total()
+    centre = mean(differences.items()) or Fraction()
+    squares = sum((value - centre) ** 2 * times for value, times in differences.items())
+    floor = min(1.0, 2.0 ** (1 - (tasks - differences[Fraction()])))
+    if not squares:
+        return floor
+    statistic = abs(centre) / sqrt(squares / (tasks - 1) / tasks)
+    return max(floor, float(2 * stdtr(tasks - 1, -statistic)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction, in the order given."""
+    adjusted, highest = [0.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = adjusted[index] = max(highest, min(1.0, p_values[index] * (len(p_values) - rank)))
+    return adjusted
+
+
+def _lanes(pairs: Sequence[Pair], confidence: float) -> dict[str, Difference]:
+    by_lane: dict[str, list[Pair]] = {}
+    for pair in pairs:
+        if pair.task.lane is not None:
+            by_lane.setdefault(pair.task.lane, []).append(pair)
+    lanes = [difference_of(each, confidence) for each in by_lane.values()]
+    adjusted = holm([each.p_value for each in lanes])
+    return {
+        name: replace(lane, adjusted_p_value=p_value)
+        for name, lane, p_value in zip(by_lane, lanes, adjusted, strict=True)
+    }
+
+
+def _selected(side: Side) -> Mapping[str, Task]:
+    tasks = side.tally.suite.tasks
+    return tasks if side.facts.task_ids is None else {each: tasks[each] for each in side.facts.task_ids}
+
+
+def _engine_changes(first: Mapping[str, str], second: Mapping[str, str]) -> Iterator[str]:
+    # A library that only one of the suites needs decides none of the tasks that they share.
+    changed = [
+        f"{name} {first[name]} to {second[name]}"
+        for name in first
+        if second.get(name, first[name]) != first[name]
+    ]
+    if changed:
+        yield (
+            f"the engine changed between the runs ({', '.join(changed)}), which can change verdicts by itself:"
+            " score the first run's outputs again to rule that out"
+        )

@@ -1,0 +1,92 @@
+"""`report`: a run's results, from its folder alone."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TextIO
+
+from cujspec.analysis.summary import RunFacts, Summary, summarize
+from cujspec.data import to_json
+from cujspec.errors import InputError
+from cujspec.report.rows import Row, rows_of
+from cujspec.report.text import summary_text
+from cujspec.runs import layout
+from cujspec.runs.folder import Run, open_run
+from cujspec.sealing import find_key
+from cujspec.wording import suggest
+
+# The formats that list results, each imported when it is asked for.
+_LISTING = {
+    "markdown": "markdown:markdown_report",
+    "junit": "junit:junit_report",
+    "html": "page:html_report",
+    "csv": "spreadsheet:csv_report",
+}
+FORMATS = ("text", "json", *_LISTING)
+_SUFFIXES = {
+    ".json": "json",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+}
+
+
+def summarize_run(
+    run: str | PathLike[str], *, key_file: str | PathLike[str] | None = None, show_holdout: bool = False
+) -> Summary:
+    """The summary of a run folder."""
+    opened, facts = open_with_facts(run, key_file, show_holdout)
+    return summarize(opened.suite, facts, opened.tally())
+
+
+def write_report(
+    run: str | PathLike[str],
+    to: str | PathLike[str] | TextIO,
+    *,
+    format: str | None = None,
+    key_file: str | PathLike[str] | None = None,
+    show_holdout: bool = False,
+) -> Summary:
+    """Write a run's report to a file or a stream. Left out, the format follows the file's suffix."""
+    if format is None:
+        format = _SUFFIXES.get(Path(to).suffix.lower(), "text") if isinstance(to, str | PathLike) else "text"
+    if format not in FORMATS:
+        raise InputError(f"there is no report format `{format}`: {suggest(format, FORMATS, 'formats')}")
+    opened, facts = open_with_facts(run, key_file, show_holdout)
+    summary = summarize(opened.suite, facts, opened.tally())
+    if isinstance(to, str | PathLike):
+        _refuse_own_file(Path(to), opened)
+        Path(to).parent.mkdir(parents=True, exist_ok=True)
+        with Path(to).open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(_pieces(format, summary, opened))
+    else:
+        to.writelines(_pieces(format, summary, opened))
+    return summary
+
+
+def open_with_facts(
+    path: str | PathLike[str], key_file: str | PathLike[str] | None, show_holdout: bool = False
+) -> tuple[Run, RunFacts]:
+    run = open_run(Path(path), find_key(None if key_file is None else Path(key_file)))
+    if show_holdout and run.suite.key is None and any(task.sealed for task in run.suite.tasks.values()):
+        raise InputError("--show-holdout needs the key: set CUJSPEC_KEY or pass --key-file")
+    return run, replace(run.facts(), show_holdout=show_holdout, path=str(path))
+
+
+def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
+    if format not in _LISTING:
+        return [to_json(summary.as_data()) if format == "json" else summary_text(summary), "\n"]
+    module, _, name = _LISTING[format].partition(":")
+    render: Callable[[Summary, Iterable[Row]], Iterator[str]]
+    render = getattr(import_module(f"cujspec.report.{module}"), name)
+    return render(summary, rows_of(summary, run.records()))
+
+
+def _refuse_own_file(file: Path, run: Run) -> None:
+    file, folder = file.resolve(), run.path.resolve()
+    if folder in file.parents and file.relative_to(folder).parts[0] in layout.EVERYTHING:
+        raise InputError(f"{file} is one of the run's own files: choose another name for the report")

@@ -1,0 +1,108 @@
+"""A comparison of two runs, as text or Markdown."""
+
+from collections.abc import Iterator
+
+from cujspec.analysis.comparison import LEFT_OUT, Comparison, Difference, TaskList
+from cujspec.analysis.shares import percent, points, typed_percent
+from cujspec.report import markup
+from cujspec.report.phrases import one_line
+from cujspec.report.text import joined, table
+from cujspec.wording import count
+
+_ROWS = 15
+_IDS = 8
+_LANE_COLUMNS = ("lane", "tasks", "first", "second", "change", "gained", "lost", "Holm p", "")
+
+
+def comparison_text(comparison: Comparison) -> str:
+    lanes = _lane_rows(comparison)
+    return joined(
+        (
+            [_title(comparison)],
+            table(_figures(comparison)),
+            lanes and table([_LANE_COLUMNS, *lanes], range(1, 8)),
+            list(_remarks(comparison)),
+        )
+    )
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    lanes = _lane_rows(comparison)
+    return joined(
+        (
+            [f"## {markup.escaped(_title(comparison))}"],
+            markup.labelled(_figures(comparison)),
+            lanes and markup.table(_LANE_COLUMNS, lanes, range(1, 8)),
+            *([markup.escaped(remark)] for remark in _remarks(comparison)),
+        )
+    )
+
+
+def _title(comparison: Comparison) -> str:
+    first, second = map(one_line, comparison.names)
+    return f"{first} → {second}: {count(comparison.overall.tasks, 'paired task')}"
+
+
+def _figures(comparison: Comparison) -> Iterator[tuple[str, str]]:
+    overall = comparison.overall
+    low, high = (_change(bound) for bound in overall.interval)
+    yield "accuracy", f"{percent(overall.first)} → {percent(overall.second)}"
+    interval = f"{typed_percent(comparison.confidence)} interval {low} to {high}"
+    yield "difference", f"{points(overall.difference, signed=True)} ({interval})"
+    yield "p-value", f"{_p(overall.p_value)} ({overall.test})"
+    yield "gained", _tasks(comparison.gained)
+    yield "lost", _tasks(comparison.lost)
+    for why, tasks in comparison.left_out.items():
+        if tasks.size:
+            yield "left out", _tasks(tasks, f" {LEFT_OUT[why]}")
+
+
+def _tasks(tasks: TaskList, which: str = "") -> str:
+    shown = [one_line(each, 40) for each in tasks.ids[:_IDS]]
+    if len(tasks.ids) > _IDS:
+        shown.append(f"{len(tasks.ids) - _IDS:,} more")
+    if tasks.sealed:
+        shown.append(f"{tasks.sealed:,} sealed")
+    return f"{tasks.size:,}{which}" + (f": {', '.join(shown)}" if shown else "")
+
+
+def _lane_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+    lanes = list(comparison.lanes.items())
+    if len(lanes) > _ROWS:
+        lanes = sorted(lanes, key=lambda each: each[1].p_value)[:_ROWS]
+    return [
+        (
+            one_line(name, 40),
+            f"{lane.tasks:,}",
+            percent(lane.first),
+            percent(lane.second),
+            _change(float(lane.difference)),
+            f"{lane.gained:,}",
+            f"{lane.lost:,}",
+            _p(lane.adjusted_p_value or 0),
+            _direction(lane) if comparison.is_significant(lane) else "",
+        )
+        for name, lane in lanes
+    ]
+
+
+def _remarks(comparison: Comparison) -> Iterator[str]:
+    if len(comparison.lanes) > _ROWS:
+        yield f"These are the {_ROWS} of {len(comparison.lanes):,} lanes with the strongest evidence of a change."
+    yield from (f"Warning: {one_line(warning, 400)}." for warning in comparison.warnings)
+    if comparison.is_significant(comparison.overall):
+        yield f"The second run is {_direction(comparison.overall)}."
+    else:
+        yield "The difference is not significant. That does not show that the runs are alike: see the interval."
+
+
+def _direction(of: Difference) -> str:
+    return "better" if of.difference > 0 else "worse"
+
+
+def _change(share: float) -> str:
+    return points(share, signed=True).split()[0]
+
+
+def _p(value: float) -> str:
+    return "<1e-300" if value < 1e-300 else f"{value:.3g}"

@@ -1,0 +1,111 @@
+"""The report as Markdown, short enough for a pull request's comment."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from cujspec.analysis.figures import Figures
+from cujspec.analysis.gates import rule_of
+from cujspec.analysis.shares import percent, span
+from cujspec.analysis.summary import Summary
+from cujspec.data import as_text
+from cujspec.report import phrases
+from cujspec.report.markup import escaped, labelled, table
+from cujspec.report.phrases import one_line
+from cujspec.report.rows import Row, expected_of
+from cujspec.report.text import joined
+
+_ROWS = 50
+_FAILURES = 20
+
+
+def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
+    hint = phrases.review_hint(summary)
+    gates = [(each.gate.name, rule_of(each.gate), each.verdict, each.why) for each in summary.gates]
+    repeats = [
+        (str(each.k), percent(each.pass_at), percent(each.pass_all), f"{each.tasks:,}")
+        for each in summary.repeats
+    ]
+    errors = [
+        (
+            each.mode,
+            f"{each.count:,}",
+            f"{each.example['id']}: {each.example['explanation']}" if each.example else "",
+        )
+        for each in summary.failure_modes
+    ]
+    sections = (
+        [f"## {escaped(summary.suite.name)}: {summary.verdict}"],
+        [escaped(f"{phrases.size_of(summary)}; {summary.why}.")],
+        labelled(phrases.figure_lines(summary)),
+        _section(
+            "Gates (only shown)" if summary.facts.exploratory else "Gates",
+            ("gate", "rule", "verdict", "why"),
+            gates,
+        ),
+        _titled("Findings", list(_findings(summary))),
+        [escaped(hint)] if hint else [],
+        _titled("Look first at", [f"- {escaped(lead)}" for lead in summary.leads]),
+        _groups("split", summary.splits),
+        _groups("lane", summary.lanes),
+        _section("Repeated tries", ("K", "pass@K", "pass^K", "tasks"), repeats, range(4)),
+        _epochs(summary),
+        _section("Errors", ("failure mode", "count", "example"), errors, (1,)),
+        _failures(summary, rows),
+        _titled("Provenance", labelled(phrases.provenance(summary, 10))),
+    )
+    yield joined(sections) + "\n"
+
+
+def _titled(title: str, lines: Sequence[str]) -> list[str]:
+    return [f"### {title}", "", *lines] if lines else []
+
+
+def _section(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()
+) -> list[str]:
+    rest = ["", f"And {len(rows) - _ROWS:,} more."] if len(rows) > _ROWS else []
+    return _titled(title, [*table(header, rows[:_ROWS], right), *rest] if rows else [])
+
+
+def _findings(summary: Summary) -> Iterator[str]:
+    for each in summary.findings[:_ROWS]:
+        yield f"- **{each.code}** ({phrases.effect_of(each)}): {escaped(each.message)}"
+        yield from (f"  - {escaped(line)}" for line in each.lines)
+    if len(summary.findings) > _ROWS:
+        yield f"- and {len(summary.findings) - _ROWS:,} more"
+
+
+def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
+    ordered = groups.items() if len(groups) <= _ROWS else phrases.lowest_first(groups)
+    rows = [
+        (name, percent(each.accuracy), span(each.interval), phrases.counts_of(each)) for name, each in ordered
+    ]
+    return _section(f"{kind.title()}s", (kind, "accuracy", "interval", "results"), rows, (1, 2))
+
+
+def _epochs(summary: Summary) -> list[str]:
+    epochs = list(summary.by_epoch) if summary.epochs > 1 else []
+    if len(epochs) > _ROWS:
+        epochs.sort(key=lambda each: each.coverage or 0)
+    rows = [(str(each.epoch), percent(each.accuracy), percent(each.coverage)) for each in epochs]
+    return _section("Epochs", ("epoch", "accuracy", "coverage"), rows, range(3))
+
+
+def _failures(summary: Summary, rows: Iterable[Row]) -> list[str]:
+    failed = islice((row for row in rows if row.status == "incorrect"), _FAILURES)
+    cells = [
+        (
+            one_line(task.id, 60),
+            str(record["epoch"]),
+            one_line(as_text(record.get("answer")), 80),
+            one_line(expected_of(task), 80),
+            one_line(record.get("reason") or "", 40),
+        )
+        for task, record in failed
+    ]
+    title = (
+        "Failures"
+        if len(cells) == summary.floor.incorrect
+        else f"Failures ({len(cells)} of {summary.floor.incorrect:,})"
+    )
+    return _section(title, ("task", "epoch", "answer", "expected", "reason"), cells, (1,))

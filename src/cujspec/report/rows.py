@@ -1,0 +1,46 @@
+"""The results that a report may list one by one."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from cujspec.analysis.summary import Summary
+from cujspec.data import Data, as_text
+from cujspec.runs.cells import CellSet
+from cujspec.spec.model import Task
+from cujspec.wording import printable
+
+MISSING = "missing"
+
+
+class Row(NamedTuple):
+    task: Task
+    record: Mapping[str, Data]
+
+    @property
+    def status(self) -> str:
+        return str(self.record["status"])
+
+
+def rows_of(summary: Summary, records: Iterable[Mapping[str, Data]]) -> Iterator[Row]:
+    """Each record, and then each cell that has none. Sealed tasks are left out unless they were asked for."""
+    tasks, facts = summary.suite.tasks, summary.facts
+    selected = (tasks[task_id] for task_id in (tasks if facts.task_ids is None else facts.task_ids))
+    shown = {task.id: task for task in selected if facts.show_holdout or not task.sealed}
+    seen = CellSet()
+    for record in records:
+        if task := shown.get(record["id"]):
+            seen.add(task.id, record["epoch"])
+            yield Row(task, record)
+    for task in shown.values() if summary.unfinished else ():
+        for epoch in range(1, summary.epochs + 1):
+            if (task.id, epoch) not in seen:
+                yield Row(task, {"epoch": epoch, "status": MISSING})
+
+
+def expected_of(task: Task) -> str:
+    return as_text(task.grader.own_case(task).expected if task.grader else task.expected)
+
+
+def plain(value: Data) -> str:
+    """A value as text that any file can hold: control characters and lone surrogates are spelt out."""
+    return printable(as_text(value).replace("\r\n", "\n"))

@@ -1,0 +1,42 @@
+"""The results as CSV, one row for each task and epoch."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from cujspec.analysis.summary import Summary
+from cujspec.report.rows import Row, expected_of, plain
+
+_COLUMNS = (
+    *("id", "epoch", "lane", "split", "status", "reason", "score", "strict"),
+    *("answer", "expected", "explanation", "failure_mode", "output"),
+)
+_FORMULA = re.compile(r"[\s\ufeff]*+[-=+@＝＋－＠]|[\t\n]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]++(?:\.[0-9]++)?")
+_CHUNK = 1 << 16
+
+
+def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerow(_COLUMNS)
+    writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    for task, record in rows:
+        values = {
+            **record,
+            "id": task.id,
+            "lane": task.lane,
+            "split": task.split,
+            "expected": expected_of(task),
+        }
+        writer.writerow([_inert(plain(values.get(column))) for column in _COLUMNS])
+        if buffer.tell() > _CHUNK:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """A leading apostrophe tells a spreadsheet that the cell is text."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
