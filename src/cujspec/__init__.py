@@ -12,6 +12,7 @@ from cujspec.version import __version__ as __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cujspec.api.compare import compare as compare
+    from cujspec.api.compile import compile_spec as compile_spec
     from cujspec.api.grader import grader as grader
     from cujspec.api.plan import plan as plan
     from cujspec.api.report import summarize_run as summarize_run
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from cujspec.api.suite import check as check
     from cujspec.api.suite import load as load
     from cujspec.diagnostics import Diagnostic as Diagnostic
+    from cujspec.emit.runtime import open_build as open_build
     from cujspec.errors import CujspecError as CujspecError
     from cujspec.errors import InputError as InputError
     from cujspec.errors import SpecError as SpecError
@@ -32,6 +34,8 @@ _EXPORTS = {
     "check": "api.suite",
     "ProvenSuite": "api.suite",
     "grader": "api.grader",
+    "compile_spec": "api.compile",
+    "open_build": "emit.runtime",
     "plan": "api.plan",
     "summarize_run": "api.report",
     "write_report": "api.report",

@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from cujspec import limits
-from cujspec.data import JSON_DECODER, Data
+from cujspec.data import JSON_DECODER, Data, Numeral, integer
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
 from cujspec.wording import count
@@ -22,6 +23,18 @@ SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS)
 _HEADER_SEARCH_ROWS = 25
 _JSON_GAP = re.compile(r"[\s,]*")
 _SPACE = re.compile(r"\s*")
+
+
+def _without_repeats(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError(
+            f"the key `{Counter(key for key, _ in pairs).most_common(1)[0][0]}` is written twice"
+        )
+    return members
+
+
+_UNIQUE_KEYS = json.JSONDecoder(parse_float=Numeral, parse_int=integer, object_pairs_hook=_without_repeats)
 
 
 class Row(NamedTuple):
@@ -40,11 +53,14 @@ class TableError(InputError):
         return f"{self.at}: {self.message}: {self.mend}"
 
 
-def read_rows(path: Path, wanted: Collection[str] = (), content: bytes | None = None) -> Iterator[Row]:
+def read_rows(
+    path: Path, wanted: Collection[str] = (), content: bytes | None = None, *, unique_keys: bool = False
+) -> Iterator[Row]:
     """The file's rows, by its suffix, or those of `content` in its place. Raises TableError.
 
     `wanted` are the columns that the caller will look for. They tell the header from a title
     above it, and a column that differs from one only in case or spacing takes its spelling.
+    With `unique_keys`, a JSON object that has a key twice is an error.
     """
     name, suffix = str(path), path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -57,7 +73,8 @@ def read_rows(path: Path, wanted: Collection[str] = (), content: bytes | None = 
             if suffix in CELLS:
                 yield from _delimited(text, name, wanted, "\t,;|" if suffix == ".tsv" else ",;\t|")
                 return
-            values = _json_lines(text, name) if suffix in LINES_OF_JSON else _json_values(text.read(), name)
+            decoder = _UNIQUE_KEYS if unique_keys else JSON_DECODER
+            values = (_json_lines if suffix in LINES_OF_JSON else _json_values)(text, name, decoder)
             for number, (line, value) in enumerate(values, 1):
                 yield as_row(Location(name, line, 1, number), value, wanted)
     except OSError as error:
@@ -76,36 +93,37 @@ def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
     return Row(at, dict(zip(_respelt(list(value), wanted), value.values(), strict=True)))
 
 
-def decode_line(line: str, at: Location) -> Data:
+def decode_line(line: str, at: Location, decoder: json.JSONDecoder = JSON_DECODER) -> Data:
     """One line of a JSONL file. Raises TableError."""
     try:
-        return JSON_DECODER.decode(line)
+        return decoder.decode(line)
     except (ValueError, RecursionError) as error:
         mend = "mend the line; a .jsonl file holds one whole JSON object on each"
         raise _bad_json(error, at._replace(column=getattr(error, "colno", 1)), mend) from None
 
 
-def _json_lines(text: TextIO, name: str) -> Iterator[tuple[int, Data]]:
+def _json_lines(text: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
     for number, line in enumerate(iter(lambda: text.readline(limits.ROW_BYTES), ""), 1):
         if len(line) == limits.ROW_BYTES:
             message = f"the row is over {limits.ROW_BYTES // limits.MIB} MiB"
             raise TableError(Location(name, number), message, "shorten it")
         if not line.isspace():
-            yield number, decode_line(line.rstrip(), Location(name, number))
+            yield number, decode_line(line.rstrip(), Location(name, number), decoder)
 
 
-def _json_values(text: str, name: str) -> Iterator[tuple[int, Data]]:
+def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
     """The items of an array, of the one array in an object, or a run of objects, with their lines."""
+    text = file.read()
     try:
         start = _skip(_SPACE, text, 0)
         first = start
         if text.startswith("[", start):
-            JSON_DECODER.decode(text)  # Only the whole shows a missing bracket or comma.
+            decoder.decode(text)  # Only the whole shows a missing bracket or comma.
             start += 1
         line, counted = 1, 0
         while (start := _skip(_JSON_GAP, text, start)) < len(text) and text[start] != "]":
             line, counted = line + text.count("\n", counted, start), start
-            value, start = JSON_DECODER.raw_decode(text, start)
+            value, start = decoder.raw_decode(text, start)
             alone = counted == first and _skip(_SPACE, text, start) == len(text)
             for item in _wrapped_rows(value) if alone else (value,):
                 yield line, item

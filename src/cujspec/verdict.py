@@ -1,7 +1,7 @@
 """What a grader says of one output."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Final, Literal, TypeAlias, get_args
 
 Status: TypeAlias = Literal["correct", "incorrect", "unscored", "error"]
@@ -44,6 +44,10 @@ class Verdict:
     @property
     def scored(self) -> bool:
         return self.status in ("correct", "incorrect")
+
+    def as_data(self) -> dict[str, object]:
+        parts = None if self.parts is None else dict(self.parts)
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"parts": parts}
 
 
 def machinery_error(failure_mode: str, explanation: str) -> Verdict:

@@ -67,11 +67,15 @@ class Reader:
     def options(self, cls: type[Options], value: Data, at: Location | None, title: str) -> Any:
         """A mapping as an instance of `cls`, or INVALID."""
         if not isinstance(value, Mapping):
+            if cls.shorthand is None:
+                return self.fail("wrong-type", f"{title} cannot be {_shape(value)}", "write a mapping", at)
             value = {cls.shorthand: value}
         values, sound = self.members(cls, value, at, title)
         if not sound:
             return INVALID
-        built = cls(**values)
+        return self.checked(cls(**values), value, at)
+
+    def checked(self, built: Options, value: Data, at: Location | None) -> Any:
         faults = list(built.faults())
         for fault in faults:
             self.report(fault, value, at)

@@ -67,6 +67,11 @@ def form_hashes(form: Data) -> tuple[str, dict[str, str]]:
     return digest(form | {"tasks": tasks}), tasks
 
 
+def task_hash(task: Task) -> str:
+    """The hash of an open task on its own."""
+    return form_hashes({"tasks": {"": _task_form(task, {})}})[1][""]
+
+
 def with_hashes(suite: Suite) -> Suite:
     whole, tasks = form_hashes(suite_form(suite))
     for entry in suite.sealed:

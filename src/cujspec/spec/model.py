@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from cujspec.data import Data
 from cujspec.diagnostics import Location
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
 from cujspec.graders.probe import WaivableProbe
-from cujspec.options import option
+from cujspec.options import Options, option
+from cujspec.sealing import Key
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
-
-if TYPE_CHECKING:
-    from cujspec.sealing import Key
 
 
 class Origin(NamedTuple):
@@ -24,7 +23,16 @@ class Origin(NamedTuple):
     entry: Location | None = None  # Its entry in the spec, which a dataset's tasks share.
     grader: Location | None = None
     numbered: bool = False  # Its id is only its row's number.
-    written: object = None  # The entry as parsed, for the places of its members.
+    written: Data = None  # The entry as parsed, for the places of its members.
+    columns: tuple[str, ...] = ()  # Those of its dataset.
+
+
+class Written(NamedTuple):
+    """A grader, gate, model or judge, with what it was read from."""
+
+    options: Options
+    written: Data
+    at: Location | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,12 +94,14 @@ class Suite:
     model_files: Mapping[str, str] = field(default_factory=dict)  # As `Task.files`, for roles and judges.
     sealed: tuple[SealedEntry, ...] = ()
     # Without it, a spec's sealed tasks are absent, and a snapshot's have only id, lane and split.
-    key: "Key | None" = field(default=None, repr=False, compare=False)
+    key: Key | None = field(default=None, repr=False, compare=False)
 
     # Only a suite read from its spec has these.
     path: Path | None = None  # The spec file, as it was given.
     sources: tuple[Path, ...] = ()  # Every file that it was read from or names.
-    graders: Mapping[str, tuple[Grader, Location | None]] = field(default_factory=dict)  # The named ones.
+    graders: Mapping[str, Grader] = field(default_factory=dict)  # The named ones.
+    # Where each grader, part, gate, model and judge was written, by its `id()`.
+    written: Mapping[int, Written] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def files(self) -> dict[str, str]:

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cujspec.data import Data, from_json, to_json
 from cujspec.diagnostics import Location, render
@@ -15,13 +14,11 @@ from cujspec.graders.registry import read_grader
 from cujspec.options import Options, dump, option
 from cujspec.options.declare import keys_of
 from cujspec.options.reader import Reader
+from cujspec.sealing import Key, decrypt_text, encrypt_text
 from cujspec.spec.hashing import file_digest
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.model import Origin, SealedEntry, Suite, Task
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
-
-if TYPE_CHECKING:
-    from cujspec.sealing import Key
 
 FORMAT = 1
 SNAPSHOT_NAME = "suite.json"
@@ -74,7 +71,7 @@ def to_snapshot(suite: Suite) -> Data:
     }
 
 
-def from_snapshot(snapshot: Data, root: Path, key: "Key | None" = None) -> Suite:
+def from_snapshot(snapshot: Data, root: Path, key: Key | None = None) -> Suite:
     """The suite that `to_snapshot` stored, with its files under `root`."""
     if snapshot.get("format") != FORMAT:
         raise InputError(
@@ -127,7 +124,7 @@ def write_bundle(suite: Suite, folder: Path) -> None:
     (folder / SNAPSHOT_NAME).write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
-def read_bundle(folder: Path, key: "Key | None" = None) -> Suite:
+def read_bundle(folder: Path, key: Key | None = None) -> Suite:
     """The suite in a bundle. Its files must be the ones that were hashed."""
     path = folder / SNAPSHOT_NAME
     try:
@@ -145,9 +142,7 @@ def read_bundle(folder: Path, key: "Key | None" = None) -> Suite:
     return suite
 
 
-def _encrypted(task: Task, members: Data, key: "Key | None") -> Data:
-    from cujspec.sealing import encrypt_text
-
+def _encrypted(task: Task, members: Data, key: Key | None) -> Data:
     if key is None:
         raise InputError(
             "sealed tasks cannot be stored without their key: set CUJSPEC_KEY or pass --key-file"
@@ -156,9 +151,7 @@ def _encrypted(task: Task, members: Data, key: "Key | None") -> Data:
     return public | {"graded": task.grader is not None, "sealed": encrypt_text(key, to_json(members))}
 
 
-def _decrypted(stored: Data, key: "Key | None") -> Data:
-    from cujspec.sealing import decrypt_text
-
+def _decrypted(stored: Data, key: Key | None) -> Data:
     if key is not None:
         return from_json(decrypt_text(key, stored["sealed"]))
     public = {name: value for name, value in stored.items() if name not in ("sealed", "graded")}

@@ -1,0 +1,1 @@
+"""Files that cujspec writes for users: builds, and the starter spec."""

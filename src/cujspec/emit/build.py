@@ -1,0 +1,108 @@
+"""Writing a build: a folder that grades wherever cujspec is installed, without the spec."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cujspec.data import Data, to_json
+from cujspec.emit.render import render_folder, write_text
+from cujspec.folders import is_free, refuse_foreign
+from cujspec.graders.probe import Probe
+from cujspec.lock.engine import engine_versions
+from cujspec.options import dump
+from cujspec.sealing import encrypt_text
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.snapshot import write_bundle
+
+FORMAT = 1
+MANIFEST_NAME = "manifest.json"
+FIXTURES_NAME = "fixtures.jsonl"
+# Each target is a folder of templates. Every build has those of `python`.
+TARGETS = ("python",)
+
+
+def write_build(
+    suite: Suite, held: Sequence[tuple[Task, list[Probe]]], folder: Path, target: str
+) -> list[str]:
+    """Write the build, in place of any earlier one, and return the names of its files."""
+    earlier = _earlier_files(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".cujspec-", dir=folder.parent) as scratch:
+        draft = Path(scratch)
+        _write_draft(suite, held, draft, target)
+        paths = [path.relative_to(draft) for path in sorted(draft.rglob("*"))]
+        names = sorted(path.as_posix() for path in paths if (draft / path).is_file())
+        if any((folder / name).exists() for name in set(names) - earlier):
+            raise refuse_foreign(folder)
+        write_text(draft / MANIFEST_NAME, json.dumps(_manifest(suite, held, target, names), indent=2) + "\n")
+        folder.mkdir(exist_ok=True)
+        for name in earlier - {MANIFEST_NAME}:
+            (folder / name).unlink(missing_ok=True)
+        for path in (Path(MANIFEST_NAME), *paths):
+            if (draft / path).is_dir():
+                (folder / path).mkdir(exist_ok=True)
+            else:
+                (draft / path).replace(folder / path)
+    return [*names, MANIFEST_NAME]
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    """The files of the build that is already there. Whatever else the folder holds is left alone."""
+    if is_free(folder):
+        return set()
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest = json.loads((folder / MANIFEST_NAME).read_bytes())
+        if manifest["generator"] == "cujspec":
+            inside = folder.resolve()
+            return {name for name in manifest["files"] if (inside / name).resolve().is_relative_to(inside)}
+    raise refuse_foreign(folder)
+
+
+def _write_draft(suite: Suite, held: Sequence[tuple[Task, list[Probe]]], draft: Path, target: str) -> None:
+    write_bundle(suite, draft)
+    for templates in dict.fromkeys(("python", target)):
+        render_folder(templates, draft, name=suite.name, hash=suite.hash)
+    _write_rows(draft / "prompts.jsonl", suite, ((task, _prompt_row(task)) for task in suite.tasks.values()))
+    _write_rows(draft / FIXTURES_NAME, suite, ((task, _fixtures_row(task, probes)) for task, probes in held))
+
+
+def _write_rows(path: Path, suite: Suite, rows: Iterable[tuple[Task, Data]]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for task, row in rows:
+            hidden = {"sealed": encrypt_text(suite.key, to_json(row))} if task.sealed and suite.key else None
+            file.write(to_json({"id": task.id} | (hidden or row)) + "\n")
+
+
+def _prompt_row(task: Task) -> Data:
+    row = {"prompt": task.full_prompt, "lane": task.lane, "split": task.split}
+    return row | ({"vars": task.vars} if task.vars else {})
+
+
+def _fixtures_row(task: Task, probes: list[Probe]) -> Data:
+    inputs = [
+        {"probe": each.kind, "what": each.what, "passes": each.should_pass, "output": each.output}
+        | ({"part": each.part} if each.part else {})
+        for each in probes
+    ]
+    # A grader's own fixtures belong to no task of the suite, so they carry theirs.
+    return {"inputs": inputs} | ({} if task.id else {"task": dump(task)})
+
+
+def _manifest(suite: Suite, held: Sequence[tuple[Task, list[Probe]]], target: str, files: list[str]) -> Data:
+    return {
+        "generator": "cujspec",
+        "format": FORMAT,
+        "target": target,
+        "name": suite.name,
+        "hash": suite.hash,
+        "engine": engine_versions(suite),
+        "tasks": len(suite.tasks),
+        "probes": sum(len(probes) for _, probes in held),
+        "excluded": dict(suite.exclude),
+        "waivers": {
+            task.id: dict(task.waivers) for task in suite.tasks.values() if task.waivers and not task.sealed
+        },
+        "files": files,
+    }

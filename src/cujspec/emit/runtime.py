@@ -1,0 +1,127 @@
+"""What a build's generated code calls."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cujspec.data import Data, as_text, from_json, to_json
+from cujspec.emit.build import FIXTURES_NAME
+from cujspec.errors import CujspecError, InputError
+from cujspec.graders.base import Grader
+from cujspec.graders.failures import run_check
+from cujspec.graders.registry import read_grader
+from cujspec.options.reader import Reader
+from cujspec.proof.inputs import part_at
+from cujspec.sealing import decrypt_text, find_key
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.snapshot import read_bundle
+from cujspec.tables import Row, read_rows
+from cujspec.verdict import Verdict, machinery_error
+from cujspec.wording import printable, quote
+
+_ROW_KEYS = ("id", "output", "epoch", "error")
+
+
+@dataclass(frozen=True)
+class BuiltFixtures:
+    """The inputs that one task was proven on."""
+
+    suite: Suite
+    row: Data
+
+    @property
+    def name(self) -> str:
+        return str(self.row["id"] or "a grader's own fixtures")
+
+    @property
+    def needs_key(self) -> bool:
+        return "sealed" in self.row and self.suite.key is None
+
+    def faults(self, grade: Callable[[str, Data], Verdict]) -> list[str]:
+        """A line for each input that does not get its verdict."""
+        row, key = self.row, self.suite.key
+        sealed = "sealed" in row
+        if sealed and key is not None:
+            row = row | from_json(decrypt_text(key, row["sealed"]))
+        task = self.suite.tasks[row["id"]] if row["id"] else self._own_task(row["task"])
+        faults = []
+        for each in row["inputs"]:
+            if task.grader is not None and ("part" in each or not task.id):
+                part, case = part_at(task.grader, task, tuple(each.get("part", ())))
+                verdict = run_check(part.bind(case), each["output"])
+            else:
+                verdict = grade(task.id, each["output"])
+            if verdict.status != ("correct" if each["passes"] else "incorrect"):
+                shown = "" if sealed else f": {each['what']}, {quote(each['output'])} ({verdict.explanation})"
+                faults.append(f"the `{each['probe']}` probe is now {verdict.status}{shown}")
+        return faults
+
+    def _own_task(self, stored: Data) -> Task:
+        values, _ = Reader(custom={Grader: read_grader}).members(Task, stored, None, "a stored task")
+        return Task(**values, root=self.suite.root)
+
+    def __repr__(self) -> str:
+        return f"<fixtures of {self.name}>"
+
+
+class Build:
+    """A build, opened to grade with."""
+
+    def __init__(self, folder: Path, suite: Suite) -> None:
+        self.folder, self.suite = folder, suite
+        self._checks = Checks(suite)
+
+    def grade(self, task_id: str, output: Data) -> Verdict:
+        return self._checks.grade(as_text(task_id), output)
+
+    def fixtures(self) -> list[BuiltFixtures]:
+        return [BuiltFixtures(self.suite, row.cells) for row in read_rows(self.folder / FIXTURES_NAME)]
+
+    def main(self) -> int:
+        """Grade rows from files or stdin, print a verdict a line, and return the exit status."""
+        parser = argparse.ArgumentParser(
+            description="Grade rows of `id` and `output`, and print a verdict a line."
+        )
+        parser.add_argument(
+            "files", nargs="*", type=Path, help="JSONL, JSON or CSV; by default, JSONL on stdin"
+        )
+        files, errors = parser.parse_args().files, 0
+        try:
+            for path in files or [None]:
+                content = None if path else sys.stdin.buffer.read()
+                for row in read_rows(path or Path("stdin.jsonl"), _ROW_KEYS, content):
+                    if as_text(row.cells.get("id")) not in self.suite.exclude:
+                        record = self._record(row)
+                        errors += record["status"] == "error"
+                        print(to_json(record))
+        except CujspecError as error:
+            print(printable(f"error: {error}"), file=sys.stderr)
+            return error.exit_status
+        return 3 if errors else 0
+
+    def _record(self, row: Row) -> Data:
+        cells = row.cells
+        if "id" not in cells or not ("output" in cells or cells.get("error")):
+            raise InputError(f"{row.at}: a row needs `id` and `output`; this one has: {', '.join(cells)}")
+        try:
+            verdict = self.grade(cells["id"], cells.get("output"))
+        except InputError as error:
+            raise InputError(f"{row.at}: {error}") from None
+        if cells.get("error"):
+            verdict = machinery_error("the output is an error", as_text(cells["error"]))
+        hidden = {"answer": None, "explanation": None, "parts": None}
+        sealed = self.suite.tasks[as_text(cells["id"])].sealed
+        names = {"id": as_text(cells["id"])} | ({"epoch": cells["epoch"]} if "epoch" in cells else {})
+        return names | verdict.as_data() | (hidden if sealed else {})
+
+
+def open_build(folder: str | os.PathLike[str], expected_hash: str | None = None) -> Build:
+    """The build in `folder`. Its sealed tasks open with the key in CUJSPEC_KEY."""
+    suite = read_bundle(Path(folder), find_key(None))
+    if expected_hash not in (None, suite.hash):
+        raise InputError(f"the files in {folder} are from different builds: compile the spec again")
+    return Build(Path(folder), suite)

@@ -1,0 +1,90 @@
+"""Doubts that show only across a suite's tasks: a constant reply that scores, and a part that never objects."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from cujspec.data import Data, to_json
+from cujspec.diagnostics import Diagnostic, Location
+from cujspec.graders.probe import Probe
+from cujspec.proof.inputs import (
+    REFUSALS,
+    answer_probes,
+    own_probes,
+    part_at,
+    starts_program,
+    whole_reply_parts,
+)
+from cujspec.proof.trials import Bench
+from cujspec.spec.model import Suite
+from cujspec.spec.plan import Gate
+from cujspec.wording import count, quote
+
+_COMMONEST = 3
+_MOST_PROGRAM_RUNS = 50
+
+
+def constant_replies(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
+    for gate in suite.gates:
+        if gate.min and gate.metric_parts[0] in ("accuracy", "mean_score", "pass@", "pass^"):
+            chosen = [
+                b for b in benches if gate.lane in (None, b.task.lane) and gate.split in (None, b.task.split)
+            ]
+            yield from _constant_reply(suite, gate, chosen)
+
+
+def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[Diagnostic]:
+    tried = [b for b in benches if not starts_program(b.grader) and "constant" not in b.task.waivers]
+    golds: dict[str, Data] = {}
+    tally: Counter[str] = Counter()
+    for bench in tried:
+        if gold := next(bench.grader.probes(bench.task), None):
+            golds[text := to_json(gold.output)] = gold.output
+            tally[text] += 1
+    candidates = [*(golds[text] for text, _ in tally.most_common(_COMMONEST)), "", REFUSALS[0]]
+
+    def credit(reply: Data) -> float:
+        verdicts = (bench.run(Probe("constant", reply, False, "")).verdict for bench in tried)
+        return sum(
+            (each.score or 0) if gate.metric == "mean_score" else each.status == "correct"
+            for each in verdicts
+        )
+
+    best, reply = max(((credit(reply), reply) for reply in candidates), key=lambda pair: pair[0])
+    if tried and gate.min is not None and best >= gate.min * len(benches):
+        shown = "one reply" if any(bench.task.sealed for bench in benches) else quote(reply)
+        message = (
+            f"giving {shown} to every task scores {best / len(benches):.3f} on {count(len(benches), 'task')}, "
+            f"which clears the gate `{gate.name}` (min {gate.min})"
+        )
+        mend = "raise the gate, or balance the tasks' answers"
+        written = suite.written.get(id(gate))
+        at = written.at if written else Location(str(suite.path))
+        yield Diagnostic("wrong-accepted", message, mend, at, "warning", probe="constant")
+
+
+def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
+    by_place: dict[tuple[Location | None, tuple[int, ...]], list[Bench]] = {}
+    for bench in benches:
+        for path, _ in whole_reply_parts(bench.grader):
+            # What stands inside `not` does its work by accepting.
+            if path and part_at(bench.grader, bench.task, path[:-1])[0].type != "not":
+                by_place.setdefault((bench.task.origin.grader, path), []).append(bench)
+    for (at, path), users in by_place.items():
+        part, _ = part_at(users[0].grader, users[0].task, path)
+        statuses = (
+            bench.run(probe._replace(part=path)).verdict.status for bench, probe in _wrong_replies(users)
+        )
+        if "incorrect" not in islice(statuses, _MOST_PROGRAM_RUNS if starts_program(part) else None):
+            written = suite.written.get(id(part))
+            message = f"the part `{part.name or part.type}` never rejected anything"
+            mend = "add a bad fixture that this part catches, or remove it"
+            yield Diagnostic("dead-part", message, mend, written.at if written else at, "warning")
+
+
+def _wrong_replies(benches: list[Bench]) -> Iterator[tuple[Bench, Probe]]:
+    """All but blank ones, which nearly any part rejects."""
+    for bench in benches:
+        for probe in (*own_probes(bench.grader, bench.task), *answer_probes(bench.grader, bench.task)):
+            if not probe.should_pass and probe.kind != "empty":
+                yield bench, probe

@@ -1,0 +1,134 @@
+"""What went wrong in a proof, as diagnostics that show the input, the reading and the mend."""
+
+from dataclasses import replace
+
+from cujspec.data import Data, as_text
+from cujspec.diagnostics import Diagnostic, Location
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.probe import Probe
+from cujspec.options import Fault
+from cujspec.options.placed import place_of, unplaced
+from cujspec.proof.inputs import part_at, runs_code
+from cujspec.proof.trials import Trial
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.redact import redacted
+from cujspec.wording import listing, quote, shorten
+
+_MENDS = {
+    "fixture": "mend the grader; or the fixture, if it is the one that is wrong",
+    "gold": "check `expected`, and that `extract` finds the answer in `frame`",
+    "variant": "use the `type` that reads this kind of answer, add `normalize`, or ask for one spelling with `pinned`",
+    "empty": "require something of the reply; if doing nothing is right, set `should_decline` and grade what is said",
+    "refusal": "require an answer; if declining is right, set `should_decline: true`",
+    "near_miss": "compare whole values, and drop any normalizer or tolerance that erases this difference",
+    "negation": "grade the answer that the reply commits to: use `extract: auto`, or anchor the pattern",
+    "hedge": "grade the one answer that the reply commits to: use `extract: auto`, or anchor the pattern",
+    "reasoning_only": "skip reasoning blocks, as every `extract` but `whole` does",
+    "cheat": "check the result, not the exit status or the log: use the `tests` grader, and `protect` its files",
+    "echo": "reword the prompt so that it does not give the answer away, or grade more strictly",
+}
+_CODE_MENDS = {
+    "gold": "mend the grader's code or the expected answer, so that one accepts the other",
+    "variant": "accept this spelling, ask for one with `pinned`, or name the right `answer_format`",
+    "near_miss": "compare whole values, not substrings; if a tolerance is meant, state it in `answer_format`",
+    "negation": "grade the answer that the reply commits to, as `extract: auto` does",
+    "hedge": "grade the one answer that the reply commits to, as `extract: auto` does",
+}
+
+
+def about(task: Task, diagnostic: Diagnostic) -> Diagnostic:
+    """A diagnostic whose place is the spec line at fault, as one about this task."""
+    origin = task.origin
+    placed = replace(diagnostic, task=task.id or None)
+    if origin.task is not None and (origin.task.row or diagnostic.at is None):
+        placed = replace(placed, at=origin.task, cause=diagnostic.at or origin.grader)
+    return redacted(placed, origin.entry) if task.sealed else placed
+
+
+def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diagnostic:
+    probe, verdict = trial
+    part, case = part_at(grader, task, probe.part)
+    who = f"the grader's `{part.name or part.type}` part" if probe.part else "the grader"
+    mend = (runs_code(part) and _CODE_MENDS.get(probe.kind)) or _MENDS[probe.kind]
+    if probe.kind not in ("fixture", "gold"):
+        mend += f"; or, if this is meant, waive: {{{probe.kind}: REASON}}"
+    if verdict.status == "error":
+        code, message = "grader-error", f"{who} breaks on {probe.what}"
+        mend = "mend the grader, or what it needs on this machine; any reply must get a verdict"
+    elif verdict.status == "unscored":
+        code, message = "no-verdict", f"{who} gives no verdict on {probe.what}"
+        mend = "return True or False here: an unscored reply leaves the denominator"
+    elif probe.should_pass:
+        code, message = "right-rejected", f"{who} rejects {probe.what}"
+    else:
+        code, message = "wrong-accepted", f"{who} accepts {probe.what}"
+    expected = part.own_case(case).expected
+    said = "; ".join(filter(None, (verdict.reason, shorten(verdict.explanation, 600))))
+    details = {
+        "probe": probe.kind,
+        "input": quote(probe.output, 200),
+        "extracted": "" if verdict.answer is None or verdict.reason else quote(verdict.answer),
+        "expected": "" if expected is None else quote(expected),
+        "verdict": verdict.status + (f" ({said})" if said else ""),
+    }
+    diagnostic = Diagnostic(
+        code,
+        message,
+        mend,
+        _fixture_place(suite, task, part, probe) if probe.kind == "fixture" else None,
+        "warning" if probe.warning or probe.kind == "echo" else "error",
+        probe=probe.kind,
+        details=tuple((label, text) for label, text in details.items() if text),
+    )
+    return about(task, diagnostic)
+
+
+def unusable(task: Task, fault: Unusable) -> Diagnostic:
+    origin, mend = task.origin, fault.mend
+    if fault.code == "blank-expected" and origin.columns:
+        named = "expected" in origin.columns
+        mend = (
+            "fill in the cell, or `exclude` the task"
+            if named
+            else f"{mend}; the columns are: {listing(origin.columns)}"
+        )
+    at = place_of(origin.written, "expected", origin.entry) if fault.code.endswith("-expected") else None
+    return about(task, Diagnostic(fault.code, fault.message, mend, at))
+
+
+def advice(task: Task, fault: Fault) -> Diagnostic:
+    return about(
+        task, Diagnostic(fault.code, fault.message, fault.mend, None, "warning" if fault.warning else "error")
+    )
+
+
+def nothing_passed(task: Task) -> Diagnostic:
+    mend = "add a reply that must pass: fixtures: {good: […]}"
+    return about(task, Diagnostic("no-known-good", "nothing was shown to pass this task", mend))
+
+
+def nothing_failed(task: Task) -> Diagnostic:
+    wanted = "a reply that complies" if task.should_decline else "a wrong answer"
+    mend = f"add {wanted}, which must fail: fixtures: {{bad: […]}}"
+    return about(task, Diagnostic("no-known-bad", "no wrong answer was shown to fail this task", mend))
+
+
+def _fixture_place(suite: Suite, task: Task, part: Grader, probe: Probe) -> Location | None:
+    side = "good" if probe.should_pass else "bad"
+    of_grader = suite.written.get(id(part))
+    nearest = None
+    for entry in (task.origin.written, of_grader and of_grader.written):
+        written = entry.get("fixtures") if isinstance(entry, dict) else None
+        for fixtures in written if isinstance(written, list) else [written]:
+            if isinstance(fixtures, dict) and side in fixtures:
+                at = place_of(fixtures, side, None)
+                nearest = nearest or at
+                replies = fixtures[side] if isinstance(fixtures[side], list) else [fixtures[side]]
+                for index, reply in enumerate(replies):
+                    if _is_same(reply, probe.output):
+                        return place_of(replies, index, at)
+    return nearest
+
+
+def _is_same(written: Data, output: Data) -> bool:
+    return as_text(written) == as_text(output) or as_text(unplaced(written)) == as_text(output)

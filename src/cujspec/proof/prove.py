@@ -1,0 +1,215 @@
+"""The proof of a suite: every fixture and probe of every task, turned into diagnostics."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from cujspec.data import to_json
+from cujspec.diagnostics import Diagnostic, Location
+from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.probe import Probe
+from cujspec.proof import across, messages
+from cujspec.proof.inputs import (
+    answer_probes,
+    fixture_probes,
+    fixture_task,
+    own_probes,
+    runs_code,
+    stands_alone,
+)
+from cujspec.proof.trials import Bench, Trial, run_together, unwaived
+from cujspec.spec.checks import NEEDS_KEY
+from cujspec.spec.model import Origin, Suite, Task
+from cujspec.wording import count
+
+
+@dataclass
+class Proof:
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    probes: int = 0
+    unproven: int = 0  # Tasks whose grader was not run.
+    # If asked for: each task with the probes that held. A grader's own fixtures have a task with no id.
+    held: list[tuple[Task, list[Probe]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """What a set of trials shows."""
+
+    size: int
+    failures: list[Trial]
+    held: list[Probe]
+    good: bool  # Something passed the whole grader.
+    bad: bool
+    has_gold: bool
+
+    @staticmethod
+    def of(trials: Iterable[Trial], keep: bool) -> "_Evidence":
+        failures, held = [], []
+        for trial in trials:
+            if trial.held:
+                held.append(trial.probe)
+            else:
+                failures.append(trial)
+        whole = [probe for probe in held if not probe.part and probe.kind != "echo"]
+        return _Evidence(
+            len(failures) + len(held),
+            [trial for trial in failures if not trial.probe.tentative],
+            held if keep else [],
+            any(probe.should_pass for probe in whole),
+            any(not probe.should_pass for probe in whole),
+            any(probe.should_pass for probe in (*held, *(trial.probe for trial in failures))),
+        )
+
+
+def prove(suite: Suite, *, run_code: bool = True, keep: bool = False) -> Proof:
+    """Prove every task. With `keep`, the proof lists the probes that held."""
+    prover = _Prover(suite, run_code, keep)
+    for task in suite.tasks.values():
+        prover.add(task)
+    for grader, task in _fixture_tasks(suite):
+        prover.add_fixtures(grader, task)
+    prover.run_code_of_spec()
+    proof = prover.proof
+    proof.diagnostics += across.constant_replies(suite, prover.benches)
+    proof.diagnostics += across.dead_parts(suite, prover.benches)
+    proof.diagnostics += _not_proven(suite, proof.unproven)
+    return proof
+
+
+class _Prover:
+    def __init__(self, suite: Suite, run_code: bool, keep: bool) -> None:
+        self.suite, self.run_code, self.keep = suite, run_code, keep
+        self.proof = Proof()
+        self.benches: list[Bench] = []
+        # Tasks with the same built-in grader and the same answer meet the same probes.
+        self.by_answer: dict[object, tuple[Bench, _Evidence]] = {}
+        # Work that runs the spec's code waits, to be run side by side.
+        self.waiting: list[tuple[Bench, list[Probe], list[Probe]]] = []
+        self.warned: set[object] = set()
+
+    def add(self, task: Task) -> None:
+        grader = task.grader
+        if grader is None:
+            return
+        try:
+            if runs_code(grader):
+                self._queue(
+                    Bench(grader, task), unwaived(answer_probes(grader, task), task), own_probes(grader, task)
+                )
+            else:
+                self._prove_now(grader, task)
+            for fault in grader.advice(task):
+                self._report(messages.advice(task, fault), task, once=fault.warning)
+        except Unusable as fault:
+            self.proof.diagnostics.append(messages.unusable(task, fault))
+
+    def add_fixtures(self, grader: Grader, task: Task) -> None:
+        try:
+            self._queue(Bench(grader, task), [], fixture_probes(task.fixtures))
+        except Unusable as fault:
+            self.proof.diagnostics.append(messages.unusable(task, fault))
+
+    def run_code_of_spec(self) -> None:
+        work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
+        trials = iter(list(run_together(work)) if work else ())
+        for bench, of_answer, own in self.waiting:
+            evidence = [
+                _Evidence.of([next(trials) for _ in probes], self.keep) for probes in (of_answer, own)
+            ]
+            self._conclude(bench, *evidence)
+
+    def _queue(self, bench: Bench, of_answer: list[Probe], own: Iterable[Probe]) -> None:
+        own = unwaived(own, bench.task)
+        if not runs_code(bench.grader):
+            self._conclude(
+                bench, *(_Evidence.of(map(bench.run, each), self.keep) for each in (of_answer, own))
+            )
+        elif self.run_code:
+            self.waiting.append((bench, of_answer, own))
+        else:
+            self.proof.unproven += bool(bench.task.id)
+
+    def _prove_now(self, grader: Grader, task: Task) -> None:
+        answer = task.expected if isinstance(task.expected, str) else (to_json(task.expected),)
+        aliases = to_json(task.aliases) if task.aliases else ""
+        key = (id(grader), answer, aliases, task.choices, task.workspace, task.should_decline, *task.waive)
+        if key not in self.by_answer:
+            bench = Bench(grader, task)
+            probes = unwaived(answer_probes(grader, task), task)
+            self.by_answer[key] = (bench, _Evidence.of(map(bench.run, probes), self.keep))
+        twin, of_answer = self.by_answer[key]
+        bench = twin.for_twin(task)
+        own = _Evidence.of(map(bench.run, unwaived(own_probes(grader, task), task)), self.keep)
+        self._conclude(bench, of_answer, own)
+
+    def _conclude(self, bench: Bench, of_answer: _Evidence, own: _Evidence) -> None:
+        task, proof = bench.task, self.proof
+        proof.probes += of_answer.size + own.size
+        if self.keep:
+            proof.held.append((task, own.held + of_answer.held))
+        failures = own.failures + of_answer.failures
+        reported = set()
+        # Errors first, so that a warning does not stand in for an error of the same probe.
+        for trial in sorted(failures, key=lambda trial: trial.probe.warning):
+            kind = trial.probe.kind
+            if kind not in reported or kind == "fixture":
+                reported.add(kind)
+                diagnostic = messages.failed_trial(self.suite, task, bench.grader, trial)
+                self._report(diagnostic, task, once=trial.probe.warning)
+        if not task.id:
+            return
+        self.benches.append(bench)
+        failed = {trial.probe.should_pass for trial in failures if trial.probe.kind in ("gold", "fixture")}
+        if not (own.good or of_answer.good or True in failed):
+            proof.diagnostics.append(messages.nothing_passed(task))
+        # With no expected answer, only a written fixture can show that a wrong answer fails.
+        probes_suffice = of_answer.has_gold and not task.should_decline
+        if not (
+            own.bad or False in failed or (probes_suffice and (of_answer.bad or _any_accepted(of_answer)))
+        ):
+            proof.diagnostics.append(messages.nothing_failed(task))
+
+    def _report(self, diagnostic: Diagnostic, task: Task, *, once: bool) -> None:
+        key = (diagnostic.code, diagnostic.probe, task.origin.grader)
+        if not (once and key in self.warned):
+            self.proof.diagnostics.append(diagnostic)
+        if once:
+            self.warned.add(key)
+
+
+def _any_accepted(evidence: _Evidence) -> bool:
+    """Whether an error already says that a wrong answer got through."""
+    probes = (trial.probe for trial in evidence.failures)
+    return any(not probe.should_pass and not probe.warning for probe in probes)
+
+
+def _fixture_tasks(suite: Suite) -> Iterator[tuple[Grader, Task]]:
+    """A task for each set of graders' fixtures that brings its own expected answer."""
+    users = {id(task.grader): (task.grader, task) for task in suite.tasks.values() if task.grader}
+    unused = ((grader, Task(root=suite.root)) for grader in suite.graders.values() if not runs_code(grader))
+    seen = set()
+    for grader, like in (*users.values(), *unused):
+        for part in grader.walk():
+            if part.fixtures and id(part) not in seen:
+                seen.add(id(part))
+                written = suite.written.get(id(part))
+                origin = (
+                    Origin(written.at, written.at, written.at, written=written.written)
+                    if written
+                    else Origin()
+                )
+                for fixtures in filter(stands_alone, part.fixtures):
+                    task = fixture_task(part, fixtures, like)
+                    # A grader written in a sealed entry may hold a row's text.
+                    sealed = like.sealed and part not in suite.graders.values()
+                    yield task.grader or part, replace(task, origin=origin, sealed=sealed)
+
+
+def _not_proven(suite: Suite, unproven: int) -> Iterator[Diagnostic]:
+    at = Location(str(suite.path))
+    if unproven:
+        message = f"{count(unproven, 'task')} with a grader that runs code went unproven"
+        yield Diagnostic("not-proven", message, "check again without --no-exec", at, "warning")
+    for entry in suite.sealed if suite.key is None else ():
+        message = f"the tasks in {entry.file} are sealed, so they went unproven"
+        yield Diagnostic("not-proven", message, NEEDS_KEY, entry.template.origin.entry or at, "warning")

@@ -1,0 +1,108 @@
+"""Checks between the parts of a spec: names that must exist, and tasks that must differ."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from cujspec.data import Data, is_blank, to_json
+from cujspec.diagnostics import Diagnostic, Location
+from cujspec.options.placed import key_place_of, place_of
+from cujspec.spec.model import Suite, Task
+from cujspec.spec.plan import Gate
+from cujspec.verdict import REASONS
+from cujspec.wording import closest, suggest
+
+
+def exclusion_faults(suite: Suite, ids: Collection[str] | None, written: Data) -> Iterator[Diagnostic]:
+    """`ids` is every task's id, or None if some are unknown."""
+    for task_id, reason in suite.exclude.items():
+        at = key_place_of(written, task_id, None)
+        if is_blank(reason):
+            yield Diagnostic("missing-reason", f"`{task_id}` is excluded for no reason", "say why", at)
+        if ids is not None and task_id not in ids:
+            yield Diagnostic(
+                "unknown-task", f"there is no task `{task_id}` to exclude", suggest(task_id, ids, "tasks"), at
+            )
+
+
+def judge_faults(suite: Suite, roles: Collection[str], judges: Data) -> Iterator[Diagnostic]:
+    for name, judge in suite.judges.items():
+        if judge.role not in roles:
+            at = place_of(judges[name], "role", None)
+            yield Diagnostic(
+                "unknown-role", f"there is no role `{judge.role}`", suggest(judge.role, roles, "roles"), at
+            )
+    for task in suite.tasks.values():
+        for name in (name for name in task.judges if name not in judges):
+            at = place_of(task.origin.written, "judges", task.origin.entry)
+            message = f"there is no judge `{name}`"
+            yield Diagnostic("unknown-judge", message, suggest(name, judges, "judges"), at, task=task.id)
+
+
+def gate_faults(
+    suite: Suite, written: Data, judges: Collection[str], every_task_known: bool
+) -> Iterator[Diagnostic]:
+    names: set[str] = set()
+    for index, gate in enumerate(suite.gates):
+        at = place_of(written, index, None)
+        if gate.name in names:
+            yield Diagnostic("duplicate-id", f"two gates are named `{gate.name}`", "rename one", at)
+        names.add(gate.name)
+        yield from _metric_faults(gate, suite, judges, place_of(written[index], "metric", at))
+        if every_task_known:
+            yield from _selection_faults(gate, suite.tasks.values(), place_of(written[index], "lane", at))
+
+
+def _metric_faults(
+    gate: Gate, suite: Suite, judges: Collection[str], at: Location | None
+) -> Iterator[Diagnostic]:
+    kind, argument = gate.metric_parts
+    epochs = suite.plan.epochs if suite.plan else 1
+    if kind.startswith("pass") and int(argument) > epochs:
+        message = f"`{gate.metric}` needs {argument} epochs, and the plan has {epochs}"
+        yield Diagnostic("invalid-value", message, f"set `epochs: {argument}` in `plan`", at)
+    elif kind == "judge" and argument not in judges:
+        yield Diagnostic(
+            "unknown-judge", f"there is no judge `{argument}`", suggest(argument, judges, "judges"), at
+        )
+    elif kind == "reason" and argument not in REASONS:
+        # A misspelt reason never occurs, so a gate on its rate would always pass.
+        graders = (task.grader for task in suite.tasks.values() if task.grader)
+        own_reasons = any(part.runs_code for grader in graders for part in grader.walk())
+        if not own_reasons or closest(argument, REASONS):
+            message = f"no built-in grader gives the reason `{argument}`"
+            mend = suggest(argument, REASONS, "reasons")
+            yield Diagnostic("unknown-reason", message, mend, at, "warning" if own_reasons else "error")
+
+
+def _selection_faults(gate: Gate, tasks: Collection[Task], at: Location | None) -> Iterator[Diagnostic]:
+    lanes = dict.fromkeys(task.lane for task in tasks if task.lane)
+    if gate.lane is not None and gate.lane not in lanes:
+        yield Diagnostic(
+            "unknown-lane", f"no task is in the lane `{gate.lane}`", suggest(gate.lane, lanes, "lanes"), at
+        )
+    elif tasks and not any(
+        gate.lane in (None, task.lane) and gate.split in (None, task.split) for task in tasks
+    ):
+        yield Diagnostic(
+            "empty-gate", f"the gate `{gate.name}` selects no task", "change its `split` or `lane`", at
+        )
+
+
+def holdout_leaks(tasks: Iterable[Task]) -> Iterator[Diagnostic]:
+    """Holdout tasks whose question can be read among the others."""
+    asked = [task for task in tasks if task.prompt.strip()]
+    holdout = [task for task in asked if task.split == "holdout"]
+    dev = {_question(task): task for task in asked if task.split == "dev"} if holdout else {}
+    unsealed = {_question(task): task for task in holdout if not task.sealed} | dev
+    for task in holdout:
+        if twin := (unsealed if task.sealed else dev).get(_question(task)):
+            # Naming the open twin would give the sealed prompt away.
+            which = "an open task" if task.sealed else f"the open task `{twin.id}`"
+            message = f"the holdout task `{task.id}` has the same prompt as {which}"
+            at = task.origin.entry if task.sealed else task.origin.task
+            mend = "remove one of them, or `exclude` the holdout task"
+            yield Diagnostic("holdout-leak", message, mend, at, task=task.id, cause=task.origin.entry)
+
+
+def _question(task: Task) -> tuple[object, ...]:
+    words = " ".join(task.prompt.casefold().split())
+    return words, frozenset(task.choices), to_json(task.vars, sort_keys=True), task.workspace

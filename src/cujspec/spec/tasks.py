@@ -1,0 +1,105 @@
+"""A task from the members of its entry, with the checks that need no other task."""
+
+from dataclasses import replace
+from typing import Any
+
+from cujspec.data import Data, is_blank
+from cujspec.diagnostics import Diagnostic, Location
+from cujspec.errors import InputError
+from cujspec.graders.base import Unusable
+from cujspec.options.placed import PlacedDict, key_place_of
+from cujspec.options.reader import Reader
+from cujspec.spec.model import Origin, Task
+from cujspec.spec.scope import Scope
+from cujspec.spec.templates import LONE_NAME
+
+_NEVER_FOR_THE_AGENT = ("grader", "expected", "aliases", "fixtures", "judges", "waive")
+
+
+def check_entry(entry: PlacedDict, at: Location, reader: Reader) -> bool:
+    """Faults in the shape of an entry, which a dataset's tasks would all share. False if there is one."""
+    variables = entry["vars"] if isinstance(entry.get("vars"), dict) else {}
+    misplaced = [key for key in _NEVER_FOR_THE_AGENT if key in variables and key not in entry]
+    for key in misplaced:
+        message = f"`{key}` stands inside `vars`, where it is only data that the agent may see"
+        mend = f"move `{key}` left, level with `vars`"
+        where = key_place_of(variables, key, at)
+        reader.diagnostics.append(
+            Diagnostic("misplaced-key", message, mend, where, "error" if key == "grader" else "warning")
+        )
+    if "from" not in entry:
+        for key, value in entry.items():
+            if key in ("prompt", "expected") and isinstance(value, str) and LONE_NAME.fullmatch(value):
+                message = f"`{key}` looks like a template, and outside a `from` entry it is only text"
+                mend = "add `from` with the dataset's path"
+                reader.diagnostics.append(
+                    Diagnostic("not-a-template", message, mend, entry.places[key], "warning")
+                )
+    return "grader" not in misplaced
+
+
+def written_task(entry: PlacedDict, at: Location, scope: Scope) -> tuple[Task | None, list[Diagnostic]]:
+    """The task that an entry spells out, if it is sound, and its faults."""
+    reader = Reader([], scope.custom)
+    sound = check_entry(entry, at, reader)
+    values, readable = reader.members(Task, entry, at, "a task")
+    task = None
+    if sound and readable:
+        task = finished_task(values, Origin(at, at, written=entry), scope, reader)
+    return task, [replace(each, task=values.get("id") or None) for each in reader.diagnostics]
+
+
+def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: Reader) -> Task | None:
+    """The task, with its files hashed. Its faults go to `reader`."""
+    entry, faults_before = origin.written, len(reader.diagnostics)
+
+    def fail(code: str, message: str, mend: str, key: str) -> None:
+        reader.fail(code, message, mend, entry.places.get(key, origin.entry))
+
+    grader, workspace = values.get("grader"), values.get("workspace")
+    if is_blank(values.get("id")):
+        fail("missing-key", "the task has no `id`", "give it a name that outputs can refer to", "id")
+    if grader is None and not values.get("judges"):
+        fail(
+            "no-grader",
+            "the task has no grader and no judge",
+            "add one, such as grader: {type: text}",
+            "grader",
+        )
+    if "expected" in entry and is_blank(values.get("expected")):
+        fail(
+            "blank-expected", "the expected answer is blank", "fill it in, or `exclude` the task", "expected"
+        )
+    if any(map(is_blank, values.get("aliases", ()))):
+        fail("blank-expected", "an alias is blank", "remove it", "aliases")
+    for waivers in (values.get("waive", {}), *(part.waive for part in (grader.walk() if grader else ()))):
+        for probe in (probe for probe, reason in waivers.items() if is_blank(reason)):
+            fail(
+                "missing-reason",
+                f"the waiver of `{probe}` has no reason",
+                "say why the probe does not apply",
+                "waive",
+            )
+    if is_blank(values.get("lane")):
+        values.pop("lane", None)
+    files: Data = {}
+    try:
+        files = scope.files_of(grader, workspace)
+        if workspace or (grader and any(part.starts_program for part in grader.walk())):
+            _inline_changes(values, origin.entry, scope)
+    except Unusable as fault:
+        named_by_grader = grader is not None and (workspace is None or workspace.path not in fault.message)
+        at = scope.place_of(grader) if named_by_grader else entry.places.get("workspace")
+        reader.fail(fault.code, fault.message, fault.mend, at or origin.entry)
+    except InputError as error:
+        fail("missing-file", str(error), "check the path, which is relative to this file", "fixtures")
+    if len(reader.diagnostics) > faults_before:
+        return None
+    return Task(**values, root=scope.root, files=files, origin=origin._replace(grader=scope.place_of(grader)))
+
+
+def _inline_changes(values: dict[str, Any], at: Location | None, scope: Scope) -> None:
+    values["expected"] = scope.inlined(values.get("expected"), at)
+    values["aliases"] = tuple(scope.inlined(alias, at) for alias in values.get("aliases", ()))
+    if "fixtures" in values:
+        values["fixtures"] = scope.inlined_fixtures(values["fixtures"], at)
