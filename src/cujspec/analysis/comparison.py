@@ -153,7 +153,7 @@ def compare_sides(first: Side, second: Side) -> Comparison:
 
 
 def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[Task]]]:
-    """The tasks that both runs selected and that have the same hash, and the rest by why they are left out."""
+    """The tasks that both runs have with the same hash, and the rest by why they are left out."""
     old, new = _selected(first), _selected(second)
     left_out: dict[str, list[Task]] = {why: [] for why in LEFT_OUT}
     left_out["only_first"] = [task for task_id, task in old.items() if task_id not in new]
@@ -245,6 +245,6 @@ def _engine_changes(first: Mapping[str, str], second: Mapping[str, str]) -> Iter
     ]
     if changed:
         yield (
-            f"the engine changed between the runs ({', '.join(changed)}), which can change verdicts by itself:"
+            f"the engine changed between the runs ({', '.join(changed)}), which can change verdicts:"
             " score the first run's outputs again to rule that out"
         )

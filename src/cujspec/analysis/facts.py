@@ -27,4 +27,4 @@ class RunFacts:
 
     @property
     def exploratory(self) -> bool:
-        return self.registration.get("kind", "exploratory") == "exploratory"
+        return bool(self.registration.get("kind", "exploratory") == "exploratory")

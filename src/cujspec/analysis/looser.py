@@ -117,10 +117,9 @@ def _looser_graders(grader: Format[Data], task: Task) -> Iterator[tuple[str, Gra
     if kind in ("exact", "text") and getattr(grader, "match", "equals") == "equals":
         name = _format_like(grader.own_case(task).expected, task)
         if name != kind:
-            shared: dict[str, Data] = {"source": grader.source, "expected": grader.expected}
-            if grader.extract not in ("auto", "whole"):
-                yield name, grader_class(name)(**shared | {"extract": grader.extract})
-            yield name, grader_class(name)(**shared)
+            for extract in dict.fromkeys((grader.extract, "auto")):
+                options: dict[str, Data] = {"source": grader.source, "extract": extract}
+                yield name, grader_class(name)(expected=grader.expected, **options)
 
 
 def _lazily_bound(grader: Grader, task: Task) -> Check:

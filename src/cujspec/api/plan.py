@@ -24,7 +24,7 @@ def plan(
     power: float | None = None,
     key_file: str | PathLike[str] | None = None,
 ) -> Sizing:
-    """The figures of a spec's plan, or of the numbers given, which override it. It runs none of the spec's code."""
+    """The figures of a spec's plan, or of the numbers given, which override it. It runs no code."""
     suite = None
     if spec is not None:
         from cujspec.sealing import find_key

@@ -1,6 +1,6 @@
 """`report`: a run's results, from its folder alone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
@@ -10,7 +10,7 @@ from typing import TextIO
 from cujspec.analysis.summary import RunFacts, Summary, summarize
 from cujspec.data import to_json
 from cujspec.errors import InputError
-from cujspec.report.rows import Row, rows_of
+from cujspec.report.rows import rows_of
 from cujspec.report.text import summary_text
 from cujspec.runs import layout
 from cujspec.runs.folder import Run, open_run
@@ -81,9 +81,9 @@ def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
     if format not in _LISTING:
         return [to_json(summary.as_data()) if format == "json" else summary_text(summary), "\n"]
     module, _, name = _LISTING[format].partition(":")
-    render: Callable[[Summary, Iterable[Row]], Iterator[str]]
     render = getattr(import_module(f"cujspec.report.{module}"), name)
-    return render(summary, rows_of(summary, run.records()))
+    pieces: Iterable[str] = render(summary, rows_of(summary, run.records()))
+    return pieces
 
 
 def _refuse_own_file(file: Path, run: Run) -> None:

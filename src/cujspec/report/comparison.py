@@ -20,7 +20,7 @@ def comparison_text(comparison: Comparison) -> str:
         (
             [_title(comparison)],
             table(_figures(comparison)),
-            lanes and table([_LANE_COLUMNS, *lanes], range(1, 8)),
+            table([_LANE_COLUMNS, *lanes], range(1, 8)) if lanes else [],
             list(_remarks(comparison)),
         )
     )
@@ -32,7 +32,7 @@ def comparison_markdown(comparison: Comparison) -> str:
         (
             [f"## {markup.escaped(_title(comparison))}"],
             markup.labelled(_figures(comparison)),
-            lanes and markup.table(_LANE_COLUMNS, lanes, range(1, 8)),
+            markup.table(_LANE_COLUMNS, lanes, range(1, 8)) if lanes else [],
             *([markup.escaped(remark)] for remark in _remarks(comparison)),
         )
     )
@@ -88,12 +88,12 @@ def _lane_rows(comparison: Comparison) -> list[tuple[str, ...]]:
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
     if len(comparison.lanes) > _ROWS:
-        yield f"These are the {_ROWS} of {len(comparison.lanes):,} lanes with the strongest evidence of a change."
+        yield f"These are the {_ROWS} of {len(comparison.lanes):,} lanes that most clearly changed."
     yield from (f"Warning: {one_line(warning, 400)}." for warning in comparison.warnings)
     if comparison.is_significant(comparison.overall):
         yield f"The second run is {_direction(comparison.overall)}."
     else:
-        yield "The difference is not significant. That does not show that the runs are alike: see the interval."
+        yield "The difference is not significant. The interval shows how large it could still be."
 
 
 def _direction(of: Difference) -> str:

@@ -93,4 +93,5 @@ def _remarks(sizing: Sizing) -> Iterator[str]:
     if sizing.plan.epochs > 1:
         yield f"The {sizing.plan.epochs:,} epochs do not add to N: tries of one task are not independent."
     if sizing.underpowered and sizing.needed and sizing.overall.tasks is not None:
-        yield f"Underpowered: add {count(sizing.needed - sizing.overall.tasks, 'task')}, or plan for a larger rise."
+        short = count(sizing.needed - sizing.overall.tasks, "task")
+        yield f"Underpowered: add {short}, or plan for a larger rise."

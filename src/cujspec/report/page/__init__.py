@@ -44,7 +44,7 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         style=Markup(style),
         script=Markup(script),
         # Only this script and this style may run, whatever a model wrote.
-        policy=f"default-src 'none'; base-uri 'none'; style-src {_source(style)}; script-src {_source(script)}",
+        policy=f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}",
         results=map(Markup, results_json(summary, rows)),
     )
 
