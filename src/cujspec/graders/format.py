@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import ClassVar, Generic, TypeVar
 
 from cujspec.data import Data, as_text, is_blank
@@ -11,9 +12,10 @@ from cujspec.graders.failures import no_answer, wrong_answer_reason
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.reading.commit import Found
 from cujspec.graders.reading.extract import narrow, reads_reasoning
-from cujspec.graders.reading.normalize import Step, normalized
+from cujspec.graders.reading.normalize import Step, Translate, normalized
 from cujspec.graders.reading.reasoning import without_reasoning
 from cujspec.graders.reading.source import source_text
+from cujspec.graders.reading.statements import statements
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
 
@@ -60,7 +62,7 @@ class Format(TextGrader, Generic[V]):
         """The verdict against one right answer. Formats with partial credit override it."""
         if self.same(found.value, want):
             return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed)
-        return Verdict("incorrect", None, found.text, f"expected {quote(typed)}", 0.0, None, False)
+        return Verdict("incorrect", None, found.text, _expectation(typed), 0.0, None, False)
 
     def spell(self, want: V, typed: str, case: Case) -> str:
         """How a reply would give the expected answer."""
@@ -130,11 +132,22 @@ class Format(TextGrader, Generic[V]):
         found = read(span, case)
         if not (self.normalize and (steps := self.text_steps())):
             return found
+        if extract == "auto" and (mapped := self._mapped_answer(span, steps, case)):
+            return mapped
         if found is not None and extract == "auto":
             cleaned = self.read(normalized(found.text, steps), case)
         else:
             cleaned = read(normalized(span, steps), case)
         return cleaned and Found(found.text if found else span, cleaned.value)
+
+    def _mapped_answer(self, reply: str, steps: tuple[Step, ...], case: Case) -> Found[V] | None:
+        """A stated answer that only a `map` makes readable, so that the format would not have found it."""
+        if not any(isinstance(step, Translate) for step in steps):
+            return None
+        stated = next((reply[each.start : each.end] for each in statements(reply)), reply)
+        text = stated.strip().removesuffix(".")
+        cleaned = None if self.read(text, case) else self.read(normalized(text, steps), case)
+        return cleaned and Found(text, cleaned.value)
 
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
@@ -203,6 +216,11 @@ class Format(TextGrader, Generic[V]):
         what = "an answer that stands only in a reasoning block"
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, what
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, what
+
+
+@lru_cache(maxsize=8192)
+def _expectation(typed: str) -> str:
+    return f"expected {quote(typed)}"
 
 
 def _merit(verdict: Verdict) -> tuple[bool, bool, bool, float]:

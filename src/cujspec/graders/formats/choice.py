@@ -30,20 +30,22 @@ class ChoiceFormat(Format[Picked]):
     noun: ClassVar[str] = "choice"
 
     def find(self, reply: str, case: Case) -> Found[Picked] | None:
-        menu = menu_of(case.choices)
-        found = _whole(reply, menu) or ChoiceProse(reply, menu).answer()
-        return found if found and found.value else None
+        for menu in self._menus(case):
+            if found := _whole(reply, menu) or ChoiceProse(reply, menu).answer():
+                return found if found.value else None
+        return None
 
     def read(self, text: str, case: Case) -> Found[Picked] | None:
-        menu = menu_of(case.choices)
-        found = _whole(text, menu)
-        if found is None and self.normalize:  # The text has been cleaned, so the options must be too.
-            found = _whole(text, menu_of(tuple(normalized(each, self.normalize) for each in case.choices)))
-        if found is None and len(text) < 1000 + 2 * sum(map(len, case.choices)):
-            for start, end, picked in ChoiceProse(text, menu).scan(0, len(text))[:1]:
-                if _BEFORE.fullmatch(text, 0, start) and _AFTER.fullmatch(text, end):
-                    found = Found(text[start:end], picked)
-        return found if found and found.value else None
+        for menu in self._menus(case):
+            if found := _whole(text, menu) or _decorated(text, menu):
+                return found if found.value else None
+        return None
+
+    def _menus(self, case: Case) -> Iterator[Menu]:
+        """The options as written, then as `normalize` leaves them, to meet a reply that it has cleaned."""
+        yield menu_of(case.choices)
+        if self.normalize:
+            yield menu_of(tuple(normalized(each, self.normalize) for each in case.choices))
 
     def read_expected(self, expected: Data, case: Case) -> Picked:
         if len(case.choices) == 1:
@@ -134,6 +136,15 @@ def _whole(text: str, menu: Menu) -> Found[Picked] | None:
         return Found(text, frozenset((index,)))
     picked = menu.named(plain(text))
     return None if picked is None else Found(text, picked)
+
+
+def _decorated(text: str, menu: Menu) -> Found[Picked] | None:
+    """The options that a text names, if it holds nothing else but markup."""
+    if len(text) < 1000 + 2 * sum(map(len, menu.texts)):
+        for start, end, picked in ChoiceProse(text, menu).scan(0, len(text))[:1]:
+            if _BEFORE.fullmatch(text, 0, start) and _AFTER.fullmatch(text, end):
+                return Found(text[start:end], picked)
+    return None
 
 
 def _options(want: Picked, case: Case) -> list[int]:

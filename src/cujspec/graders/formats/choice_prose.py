@@ -52,7 +52,9 @@ _LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
 _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
-_JOINED_AFTER = re.compile(r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w")
+_JOINED_AFTER = re.compile(r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|thousand|[mb]illion)\b")
+_ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
+_CUE_WORDS = ("not", "or", "and", "nor", "is")
 _CHOSEN = re.compile(
     r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*(?: is| are| would be|:)"
     r"|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
@@ -206,6 +208,13 @@ class ChoiceProse(Prose[Picked]):
         if letters == "A" and _GOES_ON_AS_WORD.match(reply, end) and _STARTS_SENTENCE.search(before):
             own = self._with_own_text(Candidate(start, end, frozenset((0,))))
             return own.end > end
+        if (
+            _ABBREVIATES.match(reply, end)
+            and not is_named
+            and before[-2:-1].islower()
+            and not before.endswith("is ")
+        ):
+            return False
         return is_named or bool(_INTRODUCED.search(before))
 
     def _texts(self, start: int, end: int) -> Iterator[Mention]:
@@ -223,6 +232,8 @@ class ChoiceProse(Prose[Picked]):
     def _is_whole(self, start: int, end: int) -> bool:
         """Whether a span is no part of a longer word or number, as 5 is of -5 and 5.5."""
         text = self._folded
+        if text[start:end] in _CUE_WORDS and not _LINE_END.match(text, end):
+            return False  # The word is doing its usual job.
         if text[start].isalnum() and _JOINED_BEFORE.search(text[max(0, start - 2) : start]):
             return False
         return not (text[end - 1].isalnum() and _JOINED_AFTER.match(text, end))

@@ -14,7 +14,7 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.formats.notation import Notation, notation_of
-from cujspec.graders.formats.number_prose import NumberProse
+from cujspec.graders.formats.number_prose import find_number
 from cujspec.graders.formats.number_words import in_words
 from cujspec.graders.formats.numerals import Number, as_fraction, read_number, scan_numbers
 from cujspec.graders.reading.commit import Found, is_denied
@@ -86,9 +86,7 @@ class NumberFormat(Format[Number]):
         return self.normalize and tuple(step for step in self.normalize if not isinstance(step, Round))
 
     def find(self, reply: str, case: Case) -> Found[Number] | None:
-        prose = NumberProse(reply)
-        prose.notation = self._notation
-        found = prose.answer()
+        found = find_number(reply, self._notation)
         return None if found is None or found.value is None else found  # type: ignore[return-value]
 
     def read(self, text: str, case: Case) -> Found[Number] | None:
@@ -102,7 +100,7 @@ class NumberFormat(Format[Number]):
 
     def read_expected(self, expected: Data, case: Case) -> Number:
         is_data = isinstance(expected, int | float | Decimal)  # It is not written in any locale.
-        found = None if is_data else self.read(as_text(expected), case)
+        found = self.read(expected, case) if isinstance(expected, str) else None
         value = read_number(as_text(expected)) if is_data else found and found.value
         if isinstance(value, Decimal | Fraction):
             return value

@@ -9,8 +9,9 @@ from typing import TypeAlias
 
 from cujspec.graders.formats.notation import Notation
 from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
-from cujspec.graders.reading.commit import Candidate, Prose
-from cujspec.graders.reading.cues import MARKUP, is_denied
+from cujspec.graders.reading.commit import Candidate, Found, Prose
+from cujspec.graders.reading.cues import MARKUP, follows_or, is_denied
+from cujspec.graders.reading.statements import has_marker
 
 Mention: TypeAlias = Candidate[Number | None]
 
@@ -20,7 +21,7 @@ _UNIT = (
 )
 _OPERATOR = re.compile(
     rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
-    rf"|(?:[)}}]*+|{_UNIT} )\*(?:[($]*+| {_M})|(?<=%) of {_M}"
+    rf"|[)}}]*+(?: [a-z]++){{0,3}} ?\*(?:[($]*+| {_M})|(?<=%) of {_M}"
 )
 _EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
 _SPAN = re.compile(rf"{_UNIT}(?:(?P<to>to|through|~)|and){_M}")
@@ -46,12 +47,37 @@ _SIZES = (
     {"ounce": 1, "oz": 1, "pound": 16, "lb": 16},
 )
 
+_CLOSING_LINE = re.compile(
+    r"(?:(?P<statement>#### |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is )|[A-Z]: |\A\s*+)"
+    r"(?P<number>-?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
+)
+
+
+def find_number(reply: str, notation: Notation) -> Found[Number | None] | None:
+    """The number that a reply commits to.
+
+    Most replies close with a line that is only a label and plain digits, or are only the digits. That is read directly, to the
+    result that NumberProse would reach; a property test holds the two together.
+    """
+    start = reply.rfind("\n", 0, -1) + 1
+    if (
+        (line := _CLOSING_LINE.fullmatch(reply, start))
+        and (notation.decimal == "." or not line["decimals"])
+        and (line["statement"] or not has_marker(reply))
+        and not follows_or(reply, start)
+    ):
+        return Found(line["number"], Decimal(line["number"]))
+    return NumberProse(reply, notation).answer()
+
 
 class NumberProse(Prose[Number | None]):
     """A reply being read for a number. A value of None is digits that make no number."""
 
     __slots__ = ("notation",)
-    notation: Notation
+
+    def __init__(self, reply: str, notation: Notation) -> None:
+        super().__init__(reply)
+        self.notation = notation
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
         return scan_numbers(self.reply, start, end, self.notation)

@@ -43,7 +43,7 @@ _ALTERNATIVE = re.compile(
     re.IGNORECASE,
 )
 _CONTINUATION = re.compile(
-    rf"{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_SUBJECT}|answer)", re.IGNORECASE
+    rf"{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_COULD_BE})", re.IGNORECASE
 )
 _OPENING = re.compile(_SPACE)
 _LISTED = re.compile(rf"{_M}(?:(?:[,;/&|]{_M})?(?:and(?: also)?\b{_M})?){_LABEL}{_M}", re.IGNORECASE)
@@ -146,7 +146,11 @@ def later_denials(reply: str, start: int, end: int) -> list[int]:
 
 def continues(reply: str, line_break: int, start: int) -> bool:
     """Whether a candidate's line may carry on an "or" from the lines before it."""
-    return bool(_CONTINUATION.match(reply, line_break + 1, start))
+    return follows_or(reply, line_break) or bool(_CONTINUATION.match(reply, line_break + 1, start))
+
+
+def follows_or(reply: str, start: int) -> bool:
+    return reply[start - 8 if start > 8 else 0 : start].rstrip().endswith(("or", "Or", "OR"))
 
 
 def bare(text: str) -> str:

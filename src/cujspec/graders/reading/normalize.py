@@ -108,7 +108,7 @@ _EMPHASIS = re.compile(r"(?<![^\W_])(\*{1,3}|_{1,3}|~~)(?=[^\s*])([^\n]{1,500}?)
 _PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
 _DECIMAL = re.compile(
-    r"(?<![\w.])(?<!\d,)-?(?:\d{1,3}(?:,\d{3})++|\d++|(?=\.\d))(?:\.\d++)?+(?![.,]?\d|[eE][-+]?\d)"
+    r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?:,\d{3})++|\d++|(?=\.\d))(?:\.\d++)?+(?!\.?\d|[eE][-+]?\d)"
 )
 _ITEM_BREAK = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, rounding=ROUND_HALF_UP)

@@ -57,6 +57,12 @@ def folded(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
+def has_marker(reply: str) -> bool:
+    """A quick test that is false only for a reply with no statement."""
+    lowered = reply.lower()
+    return "answer" in lowered or "explanation" in lowered or "\\" in reply or "#" in reply
+
+
 def statements(reply: str) -> Iterator[Statement]:
     """The reply's explicit statements, the last first."""
     lowered = folded(reply)
