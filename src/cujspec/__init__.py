@@ -13,14 +13,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cujspec.api.compare import compare as compare
     from cujspec.api.compile import compile_spec as compile_spec
+    from cujspec.api.diff import diff as diff
     from cujspec.api.grader import grader as grader
+    from cujspec.api.lock import lock_spec as lock_spec
     from cujspec.api.plan import plan as plan
     from cujspec.api.report import summarize_run as summarize_run
     from cujspec.api.report import write_report as write_report
     from cujspec.api.review import review as review
+    from cujspec.api.scan import scan as scan
+    from cujspec.api.seal import keygen as keygen
+    from cujspec.api.seal import seal as seal
+    from cujspec.api.seal import unseal as unseal
     from cujspec.api.suite import ProvenSuite as ProvenSuite
     from cujspec.api.suite import check as check
     from cujspec.api.suite import load as load
+    from cujspec.api.verify import verify as verify
     from cujspec.diagnostics import Diagnostic as Diagnostic
     from cujspec.emit.runtime import open_build as open_build
     from cujspec.errors import CujspecError as CujspecError
@@ -41,6 +48,13 @@ _EXPORTS = {
     "write_report": "api.report",
     "review": "api.review",
     "compare": "api.compare",
+    "verify": "api.verify",
+    "diff": "api.diff",
+    "keygen": "api.seal",
+    "seal": "api.seal",
+    "unseal": "api.seal",
+    "scan": "api.scan",
+    "lock_spec": "api.lock",
     "Verdict": "verdict",
     "Diagnostic": "diagnostics",
     "CujspecError": "errors",

@@ -1,0 +1,211 @@
+"""The kinds of rule that say what a change to one option means."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from os.path import commonprefix
+from typing import Any, NamedTuple, TypeAlias
+
+from cujspec.data import Data, as_plain
+from cujspec.lock.diff.change import CHANGES, TIGHTENS, WEAKENS, Change, Effect, opposite
+from cujspec.lock.lines import one_line
+from cujspec.options import Options, dump
+from cujspec.options.declare import keys_of
+from cujspec.spec.templates import is_template
+from cujspec.wording import listing, quote
+
+_WIDTH = 60
+_MOST_DETAILS = 5
+UNBOUNDED = Decimal("Infinity")
+
+
+class Pair(NamedTuple):
+    """One option before and after, and the options beside it, with defaults filled in."""
+
+    key: str
+    old: Data
+    new: Data
+    before: Mapping[str, Data] = {}
+    after: Mapping[str, Data] = {}
+
+    def at(self, name: str) -> "Pair":
+        """The member `name` of a mapping."""
+        old, new = self.old or {}, self.new or {}
+        return Pair(f"{self.key}.{name}" if self.key else name, old.get(name), new.get(name), old, new)
+
+    def names(self) -> list[str]:
+        return sorted({*(self.old or {}), *(self.new or {})})
+
+
+Rule: TypeAlias = Callable[[Pair], Iterable[Change]]
+
+
+def same(old: Data, new: Data) -> bool:
+    """Equal as the hash sees them: true is not 1, and 1.10 is not 1.1."""
+    return old is new or one_line(old) == one_line(new)
+
+
+def apply(rule: Rule, pair: Pair) -> list[Change]:
+    """What the rule says of the pair. A difference that it has no word for still shows."""
+    if same(pair.old, pair.new):
+        return []
+    if is_template(pair.old) or is_template(pair.new):  # In a sealed entry, it stands for any value.
+        return list(unsure(pair))
+    return list(rule(pair)) or list(unsure(pair))
+
+
+def members(pair: Pair, cls: type[Options] | None, rules: Mapping[str, Rule]) -> Iterator[Change]:
+    """Compare two mappings key by key, with the defaults that `cls` declares."""
+    old, new = pair.old or {}, pair.new or {}
+    declared = keys_of(cls) if cls else {}
+    names = pair.names()
+    defaults = {name: dump(key.default) for name, key in declared.items() if not key.required}
+    filled = Pair(pair.key, defaults | old, defaults | new)
+    for name in names:
+        yield from apply(rules.get(name, unsure), filled.at(name))
+
+
+def unsure(pair: Pair) -> Iterator[Change]:
+    """The rule for whatever has no direction."""
+    if isinstance(pair.old, dict | list) and isinstance(pair.new, dict | list) and pair.old and pair.new:
+        yield from _inner_changes(pair)
+    else:
+        yield moved(pair, CHANGES)
+
+
+def moved(pair: Pair, effect: Effect) -> Change:
+    old, new = pair.old, pair.new
+    if old is None or new is None:
+        what = f"set to {shown(new)}" if old is None else f"removed (was {shown(old)})"
+        return Change(effect, pair.key, what)
+    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > _WIDTH:
+        start = max(0, len(commonprefix([old, new])) - _WIDTH // 3)  # noqa: RUF071
+        old, new = (_excerpt(text, start) for text in (old, new))
+    return Change(effect, pair.key, f"{shown(old)} → {shown(new)}")
+
+
+def shown(value: Data) -> str:
+    return quote(value, _WIDTH + 2)
+
+
+def by_rank(rank: Callable[[Data], Any]) -> Rule:
+    """A higher rank is looser. None is no rank."""
+
+    def rule(pair: Pair) -> Iterator[Change]:
+        old, new = rank(pair.old), rank(pair.new)
+        if old is not None and new is not None and old != new:
+            yield moved(pair, WEAKENS if new > old else TIGHTENS)
+
+    return rule
+
+
+def higher_is_looser(unset: Decimal | int | None = None) -> Rule:
+    """For a number. `unset` is what its absence amounts to."""
+    return by_rank(lambda value: _number(value, unset))
+
+
+def lower_is_looser(unset: Decimal | int | None = None) -> Rule:
+    return flipped(higher_is_looser(unset))
+
+
+def looser_in_order(*values: Data) -> Rule:
+    """For a choice among `values`, the strictest first."""
+    return by_rank(lambda value: values.index(value) if value in values else None)
+
+
+def items(added: Effect, removed: Effect | None = None) -> Rule:
+    """For a list whose items each have that effect."""
+
+    def rule(pair: Pair) -> Iterator[Change]:
+        gone, come = difference(listed(pair.old), listed(pair.new))
+        if gone:
+            yield Change(removed or opposite(added), pair.key, f"lost {listing(map(shown, gone), 4)}")
+        if come:
+            yield Change(added, pair.key, f"gained {listing(map(shown, come), 4)}")
+
+    return rule
+
+
+def entries(added: Effect, removed: Effect, changed: Rule = unsure) -> Rule:
+    """For a mapping whose keys are the user's own."""
+
+    def rule(pair: Pair) -> Iterator[Change]:
+        for each in map(pair.at, pair.names()):
+            if each.old is None and each.new is not None:
+                yield Change(added, each.key, f"added: {shown(each.new)}")
+            elif each.new is None and each.old is not None:
+                yield moved(each, removed)
+            else:
+                yield from apply(changed, each)
+
+    return rule
+
+
+def flipped(rule: Rule) -> Rule:
+    return lambda pair: [replace(each, effect=opposite(each.effect)) for each in rule(pair)]
+
+
+def undirected(rule: Rule) -> Rule:
+    return lambda pair: [replace(each, effect=CHANGES) for each in rule(pair)]
+
+
+def files(pair: Pair) -> Iterator[Change]:
+    """For files by their digests, which say nothing of the direction."""
+    old, new = pair.old or {}, pair.new or {}
+    groups = {
+        "edited": [name for name in new if old.get(name, new[name]) != new[name]],
+        "added": [name for name in new if name not in old],
+        "removed": [name for name in old if name not in new],
+    }
+    for verb, names in groups.items():
+        if names:
+            yield Change(CHANGES, pair.key, f"{verb}: {listing(sorted(names), 8)}")
+
+
+def listed(value: Data) -> list[Data]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def difference(old: list[Data], new: list[Data]) -> tuple[list[Data], list[Data]]:
+    """The items only in `old`, and those only in `new`."""
+    before, after = ({one_line(item): item for item in side} for side in (old, new))
+    return [before[key] for key in before if key not in after], [
+        after[key] for key in after if key not in before
+    ]
+
+
+def _number(value: Data, unset: Decimal | int | None) -> Decimal | int | None:
+    return unset if value is None else value if isinstance(value, int | Decimal) else None
+
+
+def _excerpt(text: str, start: int) -> str:
+    return ("…" if start else "") + text[start : start + _WIDTH] + ("…" if len(text) > start + _WIDTH else "")
+
+
+def _inner_changes(pair: Pair) -> Iterator[Change]:
+    """The places at which two structures differ, or else both of them whole."""
+    from deepdiff import DeepDiff
+
+    tree = DeepDiff(
+        as_plain(pair.old),
+        as_plain(pair.new),
+        view="tree",
+        zip_ordered_iterables=True,
+        threshold_to_diff_deeper=0,
+        ignore_private_variables=False,
+    )
+    paths = [level.path(output_format="list") for levels in tree.values() for level in levels]
+    for path in sorted(paths, key=str)[:_MOST_DETAILS] or [[]]:
+        key = pair.key + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+        yield moved(Pair(key, _reached(pair.old, path), _reached(pair.new, path)), CHANGES)
+    if len(paths) > _MOST_DETAILS:
+        yield Change(CHANGES, pair.key, f"differs at {len(paths) - _MOST_DETAILS:,} more places")
+
+
+def _reached(value: Data, path: list[Data]) -> Data:
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value

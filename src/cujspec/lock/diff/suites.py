@@ -1,0 +1,164 @@
+"""The changes between two suites, task by task, with those that tasks share told once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from cujspec.data import Data
+from cujspec.lock.diff.change import CHANGES, EFFECTS, TIGHTENS, WEAKENS, Change, Effect
+from cujspec.lock.diff.graders import aliases_rule, fixtures, grader, waivers
+from cujspec.lock.diff.rules import (
+    Pair,
+    Rule,
+    apply,
+    difference,
+    files,
+    items,
+    members,
+    moved,
+    same,
+    shown,
+)
+from cujspec.lock.diff.settings import about, setting_changes
+from cujspec.lock.file import Lock
+from cujspec.spec.hashing import suite_form
+from cujspec.spec.model import Suite, Task
+from cujspec.wording import count
+from cujspec.workspaces.options import Workspace
+
+_SHARED: Mapping[str, Rule] = {"grader": grader, "files": files}
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two things compared. It holds no sealed text, so none can show."""
+
+    hash: str
+    form: Data
+    sealed_tasks: Mapping[str, int]  # For the sealed files that were opened.
+
+    @classmethod
+    def of_suite(cls, suite: Suite) -> Self:
+        opened = suite.sealed if suite.key is not None else ()
+        return cls(suite.hash, suite_form(suite), {entry.file: len(entry.task_ids) for entry in opened})
+
+    @classmethod
+    def of_lock(cls, lock: Lock) -> Self:
+        return cls(lock.head.hash, lock.form, lock.head.sealed_tasks)
+
+
+def changes_between(old: Side, new: Side) -> list[Change]:
+    """Every change, those that weaken first."""
+    tasks = _Tasks([*old.form.get("gates", {}).values(), *new.form.get("gates", {}).values()])
+    by_task: dict[Change, list[str]] = {}
+    for id_, change in _task_changes(old.form, new.form, tasks):
+        by_task.setdefault(change, []).append(id_)
+    changes = [
+        *setting_changes(old.form, new.form),
+        *_sealed_changes(old, new, tasks),
+        *(replace(change, tasks=tuple(ids)) for change, ids in by_task.items()),
+    ]
+    return sorted(changes, key=lambda change: EFFECTS.index(change.effect))
+
+
+class _Tasks:
+    """Compares tasks. A grader or a set of files that many share is compared once."""
+
+    def __init__(self, gates: list[Data]) -> None:
+        self.gates = gates
+        self.known: dict[tuple[str, int, int], list[Change]] = {}
+
+    def changes(self, old: Data, new: Data) -> Iterator[Change]:
+        for name, rule in _SHARED.items():
+            identity = (name, id(old.get(name)), id(new.get(name)))
+            if identity not in self.known:
+                self.known[identity] = apply(rule, Pair(name, old.get(name), new.get(name)))
+            yield from self.known[identity]
+        before, after = ({key: each[key] for key in each if key not in _SHARED} for each in (old, new))
+        if not same(before, after):
+            rules = _TASK | {
+                "aliases": aliases_rule(new.get("grader")),
+                "lane": self._move,
+                "split": self._move,
+            }
+            yield from members(Pair("", before, after), Task, rules)
+
+    def _move(self, pair: Pair) -> Iterator[Change]:
+        """A task that leaves a gate's selection, or the holdout, is as good as dropped from it."""
+        elsewhere = {**pair.before, pair.key: pair.new}
+        left_a_gate = any(
+            _selects(gate, pair.before) and not _selects(gate, elsewhere) for gate in self.gates
+        )
+        if left_a_gate or (pair.key == "split" and pair.old == "holdout"):
+            yield moved(pair, WEAKENS)
+
+
+def _selects(gate: Data, task: Mapping[str, Data]) -> bool:
+    return all(gate.get(key) in (None, task[key]) for key in ("lane", "split"))
+
+
+def _task_changes(old: Data, new: Data, tasks: _Tasks) -> Iterator[tuple[str, Change]]:
+    before, after = old.get("tasks", {}), new.get("tasks", {})
+    was_out, is_out = old.get("exclude", {}), new.get("exclude", {})
+    for id_ in sorted({*before, *after, *was_out, *is_out}):
+        if id_ in before and id_ in after:
+            yield from ((id_, change) for change in tasks.changes(before[id_], after[id_]))
+        elif id_ in is_out and id_ not in was_out:
+            yield id_, Change(WEAKENS, "", f"excluded: {shown(is_out[id_])}")
+        elif id_ in is_out:
+            reasons = Pair("exclusion's reason", was_out[id_], is_out[id_])
+            yield from [(id_, moved(reasons, CHANGES))] if reasons.old != reasons.new else ()
+        elif id_ in was_out:
+            # The id may be a sealed task's, or its row may have gone with it.
+            yield id_, Change(TIGHTENS if id_ in after else CHANGES, "", "no longer excluded")
+        else:
+            yield id_, Change(CHANGES, "", "added") if id_ in after else Change(WEAKENS, "", "removed")
+
+
+def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
+    sealed = Pair("", old.form.get("sealed"), new.form.get("sealed"))
+    came = {name: each.new for name in sealed.names() if (each := sealed.at(name)).old is None}
+    for name, before in (sealed.old or {}).items():
+        subject = f"sealed {name}"
+        moved_to = (other for other, entry in came.items() if entry["ciphertext"] == before["ciphertext"])
+        now = name if name in (sealed.new or {}) else next(moved_to, None)
+        if now is None:
+            yield Change(WEAKENS, "", "removed", subject)
+            continue
+        after = sealed.new[now]
+        if came.pop(now, None):
+            yield Change(CHANGES, "", f"moved to {now}", subject)
+        if before["ciphertext"] != after["ciphertext"]:
+            effect, what = _resealed(old.sealed_tasks.get(name), new.sealed_tasks.get(now))
+            yield Change(effect, "", what, subject)
+        if before["id"] != after["id"]:
+            yield from about(subject, [moved(Pair("id", before["id"], after["id"]), CHANGES)])
+        yield from about(subject, tasks.changes(before["entry"], after["entry"]))
+    for name in came:
+        yield Change(CHANGES, "", "added", f"sealed {name}")
+
+
+def _resealed(had: int | None, has: int | None) -> tuple[Effect, str]:
+    if had is None or has is None or had == has:
+        return CHANGES, "its content or its key is different"
+    return WEAKENS if has < had else CHANGES, f"has {count(has, 'task')}, and had {had:,}"
+
+
+def _choices(pair: Pair) -> Iterator[Change]:
+    gone, come = difference(pair.old, pair.new)
+    if pair.old and pair.new and not (gone and come):
+        yield from items(TIGHTENS)(pair)
+
+
+def _workspace(pair: Pair) -> Iterator[Change]:
+    if pair.old and pair.new:
+        yield from members(pair, Workspace, {"ignore": items(WEAKENS)})
+
+
+_TASK: dict[str, Rule] = {
+    "fixtures": fixtures,
+    "waive": waivers,
+    "judges": items(TIGHTENS),
+    "choices": _choices,
+    "workspace": _workspace,
+}
