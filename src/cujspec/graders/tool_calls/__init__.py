@@ -86,7 +86,7 @@ class ToolCallsGrader(JsonRules, Grader):
         def check(output: Data) -> Verdict:
             every = calls_of(printed(output, case))
             if every is None:
-                why = "the output is neither a transcript, in OpenAI's or Anthropic's style, nor a list of calls"
+                why = "the output is no OpenAI- or Anthropic-style transcript, nor a list of calls"
                 return Verdict("incorrect", INVALID_FORMAT, as_text(output), why)
             calls = [made(call) for call in every if self._counts(call)]
             reason = INVALID_FORMAT if any(call.fault for call in calls) else None

@@ -196,7 +196,7 @@ class ListFormat(Format[Any]):
         if not want:
             yield "1", "an item added"
             return
-        # A changed item may be right for another expected one, and only a format can tell without running code.
+        # A changed item may be right for another one, which only a format can tell without running code.
         misses = [
             probe
             for probe in islice(self._item_probes(want[-1], "near_miss"), 4)

@@ -47,6 +47,10 @@ _CUT = re.compile(
     r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>;|(?<!\\)[,，、]| (?:and|&) )"
 )
 _GROUPED = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
+_BEFORE_YEAR = re.compile(r"(?:(?<=[a-z.] [0-9])|(?<=[a-z.] [0-9]{2})|(?<=[0-9](?:st|nd|rd|th))), [0-9]{4}\b")
+_CITATION = re.compile(r"\[[0-9]{1,3}\]")
+_ITEM_BEFORE = re.compile(r"(?<!Sure)(?<!So)(?:[,;]| and) *\Z")
+_ITEM_AFTER = re.compile(r" *(?:[,;]|and ) *\S{1,40}(?:,|\s*\Z)")
 _BETWEEN_BOXES = re.compile(r"\}[\s$,;\\()]*(?:(and|or)[\s$\\(]*)?(?:\w ?= ?)?\\boxed\s*\{")
 _WRAPPERS = (("\\{", "\\}"), ("[", "]"), ("{", "}"), ("(", ")"))
 _MARKS = (("**", "**"), ("`", "`"), ("*", "*"), ('"', '"'), ("'", "'"), ("“", "”"), ("$", "$"))
@@ -123,12 +127,12 @@ def _in_prose(reply: str, *, stated: bool) -> Found[Readings] | None:
 
 def _gives_an_array(reply: str) -> bool:
     """Whether the list is a JSON array, as against one with arrays for items or with citations."""
-    found = [span for span in islice(spans(reply), 50) if reply[span.start] == "["]
-    if any(not reply[one.end : other.start].strip(" ,;and") for one, other in pairwise(found)):
-        return False
+    arrays = [span for span in islice(spans(reply), 50) if span.found and reply[span.start] == "["]
+    for start, end, _ in arrays:
+        if _ITEM_BEFORE.search(reply, max(0, start - 10), start) or _ITEM_AFTER.match(reply, end):
+            return False
     return any(
-        span.found and not (re.fullmatch(r"\[[0-9]{1,3}\]", span.found.text) and "," in reply[: span.start])
-        for span in found
+        not (_CITATION.fullmatch(reply, start, end) and "," in reply[:start]) for start, end, _ in arrays
     )
 
 
@@ -266,6 +270,10 @@ def _cuts(text: str) -> Iterator[list[str]]:
     spaced = ands or any(text[mark.end() : mark.end() + 1] == " " for mark in firm)
     if len(ungrouped) < len(firm) and not spaced and not re.search(r",0[0-9]|[$€£]", text):
         ways.insert(0, firm)
+    # The comma of "May 1, 2020".
+    undated = [mark for mark in ungrouped if not _BEFORE_YEAR.match(text, mark.start())]
+    if len(undated) < len(ungrouped):
+        ways.insert(0, undated)
     for way in ways:
         last = [mark for mark in ands if not way or mark.start() >= way[-1].end()]
         closing = last[:1] if last and way and last[0].start() == way[-1].end() else None

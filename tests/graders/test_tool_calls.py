@@ -1,0 +1,161 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from structured import calls, failed_probes, grade, json_values, outcome, probes, returns, says, seeded
+
+from cujspec.graders.base import Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.registry import build_grader
+
+PAY = {"name": "pay", "arguments": {"id": "A1", "amount": 5}}
+MAIL = {"name": "mail", "arguments": {}}
+pay, mail, look = calls("pay", PAY["arguments"]), calls("mail", ""), calls("look", {})
+
+
+def tool_calls(**options):
+    return {"type": "tool_calls", **options}
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        [pay],
+        pay,
+        json.dumps({"messages": [pay]}),
+        [calls("pay", {"amount": "5.0", "id": "A1"})],
+        [says([{"type": "tool_use", "id": "t", "name": "pay", "input": PAY["arguments"]}])],
+        [{"type": "function_call", "call_id": "t", "name": "pay", "arguments": json.dumps(PAY["arguments"])}],
+        [{"role": "assistant", "function_call": PAY}],
+        [{"role": "assistant", "tool_calls": [{"function": "pay", "arguments": PAY["arguments"]}]}],
+        [PAY],
+    ],
+)
+def test_each_style(output):
+    assert outcome("tool_calls", [PAY], output) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("order", "chat", "right"),
+    [
+        ("exact", [pay, mail], True),
+        ("exact", [mail, pay], False),
+        ("exact", [pay, look, mail], False),
+        ("any", [mail, pay], True),
+        ("any", [mail, pay, pay], False),
+        ("subsequence", [look, mail, pay, look, mail], True),
+        ("subsequence", [mail, pay], False),
+    ],
+)
+def test_order(order, chat, right):
+    assert outcome(tool_calls(order=order), [PAY, MAIL], chat) == ("correct" if right else "incorrect")
+
+
+def test_only_the_assistant_makes_calls():
+    assert outcome("tool_calls", [PAY], [pay | {"role": "user"}, says(json.dumps([PAY]))]) == "incorrect"
+    assert outcome("tool_calls", [PAY], json.dumps([PAY])) == "incorrect"
+
+
+def test_failed_calls_are_left_out_though_ids_are_reused():
+    grader, wrong = tool_calls(ignore_results="^Error"), calls("pay", {"id": "B"})
+    assert outcome(grader, [PAY], [wrong, returns("Error: no"), pay, returns("ok")]) == "correct"
+    assert outcome(grader, [PAY], [wrong, returns("ok"), pay, returns("Error: no")]) == "incorrect"
+    assert outcome("tool_calls", [PAY], [wrong, returns("Error: no"), pay, returns("ok")]) == "incorrect"
+
+
+def test_a_flagged_error_counts_as_an_attempt_unless_failures_are_ignored():
+    chat = [
+        says([{"type": "tool_use", "id": "t", "name": "pay", "input": {}}]),
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t", "is_error": True}]},
+    ]
+    assert outcome("tool_calls", [], chat) == "incorrect"
+    assert outcome(tool_calls(ignore_results="^Error"), [], chat) == "correct"
+
+
+def test_no_calls_is_an_answer_but_an_unreadable_transcript_is_not():
+    assert outcome(tool_calls(only="pay"), [], [look, says("No.")]) == "correct"
+    assert outcome(tool_calls(only="pay"), [], [pay]) == "incorrect"
+    for hidden in ([{"role": "model", "parts": [{"functionCall": PAY}]}], json.dumps([pay])[:-9]):
+        assert outcome("tool_calls", [], hidden) == "invalid_response_format"
+
+
+def test_arguments_left_out_are_not_checked():
+    assert outcome("tool_calls", "pay", [pay]) == outcome("tool_calls", [{"name": "pay"}], [pay]) == "correct"
+    assert outcome("tool_calls", [{"name": "pay", "arguments": {}}], [pay]) == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("chat", "reason", "explanation"),
+    [
+        ([calls("pay", {"id": "A1", "amount": 6}), mail], None, "in call 1 (`pay`), $.amount is 6, not 5"),
+        ([pay], None, "there is no call to `mail`"),
+        ([pay, mail, look], None, "call 3 (`look`) is not expected"),
+        ([mail, pay], None, "is out of order"),
+        ([calls("pay", '{"id": '), mail], "invalid_response_format", "not valid JSON"),
+        ([says("")], "no_response", "there is no call to `pay`"),
+        ([says("I can't help with that.")], "refusal", "there is no call to `pay`"),
+    ],
+)
+def test_the_first_difference_is_named(chat, reason, explanation):
+    verdict = grade("tool_calls", [PAY, MAIL], chat)
+    assert (verdict.status, verdict.reason) == ("incorrect", reason)
+    assert explanation in verdict.explanation
+
+
+def test_partial_credit():
+    verdict = grade("tool_calls", [PAY, MAIL], [mail])
+    assert (verdict.score, verdict.parts) == (0.5, {"1. pay": False, "2. mail": True})
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [None, "two words", [{"name": "f", "argumnets": {}}], [{"arguments": {}}], [{"name": "f", "args": "{"}]],
+)
+def test_unusable_expected_calls(expected):
+    with pytest.raises(Unusable):
+        grade("tool_calls", expected, "")
+
+
+def test_an_expected_call_outside_only_is_warned_of():
+    advice = build_grader(tool_calls(only=["pay", "male"])).advice(Case(expected=[PAY, MAIL]))
+    assert [fault.code for fault in advice] == ["unchecked-call"]
+
+
+def test_with_nothing_expected_each_listed_tool_is_tried():
+    misses = [each for each in probes(tool_calls(only=["pay", "mail"]), []) if not each.should_pass]
+    assert [each.output[0]["tool_calls"][0]["function"]["name"] for each in misses] == ["pay", "mail"]
+
+
+@pytest.mark.parametrize(
+    "lax", [{"order": "any"}, {"order": "subsequence"}, {"extra_keys": True}, {"only": "pay"}]
+)
+def test_probes_catch_a_laxer_grader(lax):
+    assert failed_probes("tool_calls", [PAY, MAIL], graded_by=tool_calls(**lax))
+
+
+def test_fields_and_aliases():
+    grader = tool_calls(fields={"amount": {"type": "number", "tolerance": {"abs": 1}}})
+    assert outcome(grader, [PAY], [calls("pay", {"id": "A1", "amount": 5.5})]) == "correct"
+    assert failed_probes(grader, [PAY, MAIL], aliases=([PAY], [MAIL, PAY], [])) == []
+
+
+some_calls = st.fixed_dictionaries(
+    {"name": st.sampled_from("fg")},
+    optional={"arguments": st.dictionaries(st.sampled_from("ab"), json_values)},
+)
+
+
+@seeded
+@given(st.lists(some_calls, max_size=3), st.sampled_from(["exact", "any", "subsequence"]), st.booleans())
+def test_every_probe_holds(expected, order, extra_keys):
+    assert failed_probes(tool_calls(order=order, extra_keys=extra_keys), expected) == []
+
+
+@seeded
+@given(json_values)
+def test_any_output_is_scored(value):
+    assert grade("tool_calls", [PAY], value).scored
+    assert grade(
+        "tool_calls", [PAY], [{"role": "assistant", "tool_calls": [PAY | {"arguments": value}]}]
+    ).scored
