@@ -20,6 +20,7 @@ from cujspec.wording import quote
 
 _LONGEST = 200  # No date alone is written longer.
 _BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?", re.IGNORECASE)
+_LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
 _AFTER = re.compile(r"[\s*_`\"'”’)\].!。]*")
 
 
@@ -57,7 +58,7 @@ class DateFormat(Format[Moment]):
             return None
         candidates = scan(text, 0, len(text), self.order)
         # 1986 alone does not look like a date, but it is one where nothing else can be meant.
-        if not candidates and case.expected is not None and (self.extract == "whole" or self.normalize):
+        if not candidates and (self.extract == "whole" or self.normalize):
             candidates = bare_numbers(text, 0, len(text))
         found = _only(text, candidates)
         return None if found is None or found.value.flaw else found
@@ -67,7 +68,7 @@ class DateFormat(Format[Moment]):
         days = [each for each in every if each.value.has_date]
         lone_times = [each for each in every if not each.value.has_date]
         time = _committed(reply, lone_times)
-        day = _committed(reply, days if every else bare_numbers(reply, 0, len(reply)))
+        day = _committed(reply, days or bare_numbers(reply, 0, len(reply)))
         if day is None:
             return None if days else time
         if lone_times and day.value.clock:
@@ -115,5 +116,15 @@ def _only(text: str, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] |
 def _committed(reply: str, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] | None:
     if not candidates:
         return None
-    found = committed(reply, lambda _, start, end: [each for each in candidates if start <= each.start < end])
-    return None if found is None or found.value.flaw else found
+    # With its "on", so that "not on" and "or on" stand right beside the candidate.
+    wide = [
+        each._replace(start=lead.start())
+        if (lead := _LEAD_IN.search(reply, max(0, each.start - 10), each.start))
+        else each
+        for each in candidates
+    ]
+    found = committed(reply, lambda text, start, end: wide)
+    if found is None or found.value.flaw:
+        return None
+    lead = _BEFORE.match(found.text)
+    return Found(found.text[lead.end() if lead else 0 :], found.value)

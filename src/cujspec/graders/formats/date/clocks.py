@@ -27,7 +27,8 @@ _TIME = re.compile(
     (?:(?:\s?(?:UTC|GMT)\s?|(?(second)\s?|(?:\s(?=\+)|(?=\+)|(?<=T\d\d:\d\d))))
        (?P<sign>[-+−])(?P<east>[01]?\d)(?::?(?P<east_minutes>[0-5]\d))?(?!:?\d)
       |\s?(?P<open>\()?(?P<zone>utc|gmt|[ecmp][sd]t|(?-i:{"|".join(_ZONES)}|Eastern|Central|Mountain|Pacific))\b
-       (?:\s(?P<season>standard|daylight))?(?:\stime\b)?(?(open)\)?))?""",
+       (?:\s(?P<season>standard|daylight))?(?:\stime\b)?(?(open)\)?)
+      |\s(?P<unknown>(?-i:[A-Z]{{2,4}}T|[A-Z][a-z]{{3,9}}/[A-Z]\w{{2,20}}))\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _HOUR_BEFORE = re.compile(r"(?<![\d:/-])\d\d?(?:\s?[-–]\s?|\s(?:or|to)\s)$")
@@ -39,7 +40,7 @@ def times(text: str, start: int, end: int) -> Iterator[Candidate[Moment]]:
         seconds = _seconds(found)
         if seconds is None:
             continue
-        moment = Moment(clock=Clock(seconds, _offsets(found)))
+        moment = Moment(clock=Clock(seconds, _offsets(found), found["unknown"] or ""))
         if found["half"] and _HOUR_BEFORE.search(text, max(start, found.start() - 8), found.start()):
             moment = Moment(clock=moment.clock, flaw="gives more than one time")
         yield Candidate(found.start(), found.end(), moment)

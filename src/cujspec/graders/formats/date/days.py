@@ -25,7 +25,7 @@ _YEAR = (
     rf"(?:\d{{1,4}}\s?{_ERA}|AD\s\d{{1,4}}(?!\d)|\d{{4}}(?![\ds]|[.,]\d{{3}})|['’]\d\d(?!\d)"
     r"|\d{3}(?![\w%]|[.,:]\d|\s(?!(?:and|or|in|at|is|was|when|by|to)\b)[a-z]))"
 )
-_TO_YEAR = rf"(?:\.?,?{_GAP}(?:of{_GAP})?|,)"
+_TO_YEAR = rf"(?:[.*]{{0,2}},?\*{{0,2}}{_GAP}(?:of{_GAP})?\*{{0,2}}|,)"
 _SHAPES = {
     "iso": r"(?P<y>\d{4})(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|(?P=s)\d)",
     "compact": r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",

@@ -12,6 +12,7 @@ class Clock(NamedTuple):
     seconds: Decimal  # Since midnight.
     # Minutes east of UTC: none if no zone was written, several for a name such as ET or IST.
     offsets: tuple[int, ...] = ()
+    unknown_zone: str = ""  # A zone whose offset is not known here. It is only ever itself.
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,9 @@ def agrees(got: Moment, want: Moment) -> bool:
         if got.clock is None:
             return False
         ours, theirs = got.clock.offsets, want.clock.offsets
+        named = got.clock.unknown_zone, want.clock.unknown_zone
+        if (ours or named[0]) and (theirs or named[1]) and named[0] != named[1]:
+            return False
         if ours and theirs and not set(ours) & set(theirs):
             return len(ours) == len(theirs) == 1 and _same_instant(got, got.clock, want, want.clock)
         if got.clock.seconds != want.clock.seconds:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cujspec.graders.formats.date.clocks import times
-from cujspec.graders.formats.date.days import Order, checked, dates, with_weekday
+from cujspec.graders.formats.date.days import AMBIGUOUS, Order, checked, dates, with_weekday
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.names import ENGLISH_MONTHS
 from cujspec.graders.reading.commit import Candidate
@@ -23,7 +23,9 @@ _RANGE = re.compile(r"\s?[-–/]\s?|\s(?:and|to|through|until)\s(?:the\s)?", re.
 _CHANGED = re.compile(
     r"\b(?:moved|changed|rescheduled|postponed|pushed|shifted|delayed|extended)\b", re.IGNORECASE
 )
-_COUNTED_FROM = re.compile(r"\b(?:day|week|month|year)s?\s(?:before|after)\s(?:the\s)?\**$", re.IGNORECASE)
+# A date that another is counted from, or is only bounded by.
+_COUNTED_FROM = re.compile(r"\b(?:before|after|prior to)\s(?:the\s)?\**$", re.IGNORECASE)
+_RESTATED = re.compile(r"\**\s?(?:\(|,?\s(?:i\.e\.|that is),?\s)")
 _BARE = re.compile(r"(?<![\w$€£#.,/:-])([12]\d{3})(?:([01]\d)([0-3]\d))?(?![\w%]|[-.,/:]\d)")
 
 
@@ -40,6 +42,8 @@ def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment
             continue
         elif whole := _date_with_time(text, last, each):
             joined[-1] = whole
+        elif clear := _clearer(text, last, each):
+            joined[-1] = clear
         elif _is_range(text, last, each):
             joined[-1] = Candidate(last.start, each.end, replace(each.value, flaw="is a range"))
         elif each.value.has_date and not each.value.flaw and agrees(last.value, each.value):
@@ -51,6 +55,8 @@ def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment
 
 def bare_numbers(text: str, start: int, end: int) -> list[Candidate[Moment]]:
     """Years, and dates as 20240304. They count only in a reply that has no other date."""
+    if any(dates(text, start, end, None)):
+        return []
     return [
         Candidate(
             found.start(),
@@ -81,6 +87,16 @@ def _date_with_time(
     for day, time, link in ((first.value, second.value, _TO_TIME), (second.value, first.value, _TO_DATE)):
         if day.day and not day.clock and not time.has_date and link.fullmatch(text, first.end, second.start):
             return Candidate(first.start, second.end, replace(day, clock=None if time.flaw else time.clock))
+    return None
+
+
+def _clearer(text: str, first: Candidate[Moment], second: Candidate[Moment]) -> Candidate[Moment] | None:
+    """Of one date written twice, as "March 4, 2024 (03/04/2024)", the spelling that is not ambiguous."""
+    for vague, clear in ((first.value, second), (second.value, first)):
+        parts = {(vague.year, vague.month, vague.day), (vague.year, vague.day, vague.month)}
+        is_same = (clear.value.year, clear.value.month, clear.value.day) in parts
+        if vague.flaw == AMBIGUOUS and is_same and _RESTATED.fullmatch(text, first.end, second.start):
+            return clear
     return None
 
 

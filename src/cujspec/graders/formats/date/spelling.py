@@ -74,6 +74,6 @@ def _time(clock: Clock, *, halves: bool = False) -> str:
     rest = f":{minute:02}" + (f":{'0' * (second < 10)}{second:f}" if second else "")
     time = f"{hour % 12 or 12}{rest} {'pm' if hour >= 12 else 'am'}" if halves else f"{hour:02}{rest}"
     if not clock.offsets:
-        return time
+        return f"{time} {clock.unknown_zone}".rstrip()
     hours, minutes_east = divmod(abs(clock.offsets[0]), 60)
     return f"{time} UTC{'-' if clock.offsets[0] < 0 else '+'}{hours:02}:{minutes_east:02}"

@@ -21,6 +21,8 @@ _ROMAN = {
     for value, ones in enumerate(("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"))
 }
 _FOOTNOTED = re.compile(r"([^\W\d_]{2,}[a-zà-ÿ])[1-9]{1,3}")
+# Text stripped of its markup loses spaces. Not "is" or "on", which start names such as isValid.
+_RUN_ON = re.compile(r"(by|was|were|are|the|of|in|at|from|and)[A-Z][a-z]{2,30}")
 _CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
 _URL = re.compile(r"(?:[a-z]+://)?(?:www\.)?(([^/?#]*)([^?#]*)(.*))", re.DOTALL)
 _LINKS = ("of", "in")
@@ -36,9 +38,8 @@ def forms(words: Phrase, index: int) -> Iterator[tuple[str, str]]:
     if kind == "word" and end - start <= _LONGEST_WORD:
         written = words.text[start:end]
         yield from other_forms(written)
-        if key in _ROMAN and index and written.isupper() and words.written(index - 1)[:1].isupper():
-            if key != "i" or not words.text[end : end + 2].lstrip(" '’").isalpha():
-                yield str(_ROMAN[key]), "a Roman numeral"
+        if key in _ROMAN and written.isupper() and _is_numbered(words, index):
+            yield str(_ROMAN[key]), "a Roman numeral"
     elif kind == "unit":
         yield from other_forms(words.text[start:end][:_LONGEST_WORD])
     elif kind == "date" and len(key) <= 2:
@@ -55,7 +56,9 @@ def reply_forms(reply: Phrase, index: int) -> Iterator[tuple[str, str]]:
     """The same, and what only a reply may add to a word: a footnote mark, or the rest of a URL."""
     yield from forms(reply, index)
     key, start, end, kind = reply.tokens[index]
-    if kind == "word" and key[-1:].isdecimal() and end - start <= _LONGEST_WORD:
+    if kind == "word" and (run_on := _RUN_ON.fullmatch(reply.text, start, end)):
+        yield key[len(run_on[1]) :], "a missing space"
+    elif kind == "word" and key[-1:].isdecimal() and end - start <= _LONGEST_WORD:
         marked = _FOOTNOTED.fullmatch(reply.text, start, end)
         # "Paris1" and "the nucleus1." have footnotes; "user1" is a name of its own.
         if marked and (marked[1][0].isupper() or _CLAUSE_END.match(reply.text, end)):
@@ -113,10 +116,8 @@ def _alike(reply: Phrase, at: int, want: Phrase, index: int) -> str | None:
             return (
                 "the same date" if got.kind == token.kind and reply.written(at) != want.written(index) else ""
             )
-        is_spelt = (
-            token.kind == "number" and reply.text[got.end - 1].isalpha() != want.text[token.end - 1].isalpha()
-        )
-        return "the same number" if is_spelt else ""
+        is_respelt = token.kind == "number" and _digits(reply, at) != _digits(want, index)
+        return "the same number" if is_respelt else ""
     if got.kind == "unit" and got.key == UNITS.get(token.key):
         return ""
     ours = dict(reply_forms(reply, at))
@@ -130,12 +131,23 @@ def _alike(reply: Phrase, at: int, want: Phrase, index: int) -> str | None:
     return None
 
 
+def _digits(words: Phrase, index: int) -> str:
+    return "".join(filter(str.isdecimal, words.written(index)))
+
+
 def _has_footnote(reply: Phrase, got: Token, year: str) -> bool:
     """As in "May 29, 20181.", where five digits can be no year."""
     marked = re.fullmatch(rf"{year}[1-9]{{1,2}}", got.key)
     return bool(
         marked and reply.text[got.start : got.end] == got.key and _CLAUSE_END.match(reply.text, got.end)
     )
+
+
+def _is_numbered(words: Phrase, index: int) -> bool:
+    """As in "Henry V" and "World War I.", and not in "So I think"."""
+    key, _, end, _ = words.tokens[index]
+    is_pronoun = key == "i" and words.text[end : end + 2].lstrip().isalpha()
+    return index > 0 and words.text[words.tokens[index - 1].start].isupper() and not is_pronoun
 
 
 def _short_year(words: Phrase, index: int) -> str | None:

@@ -49,7 +49,7 @@ def same_words(got: Phrase, want: Phrase) -> bool:
     ours, theirs = list(got.tokens), list(want.tokens)
     # $5 is 5, but not €5.
     if not any(map(_is_money, theirs)):
-        ours = [token for token in ours if not _is_money(token)]
+        ours = [token for token in ours if not (_is_money(token) and _is_sign(got, token))]
     elif not any(map(_is_money, ours)):
         theirs = [token for token in theirs if not (_is_money(token) and _is_sign(want, token))]
     if _aligned(ours, theirs):
@@ -70,10 +70,12 @@ def _aligned(got: Sequence[Token], want: Sequence[Token]) -> bool:
 
 
 def _unhyphened(words: Phrase) -> list[Token]:
-    """With "e-mail" as one word, and "F-16" too, but not "3-4"."""
+    """With "e-mail" as one word, and "F-16" too, but not "3-4" or "x-y"."""
     runs: list[list[Token]] = []
     for index, token in enumerate(words.tokens):
-        if words.hyphened(index) and words.tokens[index - 1].kind == "word":
+        before = words.tokens[index - 1]
+        is_difference = len(before.key + token.key) == 2 and token.kind == "word"
+        if words.hyphened(index) and before.kind == "word" and not is_difference:
             runs[-1].append(token)
         else:
             runs.append([token])
@@ -81,7 +83,7 @@ def _unhyphened(words: Phrase) -> list[Token]:
 
 
 def _is_money(token: Token) -> bool:
-    return token.kind == "unit" and token.key in _MONEY and token.key != "pound"
+    return token.kind == "unit" and token.key in _MONEY
 
 
 def _is_sign(words: Phrase, token: Token) -> bool:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from cujspec.graders.formats.text.lexicon import ARTICLES, LEAD_INS, TITLES
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
-from cujspec.graders.formats.text.targets import Target
+from cujspec.graders.formats.text.targets import WEEKDAY_KEYS, Target
 from cujspec.graders.reading.commit import is_denied
 
 _MARKUP = r"[ *_`\"'“‘]{0,5}"
 _DENIED_BEFORE = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)"
     rf"|n['’]t)(?: (?:be|been|really|actually|called|named))? {_MARKUP}$"
+    rf"|(?:\bnot|n['’]t) (?-i:[A-Z\d][\w-]*,? ){{1,3}}or {_MARKUP}$"
     rf"|\b(?:no|non) {_MARKUP}$|\bnon[-‐‑]$|~~$|(?:不是|并非|並非|不在|而非|\bне|\bnicht|\bpas) ?[「“]?$",
     re.IGNORECASE,
 )
@@ -24,6 +25,7 @@ _DENIED_AFTER = re.compile(
     re.IGNORECASE,
 )
 _NO_DENIAL = re.compile(r"\b(?:none|no one|nobody) other than \W*$|\bwhy not \W*$", re.IGNORECASE)
+_VERB = re.compile(r"['’]| (?!is\b|and\b|or\b)[a-z]")  # After the pronoun "I".
 _BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES
 _GENERATIONS = {"jr": "sr", "sr": "jr"}
 
@@ -41,23 +43,27 @@ def hits(reply: Phrase, wanted: Sequence[Target]) -> Iterator[tuple[int, Hit]]:
     What lies inside a denied match is denied too: "not Tulsa, Oklahoma" does not say Oklahoma.
     """
     openings = [_openings(target) for target in wanted]
+    # A word keeps its first letter in its other forms, but for "l'eau", "byName" and Roman numerals.
     initials = {key[0] for keys in openings for key in keys if key}
-    denied_until = -1
-    for at, token in enumerate(reply.tokens):
-        # Few words become another that has a different first letter.
-        plain = token.kind == "word" and token.key[:1] not in "ldivx"
-        if token.kind == "mark" or (plain and token.key[:1] not in initials):
+    text, denied_until = reply.text, -1
+    for at, (key, start, end, kind) in enumerate(reply.tokens):
+        if kind == "mark" or (key[:1] not in initials and _is_plain(text[start:end])):
             continue
-        keys = {token.key, *dict(reply_forms(reply, at))}
+        keys = {key, *dict(reply_forms(reply, at))}
         found = [
             (index, hit)
             for index, target in enumerate(wanted)
-            if (target.is_name or _may_open(token.key, keys, openings[index]))
+            if (_may_open(key, keys, openings[index]) or (target.is_name and text[start].isupper()))
             and (hit := _hit(reply, at, target))
         ]
-        denied_until = max([denied_until, *(hit.end for _, hit in found if hit.denied)])
+        for _, hit in found:
+            denied_until = max(denied_until, hit.end) if hit.denied else denied_until
         for index, hit in found:
             yield index, hit._replace(denied=hit.start < denied_until)
+
+
+def _is_plain(word: str) -> bool:
+    return word.isalpha() and word[1:].islower()
 
 
 def _openings(target: Target) -> set[str]:
@@ -94,8 +100,13 @@ def _stands_alone(reply: Phrase, at: int, end: int, target: Target) -> bool:
         said = reply.text[first.start : reply.tokens[end - 1].end].removeprefix("the ")
         if said.islower() and not want.text.islower() and not reply.text.islower():
             return False
+    if want.keys == ("i",) and _VERB.match(reply.text, first.end):
+        return False
     if first.kind == "number" and reply.hyphened(at) and reply.written(at - 1).isupper():
         return False  # The 16 of F-16.
+    if at and first.kind == "date" and (weekday := reply.tokens[at - 1].key) in WEEKDAY_KEYS:
+        named = [name for name in WEEKDAY_KEYS if name in want.text.lower()]
+        return not named or weekday in named
     if end < len(reply.tokens) and target.rules and (other := _GENERATIONS.get(reply.tokens[end].key)):
         return not want.text.lower().rstrip(". ").endswith(other)
     return True

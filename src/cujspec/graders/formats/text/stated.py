@@ -5,15 +5,21 @@ import re
 from cujspec.graders.reading.statements import statements
 
 # A full stop after these does not end a sentence.
-_SHORT = "mr|mrs|ms|dr|prof|st|mt|ft|jr|sr|vs|inc|co|ltd|no|vol|gen|rev|sen|gov|capt|lt|col|sgt|bros"
-_SENTENCE_END = re.compile(r"(?<![.\s])(?:[.!][*_\"”’')]{0,4}\s+(?=\S)|。)")
+_SHORT = "mr|mrs|ms|dr|prof|st|mt|ft|jr|sr|vs|inc|co|ltd|vol|gen|rev|sen|gov|capt|lt|col|sgt|bros"
+_SENTENCE_END = re.compile(r"(?<![.\s])(?:[.!][*_\"”’')]{0,4}\s+(?=[^\s\d])|。)")
 _NO_END = re.compile(rf"(?:\b(?-i:[A-Z])|\.\w|\b(?:{_SHORT}))$", re.IGNORECASE)
-_REASON = re.compile(r",?\s(?:[-–—]\s|\()?because\s|,\s(?:since|as|which)\s", re.IGNORECASE)
+_OPENER = re.compile(r"(?:It|This|That|The|There|He|She|They|We|Because)\b")
+_REASON = re.compile(
+    r",?\s(?:[-–—]\s|\()?because\s|,\s(?:since|as|which)\s"
+    r"|(?:,\s|\s\()not\s(?!really|quite|at all|exactly)\w",
+    re.IGNORECASE,
+)
 _SET_OFF = re.compile(r"(\*\*|__|`|\")([^\n]+?)\1|“([^\n“]+?)”")
 _TAKEN_BACK = re.compile(
-    r"(?:^|[.!,;(—–]\s?|\n)[\s*_(]{0,6}"
-    r"(?:or|no(?=\s?[,.!—-])|nope|actually|wait|alternatively|unless|correction|sorry|maybe|perhaps|possibly)\b"
-    r"|\b(?:could|might|may)\s(?:also\s)?be\b|\bI\s(?:mean|meant)\b|\b(?:scratch\sthat|just\skidding|second\sthought)"
+    r"^\W{0,12}(?:but\s)?(?:or|no(?=\s?[,.!—-])|nope|unless|sorry|maybe|perhaps|possibly|probably\snot)\b"
+    r"|(?:^|[.!]\s|\n)\W{0,6}(?:or|actually|wait|alternatively|correction)\b"
+    r"|\b(?:it|answer|that)\s(?:could|might|may)\s(?:also\s)?be\b"
+    r"|\b(?:I\smeant?|scratch\sthat|just\skidding|second\sthoughts?|I\swas\swrong)\b"
     r"|\b(?:that|this|which|it)(?:\s(?:is|was)|['’]s)\s(?:wrong|incorrect|false|not\s(?:right|correct|true))\b",
     re.IGNORECASE,
 )
@@ -32,7 +38,7 @@ _LEAVES_OPEN = re.compile(
 _EXPLANATION = re.compile(
     r"\W{0,6}(?:(?:explanation|reason(?:ing)?|why|note|sources?)\W{0,3}:|because\b)", re.I
 )
-_LONGEST = 2000  # Past this, an answer is only compared whole.
+_LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
 
 
 def readings(reply: str) -> list[str]:
@@ -56,7 +62,7 @@ def readings(reply: str) -> list[str]:
         if not stated.boxed:
             spans.append(reply[stated.start :])
     elif others := _OTHER_MARKER.findall(reply):
-        spans += [_COPULA.sub("", each[-_LONGEST:], count=1) for each in _cuts(others[-1])]
+        spans += [_COPULA.sub("", each, count=1) for each in _cuts(others[-1])]
     elif line := _answer_line(reply):
         lead_in = _LEAD_IN.match(line)
         spans += [line[lead_in.end() :], line] if lead_in else [line]
@@ -71,17 +77,16 @@ def _offers_more(reply: str, start: int) -> bool:
 
 def _cuts(line: str) -> list[str]:
     """A stated line, and its start up to where an explanation follows."""
-    if len(line) > _LONGEST:
-        line = line[:_LONGEST]
-    ends = [
-        next(
-            (e.start() for e in _SENTENCE_END.finditer(line) if not _NO_END.search(line[: e.start()][-8:])), 0
-        ),
-        reason.start() if (reason := _REASON.search(line)) else 0,
-    ]
-    if (set_off := _SET_OFF.match(line)) and _GLOSS.match(line, set_off.end()):
+    stops = (
+        stop.start()
+        for stop in _SENTENCE_END.finditer(line, 0, _LONGEST)
+        if _OPENER.match(line, stop.end()) or not _NO_END.search(line, max(0, stop.start() - 8), stop.start())
+    )
+    reason = _REASON.search(line, 0, _LONGEST)
+    ends = [next(stops, 0), reason.start() if reason else 0]
+    if (set_off := _SET_OFF.match(line, 0, _LONGEST)) and _GLOSS.match(line, set_off.end()):
         ends.append(set_off.end())
-    kept = [end for end in sorted(ends) if end and not _is_undone(line[end:])]
+    kept = [end for end in sorted(ends) if end and not _is_undone(line[end : end + _LONGEST])]
     return [*(line[:end] for end in kept), line]
 
 

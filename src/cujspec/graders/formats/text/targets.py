@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cujspec.graders.formats.date.names import WEEKDAYS
 from cujspec.graders.formats.text.lexicon import (
+    ARTICLES,
     COMMON,
     LEAD_INS,
     NAME_PARTICLES,
@@ -19,7 +20,7 @@ from cujspec.graders.formats.text.phrase import Phrase, phrase
 # Not the brackets of f(x) or O(n).
 _BRACKETED = re.compile(r"(?<!\S)(?:\([^()]+\)|\[[^\[\]]+\])(?![^\s,.])|(?<=[a-z]{3})\(e?s\)")
 _ARITHMETIC = re.compile(r"[+*^=<>]")
-_WEEKDAYS = frozenset(name.lower() for name in WEEKDAYS)
+WEEKDAY_KEYS = frozenset(name.lower() for name in WEEKDAYS)
 _WITHIN_NAME = re.compile(r"[\"”’)]?\.?[^\S\n]{1,2}[\"“‘(]?|[-.]")
 
 
@@ -32,7 +33,9 @@ class Target:
 
 
 def targets(whole: Phrase) -> list[Target]:
-    """The answer as written first, and its barest form last."""
+    """The answer as written first, and its barest form last. None if it is only "the" or "?"."""
+    if len(whole.tokens) == 1 and whole.keys[0] in ARTICLES and whole.written(0) != "A":
+        return []
     forms: list[tuple[Phrase, tuple[str, ...]]] = [(whole, ())]
     for shorter, rule in _shortenings(whole):
         forms.append((shorter, (*forms[-1][1], rule)))
@@ -67,19 +70,19 @@ def _shortenings(words: Phrase) -> Iterator[tuple[Phrase, str]]:
         rest = phrase(_BRACKETED.sub("", words.text))
         if not COMMON.issuperset(rest.keys):
             words = rest
-            yield words, "without the part in brackets"
+            yield words, "the part in brackets left out"
     if len(words.tokens) > 1 and words.keys[0] in LEAD_INS and _is_lead_in(words):
         words = Phrase(words.text, words.tokens[1:])
-        yield words, "without the preposition"
-    if len(words.tokens) > 2 and words.keys[0] in _WEEKDAYS and words.tokens[1].kind == "date":
+        yield words, "the preposition left out"
+    if len(words.tokens) > 2 and words.keys[0] in WEEKDAY_KEYS and words.tokens[1].kind == "date":
         words = Phrase(words.text, words.tokens[1:])
-        yield words, "without the weekday"
+        yield words, "the weekday left out"
     if len(words.tokens) > 2:
         first = int(words.keys[0] in TITLES)
         end = len(words.tokens) - (words.keys[-1] in NAME_SUFFIXES)
         name = Phrase(words.text, words.tokens[first:end])
         if len(name.tokens) < len(words.tokens) and _is_name(name):
-            yield name, "without the title"
+            yield name, "the title left out"
 
 
 def _is_lead_in(words: Phrase) -> bool:

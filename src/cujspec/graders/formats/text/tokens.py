@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_left
-from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cujspec.graders.formats.date.days import dates
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, MONTHS, OTHER_MONTHS, ordinal
-from cujspec.graders.formats.number_words import SCALES, SMALL
+from cujspec.graders.formats.number_words import PARTS, SCALES, SMALL
 from cujspec.graders.formats.numerals import as_fraction, scan_numbers
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, UNITS
@@ -41,12 +40,14 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}\p{{Katakana}}ー]]"
 _INNER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}\u00ad\u200b-\u200d\u2060]--[{_UNSPACED}\p{{Katakana}}ー]]"
 _HTML = "a|b|i|u|p|em|strong|br|hr|span|div|code|pre|li|ul|ol|h[1-6]|mark|answer|final_answer"
-_PATH = r"[[A-Za-z0-9\-_~%+=&?#@:.]--[ ]]"
+_PATH = r"[A-Za-z0-9\-_~%+=&?#@:./]"
 _TOKEN = rf"""(?V1x)
     (?P<plain>[A-Za-z]++(?=[ ](?![*/-])|[,.]?\n|[,][ ]|\Z))
   | (?P<markup>
-        </?(?:{_HTML})(?:[ ][a-z]+=[^<>\n]{{0,200}}|[ ]?/)?> | \\(?:text\w{{0,4}}|math\w\w|boxed|emph)(?=\{{)
-      | ```[a-z]{{1,12}}(?=\r?\n[^`]) | ^[ ]{{0,8}}>++(?=[ ]) | &(?:nbsp|quot|apos|\#39); | [™®©] | [*_`~]{{2,}}+
+        </?(?:{_HTML})(?:[ ][a-z]+=[^<>\n]{{0,200}}|[ ]?/)?>
+      | \\(?:text\w{{0,4}}|math\w\w|boxed|emph)(?=\{{)
+      | ```[a-z]{{1,12}}(?=\r?\n[^`]) | ^[ ]{{0,8}}>++(?=[ ])
+      | &(?:nbsp|quot|apos|\#39); | [™®©] | [*_`]{{2,}}+
     )
   | (?P<mark>
         (?<=[^\s\[])\[\d{{1,3}}\] | \[\^\d{{1,3}}\^?\] | (?<=\p{{L}}{{4}}|[.,”"]|\d{{4}})[⁰¹²³⁴-⁹]++
@@ -54,10 +55,10 @@ _TOKEN = rf"""(?V1x)
     )
   | (?<=\]\()(?P<link>https?://[^\s()]++)
   | (?P<address>
-        (?:[a-z]{{2,8}}://|www\.|(?<![\w/<*)\]])(?:~|\.\.?)?/(?=[\w.]))(?:{_PATH}|/)++
+        (?:[a-z]{{2,8}}://|www\.|(?<![\w/<*)\]])(?:~|\.\.?)?/(?=[\w.])){_PATH}++
       | (?<![\w.+-])[A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++
       | (?<![A-Za-z0-9.-])(?=[0-9]{{0,9}}[A-Za-z])[A-Za-z0-9][A-Za-z0-9-]{{1,62}}+
-        (?:(?:_++[A-Za-z0-9]++|\.[a-z][a-z0-9-]++(?![A-Z]))++)(?:/(?:{_PATH}|/)++)?
+        (?:(?:_++[A-Za-z0-9]++|\.[a-z][a-z0-9-]++(?![A-Z]))++)(?:/{_PATH}++)?
       | (?<![^\s(`"'*])\.[A-Za-z]{{2,}}+
     )
   | (?P<initials>
@@ -67,7 +68,7 @@ _TOKEN = rf"""(?V1x)
         (?P<sign>(?<![\w)%\-–−])[-−–])?
         (?:(?:US)?(?P<currency>[$€£¥₹₩₽])[ ]?(?P<late_sign>[-−])?)?
         (?P<digits>
-            (?:\d{{1,3}}(?:[,\u202f\u2009]\d{{3}})++(?!\d)|\d++|(?<![\w.])(?=\.\d))(?:[.:]\d++)*+
+            (?:\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:[.:]\d++)*+
             (?:,\d\d?(?![\d,])|/\d{{1,3}}(?![\d/]))?
         )
         (?P<glued>[⁰¹²³⁴-⁹¼-¾⅐-⅞](?<!\d{{4}}.)[⁰¹²³⁴-⁹]*+|['’]s\b|(?=[A-Za-z]){_INNER}++)?
@@ -76,11 +77,12 @@ _TOKEN = rf"""(?V1x)
         {_LETTER}{_INNER}*+(?:['’´]{_LETTER}{_INNER}*+)*+(?:[₀-₉]{_INNER}*+)*+
         (?: [+\#♯♭]++(?![\w+\#]) | \+\+ | (?<!\p{{L}}{{4}})[⁰¹²³⁴-⁹]++
           | (?<=\b(?:[A-Fa-fOo]|AB|ab))[-−](?![\w-]) | (?<=(?<!\*.{{0,80}})\b[A-Z])\*(?![\w*]) )?
-      | [\p{{Katakana}}ー][\p{{Katakana}}ー\p{{M}}ﾞﾟ]*+ | [〇零一二三四五六七八九十百千万萬亿億]++ | [{_UNSPACED}--\p{{P}}]\p{{M}}*+
+      | [\p{{Katakana}}ー][\p{{Katakana}}ー\p{{M}}ﾞﾟ]*+
+      | [〇零一二三四五六七八九十百千万萬亿億]++ | [{_UNSPACED}--\p{{P}}]\p{{M}}*+
     )
   | (?P<emoji>[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}✓--[❌❎✖🚫👎⛔]])
   | (?P<symbol>
-        &(?:amp;)? | != | [%％‰\p{{No}}\p{{Nl}}] | [\p{{Sm}}\p{{So}}\p{{Sc}}^--[|~$\ufffd]]
+        &(?:amp;)? | != | ~~ | [%％‰\p{{No}}\p{{Nl}}] | [\p{{Sm}}\p{{So}}\p{{Sc}}^--[|~$\ufffd]]
       | (?<=\b(?:\p{{L}}|\d{{1,20}})[ ]?)[*/](?=[ ]?(?:\p{{L}}\b|\d))
     )
 """
@@ -100,7 +102,11 @@ _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;\n\"“*_`({>#-]|\b(?:is|was|be|not|or
 _MONTH_KEYS = frozenset(map(fold, (*ENGLISH_MONTHS, *OTHER_MONTHS)))
 _FIGURES_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 _SYMBOLS = {"&": "and", "&amp;": "and", "%": "percent", "％": "percent", "°": "degree", "!=": "≠"}
-_PHRASE = 160  # No number in words is longer.
+_NUMBER_PHRASE = re.compile(
+    rf"[\w.,]{{1,30}}(?<![.,])(?:(?:,? |-)(?:and |a |point ){{0,2}}"
+    rf"(?:{'|'.join(sorted({*_NUMBER_WORDS, *SCALES, *PARTS}))})s?\b){{0,16}}",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -174,18 +180,25 @@ def _is_spoken_year(text: str, last: Token, key: str, start: int) -> bool:
 
 def _spelt_number(text: str, start: int) -> tuple[str, int] | None:
     """The number with words in it that starts here, as (digits, its end)."""
-    reach = re.compile(r"[\w ,.'’-]*").match(text, start, start + _PHRASE)
-    found = scan_numbers(text, start, reach.end() if reach else start)
+    words = _NUMBER_PHRASE.match(text, start)
+    if words is None:
+        return None
+    # "One" is told from the pronoun by the words on each side.
+    lead, end = (min(start, 10), words.end() + 10) if words[0].lower() == "one" else (0, words.end())
+    found = _first_number(text[start - lead : end], lead, len(words[0]))
+    return found and (found[0], start + found[1])
+
+
+@lru_cache(maxsize=1024)
+def _first_number(text: str, start: int, longest: int) -> tuple[str, int] | None:
+    found = scan_numbers(text, start)
     if not found or found[0].start != start or found[0].value is None:
         return None
     value = as_fraction(found[0].value)
     if value is None:
         return None
-    end = found[0].end
-    if percent := re.search(r" ?per ?cent$", text[start:end], re.IGNORECASE):
-        end = start + percent.start()
-    is_decimal = value > 1 and (value * 1000).denominator == 1 and value.denominator > 1
-    return (str(float(value)) if is_decimal and value < 10**9 else str(Fraction(value))), end
+    is_decimal = 1 < value < 10**9 and value.denominator > 1 and (value * 1000).denominator == 1
+    return str(float(value) if is_decimal else value), min(found[0].end - start, longest)
 
 
 def _add_number(tokens: list[Token], text: str, found: "regex.Match[str]") -> int:
