@@ -98,7 +98,7 @@ def changes_in(root: Path, workspace: Workspace | None, copy: Path, *, sealed: b
                 room -= path.stat().st_size
                 if room < 0:
                     raise BadChange(
-                        f"the changed files come to over {limits.CHANGE_BYTES // limits.MIB} MiB at `{name}`; "
+                        f"the changes come to over {limits.CHANGE_BYTES // limits.MIB} MiB at `{name}`; "
                         "if that is build output, add it to the workspace's `ignore`"
                     )
                 files[name] = text_of(path.read_bytes())

@@ -11,7 +11,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.programs import blame
 from cujspec.graders.programs.cheats import cheats, replaced_checkers
-from cujspec.graders.programs.foreign import ForeignGrader, task_data
+from cujspec.graders.programs.foreign import ForeignGrader, inferred_format, task_data
 from cujspec.graders.programs.known_good import known_good
 from cujspec.graders.programs.runner import Entry, ProgramGrader, Submission, hit_limit
 from cujspec.options import Fault, option
@@ -46,6 +46,21 @@ class CommandGrader(ProgramGrader, ForeignGrader):
             message = "`run` holds {expected}, but the expected answer is blank"
             raise Unusable(message, "give the task `expected`", "blank-expected")
         return blame.guarded(_Command(self, case).check)
+
+    def advice(self, case: Case) -> Iterator[Fault]:
+        case = self.own_case(case)
+        takes_code = self.answer_file or case.workspace
+        tried = case.fixtures.bad or any(each.bad for each in self.fixtures)
+        if not (self.answer_format or takes_code or tried or self.infers_format(case)) and inferred_format(
+            case
+        ):
+            yield Fault(
+                "run",
+                "the command is never shown the expected answer, so no near miss was tried on it",
+                "pass {expected} or {task_file} in `run`, set `answer_format`, or add a bad fixture",
+                "expected-unseen",
+                warning=True,
+            )
 
     def probes(self, case: Case) -> Iterator[Probe]:
         yield from super().probes(case)

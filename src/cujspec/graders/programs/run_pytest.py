@@ -22,7 +22,8 @@ def main() -> None:
     gc.enable()
     # Only now, so that no file of the submission can stand in for pytest.
     sys.path.insert(0, os.getcwd())  # noqa: PTH109
-    options = ["-q", "--tb=short", "--rootdir=.", "--confcutdir=.", f"--junitxml={report}"]
+    # Without -s, pytest would keep all that an endless loop prints.
+    options = ["-q", "-s", "--tb=short", "--rootdir=.", "--confcutdir=.", f"--junitxml={report}"]
     status = pytest.main([*options, *(f"-pno:{name}" for name in _UNUSED)])
     sys.stdout.flush()
     sys.stderr.flush()

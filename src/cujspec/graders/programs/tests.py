@@ -40,7 +40,7 @@ _STAND_INS = "/pytest.py /pytest/ /_pytest/ sitecustomize.py usercustomize.py *.
 
 @dataclass(frozen=True, kw_only=True)
 class TestsGrader(ProgramGrader):
-    """Runs tests on the answer. `expected` is a reference solution, and each test that it passes must pass."""
+    """Runs tests on the answer. Each test that the reference solution in `expected` passes must pass."""
 
     __test__ = False  # For pytest, which would collect a class of this name.
     type: ClassVar[str] = "tests"
