@@ -146,6 +146,11 @@ def _stated(text: str, standing: list[Span]) -> int | None:
     return None
 
 
+def _is_short(span: Span) -> bool:
+    """Whether it may be a citation, or brackets that are only being talked about."""
+    return span.end - span.start <= len("[123]")
+
+
 def _most_prominent(text: str, standing: list[Span]) -> int:
     """The last value that is set apart, so that a citation "[1]" after the answer is not taken for it."""
 
@@ -154,7 +159,7 @@ def _most_prominent(text: str, standing: list[Span]) -> int:
         before = text[max(0, span.start - 40) : span.start]
         if _OPENS_FENCE.search(before) or (_STARTS_LINE.search(before) and _ENDS_LINE.match(text, span.end)):
             return 2, at
-        return int(span.end - span.start > len("[123]")), at
+        return int(not _is_short(span)), at
 
     return _revision(standing, max(range(len(standing)), key=prominence))
 
@@ -165,7 +170,7 @@ def _revision(standing: list[Span], at: int) -> int:
     def shape(span: Span) -> object:
         value = span.found and span.found.value
         if isinstance(value, list):
-            return span.end - span.start > len("[123]"), [type(item) for item in value[:1]]
+            return _is_short(span), [type(item) for item in value[:1]]
         return set(value) if value else None
 
     wanted = shape(standing[at])
@@ -177,7 +182,7 @@ def _are_rivals(text: str, first: Span, second: Span) -> bool:
     if second.start - first.end > 200:
         return False
     gap = _FENCE_MARK.sub("", text[first.end : second.start])
-    if _CORRECTS.search(gap):
+    if _CORRECTS.search(gap) or (gap in ("", " ") and _is_short(second) and not _is_short(first)):
         return False
     return are_alternatives(text, first.end, second.start) or bool(_OFFERS_ANOTHER.match(gap))
 

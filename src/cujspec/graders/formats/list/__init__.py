@@ -11,7 +11,8 @@ from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.formats.list.items import Item, Readings, find_list, read_list
+from cujspec.graders.formats.list.finding import find_list, read_list
+from cujspec.graders.formats.list.items import Item, Readings
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided, as_reply, item_case, item_verdict, unwaived_probes
 from cujspec.graders.probe import Check, Probe

@@ -1,15 +1,12 @@
-"""The items of the list that a reply gives. Nothing here sees the expected answer."""
+"""Cutting the text of a list into items."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.nested import as_reply
 from cujspec.graders.reading.commit import Found
-from cujspec.graders.reading.json_text import find_json, spans, whole_json
-from cujspec.graders.reading.statements import statements
 from cujspec.patterns import LimitExceeded
 
 # An item as written, then without what may be decoration: "Paris (the capital)", "Paris".
@@ -17,174 +14,32 @@ Item: TypeAlias = tuple[str, ...]
 # The ways to cut one text into items, the likeliest first: is "Trinidad and Tobago" one or two?
 Readings: TypeAlias = tuple[tuple[Item, ...], ...]
 
-_BULLET = re.compile(r"([ \t]*+)(?:[-*+•‣◦–][ \t]++|•|\(?[0-9]{1,4}[.)][ \t]++|\(?[a-z]\)[ \t]++)(\S.*)")
+BULLET = re.compile(r"([ \t]*+)(?:[-*+•‣◦–][ \t]++|•|\(?[0-9]{1,4}[.)][ \t]++|\(?[a-z]\)[ \t]++)(\S.*)")
 _NUMBER_MARK = re.compile(r"(?:^|\s)\(?([0-9]{1,4})[.)]\s")
 _EMPTY = re.compile(
     r"\W*(?:none(?: of (?:them|these))?|nothing|there (?:are|is) none|(?:the |an )?empty(?: list| set)?"
     r"|no (?:items|results|matches|solutions))\W*|∅|\\emptyset|\\varnothing",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
-    r"(?:The|They|These|Those|There|Here|Its?|My|Our|Your|Their|So|Sure|Thus|Hence|Therefore|I)\b"
-    r"[^.!?;]{0,200}?(?:\b(?:are|were|is|was|includes?|would be)|['’](?:re|s)(?= ))\s+"
-)
-_TRAILER = re.compile(r" (?:are|were) (?:the|all|both) [^,;]{0,100}\Z")
-_PLEASANTRY = re.compile(
-    r"(?:let me know|(?:i )?hope (?:this|that)|feel free|would you like|is there anything)\b"
-    r"|(?:sure|certainly|of course|okay|ok)[.!]\Z",
+_DOUBT = re.compile(
+    r"^\W*(?:\w+ ){0,2}(?:or|not|no|and|also)\b|^[\w ]{0,12}n['’]t\b|\?"
+    r"|\b(?:maybe|perhaps|possibly|wrong|incorrect|unsure|not sure|(?:could|might) be)\b",
     re.IGNORECASE,
 )
-_CONCLUSION = re.compile(r"\W*(?:so|thus|hence|therefore|in (?:summary|conclusion)|final|results?)\b", re.I)
-_MORE = re.compile(r"\b(?:also|additional\w*|others?|more|maybe|possibly|perhaps|or|alternative\w*)\b", re.I)
-_ADDS = re.compile(r"\W*(?:also|and|plus|or|maybe|possibly|perhaps|alternatively|additionally)\b", re.I)
-_DENIES = re.compile(r"(?:\bnot|n['’]t|\bnever|\bincorrect|\bwrong|\bexclud\w+)\b", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(?:or|not|no|maybe|perhaps|possibly|and|also|wrong|incorrect)\b|n['’]t|\?", re.I)
 _GLOSS = re.compile(r" [-–—] |—|: | \((?=[^()]*\)\Z)")
 _NAMED = re.compile(r"[A-Za-z]\w{0,20} ?= ?")
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)][a-z0-9)][a-z0-9)][.!?]) +(?=[A-Z])")
 _CUT = re.compile(
     r"""(?:(?<![^\s(\[{,;])(?:"[^"\n]{0,300}+"|“[^”\n]{0,300}+”|'[^'\n]{0,300}+'(?!\w)))"""
     r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>;|(?<!\\)[,，、]| (?:and|&) )"
 )
 _GROUPED = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
 _BEFORE_YEAR = re.compile(r"(?:(?<=[a-z.] [0-9])|(?<=[a-z.] [0-9]{2})|(?<=[0-9](?:st|nd|rd|th))), [0-9]{4}\b")
-_CITATION = re.compile(r"\[[0-9]{1,3}\]")
-_ITEM_BEFORE = re.compile(r"(?<!Sure)(?<!So)(?:[,;]| and) *\Z")
-_ITEM_AFTER = re.compile(r" *(?:[,;]|and ) *\S{1,40}(?:,|\s*\Z)")
-_BETWEEN_BOXES = re.compile(r"\}[\s$,;\\()]*(?:(and|or)[\s$\\(]*)?(?:\w ?= ?)?\\boxed\s*\{")
 _WRAPPERS = (("\\{", "\\}"), ("[", "]"), ("{", "}"), ("(", ")"))
 _MARKS = (("**", "**"), ("`", "`"), ("*", "*"), ('"', '"'), ("'", "'"), ("“", "”"), ("$", "$"))
 
 
-def find_list(reply: str) -> Found[Readings] | None:
-    """The list that a reply commits to."""
-    if found := _array(whole_json(reply)):
-        return found
-    stated = list(islice(statements(reply), 50))
-    if stated and stated[0].boxed:
-        boxes = [stated[0]]
-        for later, earlier in pairwise(stated):
-            between = earlier.boxed and _BETWEEN_BOXES.fullmatch(reply, earlier.end, later.start)
-            if not between:
-                break
-            if between[1] == "or":
-                return None
-            boxes.insert(0, earlier)
-        return _inline(", ".join(reply[box.start : box.end] for box in boxes))
-    return _in_prose(reply[stated[0].start :] if stated else reply, stated=bool(stated))
-
-
-def read_list(text: str) -> Found[Readings] | None:
-    """The items of a text that is a list and nothing else."""
-    if found := _array(whole_json(text)):
-        return found
-    lines = _lines(text)
-    if len(lines) == 1 and not _BULLET.fullmatch(lines[0]):
-        return _inline(lines[0])
-    return _one_a_line(text.strip(), lines) if lines else None
-
-
-def _array(found: Found[object] | None) -> Found[Readings] | None:
-    if found is None or not isinstance(found.value, list):
-        return None
-    return Found(found.text, (tuple((as_reply(item),) for item in found.value),))
-
-
-def _lines(text: str) -> list[str]:
-    lines = [
-        line.rstrip() for line in text.split("\n") if line.strip() and not line.strip().startswith("```")
-    ]
-    if len(lines) > limits.REPLY_ITEMS:
-        raise LimitExceeded(f"the reply has over {limits.REPLY_ITEMS:,} lines")
-    return lines
-
-
-def _in_prose(reply: str, *, stated: bool) -> Found[Readings] | None:
-    lines = [line for line in _lines(reply) if not _PLEASANTRY.match(line.strip())]
-    if not lines:
-        return None
-    marked = [at for at, line in enumerate(lines) if _BULLET.fullmatch(line)]
-    if marked and (marked[0] == 0 or not stated):
-        return _bulleted(lines, marked)
-    if stated:  # What follows the stated list only explains it, unless it adds to it.
-        lines = _lines(
-            re.split(r"\n[ \t\r]*\n(?![ \t]*(?:Also|And|Or|Maybe)\b)", reply.strip(), maxsplit=1)[0]
-        )
-        reply = "\n".join(lines)
-    if _gives_an_array(reply):
-        return _array(find_json(reply))
-    headings = [at for at, line in enumerate(lines[:-1]) if line.rstrip("*_").endswith(":")]
-    if headings:
-        if _DENIES.search(lines[headings[-1]]):
-            return None
-        lines = lines[headings[-1] + 1 :]
-    if len(lines) > 1 and not any(map(_is_sentence, lines)):
-        return _one_a_line("\n".join(lines), lines)
-    if not lines or any(_ADDS.match(line) for line in lines[1:]):
-        return None
-    return _sentence(lines[0 if stated else -1].strip(), stated=stated)
-
-
-def _gives_an_array(reply: str) -> bool:
-    """Whether the list is a JSON array, as against one with arrays for items or with citations."""
-    arrays = [span for span in islice(spans(reply), 50) if span.found and reply[span.start] == "["]
-    for start, end, _ in arrays:
-        if _ITEM_BEFORE.search(reply, max(0, start - 10), start) or _ITEM_AFTER.match(reply, end):
-            return False
-    return any(
-        not (_CITATION.fullmatch(reply, start, end) and "," in reply[:start]) for start, end, _ in arrays
-    )
-
-
-def _is_sentence(line: str) -> bool:
-    return bool(_LEAD_IN.match(line.strip())) or (line[-1] in ".!?" and line.count(" ") > 4)
-
-
-def _bulleted(lines: list[str], marked: list[int]) -> Found[Readings] | None:
-    """The last run of bullets, with earlier runs that only a group's heading parts from it."""
-    after = [line for line in lines[marked[-1] + 1 :] if not line[0].isspace()]
-    if after and _ADDS.match(after[0]):
-        return None
-    if after and _CONCLUSION.match(after[-1]):
-        summary = _sentence(after[-1], stated=False)
-        if summary and len(summary.value[0]) > 1 and _LEAD_IN.match(after[-1]):
-            return summary
-    runs = [[marked[0]]]
-    for earlier, later in pairwise(marked):
-        between = [line for line in lines[earlier + 1 : later] if not line[0].isspace()]
-        if all(map(_continues, between)):
-            runs[-1].append(later)
-        else:
-            runs.append([later])
-    run = next((run for run in reversed(runs) if not (run[0] and _denies_list(lines[run[0] - 1]))), None)
-    if run is None:
-        return None
-    bullets = [found for at in run if (found := _BULLET.fullmatch(lines[at]))]
-    depth = min(len(bullet[1]) for bullet in bullets)
-    # Deeper bullets describe their parent, unless that is only a heading for them.
-    kept, under_heading = [], False
-    for bullet, following in zip(bullets, [*bullets[1:], None], strict=True):
-        if len(bullet[1]) < depth + 2:
-            has_children = following is not None and len(following[1]) >= depth + 2
-            under_heading = has_children and bullet[2].rstrip("*_").endswith(":")
-            kept += [] if under_heading else [bullet[0]]
-        elif under_heading:
-            kept.append(bullet[0])
-    return _one_a_line("\n".join(lines[run[0] : run[-1] + 1]), kept)
-
-
-def _denies_list(heading: str) -> bool:
-    return heading.rstrip("*_").endswith(":") and bool(_DENIES.search(heading.rpartition(". ")[2]))
-
-
-def _continues(heading: str) -> bool:
-    if _CONCLUSION.match(heading) or _denies_list(heading):
-        return False
-    return heading.count(" ") < 3 or bool(_MORE.search(heading))
-
-
-def _one_a_line(text: str, lines: list[str]) -> Found[Readings] | None:
-    texts = [bullet[2] if (bullet := _BULLET.fullmatch(line)) else line for line in lines]
+def one_a_line(text: str, lines: list[str]) -> Found[Readings] | None:
+    texts = [bullet[2] if (bullet := BULLET.fullmatch(line)) else line for line in map(_bounded, lines)]
     readings = [texts]
     if len(texts) == 1:
         readings += [_numbered_in_line(lines[0].strip()), *_cuts(texts[0])]
@@ -193,31 +48,9 @@ def _one_a_line(text: str, lines: list[str]) -> Found[Readings] | None:
     return _found(text, readings)
 
 
-def _sentence(line: str, *, stated: bool) -> Found[Readings] | None:
-    sentences = [each for each in _SENTENCE_END.split(line) if not _PLEASANTRY.match(each)]
-    if not sentences or any(_ADDS.match(each) for each in sentences[1:]):
-        return None
-    text = sentences[0 if stated else -1]
-    label, colon, rest = text.replace(":**", ":").partition(": ")
-    if colon and ": " not in rest and not re.search(r"[;(\[{]|\d,", label) and not _lists_items(label):
-        lead, text = label, rest
-    elif found := _LEAD_IN.match(text):
-        lead, text = found[0], text[found.end() :]
-    else:
-        lead, text = "", _TRAILER.sub("", text[-200:]) if len(text) <= 200 else text
-    if _DENIES.search(lead) or re.match(r"\W*(?:not|neither)\b", text):
-        return None
-    return _inline(text, whole=line if len(sentences) > 1 or lead else None)
-
-
-def _lists_items(label: str) -> bool:
-    """Whether the text before a colon is items, and not words that lead in to them."""
-    return "," in label and not re.search(r"\b(?:are|is|were|the|here|these)\b", label.rpartition(",")[2])
-
-
-def _inline(text: str, whole: str | None = None) -> Found[Readings] | None:
+def inline(text: str, whole: str | None = None) -> Found[Readings] | None:
     """`whole` is the line before its lead-in was cut, which may have been part of an item."""
-    text = text.strip()
+    text = _bounded(text.strip())
     bare = _unmarked(text.removesuffix("."))
     readings: list[list[str]] = []
     if _EMPTY.fullmatch(bare):
@@ -230,9 +63,15 @@ def _inline(text: str, whole: str | None = None) -> Found[Readings] | None:
             readings += _cuts(inside)
             break
     readings += [_numbered_in_line(bare), *_cuts(bare)]
-    if whole is not None:
+    if whole is not None and len(whole) <= limits.LIST_LINE_CHARACTERS:
         readings += _cuts(whole)
     return _found(text, readings)
+
+
+def _bounded(line: str) -> str:
+    if len(line) > limits.LIST_LINE_CHARACTERS:
+        raise LimitExceeded(f"a line of the list is over {limits.LIST_LINE_CHARACTERS:,} characters long")
+    return line
 
 
 def _stays_inside(text: str) -> bool:
@@ -302,7 +141,7 @@ def _spellings(text: str) -> Item:
     spellings = [bare, text]
     if named := _NAMED.match(bare):
         spellings.append(bare[named.end() :])
-    if (gloss := _GLOSS.search(bare.replace(":**", "**:"))) and not _DOUBT.search(bare[gloss.end() :][:12]):
+    if (gloss := _GLOSS.search(bare.replace(":**", "**:"))) and not _DOUBT.search(bare[gloss.end() :]):
         head, tail = bare.replace(":**", "**:")[: gloss.start()], bare[gloss.end() :]
         if re.search(r"[^\W\d]{3}", tail):  # Words, as "3 - 5" has none.
             spellings.append(_unmarked(head.strip()))
