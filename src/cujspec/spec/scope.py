@@ -25,6 +25,9 @@ from cujspec.spec.plan import Gate
 from cujspec.wording import suggest
 from cujspec.workspaces.options import Workspace
 
+# These are written about a hash, so a workspace or a glob that takes them in could never match its lock.
+_RECORDS = (".cuj.lock", ".cuj.scorings")
+
 
 class Scope:
     def __init__(self, path: Path, named: PlacedDict, diagnostics: list[Diagnostic], all_named: bool) -> None:
@@ -85,7 +88,7 @@ class Scope:
     def digests(self, paths: Iterable[Path]) -> dict[str, str]:
         """Raises Unusable."""
         try:
-            names = sorted({self.from_root(path) for path in paths})
+            names = sorted({self.from_root(path) for path in paths if not path.name.endswith(_RECORDS)})
             for name in names:
                 if name not in self._digests:
                     self._digests[name] = file_digest(self.root / name)
