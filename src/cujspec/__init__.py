@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from cujspec.api.plan import plan as plan
     from cujspec.api.report import summarize_run as summarize_run
     from cujspec.api.report import write_report as write_report
+    from cujspec.api.resume import resume as resume
     from cujspec.api.review import review as review
+    from cujspec.api.run import run as run
     from cujspec.api.scan import scan as scan
+    from cujspec.api.score import score as score
     from cujspec.api.seal import keygen as keygen
     from cujspec.api.seal import seal as seal
     from cujspec.api.seal import unseal as unseal
+    from cujspec.api.status import status as status
     from cujspec.api.suite import ProvenSuite as ProvenSuite
     from cujspec.api.suite import check as check
     from cujspec.api.suite import load as load
@@ -43,6 +47,10 @@ _EXPORTS = {
     "grader": "api.grader",
     "compile_spec": "api.compile",
     "open_build": "emit.runtime",
+    "score": "api.score",
+    "run": "api.run",
+    "resume": "api.resume",
+    "status": "api.status",
     "plan": "api.plan",
     "summarize_run": "api.report",
     "write_report": "api.report",

@@ -52,6 +52,7 @@ def score(
     `columns` names the files' own columns, as {"id": "task_id"}. `notify` is told what was skipped.
     """
     paths, folder, columns = as_paths(outputs), Path(folder), dict(columns or {})
+    check_jobs(jobs)
     _check_paths(paths, folder)
     check_free(folder, overwrite=overwrite)
     suite = proven(spec, key_file, notify)
@@ -62,6 +63,7 @@ def score(
         exploratory=exploratory,
         against=None if against is None else Path(against),
         subject=as_paths(subject),
+        notify=notify,
     )
     task_ids, most_epochs = outline.task_ids, None if outline.exploratory else outline.planned_epochs
     inputs = [
@@ -74,10 +76,17 @@ def score(
         total = sum(1 for _ in Intake(suite, sources, task_ids, most_epochs).outputs())
     baseline = outline.against.tally() if outline.against else None
     command = ["cujspec", "score", os.fspath(spec), *map(str, paths), "-o", str(folder)]
-    members = {"kind": "score", "command": command, "inputs": inputs, "columns": columns, "jobs": jobs}
+    members = {
+        "kind": "score",
+        "command": command,
+        "inputs": inputs,
+        "columns": columns,
+        "jobs": jobs,
+        "cluster": scheduler is not None,
+    }
     intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
     with (
-        open_place(suite, task_ids, None, scheduler) as place,
+        open_place(folder, suite, task_ids, None, scheduler) as place,
         resumable(folder, notify),
         claimed(folder, overwrite=overwrite),
     ):
@@ -110,6 +119,11 @@ def proven(spec: StrPath, key_file: StrPath | None, notify: Notify) -> Suite:
     if codes := sorted({each.code for each in suite.warnings}):
         notify(f"the spec has warnings ({', '.join(codes)}): `cujspec check {os.fspath(spec)}` shows them")
     return suite
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be at least 1")
 
 
 def as_paths(paths: StrPath | Sequence[StrPath]) -> list[Path]:

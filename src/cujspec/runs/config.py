@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
-from cujspec.errors import CujspecError, InputError
+from cujspec.errors import InputError
 from cujspec.lock.engine import engine_versions
 from cujspec.lock.registration import Registration, register
 from cujspec.runs import layout
@@ -15,6 +15,7 @@ from cujspec.runs.creation import furnish, write_config
 from cujspec.runs.folder import Run, open_run
 from cujspec.runs.owner import now
 from cujspec.runs.selection import Selection, select
+from cujspec.runs.stops import Notify
 from cujspec.spec.hashing import digest, file_digest
 from cujspec.spec.model import Suite
 
@@ -39,15 +40,28 @@ class Outline:
         return self.suite.plan.epochs if self.suite.plan else 1
 
     @property
+    def holdout_left_out(self) -> bool:
+        held_out = self.suite.sealed or any(task.split == "holdout" for task in self.suite.tasks.values())
+        return self.exploratory and bool(held_out)
+
+    @property
     def has_holdout(self) -> bool:
         return any(self.suite.tasks[task_id].split == "holdout" for task_id in self.task_ids)
 
 
 def outline_of(
-    suite: Suite, selection: Selection, *, exploratory: bool, against: Path | None, subject: Iterable[Path]
+    suite: Suite,
+    selection: Selection,
+    *,
+    exploratory: bool,
+    against: Path | None,
+    subject: Iterable[Path],
+    notify: Notify,
 ) -> Outline:
     registration = register(suite, exploratory=exploratory or selection.is_exploratory)
     tasks = select(suite, selection, exploratory=registration.kind == "exploratory")
+    if suite.gates and selection.is_exploratory and not exploratory:
+        notify("--lane, --ids and --limit make the run exploratory, so its gates are only shown")
     subjects = [
         {"name": path.as_posix(), "path": str(path.absolute()), "digest": subject_digest(path)}
         for path in subject
@@ -109,10 +123,3 @@ def input_digest(files: Sequence[Path], suite: Suite, task_ids: Iterable[str]) -
 
         return keyed_digest(suite.key, " ".join(parts))
     return " ".join(parts)
-
-
-def changed(run: Run, what: str) -> CujspecError:
-    return CujspecError(
-        f"{what}, so {run.path} cannot be resumed: one run must be of one thing. "
-        "Put it back as it was, or start a new run."
-    )

@@ -34,9 +34,14 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
                 f"{folder} already holds a run: finish it with `cujspec resume {folder}`, "
                 "replace it with --overwrite, or choose another folder"
             )
-    elif folder.exists() and not (folder / _OLD_CONFIG).exists():
-        if not folder.is_dir() or any(each.name not in _BEFORE_CONFIG for each in folder.iterdir()):
-            raise refuse_foreign(folder)
+    elif folder.exists() and not _is_half_started(folder):
+        raise refuse_foreign(folder)
+
+
+def _is_half_started(folder: Path) -> bool:
+    if not folder.is_dir():
+        return False
+    return (folder / _OLD_CONFIG).exists() or all(each.name in _BEFORE_CONFIG for each in folder.iterdir())
 
 
 @contextmanager

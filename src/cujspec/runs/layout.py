@@ -9,7 +9,7 @@ AGAINST = "against.json"  # The counts of the run given with --against, which ma
 STATUS = "status.jsonl"
 OUTPUTS = "outputs.jsonl"
 ATTEMPTS = "attempts.jsonl"  # A line before each start of the agent.
-NOTES = "notes.jsonl"  # Reviews and reworks.
+NOTES = "notes.jsonl"  # Reviews, reworks, and each time that the run reached its end.
 EVERYTHING = (CONFIG, SUITE, LOCK, AGAINST, STATUS, OUTPUTS, ATTEMPTS, NOTES)
 
 # Suffixes of those names.

@@ -17,8 +17,11 @@ from cujspec.spec.model import Suite, Task
 class Producer(Protocol):
     """Who answers the tasks. It is pickled to reach a cluster's workers, and called from many threads."""
 
+    def portable(self) -> "Producer":
+        """Itself, with whatever it needs of this machine's files."""
+
     def prepare(self, tasks: Sequence[Task], scratch: Path | None) -> "Producer":
-        """Itself, ready to work on this machine. A worker gives a folder to unpack into. Raises InputError."""
+        """Itself, ready to work here. A worker gives a folder to unpack into. Raises InputError."""
 
     def produce(self, task: Task, epoch: int, timeout: float) -> Output:
         """One attempt. It may use the task's prompt, `vars` and workspace, and never its answers."""
@@ -81,12 +84,12 @@ def ready_machine(
 
 @contextmanager
 def open_place(
-    suite: Suite, task_ids: Sequence[str], producer: Producer | None, scheduler: str | None
+    folder: Path, suite: Suite, task_ids: Sequence[str], producer: Producer | None, scheduler: str | None
 ) -> Iterator[Place]:
     if scheduler is None:
         yield ready_machine(suite, task_ids, producer)
         return
     from cujspec.runs.cluster import connected
 
-    with connected(scheduler, suite, task_ids, producer) as cluster:
+    with connected(scheduler, folder, suite, task_ids, producer) as cluster:
         yield cluster

@@ -27,7 +27,12 @@ from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import SNAPSHOT_NAME, from_snapshot
 from cujspec.wording import shorten
 
-_SERVE = "import pickle, sys; sys.path = pickle.load(sys.stdin.buffer); from cujspec.runs.pool import serve; serve()"
+_SERVE = """
+import pickle, sys
+sys.path = pickle.load(sys.stdin.buffer)
+from cujspec.runs.pool import serve
+serve()
+"""
 
 
 class _Worker:

@@ -127,8 +127,8 @@ def line_of(record: Record) -> str:
     lane = record["lane"]
     return (
         f'{{"id": {_quoted(record["id"])}, "epoch": {record["epoch"]}, '
-        f'"lane": {"null" if lane is None else _quoted(lane)}, "status": "{record["status"]}", "reason": null, '
-        f'"answer": {_quoted(answer)}, "explanation": {_quoted(record["explanation"])}, '
+        f'"lane": {"null" if lane is None else _quoted(lane)}, "status": "{record["status"]}", '
+        f'"reason": null, "answer": {_quoted(answer)}, "explanation": {_quoted(record["explanation"])}, '
         f'"score": {record["score"]!r}, "parts": null, "strict": {"true" if record["strict"] else "false"}, '
         f'"output": {_quoted(output)}, "failure_mode": null}}\n'
     )

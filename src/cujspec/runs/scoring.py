@@ -1,4 +1,4 @@
-"""Grading a stream of stored outputs into status.jsonl: a batch is read, graded, written, counted and forgotten."""
+"""Stored outputs into status.jsonl: a batch is read, graded, written, counted and forgotten."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -32,6 +32,7 @@ def score_outputs(
         for lines, rows in batches:
             status.write(lines)
             advance(rows)
+    run.add_note("finish", "")
 
 
 def _graded_lines(

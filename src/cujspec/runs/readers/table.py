@@ -113,7 +113,7 @@ def _stored_rows(
 
 
 def is_error(cell: Data) -> bool:
-    """Whether an `error` cell reports one. Tools and spreadsheets have many ways to write that it does not."""
+    """Whether an `error` cell reports one. Tools have many ways to write that it does not."""
     if isinstance(cell, str):
         return cell.strip().lower() not in ("", "null", "none", "nan", "na", "n/a", "false", "0", "{}", "[]")
     return bool(cell) and cell == cell  # NaN is how pandas writes an empty cell.

@@ -1,0 +1,96 @@
+"""Finishing a run: its unstarted work, and its errors."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.tally import Tally
+from cujspec.api.score import StrPath, check_jobs
+from cujspec.errors import InputError
+from cujspec.runs.agent import AgentCommand
+from cujspec.runs.cells import CellSet
+from cujspec.runs.creation import drop_replaced
+from cujspec.runs.driving import drive
+from cujspec.runs.folder import Run, open_run
+from cujspec.runs.intake import Intake
+from cujspec.runs.outputs import Output
+from cujspec.runs.owner import owning
+from cujspec.runs.places import open_place
+from cujspec.runs.records import saved_output
+from cujspec.runs.resumption import require_rework, unchanged, unchanged_sources
+from cujspec.runs.scoring import score_outputs
+from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.sealing import find_key
+
+
+def resume(
+    folder: StrPath,
+    *,
+    reworked: str | None = None,
+    key_file: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    notify: Notify = silent,
+) -> Summary:
+    """Go on with a run of either kind. No result that is not an error is ever tried again."""
+    check_jobs(jobs)
+    if reworked is not None and not reworked.strip():
+        raise InputError("--reworked needs the root cause that you found, in words")
+    folder, key = Path(folder), find_key(None if key_file is None else Path(key_file))
+    open_run(folder)  # Before the lock's file is put into a folder that may not be a run.
+    with resumable(folder, notify), owning(folder):
+        run = unchanged(open_run(folder, key), notify)
+        if run.config.get("cluster") == (scheduler is not None):
+            jobs = jobs or run.config["jobs"]
+        elif scheduler is None:
+            notify("the run began on a cluster, and goes on here: pass --scheduler to use one")
+        go_on = _drive_the_rest if run.config["kind"] == "run" else _score_the_rest
+        tally = go_on(run, reworked, jobs, scheduler, notify)
+        drop_replaced(folder)
+        return summarize(run.suite, run.facts(), tally)
+
+
+def _drive_the_rest(
+    run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
+) -> Tally:
+    agent = run.config["agent"]
+    producer = AgentCommand.parse(agent["command"], agent["output"], run.locate(agent["folder"]))
+    modes = Counter(
+        each.get("failure_mode") or "unknown" for each in run.records() if each["status"] == "error"
+    )
+    require_rework(run, modes, reworked)
+    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler) as place:
+        drive(run, place, jobs, notify)
+    return run.tally()
+
+
+def _score_the_rest(
+    run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
+) -> Tally:
+    config, sources = run.config, unchanged_sources(run)
+    tally, recorded = Tally(run.suite), CellSet()
+    modes: Counter[str] = Counter()
+    regrade: list[Output] = []
+    for record in run.records():
+        recorded.add(record["id"], record["epoch"])
+        if record["status"] == "error":
+            modes[record.get("failure_mode") or "unknown"] += 1
+        # An error that came in the outputs file would only come again.
+        if record["status"] == "error" and "fault" not in record:
+            regrade.append(saved_output(record))
+        else:
+            tally.add(record)
+    require_rework(run, modes, reworked)
+    most_epochs = None if run.facts().exploratory else config["epochs"]
+    intake = Intake(run.suite, sources, config["task_ids"], most_epochs)
+
+    def outputs() -> Iterator[Output]:
+        yield from regrade
+        yield from (output for output in intake.outputs() if (output[0], output[1]) not in recorded)
+
+    with open_place(run.path, run.suite, config["task_ids"], None, scheduler) as place:
+        score_outputs(run, outputs(), place, tally, jobs=jobs, total=None)
+    for line in intake.notes():
+        notify(line)
+    return tally

@@ -1,0 +1,36 @@
+"""`cujspec run`."""
+
+from typing import Any
+
+import click
+
+from cujspec.api.run import run
+from cujspec.cli.common import PATH, note
+from cujspec.cli.running import finish, new_run_options, stop_cleanly_on_terminate, working_options
+
+
+@click.command("run")
+@click.argument("spec", type=PATH)
+@click.option(
+    "--agent", required=True, metavar="CMD", help="The command that answers one task. No shell runs it."
+)
+@click.option(
+    "--agent-output",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="What the agent prints: text, or JSON such as a transcript.",
+)
+@click.option(
+    "--epochs", type=click.IntRange(min=1), metavar="N", help="Attempts at each task. Default: the plan's."
+)
+@new_run_options
+@working_options
+@click.pass_context
+def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
+    """Drive an agent, and grade what it does.
+
+    The agent starts once for each task and epoch, in a fresh copy of the task's workspace, with
+    the prompt on stdin. What it prints, and what it changes there, is its output.
+    """
+    stop_cleanly_on_terminate()
+    finish(ctx, run(**options, notify=note), output_format)

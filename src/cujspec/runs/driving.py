@@ -1,0 +1,125 @@
+"""Asking for each output, saving it, and then grading it, so that no kill loses or repeats work."""
+
+from collections import deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cujspec.progress import progress
+from cujspec.runs import layout
+from cujspec.runs.cells import Cell, CellSet
+from cujspec.runs.folder import Run
+from cujspec.runs.grading import lines_of
+from cujspec.runs.journal import Journal
+from cujspec.runs.outputs import Failure, Output
+from cujspec.runs.places import AttemptLost, Place, core_count
+from cujspec.runs.records import saved_output, saved_record
+from cujspec.runs.stops import Notify
+from cujspec.runs.threads import WAKE_SECONDS, thread_pool
+from cujspec.wording import count
+
+_ERRORS_BEFORE_STOPPING = 5
+_MOST_DEFAULT_JOBS = 8
+_INTERRUPTED = Failure(
+    "machine", "attempt interrupted", "the last allowed attempt was stopped before it ended"
+)
+
+
+class Job(NamedTuple):
+    cell: Cell
+    attempts: int  # So far.
+    saved: Output | None  # If there is one, it is graded and the agent is not asked.
+
+
+def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
+    """Do all that is left of the run, with one further attempt for each error."""
+    queue, spent = _left_to_do(run)
+    if spent:
+        notify(f"{count(spent, 'error')} cannot be retried: `agent.max_attempts` is used up")
+    jobs = jobs or place.slots or min(core_count(), _MOST_DEFAULT_JOBS)
+    errors, any_success = 0, False
+    with (
+        Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
+        Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
+        Journal(run.path / layout.STATUS) as status,
+        progress("running", len(queue)) as advance,
+        thread_pool(jobs, place.cancel) as pool,
+    ):
+        steps = _Steps(run, place, attempts, outputs, status)
+        running: set[Future[bool]] = set()
+        while True:
+            while queue and len(running) < jobs and (any_success or errors < _ERRORS_BEFORE_STOPPING):
+                running.add(pool.submit(steps.finish, queue.popleft()))
+            if not running:
+                break
+            done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
+            for future in done:
+                errored = future.result()
+                errors, any_success = errors + errored, any_success or not errored
+                advance(1)
+    if queue:
+        notify(
+            f"stopped early, since the first {errors} results were all errors: "
+            f"mend the cause, and go on with `cujspec resume {run.path}`"
+        )
+    else:
+        run.add_note("finish", "")
+
+
+def _left_to_do(run: Run) -> tuple[deque[Job], int]:
+    """The jobs, least tried first, and how many errors have no attempt left."""
+    policy, attempts = run.suite.agent, run.attempts()
+    settled, errored = CellSet(), CellSet()
+    for record in run.records():
+        (errored if record["status"] == "error" else settled).add(record["id"], record["epoch"])
+    saved = {
+        cell: saved_output(record)
+        for record in run.saved_outputs()
+        if (cell := (record["id"], record["epoch"])) not in settled
+    }
+    jobs, spent = [], 0
+    for epoch in range(1, run.config["epochs"] + 1):
+        for task_id in run.config["task_ids"]:
+            if (cell := (task_id, epoch)) in settled:
+                continue
+            output = saved.get(cell)
+            if output is not None and not (output[3] and output[3].is_error(policy)):
+                jobs.append(Job(cell, 0, output))
+            elif attempts[cell] < policy.max_attempts:
+                jobs.append(Job(cell, attempts[cell], None))
+            elif cell in errored:
+                spent += 1
+            else:
+                jobs.append(Job(cell, attempts[cell], output or (*cell, None, _INTERRUPTED, None)))
+    return deque(sorted(jobs, key=lambda job: job.attempts)), spent
+
+
+@dataclass(frozen=True)
+class _Steps:
+    run: Run
+    place: Place
+    attempts: Journal
+    outputs: Journal
+    status: Journal
+
+    def finish(self, job: Job) -> bool:
+        """Whether it ended in an error."""
+        task_id, epoch, value, failure, _ = job.saved or self._asked(job)
+        records = self.place.grade([(task_id, epoch, value, failure, None)])
+        self.status.write(lines_of(self.run.suite, records))
+        return bool(records[0]["status"] == "error")
+
+    def _asked(self, job: Job) -> Output:
+        suite, (task_id, epoch) = self.run.suite, job.cell
+        for attempt in range(job.attempts + 1, suite.agent.max_attempts + 1):
+            # On record before it starts: killing an attempt that is going badly must not buy another.
+            self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt})
+            try:
+                output = self.place.produce(task_id, epoch)
+            except AttemptLost:
+                continue
+            self.outputs.write(lines_of(suite, [saved_record(output) | {"attempt": attempt}]))
+            if output[3] and output[3].fault == "machine":
+                self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt - 1})
+            return output
+        return task_id, epoch, None, _INTERRUPTED, None
