@@ -28,8 +28,9 @@ class Finding:
     message: str
     holds: bool = False  # It turns a pass into `inconclusive` until it is reviewed.
     about: str = ""  # What tells it from other findings of its code, such as its lane.
-    lines: tuple[str, ...] = ()  # Examples and the mend.
     details: Mapping[str, Data] = field(default_factory=dict)
+    examples: tuple[str, ...] = ()
+    mends: tuple[str, ...] = ()
     reviewed: bool = False
 
     @property
@@ -101,7 +102,7 @@ def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
         f" baseline ({span(band)})"
     )
     details = {"baseline": float(baseline), "band": list(band), "side": side.split()[-1]}
-    yield Finding("outside-noise-band", message, side != "above", side.replace(" ", "-"), (), details)
+    yield Finding("outside-noise-band", message, side != "above", side.replace(" ", "-"), details)
 
 
 def _multiple_failure_modes(tally: Tally) -> Iterator[Finding]:
@@ -109,7 +110,7 @@ def _multiple_failure_modes(tally: Tally) -> Iterator[Finding]:
         modes = sorted(tally.modes)
         message = f"the errors are of {len(modes):,} kinds, so retrying is unlikely to mend them"
         about = f"{crc32(ascii(modes).encode('ascii')):08x}"
-        yield Finding("multiple-failure-modes", message, True, about, (), {"failure_modes": modes})
+        yield Finding("multiple-failure-modes", message, True, about, {"failure_modes": modes})
 
 
 def _underpowered(suite: Suite, floor: Figures) -> Iterator[Finding]:
@@ -151,7 +152,7 @@ def _uniform_lanes(
             details["pattern"] = "one-signature"
         else:
             continue
-        yield Finding("uniform-lane", message, holds, f"{details['pattern']}:{name}", (), details)
+        yield Finding("uniform-lane", message, holds, f"{details['pattern']}:{name}", details)
 
 
 def _shared_signature(tally: Tally, tasks: Sequence[Task]) -> str | None:
@@ -168,9 +169,13 @@ def _shared_signature(tally: Tally, tasks: Sequence[Task]) -> str | None:
 
 
 def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Iterator[Finding]:
+    suite, tasks = tally.suite, tally.suite.tasks
     if not tally.deflated:
+        would_hold = suite.plan and suite.plan.on_finding.get("format-deflation") == "hold"
+        if would_hold and suite.key is None and any(tasks[each].sealed for each in tally.signatures):
+            # Otherwise, leaving the key out would turn a held run into a pass.
+            yield Finding("format-deflation", "sealed failures cannot be read again without the key")
         return
-    tasks = tally.suite.tasks
     at_stake = Fraction()
     changes: Counter[tuple[str, str]] = Counter()
     failures = []
@@ -192,13 +197,13 @@ def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Itera
     )
     if tally.not_reread:
         message += f" (a sample: {count(tally.not_reread, 'other failure')} went unread)"
-    lines = [
+    examples = [
         f"{each['id']}: {quote(each['answer'], 50)} for {quote(each['expected'], 30)}"
         for each in failures[:3]
     ]
     if len(failures) > 3:
-        lines.append("also " + listing((str(each["id"]) for each in failures[3:]), 6))
-    lines += [
+        examples.append("also " + listing((str(each["id"]) for each in failures[3:]), 6))
+    mends = [
         f"{place or 'in the grader'}: {_mend(reading)} would pass {times:,}"
         for (place, reading), times in changes.most_common(3)
     ]
@@ -212,9 +217,9 @@ def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Itera
         ],
         "failures": failures[:_LISTED_FAILURES],
     }
-    yield Finding("format-deflation", message, False, "", tuple(lines), details)
+    yield Finding("format-deflation", message, False, "", details, tuple(examples), tuple(mends))
 
 
 def _mend(reading: str) -> str:
     named = {AUTO: "`extract: auto`", ROUNDED: "a `tolerance` that allows rounding"}
-    return named.get(reading, f"`type: {reading}`")
+    return " with ".join(named.get(each, f"`type: {each}`") for each in reading.split("+"))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.analysis.figures import as_float, confidence_of, mean, task_value
@@ -105,8 +106,6 @@ def decide_on(
 ) -> GateResult:
     """The verdict from each task's reach, in this run and in the one that it is held against."""
     whole = _mean_reach(now)
-    if whole.observed is None:
-        return GateResult(gate, "inconclusive", f"there are too few results to give {gate.metric}", len(now))
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None
     if gate.max_drop is not None:
@@ -114,7 +113,11 @@ def decide_on(
         checks.append(check)
     verdict = combined([outcome for outcome, _ in checks])
     why = "; ".join(text for outcome, text in checks if outcome == verdict)
-    interval = wilson(whole.observed, sum(each.observed is not None for each in now), confidence)
+    interval = None
+    if whole.observed is not None:
+        interval = wilson(whole.observed, sum(each.observed is not None for each in now), confidence)
+    elif verdict != "failed" or whole == _UNKNOWN:  # One wrong epoch can sink pass^K before it is defined.
+        verdict, why = "inconclusive", f"there are too few results to give {gate.metric}"
     return GateResult(gate, verdict, why, len(now), whole.observed, interval, (whole.low, whole.high), drop)
 
 
@@ -172,32 +175,25 @@ def _reaches(gate: Gate, tally: Tally, task_ids: Sequence[str | None], epochs: i
     """Each task's reach. None stands for a task that was not run."""
     kind, argument = gate.metric_parts
     k = int(argument) if kind in ("pass@", "pass^") else 1
-    known: dict[tuple[Counts, int], Reach] = {}
+    every = [None if task_id is None else tally.counts(task_id) for task_id in task_ids]
+    if kind == "reason" and not any(counts and counts.recorded > counts.error for counts in every):
+        return [_UNKNOWN] * len(every)  # With no verdict at all, a rate of 0 would be no evidence.
 
-    def reach(task_id: str) -> Reach:
-        counts = tally.counts(task_id)
-        key = counts, tally.reasons[task_id, argument] if kind == "reason" else counts.scored
-        if key not in known:
-            cells = max(epochs, counts.recorded, k)
-            if kind in ("coverage", "reason"):
-                share = Fraction(key[1], cells)
-                # A task with no verdict at all gives no evidence of a reason's rate.
-                seen = kind == "coverage" or counts.scored or counts.unscored
-                known[key] = Reach(share, share, share) if seen else _NO_REASON
-            else:
-                open_cells = cells - counts.scored
-                low = task_value(kind, k, counts._replace(incorrect=counts.incorrect + open_cells))
-                high = task_value(kind, k, counts._replace(correct=counts.correct + open_cells))
-                known[key] = Reach(task_value(kind, k, counts), low or Fraction(), high or Fraction())
-        return known[key]
+    @cache
+    def reach(counts: Counts, with_reason: int) -> Reach:
+        cells = max(epochs, counts.recorded, k)
+        if kind in ("coverage", "reason"):
+            share = Fraction(with_reason if kind == "reason" else counts.scored, cells)
+            return Reach(share, share, share)
+        open_cells = cells - counts.scored
+        low = task_value(kind, k, counts._replace(incorrect=counts.incorrect + open_cells))
+        high = task_value(kind, k, counts._replace(correct=counts.correct + open_cells))
+        return Reach(task_value(kind, k, counts), low or Fraction(), high or Fraction())
 
-    found = [_UNKNOWN if task_id is None else reach(task_id) for task_id in task_ids]
-    if all(each is _NO_REASON or each is _UNKNOWN for each in found):
-        return [_UNKNOWN] * len(found)
-    return found
-
-
-_NO_REASON = Reach(Fraction(), Fraction(), Fraction())
+    return [
+        _UNKNOWN if task_id is None or counts is None else reach(counts, tally.reasons[task_id, argument])
+        for task_id, counts in zip(task_ids, every, strict=True)
+    ]
 
 
 def _mean_reach(reaches: Sequence[Reach]) -> Reach:
@@ -239,7 +235,10 @@ def _drop_check(
         if old.observed is not None and new.observed is not None
     )
     if drop is None:
-        return None, ("inconclusive", "the earlier run has no results for these tasks as they now stand")
+        return None, (
+            "inconclusive",
+            "the runs share no scored task with the same hash: score both under one spec",
+        )
     least: Counter[Fraction] = Counter()
     most: Counter[Fraction] = Counter()
     for (old, new), times in pairs:
@@ -259,9 +258,9 @@ def _drop_check(
 
 
 def _both_ways(holds: list[bool], figure: str, settled: bool, beyond: str, limit: str) -> tuple[Outcome, str]:
-    however = "" if settled else " however the results without a score go"
+    however = "" if settled else ", however the gaps are filled"
     if all(holds):
         return "passed", f"{figure}{however}"
     if not any(holds):
-        return "failed", f"{figure}{however}, {beyond} {limit}"
-    return "inconclusive", f"{figure}, depending on the results without a score"
+        return "failed", f"{figure}, {beyond} {limit}{however}"
+    return "inconclusive", f"{figure}, depending on the results that have no score"

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple, cast
 
 from cujspec.data import Data, as_text, from_json
 from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.case import Case
 from cujspec.graders.failures import run_check
 from cujspec.graders.format import Format
 from cujspec.graders.probe import Check
@@ -17,6 +19,7 @@ from cujspec.spec.model import Suite, Task
 from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE
 
 if TYPE_CHECKING:
+    from cujspec.graders.combined.base import Combined
     from cujspec.graders.formats.number import NumberFormat
 
 AUTO: Final = "auto"
@@ -46,7 +49,7 @@ class LooserReadings:
         self._rounds_to = lru_cache(maxsize=1 << 15)(self._is_rounding)
 
     def that_passes(self, task: Task, record: Mapping[str, Data]) -> str | None:
-        """The reading that passes a failure: `auto`, a format's name or `rounded`.
+        """The reading that passes a failure: `auto`, a format's name, both joined by +, or `rounded`.
 
         It is "" if none does, and None if that was not looked into.
         """
@@ -77,7 +80,7 @@ class LooserReadings:
 
     def _is_rounding(self, task_id: str, answer: str) -> bool:
         _, number, wanted, _ = self._readings[task_id]
-        found = number and number.read(answer, Task())
+        found = number and number.read(answer, Case())
         if not found or not isinstance(found.value, Decimal):
             return False
         return any(_same_when_rounded(found.value, want) for want in wanted)
@@ -94,32 +97,40 @@ def _same_when_rounded(first: Decimal, second: Decimal) -> bool:
 
 def _readings_of(task: Task) -> _Readings:
     grader = task.grader
-    if not isinstance(grader, Format) or any(part.runs_code for part in grader.walk()):
+    if grader is None or any(part.runs_code or part.starts_program for part in grader.walk()):
         return _Readings()
-    try:
-        candidates = list(_looser_graders(grader, task))
-        regraders = tuple((name, _lazily_bound(looser, task)) for name, looser in candidates)
-        for each in (grader, *(looser for _, looser in candidates)):
-            if _type_of(each) == "number":
-                number: NumberFormat = each  # type: ignore[assignment]
+    candidates = list(_looser_graders(grader, task))
+    regraders = tuple((name, _lazily_bound(looser, task)) for name, looser in candidates)
+    for each in (grader, *(looser for _, looser in candidates)):
+        if _type_of(each) == "number":
+            number = cast("NumberFormat", each)
+            with suppress(Unusable):
                 values = [value for value, _ in number.right_answers(number.own_case(task))]
                 wanted = tuple(value for value in values if isinstance(value, Decimal))
-                return _Readings(regraders, number, wanted, all(want == want // 1 for want in wanted))
-    except (Unusable, ArithmeticError):
-        return _Readings()
+                whole = all(want == want.to_integral_value() for want in wanted)
+                return _Readings(regraders, number, wanted, whole)
     return _Readings(regraders)
 
 
-def _looser_graders(grader: Format[Data], task: Task) -> Iterator[tuple[str, Grader]]:
-    kind = _type_of(grader)
+def _looser_graders(grader: Grader, case: Case) -> Iterator[tuple[str, Grader]]:
+    """Each with its reading's name, the loosest last."""
+    kind, case = _type_of(grader), grader.own_case(case)
+    if kind in ("all", "any"):
+        loosest = [[("", part), *_looser_graders(part, case)][-1] for part in grader.parts()]
+        if names := [each for name, _ in loosest if name for each in name.split("+")]:
+            parts = tuple(part for _, part in loosest)
+            yield "+".join(dict.fromkeys(names)), replace(cast("Combined", grader), of=parts)
+    if not isinstance(grader, Format):
+        return
     if grader.extract != "auto":
         yield AUTO, replace(grader, extract="auto", frame=None)
     if kind in ("exact", "text") and getattr(grader, "match", "equals") == "equals":
-        name = _format_like(grader.own_case(task).expected, task)
-        if name != kind:
-            for extract in dict.fromkeys((grader.extract, "auto")):
-                options: dict[str, Data] = {"source": grader.source, "extract": extract}
-                yield name, grader_class(name)(expected=grader.expected, **options)
+        name = _format_like(case)
+        for extract in dict.fromkeys((grader.extract, "auto")) if name != kind else ():
+            options: dict[str, Data] = {"source": grader.source, "extract": extract}
+            # `whole` is the default of `exact`, so it goes when the type does.
+            reading = name if grader.extract in (extract, "whole") else f"{name}+{AUTO}"
+            yield reading, grader_class(name)(expected=grader.expected, **options)
 
 
 def _lazily_bound(grader: Grader, task: Task) -> Check:
@@ -132,12 +143,12 @@ def _type_of(grader: Grader) -> str:
     return str(getattr(grader, "type", ""))
 
 
-def _format_like(expected: Data, task: Task) -> str:
+def _format_like(case: Case) -> str:
     """The format that an expected answer looks like."""
     from cujspec.graders.formats.numerals import read_number
 
-    typed = as_text(expected).strip()
-    if task.choices:
+    typed = as_text(case.expected).strip()
+    if case.choices:
         return "choice"
     if typed.casefold() in ("yes", "no", "true", "false"):
         return "boolean"

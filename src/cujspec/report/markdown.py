@@ -70,7 +70,7 @@ def _section(
 def _findings(summary: Summary) -> Iterator[str]:
     for each in summary.findings[:_ROWS]:
         yield f"- **{each.code}** ({phrases.effect_of(each)}): {escaped(each.message)}"
-        yield from (f"  - {escaped(line)}" for line in each.lines)
+        yield from (f"  - {escaped(line)}" for line in (*each.examples, *each.mends))
     if len(summary.findings) > _ROWS:
         yield f"- and {len(summary.findings) - _ROWS:,} more"
 

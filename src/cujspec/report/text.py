@@ -132,6 +132,9 @@ def _findings(summary: Summary) -> Iterator[str]:
         alike = list(group)
         for finding in alike[:_EXAMPLES]:
             yield f"  {effect}  {code}: {one_line(finding.message, 400)}"
-            yield from (f"{' ' * len(effect)}      {one_line(line, 400)}" for line in finding.lines)
+            yield from (
+                f"{' ' * len(effect)}      {one_line(line, 400)}"
+                for line in (*finding.examples, *finding.mends)
+            )
         if len(alike) > _EXAMPLES:
             yield f"  {effect}  {code}: and {len(alike) - _EXAMPLES:,} more"

@@ -1,12 +1,13 @@
 """The report as one HTML file that uses no network."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import Share, percent, span, typed_percent
@@ -32,6 +33,7 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         "typed": typed_percent,
         "span": span,
         "x": _x,
+        "coded": _coded,
         "n": "{:,}".format,
     }
     return environment.from_string(template).generate(
@@ -51,6 +53,11 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
 
 def _printable(value: object) -> object:
     return plain(value) if type(value) is str else value
+
+
+def _coded(text: str) -> Markup:
+    """The text, with what stands between backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(plain(text))))
 
 
 def _x(share: Share) -> str:

@@ -1,0 +1,84 @@
+"""Headless Chromium, driven through a chromedriver of its own on loopback."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from base64 import b64decode
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+DRIVER = shutil.which("chromedriver")
+FLAGS = [
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"),
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1 , EXCLUDE localhost",
+    *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+]
+
+
+class Browser:
+    def __init__(self, port):
+        self.port, self.session = port, "/session"
+
+    def call(self, path, body=None, method="POST"):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection.request(method, self.session + path, json.dumps(body or {}) if method == "POST" else None)
+        reply = connection.getresponse()
+        value = json.loads(reply.read())["value"]
+        connection.close()
+        assert reply.status == 200, value
+        return value
+
+    def open(self, path):
+        self.call("/url", {"url": path.resolve().as_uri()})
+
+    def evaluate(self, expression, *args):
+        return self.call("/execute/sync", {"script": f"return {expression}", "args": args})
+
+    def texts(self, selector):
+        return self.evaluate("[...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+    def _element(self, selector):
+        (found,) = self.call("/element", {"using": "css selector", "value": selector}).values()
+        return f"/element/{found}"
+
+    def click(self, selector):
+        self.call(f"{self._element(selector)}/click")
+
+    def type(self, selector, text):
+        self.call(f"{self._element(selector)}/value", {"text": text})
+
+    def choose(self, menu, label):
+        self.click(f"{menu} option:nth-child({self.texts(f'{menu} option').index(label) + 1})")
+
+    def complaints(self):
+        """What the console has logged since the last call: script errors, and anything blocked."""
+        return [each["message"] for each in self.call("/se/log", {"type": "browser"})]
+
+    def screenshot(self, path, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.call("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": size})
+        path.write_bytes(b64decode(self.call("/screenshot", method="GET")))
+
+
+@contextmanager
+def chromium(profile):
+    with subprocess.Popen([DRIVER, "--port=0"], stdout=subprocess.PIPE, encoding="utf-8") as driver:
+        try:
+            said = (re.search(r"successfully on port (\d+)", line) for line in driver.stdout)
+            browser = Browser(int(next(filter(None, said))[1]))
+            options = {
+                "binary": CHROMIUM,
+                "args": [*FLAGS, f"--user-data-dir={profile}", "--window-size=1200,900"],
+            }
+            wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}}
+            browser.session += "/" + browser.call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
+            try:
+                yield browser
+            finally:
+                browser.call("", method="DELETE")
+        finally:
+            driver.terminate()
