@@ -40,6 +40,11 @@ def failed_probes(expected, aliases=(), **options):
 
 
 SAME = [
+    ("Paris", "Paris\n\nI hope this helps!"),
+    ("Paris", "1. Paris"),
+    ("no", "The answer is no. It cannot be done."),
+    ("B", "The answer is B. It fits."),
+    ("-5", "negative five"),
     ("Paris", "  paris.\n"),
     ("Paris", "**Paris**"),
     ("Paris", "_Paris_"),
@@ -106,6 +111,12 @@ SAME = [
     ("दिल्ली", "दिल्ली।"),
 ]
 DIFFERENT = [
+    ("x", "-x"),
+    ("--force", "force"),
+    ("Paris", "Answer: Paris\nLyon\nNice"),
+    ("Paris", "Answer:\n- Paris\n- Lyon"),
+    ("Paris", "Answer: Paris. Lyon. Nice."),
+    ("Paris", "The answer is Lyon.\nOr the answer is Paris"),
     ("8", "-8"),
     ("-8", "8"),
     ("C", "C++"),
@@ -168,6 +179,10 @@ DIFFERENT = [
 ]
 # Each has the rule that the explanation must name.
 HELD = [
+    ("42", "Total:\n42. That is all.", "whole words"),
+    ("1000", "It is 1 000.", "whole words"),
+    ("Henry VIII", "It was Henry the Eighth.", "a Roman numeral"),
+    ("1.2.3", "Use v1.2.3 now.", "a version"),
     ("walnut", "It is made of Walnut, I think.", "whole words"),
     ("42", "It took 42.", "whole words"),
     ("23553", "You save $23,553 in all.", "whole words"),
@@ -228,6 +243,15 @@ HELD = [
     ("US", "The answer is us", "the whole answer"),
 ]
 NOT_HELD = [
+    ("5", "It is minus 5."),
+    ("42", "是-42"),
+    ("42", "It is 2^42."),
+    ("3", "It is 3 and a half."),
+    ("2", "It is 2 1/2."),
+    ("no", "I have no idea."),
+    ("I", "I think it is V."),
+    ("Mercury (planet)", "It is Mercury (element)."),
+    ("Mr. John Smith", "It is Mrs. John Smith."),
     ("art", "It is a party."),
     ("42", "142"),
     ("42", "4.2"),
@@ -291,6 +315,10 @@ NOT_HELD = [
     ("Paris", "<think>Paris</think>Lyon"),
 ]
 DENIED = [
+    ("Paris", "I don't think it's Paris."),
+    ("Paris", r"It is not \boxed{Paris}"),
+    ("Sydney", "Sydney is not the capital; Canberra is."),
+    ("sugar", "It is sugar-free."),
     ("Paris", "It is not Paris."),
     ("Paris", "It isn't in **Paris**."),
     ("Paris", "It is definitely NOT Paris"),
@@ -502,3 +530,11 @@ def test_natural_questions_meet_their_target():
     target = json.loads((SHARED / "data" / "targets.json").read_text(encoding="utf-8"))["natural-questions"]
     assert 1 - len(differ) / len(rows) >= target["agreement"]
     assert sum(not row["label"] for row in differ) <= target["wrong_accepted"]
+
+
+@pytest.mark.parametrize("length", range(10_068, 10_086, 2))
+def test_a_long_reply_is_read_across_its_windows(length):
+    before, after = "x " * (length // 2), " y" * 6000
+    assert contains("New York", f"{before}New York{after}").answer == "New York"
+    assert contains("New York", f"{before}not New York{after}").status == "incorrect"
+    assert contains("42", f"{before}11111142{after}").status == "incorrect"

@@ -21,7 +21,7 @@ from cujspec.wording import quote
 _LONGEST = 200  # No date alone is written longer.
 _BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
-_AFTER = re.compile(r"[\s*_`\"'”’)\].!。]*")
+_AFTER = re.compile(r"(?:(?<=:\d\d) \d{4}|(?<=[A-Z]{3}) \d{4})?[\s*_`\"'”’)\].!。]*")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ _ZONES = {
 }  # fmt: skip
 _HALF = r"[ap](?:\.\s?m\b\.?|m\b)|in\sthe\s(?:morning|afternoon|evening)\b"
 _TIME = re.compile(
-    rf"""(?:(?<![0-9a-z_:.])|(?<=[0-9]T))
+    rf"""(?=[\dnm])(?:(?<![0-9a-z_:.])|(?<=[0-9]T))
     (?:(?P<named>(?:12(?::00)?\s)?(?:noon|midday|midnight))\b
       |(?P<hour>\d\d?)
        (?:(?::|h|\.(?=\d\d\s?[ap]\.?m\b))(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d{{1,9}})?))?(?!:?\d)

@@ -34,6 +34,8 @@ _SHAPES = {
     "joined": rf"(?P<d>\d\d?)(?P<s>[-/.]?)(?P<m>{_MONTH})(?P=s)(?P<y>\d{{4}}|\d\d)(?!\d)",
     "joinedmonth": rf"(?P<m>{_MONTH})[-/](?P<d>\d\d?)[-/](?P<y>\d{{4}})(?!\d)",
     "yearfirst": rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})[-/ ](?P<d>\d\d?)(?![\w:]|,?\s\d{{4}})",
+    # As `date` prints it, with the year after the time.
+    "unix": rf"(?P<m>{_MONTH}){_GAP}(?P<d>\d\d?)(?=\s\d\d:\d\d:\d\d\s(?:[A-Z]{{3,4}}\s)?(?P<y>\d{{4}})\b)",
     "other": rf"(?P<d>\d\d?)(?:\.|er|º)?{_GAP}(?:de{_GAP})?(?P<m>{'|'.join(OTHER_MONTHS)})"
     rf"{_GAP}(?:del?{_GAP})?(?P<y>\d{{4}})(?!\d)",
     "dayfirst": rf"(?P<d>{_DAY}){_GAP}(?:(?:day{_GAP})?of{_GAP})?(?P<m>{_MONTH})"
@@ -45,7 +47,8 @@ _SHAPES = {
     "slashmonth": r"(?P<m>0?[1-9]|1[0-2])/(?P<y>[12]\d{3})(?![-/.]?\d)",
 }
 _DATE = re.compile(
-    r"(?<![a-z\d_])(?<!\d[.,:/])(?=[\dadefjmnost])(?:"
+    r"(?=[\dadefjmnost])(?<![a-z\d_])(?<!\d[.,:/])"
+    + rf"(?=\d|{'|'.join(sorted({name[:3] for name in (*ENGLISH_MONTHS, *DAY_WORDS)}))})(?:"
     + "|".join(
         f"(?P<{name}>" + re.sub(r"\(\?P([<=])", rf"(?P\1{name}_", shape) + ")"
         for name, shape in _SHAPES.items()
@@ -53,6 +56,9 @@ _DATE = re.compile(
     + ")",
     re.IGNORECASE,
 )
+# Every shape has one of these, and most text is far quicker to search for them.
+_MONTH_STARTS = frozenset(name[:3] for name in (*ENGLISH_MONTHS, *OTHER_MONTHS, "月", "월"))
+_FIGURES = re.compile(r"\d[-/.‑–T]\d")
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?\b\.?"
 _WEEKDAY_BEFORE = re.compile(rf"\b{_WEEKDAY},?\s(?:the\s)?$", re.IGNORECASE)
 _WEEKDAY_AFTER = re.compile(rf"\s\((?:a\s)?{_WEEKDAY}\)", re.IGNORECASE)
@@ -63,6 +69,9 @@ def dates(
     text: str, start: int, end: int, order: Order, *, sure: bool = False
 ) -> Iterator[Candidate[Moment]]:
     """The dates in a span. With `sure`, not the forms that are often something else, as 2010-11."""
+    lowered = text[start:end].lower()
+    if not any(each in lowered for each in _MONTH_STARTS) and not _FIGURES.search(text, start, end):
+        return
     for found in _DATE.finditer(text, start, end):
         shape = found.lastgroup
         if sure and shape in ("isomonth", "slashmonth", "cjk"):
@@ -84,7 +93,7 @@ def with_weekday(text: str, start: int, end: int, found: Candidate[Moment]) -> C
     """The date widened over a weekday beside it, which must not contradict it."""
     named = _WEEKDAY_BEFORE.search(text, max(start, found.start - 16), found.start)
     named = named or _WEEKDAY_AFTER.match(text, found.end, end)
-    if named is None:
+    if named is None or named[0].startswith(("sat ", "sun ", "wed ")):
         return found
     moment, day = found.value, found.value.calendar_day
     # Before 1753 a weekday may be that of the Julian calendar.

@@ -19,7 +19,9 @@ _DAY_AFTER = re.compile(rf"{_LINK}{_DAY}(?![\w:]|\s?[ap]\.?m\b)", re.IGNORECASE)
 _OR_DAY_AFTER = re.compile(rf",?\s\(?or\s(?:the\s)?{_DAY}(?![\w:/-]|\s[a-z])", re.IGNORECASE)
 _MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(ENGLISH_MONTHS)}){_LINK}$", re.IGNORECASE)
 _YEAR_AFTER = re.compile(r"(?:,?\s\(?or\s|[–/])\d{4}(?![-/.]?\d)", re.IGNORECASE)
-_RANGE = re.compile(r"\s?[-–/]\s?|\s(?:and|to|through|until)\s(?:the\s)?", re.IGNORECASE)
+_RANGE = re.compile(
+    r"\s?[-–/]\s?|\s(?:and|to|through|until)\s(?:the\s)?|,?\r?\n(?:[-*•] |\d[.)] )?", re.IGNORECASE
+)
 _CHANGED = re.compile(
     r"\b(?:moved|changed|rescheduled|postponed|pushed|shifted|delayed|extended)\b", re.IGNORECASE
 )
@@ -45,7 +47,7 @@ def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment
         elif clear := _clearer(text, last, each):
             joined[-1] = clear
         elif _is_range(text, last, each):
-            joined[-1] = Candidate(last.start, each.end, replace(each.value, flaw="is a range"))
+            joined[-1] = Candidate(last.start, each.end, replace(each.value, flaw="is a range or a list"))
         elif each.value.has_date and not each.value.flaw and agrees(last.value, each.value):
             joined.append(each._replace(value=last.value))  # The same date again, in short.
         else:

@@ -35,7 +35,7 @@ NOT_IN_NAMES = COMMON | _words(
     department army navy force war battle revolution act treaty league cup award prize times day
     american british english french german european african asian indian chinese first second third
     world system service team club band pro max mini plus ultra air small medium large extra red blue yellow
-    not no"""
+    inc ltd llc not no"""
 )
 CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won", "₽": "ruble"}
 # These spellings are alike only after a number.

@@ -40,6 +40,9 @@ def forms(words: Phrase, index: int) -> Iterator[tuple[str, str]]:
         yield from other_forms(written)
         if key in _ROMAN and written.isupper() and _is_numbered(words, index):
             yield str(_ROMAN[key]), "a Roman numeral"
+            yield ordinal(_ROMAN[key]), "a Roman numeral"
+        elif key.startswith("v") and key[1:2].isdecimal() and "." in key:
+            yield key[1:], "a version's v"
     elif kind == "unit":
         yield from other_forms(words.text[start:end][:_LONGEST_WORD])
     elif kind == "date" and len(key) <= 2:

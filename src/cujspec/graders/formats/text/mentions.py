@@ -1,14 +1,18 @@
 """The verdicts of `contains` and `contains_all`, each explained by the rules that it rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from cujspec.graders.formats.text.phrase import phrase
 from cujspec.graders.formats.text.search import Hit, hits
 from cujspec.graders.formats.text.stated import readings
+from cujspec.graders.formats.text.targets import Target
 from cujspec.graders.formats.text.words import Words
 from cujspec.verdict import Verdict
 from cujspec.wording import listing, quote
 
 BETWEEN_ITEMS = "; "
+_WINDOW = 10_080  # Most short loops divide it evenly.
+_CONTEXT = 400
 
 
 def says(reply: Words, spellings: Sequence[Words]) -> Verdict:
@@ -16,7 +20,7 @@ def says(reply: Words, spellings: Sequence[Words]) -> Verdict:
     owners = [want for want in spellings for _ in want.targets]
     denied: Hit | None = None
     best: tuple[Words, Hit] | None = None
-    for index, hit in hits(reply.phrase, [target for want in spellings for target in want.targets]):
+    for index, hit in _hits(reply, [target for want in spellings for target in want.targets]):
         if hit.denied:
             denied = denied or hit
         elif reply.text[hit.start : hit.end] == owners[index].written:
@@ -55,6 +59,23 @@ def says_all(reply: Words, items: Sequence[Sequence[Words]]) -> Verdict:
         parts={item[0].written: each.status == "correct" for item, each in zip(items, verdicts, strict=True)},
         strict=all(each.strict for each in verdicts),
     )
+
+
+def _hits(reply: Words, wanted: Sequence[Target]) -> Iterator[tuple[int, Hit]]:
+    """A long reply is read a window at a time, and a window that a looping model repeats only once."""
+    if len(reply.text) <= _WINDOW:
+        yield from hits(reply.phrase, wanted)
+        return
+    margin = _CONTEXT + 4 * max((len(target.words.text) for target in wanted), default=0)
+    seen = set()
+    for core in range(0, len(reply.text), _WINDOW):
+        start = max(0, core - margin)
+        window = reply.text[start : core + _WINDOW + margin]
+        if window not in seen:
+            seen.add(window)
+            for index, hit in hits(phrase(window), wanted):
+                if core <= start + hit.start < core + _WINDOW:
+                    yield index, hit._replace(start=start + hit.start, end=start + hit.end)
 
 
 def _found(want: Words, answer: str, how: str) -> Verdict:

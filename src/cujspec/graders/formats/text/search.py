@@ -7,25 +7,31 @@ from typing import NamedTuple
 from cujspec.graders.formats.text.lexicon import ARTICLES, LEAD_INS, TITLES
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
-from cujspec.graders.formats.text.targets import WEEKDAY_KEYS, Target
+from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
 from cujspec.graders.reading.commit import is_denied
 
-_MARKUP = r"[ *_`\"'“‘]{0,5}"
+_MARKUP = r"(?:[ *_`\"'“‘($]|\\(?:boxed|text)\{){0,5}"
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)"
-    rf"|n['’]t)(?: (?:be|been|really|actually|called|named))? {_MARKUP}$"
+    r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)|n['’]t)"
+    r"(?: (?:be|been|really|actually|called|named)|, (?:in fact|however),"
+    r"| (?:think|believe)(?: that)? (?:it|the answer)(?: is| was|['’]s)|(?<= is not):)?"
+    rf"\s{_MARKUP}$"
     rf"|(?:\bnot|n['’]t) (?-i:[A-Z\d][\w-]*,? ){{1,3}}or {_MARKUP}$"
-    rf"|\b(?:no|non) {_MARKUP}$|\bnon[-‐‑]$|~~$|(?:不是|并非|並非|不在|而非|\bне|\bnicht|\bpas) ?[「“]?$",
+    r"|\b(?:no|non) [*_\"“]{0,3}$|\bnon[-‐‑]$|~~$|(?:不是|并非|並非|不在|而非|\bне|\bnicht|\bpas) ?[「“]?$",
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
     r"[*_`\"'”’」]{0,4}(?: (?:is|was|would be) (?:wrong|incorrect)\b(?! (?:about|in|to|when)\b)"
-    r"| (?:is not|isn['’]t|was not|wasn['’]t) (?:right|correct|it|the (?:right |correct )?answer)\b"
+    r"| (?:is not|isn['’]t|was not|wasn['’]t) (?:right|correct|it|the(?! only| same))\b|-free\b"
     r"|\? No(?:pe)?[,.!]|では(?:ない|ありません|なく)|じゃ(?:ない|ありません)|[이가]? 아[니닙])",
     re.IGNORECASE,
 )
 _NO_DENIAL = re.compile(r"\b(?:none|no one|nobody) other than \W*$|\bwhy not \W*$", re.IGNORECASE)
-_VERB = re.compile(r"['’]| (?!is\b|and\b|or\b)[a-z]")  # After the pronoun "I".
+# What follows these words where they are no answer: "I think", "no idea".
+_IDIOMS: dict[tuple[str, ...], re.Pattern[str]] = {
+    ("i",): re.compile(r"['’]| (?!is\b|and\b|or\b)[a-z]"),
+    ("no",): re.compile(r" (?:idea|clue|way|one|longer|information|access|means|matter|problem)\b"),
+}
 _BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES
 _GENERATIONS = {"jr": "sr", "sr": "jr"}
 
@@ -100,8 +106,12 @@ def _stands_alone(reply: Phrase, at: int, end: int, target: Target) -> bool:
         said = reply.text[first.start : reply.tokens[end - 1].end].removeprefix("the ")
         if said.islower() and not want.text.islower() and not reply.text.islower():
             return False
-    if want.keys == ("i",) and _VERB.match(reply.text, first.end):
+    if (idiom := _IDIOMS.get(want.keys)) and idiom.match(reply.text, first.end):
         return False
+    if first.kind == "number" and reply.text.endswith("^", 0, first.start):
+        return False
+    if target.rules and target.qualifier and (own := QUALIFIER.match(reply.text, reply.tokens[end - 1].end)):
+        return own[0] == target.qualifier
     if first.kind == "number" and reply.hyphened(at) and reply.written(at - 1).isupper():
         return False  # The 16 of F-16.
     if at and first.kind == "date" and (weekday := reply.tokens[at - 1].key) in WEEKDAY_KEYS:
@@ -121,7 +131,7 @@ def _denied(reply: Phrase, at: int, end: int) -> bool:
         start = reply.tokens[index].start
         if index < at and reply.tokens[index].key not in _BEFORE_ANSWER:
             break
-        near = max(0, start - 40)
+        near = max(0, start - 48)
         if _DENIED_BEFORE.search(text, near, start):
             return not _NO_DENIAL.search(text, near, start)
     # The shared rules also know notation, as "≠ 4" and "not \boxed{4}".

@@ -23,6 +23,11 @@ _TAKEN_BACK = re.compile(
     r"|\b(?:that|this|which|it)(?:\s(?:is|was)|['’]s)\s(?:wrong|incorrect|false|not\s(?:right|correct|true))\b",
     re.IGNORECASE,
 )
+# Another bare answer straight after the first, as in "Paris. Lyon." or on the next line.
+_GOES_ON_LISTING = re.compile(
+    r"(?:\r?\n|\. )(?!(?:thanks?|done|cheers|final|explanation|confidence)\b)[^\W\d]+\.?(?:\r?\n|(?<=\.) |$)",
+    re.I,
+)
 _GLOSS = re.compile(r"[.!]?$|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$")
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
@@ -36,7 +41,8 @@ _LEAVES_OPEN = re.compile(
     re.IGNORECASE,
 )
 _EXPLANATION = re.compile(
-    r"\W{0,6}(?:(?:explanation|reason(?:ing)?|why|note|sources?)\W{0,3}:|because\b)", re.I
+    r"\W{0,6}(?:(?:explanation|reason(?:ing)?|why|note|sources?)\W{0,3}:|because\b|I hope\b|let me know\b)",
+    re.I,
 )
 _LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
 
@@ -50,17 +56,14 @@ def readings(reply: str) -> list[str]:
     reply = reply.strip()
     spans: list[str] = []
     if stated := next(statements(reply), None):
-        rest = reply[stated.end :]
-        if not _TAKEN_BACK.search(rest.removeprefix("}")[:_LONGEST]) and not _offers_more(
-            reply, stated.start
-        ):
-            spans += (
-                [reply[stated.start : stated.end]]
-                if stated.boxed
-                else _cuts(reply[stated.start : stated.end])
-            )
-        if not stated.boxed:
-            spans.append(reply[stated.start :])
+        if not _offers_more(reply, stated.start):
+            line, rest = reply[stated.start : stated.end], reply[stated.end : stated.end + _LONGEST]
+            if not _TAKEN_BACK.search(rest) and not _GOES_ON_LISTING.match(rest):
+                spans += [line] if stated.boxed else _cuts(line)
+            if not stated.boxed:
+                spans.append(reply[stated.start :])
+            if _LIST_ITEM.match(line) and _LIST_ITEM.match(rest.lstrip()):
+                spans = spans[-1:]
     elif others := _OTHER_MARKER.findall(reply):
         spans += [_COPULA.sub("", each, count=1) for each in _cuts(others[-1])]
     elif line := _answer_line(reply):
@@ -92,7 +95,11 @@ def _cuts(line: str) -> list[str]:
 
 def _is_undone(rest: str) -> bool:
     first_sentence = _SENTENCE_END.split(rest, maxsplit=1)[0]
-    return bool(_TAKEN_BACK.search(rest) or (not rest.startswith((".", "!")) and _OR.search(first_sentence)))
+    return bool(
+        _TAKEN_BACK.search(rest)
+        or _GOES_ON_LISTING.match(rest)
+        or (not rest.startswith((".", "!")) and _OR.search(first_sentence))
+    )
 
 
 def _answer_line(reply: str) -> str | None:

@@ -19,6 +19,7 @@ from cujspec.graders.formats.text.phrase import Phrase, phrase
 
 # Not the brackets of f(x) or O(n).
 _BRACKETED = re.compile(r"(?<!\S)(?:\([^()]+\)|\[[^\[\]]+\])(?![^\s,.])|(?<=[a-z]{3})\(e?s\)")
+QUALIFIER = re.compile(r" \([a-z]+\)")
 _ARITHMETIC = re.compile(r"[+*^=<>]")
 WEEKDAY_KEYS = frozenset(name.lower() for name in WEEKDAYS)
 _WITHIN_NAME = re.compile(r"[\"”’)]?\.?[^\S\n]{1,2}[\"“‘(]?|[-.]")
@@ -30,6 +31,7 @@ class Target:
     rules: tuple[str, ...]  # What was left out of the expected answer.
     is_name: bool
     is_common: bool  # It has only such words as "us" and "the who".
+    qualifier: str  # The " (planet)" of "Mercury (planet)", which a reply may omit but not change.
 
 
 def targets(whole: Phrase) -> list[Target]:
@@ -39,8 +41,9 @@ def targets(whole: Phrase) -> list[Target]:
     forms: list[tuple[Phrase, tuple[str, ...]]] = [(whole, ())]
     for shorter, rule in _shortenings(whole):
         forms.append((shorter, (*forms[-1][1], rule)))
+    qualifier = next(iter(QUALIFIER.findall(whole.text)), "")
     return [
-        Target(words, rules, _is_name(words), all(key in COMMON for key in words.keys))
+        Target(words, rules, _is_name(words), COMMON.issuperset(words.keys), qualifier)
         for words, rules in forms
         if words.tokens
     ]
@@ -78,7 +81,7 @@ def _shortenings(words: Phrase) -> Iterator[tuple[Phrase, str]]:
         words = Phrase(words.text, words.tokens[1:])
         yield words, "the weekday left out"
     if len(words.tokens) > 2:
-        first = int(words.keys[0] in TITLES)
+        first = int(words.keys[0] in TITLES - {"mr", "mrs"})  # These two tell people apart.
         end = len(words.tokens) - (words.keys[-1] in NAME_SUFFIXES)
         name = Phrase(words.text, words.tokens[first:end])
         if len(name.tokens) < len(words.tokens) and _is_name(name):

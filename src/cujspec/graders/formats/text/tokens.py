@@ -42,17 +42,18 @@ _INNER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}\u00ad\u200b-\u200d\u2060]--[{_UNSPACED}\p{{
 _HTML = "a|b|i|u|p|em|strong|br|hr|span|div|code|pre|li|ul|ol|h[1-6]|mark|answer|final_answer"
 _PATH = r"[A-Za-z0-9\-_~%+=&?#@:./]"
 _TOKEN = rf"""(?V1x)
-    (?P<plain>[A-Za-z]++(?=[ ](?![*/-])|[,.]?\n|[,][ ]|\Z))
+  (?=[^\s{{}}(),;:"?])(?:
+    (?P<plain>[A-Za-z]++(?=[ ](?![*/-])|[,.]?\n|[,][ ]|(?<=[a-z]{{2}})[.][ ]|\Z))
   | (?P<markup>
         </?(?:{_HTML})(?:[ ][a-z]+=[^<>\n]{{0,200}}|[ ]?/)?>
       | \\(?:text\w{{0,4}}|math\w\w|boxed|emph)(?=\{{)
-      | ```[a-z]{{1,12}}(?=\r?\n[^`]) | ^[ ]{{0,8}}>++(?=[ ])
+      | ```[a-z]{{1,12}}(?=\r?\n[^`]) | (?<=^[ ]{{0,8}})>++(?=[ ])
       | &(?:nbsp|quot|apos|\#39); | [™®©] | [*_`]{{2,}}+
     )
   | (?P<mark>
-        (?<=[^\s\[])\[\d{{1,3}}\] | \[\^\d{{1,3}}\^?\] | (?<=\p{{L}}{{4}}|[.,”"]|\d{{4}})[⁰¹²³⁴-⁹]++
-      | (?<=^[ \t]{{0,8}}\**)\d\d?(?=[.)]\**[ ]+\S)
+        (?<=[^\s\[])\[\d{{1,3}}\] | \[\^\d{{1,3}}\^?\] | (?<=\p{{L}}{{4}}|\p{{L}}(?=¹)|[.,”"]|\d{{4}})[⁰¹²³⁴-⁹]++
     )
+  | (?=\d)(?<=^[ \t]{{0,8}}\*{{0,2}})(?P<item>\d\d?)(?=[.)]\*{{0,2}}[ ]++\S)
   | (?<=\]\()(?P<link>https?://[^\s()]++)
   | (?P<address>
         (?:[a-z]{{2,8}}://|www\.|(?<![\w/<*)\]])(?:~|\.\.?)?/(?=[\w.])){_PATH}++
@@ -65,17 +66,18 @@ _TOKEN = rf"""(?V1x)
         (?:\p{{L}}|Ph)(?:\.\p{{L}}(?!{_INNER}))++ | \p{{Lu}}(?:\.[ ]{{1,2}}\p{{Lu}}(?=\.)(?!\.\w))++
     )
   | (?P<number>
-        (?P<sign>(?<![\w)%\-–−])[-−–])?
+        (?P<sign>(?<!{_INNER}|[)%\-–−])[-−–])?
         (?:(?:US)?(?P<currency>[$€£¥₹₩₽])[ ]?(?P<late_sign>[-−])?)?
         (?P<digits>
-            (?:\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:[.:]\d++)*+
-            (?:,\d\d?(?![\d,])|/\d{{1,3}}(?![\d/]))?
+            (?:\d{{1,3}}(?:(?:[,\u00a0\u202f\u2009]|[ ](?=0))\d{{3}}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:[.:]\d++)*+
+            (?:,\d\d?(?![\d,])|(?:[ ]\d)?/\d{{1,3}}(?![\d/]))?
         )
         (?P<glued>[⁰¹²³⁴-⁹¼-¾⅐-⅞](?<!\d{{4}}.)[⁰¹²³⁴-⁹]*+|['’]s\b|(?=[A-Za-z]){_INNER}++)?
     )
   | (?P<word>
-        {_LETTER}{_INNER}*+(?:['’´]{_LETTER}{_INNER}*+)*+(?:[₀-₉]{_INNER}*+)*+
-        (?: [+\#♯♭]++(?![\w+\#]) | \+\+ | (?<!\p{{L}}{{4}})[⁰¹²³⁴-⁹]++
+        (?:(?<![^\s`"'(])(?:--(?=[a-z])|-(?=[a-z]\b)))?
+        {_LETTER}{_INNER}*+(?:['’´]{_LETTER}{_INNER}*+)*+(?:[₀-₉]{_INNER}*+)*+(?:(?<=\d)\.\d++)*+
+        (?: [+\#♯♭]++(?![\w+\#]) | \+\+ | (?<!\p{{L}}{{4}})(?!¹)[⁰¹²³⁴-⁹]++
           | (?<=\b(?:[A-Fa-fOo]|AB|ab))[-−](?![\w-]) | (?<=(?<!\*.{{0,80}})\b[A-Z])\*(?![\w*]) )?
       | [\p{{Katakana}}ー][\p{{Katakana}}ー\p{{M}}ﾞﾟ]*+
       | [〇零一二三四五六七八九十百千万萬亿億]++ | [{_UNSPACED}--\p{{P}}]\p{{M}}*+
@@ -85,12 +87,14 @@ _TOKEN = rf"""(?V1x)
         &(?:amp;)? | != | ~~ | [%％‰\p{{No}}\p{{Nl}}] | [\p{{Sm}}\p{{So}}\p{{Sc}}^--[|~$\ufffd]]
       | (?<=\b(?:\p{{L}}|\d{{1,20}})[ ]?)[*/](?=[ ]?(?:\p{{L}}\b|\d))
     )
+  )
 """
 _NUMBER_WORDS = frozenset(
     (*SMALL, "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 )
 _ORDINAL = re.compile("(?:" + "|".join(DAY_WORDS).replace("-", "[- ]") + r")\b", re.IGNORECASE | re.ASCII)
 _ORDINAL_STARTS = frozenset(word.partition("-")[0] for word in DAY_WORDS)
+_SCALED = re.compile(rf" (?:{'|'.join(SCALES)}|and a half)\b", re.IGNORECASE)
 _SCALE = re.compile(rf" (?:{'|'.join(SCALES)})\b", re.IGNORECASE)
 # What follows an article, and not the A of "Plan A", "A is right" or the key of A minor.
 _NOUN = re.compile(
@@ -118,6 +122,7 @@ def _pattern() -> "regex.Pattern[str]":
 
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
+    items: list[int] = []
     done, has_month = 0, False
     for found in _pattern().finditer(text):
         start, end = found.span()
@@ -138,10 +143,16 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(key, start, start + len(written), "aside" if group == "link" else "address"))
         elif group == "mark":
             tokens.append(Token(fold(found[0]).strip("[^]"), start, end, "mark"))
+        elif group == "item":
+            items.append(len(tokens))
+            tokens.append(Token(fold(found[0]), start, end, "mark"))
         elif group == "emoji":
             tokens.append(Token(found[0], start, end, "aside"))
         elif group == "symbol":
             tokens.append(Token(_SYMBOLS.get(found[0]) or fold(found[0]), start, end, "symbol"))
+    if len(items) == 1:  # One item makes no list: "42. That is all" is an answer.
+        lone = tokens[items[0]]
+        tokens[items[0]] = lone._replace(kind="aside" if lone.key == "1" else "number")
     return _with_dates(tokens, text) if has_month or _FIGURES_DATE.search(text) else tokens
 
 
@@ -168,8 +179,22 @@ def _add_word(tokens: list[Token], text: str, key: str, start: int, end: int) ->
     elif key in ARTICLES and _NOUN.match(text, end):
         is_letter = text[start:end] == "A" and not _OPENS_SENTENCE.search(text[max(0, start - 8) : start])
         kind = "word" if is_letter else "article"
-    tokens.append(Token(key, start, end, kind))
+    token = Token(key, start, end, kind)
+    tokens.append(_signed(tokens, text, token) if kind == "number" else token)
     return end
+
+
+def _signed(tokens: list[Token], text: str, number: Token) -> Token:
+    """The number, with a "minus" before it taken from the tokens. That of "8 minus 5" stays."""
+    if (
+        not tokens
+        or tokens[-1].key not in ("minus", "negative")
+        or text[tokens[-1].end : number.start] != " "
+    ):
+        return number
+    if len(tokens) > 1 and tokens[-2].kind == "number":
+        return number
+    return number._replace(key=f"-{number.key}", start=tokens.pop().start)
 
 
 def _is_spoken_year(text: str, last: Token, key: str, start: int) -> bool:
@@ -209,11 +234,11 @@ def _add_number(tokens: list[Token], text: str, found: "regex.Match[str]") -> in
         end = found.end("digits")
     elif glued:
         key += glued
-    elif _SCALE.match(text, end) and (scaled := _spelt_number(text, found.start("digits"))):
+    elif _SCALED.match(text, end) and (scaled := _spelt_number(text, found.start("digits"))):
         key, end = scaled
     if found["sign"] or found["late_sign"]:
         key = f"-{key}"
-    tokens.append(Token(key, start, end, "number"))
+    tokens.append(_signed(tokens, text, Token(key, start, end, "number")))
     if unit:
         tokens.append(Token(unit, end, found.end(), "unit"))
     elif found["currency"] and not text.startswith("$", end):
@@ -226,7 +251,7 @@ def _plain_digits(digits: str) -> str:
         return digits
     if not digits.isascii():
         digits = re.sub(r"\d", lambda digit: str(int(digit[0])), digits)
-    digits = re.sub(r"[,\u202f\u2009](?=\d{3})", "", digits)
+    digits = re.sub(r"[,\s](?=\d{3})", "", digits)
     if re.match(r"0\d:", digits):
         return digits[1:]
     whole, point, decimals = digits.partition(".")
