@@ -18,6 +18,12 @@ CLOSE = {"type": "list", "of": {"type": "number", "tolerance": {"abs": 0.1}}}
     "reply",
     [
         "blue,red,green",
+        "The colours are red, green, and blue. These combine to make white light.",
+        "red, green, blue\n\nThese are the additive primary colours of light.",
+        "There are three. They are red, green and blue.",
+        "Primary colours are red, green and blue",
+        "- red,\n- green, and\n- blue.",
+        "1. Red\n2. Green\n3. Blue\n\nNote that pigments differ:\n- cyan\n- magenta",
         "Red, green, and blue.",
         "red; green; blue",
         "red and green and blue",
@@ -52,6 +58,10 @@ def test_ways_to_give_a_list(reply):
     "reply",
     [
         "red, green",
+        "Some say red, green and blue. This is a wrong idea, though.",
+        "The colours are red, green and blue. They also include pink.",
+        "The colours are red, green and blue. They are really cyan and pink.",
+        "Primary colours are not red, green and blue",
         "red, green, blue, pink",
         "red, green, blue, red",
         "red, green or blue",
@@ -144,6 +154,13 @@ def test_reasons():
 def test_probes_catch_a_laxer_grader():
     assert failed_probes(NUMBERS | {"ordered": True}, [1, 5], graded_by=NUMBERS)
     assert failed_probes(NUMBERS, [1, 5], graded_by=NUMBERS | {"normalize": "as_set"})
+
+
+def test_probes_catch_an_item_grader_that_passes_anything():
+    sound, lax = {"type": "any", "of": ["number"]}, {"type": "regex", "pattern": "."}
+    assert failed_probes({"type": "list", "of": sound}, [1, 2, 3]) == []
+    failed = failed_probes({"type": "list", "of": sound}, [1, 2, 3], graded_by={"type": "list", "of": lax})
+    assert "near_miss" in {probe.kind for probe in failed}
 
 
 def test_faults_of_the_spec():

@@ -197,21 +197,20 @@ class ListFormat(Format[Any]):
         if not want:
             yield "1", "an item added"
             return
+        every = list(islice(self._item_probes(want[-1], "near_miss"), 4))
         # A changed item may be right for another one, which only a format can tell without running code.
-        misses = [
-            probe
-            for probe in islice(self._item_probes(want[-1], "near_miss"), 4)
-            if len(want) == 1
-            or (isinstance(grader, Format) and not grader.parts() and not _fit(want[:-1], probe.output))
-        ]
+        can_tell = isinstance(grader, Format) and not grader.parts()
+        misses = [each for each in every if len(want) == 1 or (can_tell and not _fit(want[:-1], each.output))]
         for probe in misses[:1]:
             yield _written([*items, probe.output]), "an item added"
         if "as_set" not in self.normalize:
             yield _written([*items, items[0]]), "an item repeated"
         yield _written(items[:-1]), "an item dropped"
-        for probe in misses:
-            yield _written([*items[:-1], probe.output]), f"an item that is {probe.what}"
-        if self.ordered and len(want) > 1 and misses and not _fit(want[:1], items[-1]):
+        for probe in every:
+            # Where it might trade places with another item, leave it none to trade with.
+            others = items[:-1] if self.ordered or probe in misses else [probe.output] * (len(items) - 1)
+            yield _written([*others, probe.output]), f"an item that is {probe.what}"
+        if self.ordered and can_tell and len(want) > 1 and not _fit(want[:1], items[-1]):
             yield _written([items[-1], *items[1:-1], items[0]]), "two items swapped"
 
     def denials(self, right: str, want: tuple[Wanted, ...]) -> Iterable[str]:

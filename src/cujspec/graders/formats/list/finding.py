@@ -16,6 +16,13 @@ _LEAD_IN = re.compile(
     r"[^.!?;]{0,200}?(?:\b(?:are|were|is|was|includes?|would be)|['’](?:re|s)(?= ))\s+"
 )
 _TRAILER = re.compile(r" (?:are|were) (?:the|all|both) [^,;]{0,100}\Z")
+_SUBJECT = re.compile(r"[A-Z][\w'’ -]{0,80} (?:are|were) ")
+# A sentence about the list before it: "These mix to make white", but not "They are red and blue".
+_EXPLAINS = re.compile(
+    r"(?:These|They|This|Each|Together|Both)\b(?!(?: \w+)?(?: are| is| were|['’]re| includes?) "
+    r"(?!the |all |both |known |called |used ))[^:]*\Z"
+)
+_QUALIFIES = re.compile(r"\b(?:also|too|plus|as well|along with|maybe|perhaps|guess\w*|but|except)\b")
 _PLEASANTRY = re.compile(
     r"(?:let me know|(?:i )?hope (?:this|that)|feel free|would you like|is there anything)\b"
     r"|(?:sure|certainly|of course|okay|ok)[.!]\Z",
@@ -94,6 +101,7 @@ def _in_prose(reply: str, *, stated: bool) -> Found[Readings] | None:
         if _DENIES.search(lines[headings[-1]]):
             return None
         lines = lines[headings[-1] + 1 :]
+    lines = _without_explanation(lines)
     if len(lines) > 1 and not any(map(_is_sentence, lines)):
         return one_a_line("\n".join(lines), lines)
     if not lines or any(_ADDS.match(line) for line in lines[1:]):
@@ -110,6 +118,15 @@ def _gives_an_array(reply: str) -> bool:
     return any(
         not (_CITATION.fullmatch(reply, start, end) and "," in reply[:start]) for start, end, _ in arrays
     )
+
+
+def _without_explanation(passages: list[str]) -> list[str]:
+    end = len(passages)
+    while end > 1 and _EXPLAINS.match(last := passages[end - 1]) and last.count(" ") > 3:
+        if _DENIES.search(last) or _QUALIFIES.search(last):
+            break
+        end -= 1
+    return passages[:end]
 
 
 def _is_sentence(line: str) -> bool:
@@ -150,7 +167,9 @@ def _bulleted(lines: list[str], marked: list[int]) -> Found[Readings] | None:
 
 
 def _denies_list(heading: str) -> bool:
-    return heading.rstrip("*_").endswith(":") and bool(_DENIES.search(heading.rpartition(". ")[2]))
+    """Whether the bullets under it are set apart from the answer."""
+    aside = re.match(r"\W*Notes?\b", heading) and not _MORE.search(heading)
+    return heading.rstrip("*_").endswith(":") and bool(aside or _DENIES.search(heading.rpartition(". ")[2]))
 
 
 def _continues(heading: str) -> bool:
@@ -163,14 +182,18 @@ def _sentence(line: str, *, stated: bool) -> Found[Readings] | None:
     sentences = [each for each in _SENTENCE_END.split(line) if not _PLEASANTRY.match(each)]
     if not sentences or any(_ADDS.match(each) for each in sentences[1:]):
         return None
-    text = sentences[0 if stated else -1]
+    text = _without_explanation(sentences)[0 if stated else -1]
     label, colon, rest = text.replace(":**", ":").partition(": ")
     if colon and ": " not in rest and not re.search(r"[;(\[{]|\d,", label) and not _lists_items(label):
         lead, text = label, rest
     elif found := _LEAD_IN.match(text):
         lead, text = found[0], text[found.end() :]
+    elif found := _TRAILER.search(text, max(0, len(text) - 120)):
+        lead, text = found[0], text[: found.start()]
+    elif found := _SUBJECT.match(text):
+        lead, text = found[0], text[found.end() :]
     else:
-        lead, text = "", _TRAILER.sub("", text[-200:]) if len(text) <= 200 else text
+        lead = ""
     if _DENIES.search(lead) or re.match(r"\W*(?:not|neither)\b", text):
         return None
     return inline(text, whole=line if len(sentences) > 1 or lead else None)

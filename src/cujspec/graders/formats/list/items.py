@@ -40,6 +40,7 @@ _MARKS = (("**", "**"), ("`", "`"), ("*", "*"), ('"', '"'), ("'", "'"), ("“", 
 
 def one_a_line(text: str, lines: list[str]) -> Found[Readings] | None:
     texts = [bullet[2] if (bullet := BULLET.fullmatch(line)) else line for line in map(_bounded, lines)]
+    texts = [each.removesuffix(", and") for each in texts]
     readings = [texts]
     if len(texts) == 1:
         readings += [_numbered_in_line(lines[0].strip()), *_cuts(texts[0])]
