@@ -21,13 +21,6 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _split_ids(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    ids = [each.strip() for value in values for each in value.split(",") if each.strip()]
-    if values and not ids:
-        raise click.BadParameter("it names no task")
-    return ids
-
-
 new_run_options: Callable[[Any], Any] = _together(
     click.option(
         "-o", "--out", "folder", type=PATH, required=True, metavar="RUN", help="The run folder to make."
@@ -38,9 +31,7 @@ new_run_options: Callable[[Any], Any] = _together(
     ),
     click.option("--split", type=click.Choice(["dev", "holdout"]), help="Only this split."),
     click.option("--lane", "lanes", multiple=True, metavar="NAME", help="Only this lane. Exploratory."),
-    click.option(
-        "--ids", multiple=True, callback=_split_ids, metavar="A,B", help="Only these tasks. Exploratory."
-    ),
+    click.option("--ids", multiple=True, metavar="A,B", help="Only these tasks. Exploratory."),
     click.option(
         "--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N tasks. Exploratory."
     ),

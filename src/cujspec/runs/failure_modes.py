@@ -18,7 +18,7 @@ _CAUSES = {
 }
 _EXCEPTION = r"\b[A-Z][A-Za-z]{0,60}(?:Error|Exception)\b"
 # What differs between two errors of one cause: quoted text, and words with digits or slashes.
-_PARTICULAR = r"""(?<!\w)(['"`]).*?\1|(?<!\S)\S*[\d/\\]\S*"""
+_PARTICULAR = r"""(?<!\w)(['"`]).*?\1|(?<!\S)\S*[\d/\\]\S*?(?=:?(?:\s|$))"""
 
 
 def failure_mode(what: str, text: str, task_id: str, *, sealed: bool) -> str:

@@ -27,7 +27,7 @@ class Selection:
 def select(suite: Suite, selection: Selection, *, exploratory: bool) -> list[Task]:
     """The chosen tasks, in the order written."""
     _check(suite, selection, exploratory)
-    split, ids = "dev" if exploratory else selection.split, set(selection.ids)
+    split, ids = "dev" if exploratory else selection.split, _named_ids(suite, selection.ids)
     tasks = [
         task
         for task in suite.tasks.values()
@@ -59,6 +59,16 @@ def _check(suite: Suite, selection: Selection, exploratory: bool) -> None:
     for lane in selection.lanes:
         if lane not in lanes:
             raise InputError(f"there is no lane `{lane}`: {suggest(lane, lanes, 'lanes')}")
-    for task_id in selection.ids:
+
+
+def _named_ids(suite: Suite, written: Sequence[str]) -> set[str]:
+    """Commas part ids, unless they stand in one."""
+    ids = [
+        task_id
+        for each in written
+        for task_id in ([each] if each in suite.tasks else map(str.strip, each.strip(", ").split(",")))
+    ]
+    for task_id in ids:
         if task_named(suite, task_id).split == "holdout":
             raise CujspecError(f"the task `{task_id}` is in the holdout, which --ids cannot select")
+    return set(ids)
