@@ -126,7 +126,7 @@ def open_sealed(path: Path, key: Key) -> tuple[str, bytes]:
         )
     if header[1] != b"%d" % FORMAT:
         raise InputError(f"{path} was sealed in format {header[1].decode()}: upgrade cujspec to open it")
-    plain = _decrypted(key, "file", b"".join(content[header.end() :].split()))
+    plain = _decrypted(key, "file", content[header.end() :].translate(None, b"\r\n"))
     sealed_with = header[2] and header[2].decode()
     if plain is None and sealed_with and sealed_with != key.fingerprint:
         raise SealError(

@@ -32,9 +32,9 @@ class Difference:
 
 
 def diff(old: str | Path, new: str | Path | None = None, *, key_file: Path | None = None) -> Difference:
-    """Compare two of: a spec, a lock, REV:PATH, or REV for the other's path. One spec is compared with its lock.
+    """Compare two of: a spec, a lock, REV:PATH, or REV for the other's path.
 
-    The key only lets sealed tasks be counted. Their text never shows.
+    A spec alone is compared with its lock. The key only lets sealed tasks be counted: their text never shows.
     """
     key = find_key(key_file)
     first, second = places(str(old), None if new is None else str(new))

@@ -62,7 +62,7 @@ def lock_spec(
         raise CujspecError(f"the sealed tasks must be proven before they are locked: {NEEDS_KEY}")
     if faults := _plan_faults(suite) or _gate_faults(suite):
         raise SpecError(faults)
-    written = lock_suite(suite, amend and amend.strip())
+    written = lock_suite(suite, amend and " ".join(amend.split()))
     warnings = [*suite.warnings, *_numbered(suite), *_engine_warning(suite, written)]
     held_by = written.history.commit_of(read_lock(written.path)) if written.history else None
     made = None

@@ -61,7 +61,7 @@ def scan(
     search = Search(tasks, ngram)
     if len(search.unsought) == len(tasks):
         raise InputError(
-            f"no task has {min(ngram, FEWEST_WORDS)} words in a row of its own to look for: try a lower --ngram"
+            f"no task has {min(ngram, FEWEST_WORDS)} words of its own to look for: try a lower --ngram"
         )
     named = [corpora] if isinstance(corpora, str | Path) else corpora
     files = corpus_files(map(Path, named), own=(spec_path(suite), lock_path(suite), *suite.sources))

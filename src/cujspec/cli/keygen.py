@@ -6,7 +6,7 @@ from cujspec.cli.common import PATH, note, show
 
 
 @click.command()
-@click.option("-o", "--output", type=PATH, help="Write the key to a new file that only you can read.")
+@click.option("-o", "--out", "output", type=PATH, help="Write the key to a new file that only you can read.")
 def command(output: Path | None) -> None:
     """Print a new key for sealing a holdout.
 

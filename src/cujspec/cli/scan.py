@@ -63,7 +63,8 @@ def _lines(result: "Scan") -> Iterator[str]:
     )
     for each in result.overlaps[:_MOST_SHOWN]:
         words = "" if each.words is None else f': "{each.words}"'
-        yield f"  {each.task}: {each.found:,} of {each.of:,} from its {each.part}, at {each.file}:{each.line}{words}"
+        share = f"{each.found:,} of {count(each.of, 'run')} from its {each.part}"
+        yield f"  {each.task}: {share}, at {each.file}:{each.line}{words}"
     if len(result.overlaps) > _MOST_SHOWN:
         yield f"  and {len(result.overlaps) - _MOST_SHOWN:,} more, which --format json lists"
     if result.too_short:
@@ -72,5 +73,6 @@ def _lines(result: "Scan") -> Iterator[str]:
     if result.unopened:
         yield f"Not looked for: the tasks of {listing(result.unopened)}; {NEEDS_KEY}."
     if result.unread:
-        yield f"Not read to the end: {listing((f'{file} ({why})' for file, why in result.unread.items()), 5)}."
+        files = (f"{file} ({why})" for file, why in result.unread.items())
+        yield f"Not read to the end: {listing(files, 5)}."
     yield CAVEAT

@@ -7,7 +7,7 @@ from cujspec.cli.common import PATH, key_file_option, note, show
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", type=PATH, help="The sealed file. Default: NAME.sealed beside FILE.")
+@click.option("-o", "--out", "output", type=PATH, help="The sealed file. Default: NAME.sealed beside FILE.")
 @click.option("--force", is_flag=True, help="Replace a sealed file that holds something else.")
 @key_file_option
 def command(file: Path, output: Path | None, force: bool, key_file: Path | None) -> None:

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -9,7 +10,8 @@ from cujspec.cli.common import PATH, key_file_option, note, show
 @click.argument("file", type=PATH)
 @click.option(
     "-o",
-    "--output",
+    "--out",
+    "output",
     type=PATH,
     help="The plain file, or - for stdout. Default: beside FILE, with its old suffix.",
 )
@@ -21,7 +23,7 @@ def command(file: Path, output: Path | None, force: bool, key_file: Path | None)
 
     if str(output) == "-":
         content = unsealed(file, key_file=key_file)[1]
-        if click.get_text_stream("stdout").isatty():
+        if sys.stdout.isatty():
             show(content.decode("utf-8", "replace").replace("\r\n", "\n"))
         else:
             click.echo(content, nl=False)

@@ -103,9 +103,11 @@ def now() -> str:
 def lock_text(head: Head, form: Data) -> str:
     stated = {name: value for name, value in vars(head).items() if name != "amendments" and value != {}}
     lines = [_NOTICE, f"cujspec_lock: {FORMAT}", *to_lines(stated, 1)]
-    chain = {str(number): each.as_data() for number, each in enumerate(head.amendments, 1)}
-    if chain:
-        lines += ["amendments:", *to_lines(chain, 1, "  ")]
+    if head.amendments:
+        lines.append("amendments:")
+    for number, amendment in enumerate(head.amendments, 1):
+        said = {name: value for name, value in amendment.as_data().items() if value != []}
+        lines += [f"  {number}:", *to_lines(said, 1, "    ")]
     start, rest = "\n".join(lines) + "\n", _DIVIDER[1:] + "\n".join(_form_lines(form)) + "\n"
     return f'{start}checksum: "{_checksum(start + rest)}"\n{rest}'
 
@@ -155,7 +157,15 @@ def parse_lock(content: bytes, source: str) -> Lock:
 
 def _head(stated: Data) -> Head:
     amendments = tuple(
-        Amendment(**{key: tuple(value) if isinstance(value, list) else value for key, value in each.items()})
+        Amendment(
+            reason=each["reason"],
+            at=each["at"],
+            from_hash=each["from_hash"],
+            to_hash=each["to_hash"],
+            weakened=tuple(each.get("weakened", ())),
+            changed=tuple(each.get("changed", ())),
+            replaces=tuple(each.get("replaces", ())),
+        )
         for each in stated.get("amendments", {}).values()
     )
     texts = ("name", "hash", "first_hash", "first_locked_at")
@@ -177,7 +187,7 @@ def _form_lines(form: Data) -> Iterator[str]:
     settings = {key: value for key, value in form.items() if key != "tasks"}
     yield from to_lines(settings, 1)
     if graders:
-        yield from to_lines({"graders": graders}, 2)
+        yield from to_lines({"graders": graders}, 3)
     if file_sets:
         yield from to_lines({"file_sets": file_sets}, 2)
     if tasks:

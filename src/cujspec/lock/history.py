@@ -52,7 +52,7 @@ def find_history(path: Path, form: Callable[[], Data], first_hash: str | None = 
     copies, and misses a move made in two commits.
     """
     repository = find_repository(path.parent)
-    name = repository and repository.name_of(path)
+    name = repository.name_of(path) if repository else None
     if repository is None or name is None:
         return None
     edits = repository.edits(EVERY_LOCK, literal(name))

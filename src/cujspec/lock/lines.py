@@ -13,7 +13,7 @@ from json.encoder import encode_basestring
 from cujspec.data import JSON_DECODER, Data, Numeral
 
 _INDENT = "  "
-_BARE_KEY = re.compile(r"([a-z_]+):")
+_BARE_KEY = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
 _JSON_NUMBER = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 # JSON would join these two lone surrogates into one character.
@@ -21,39 +21,45 @@ _BETWEEN_HALVES = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
 
 
 def to_lines(mapping: Mapping[str, Data], levels: int, indent: str = "") -> Iterator[str]:
-    """The mapping, with `levels` further levels of mappings spread over lines of their own."""
+    """The mapping, with `levels` further levels of mappings and lists spread over lines of their own."""
     for key, value in mapping.items():
-        name = key if not indent and _BARE_KEY.fullmatch(f"{key}:") else one_line(key)
-        if levels and value and isinstance(value, Mapping):
-            yield f"{indent}{name}:"
-            yield from to_lines(dict(sorted(value.items())), levels - 1, indent + _INDENT)
-        else:
+        name = key if _BARE_KEY.fullmatch(key) else one_line(key)
+        if not (levels and value and isinstance(value, Mapping | list)):
             yield f"{indent}{name}: {one_line(value)}"
+            continue
+        yield f"{indent}{name}:"
+        if isinstance(value, list):
+            yield from (f"{indent}{_INDENT}- {one_line(item)}" for item in value)
+        else:
+            yield from to_lines(dict(sorted(value.items())), levels - 1, indent + _INDENT)
 
 
 def from_lines(text: str) -> dict[str, Data]:
     """What `to_lines` wrote. Every failure is a ValueError."""
-    open_mappings: list[dict[str, Data]] = [{}]
-    for line in text.split("\n"):
-        entry = line.lstrip(" ")
-        if not entry or entry[0] == "#":
-            continue
-        del open_mappings[(len(line) - len(entry)) // len(_INDENT) + 1 :]
-        try:
-            if bare := _BARE_KEY.match(entry):
-                key, end = bare[1], bare.end(1)
+    whole: dict[str, Data] = {}
+    # For each level of indentation, the mapping and the key under which its lines belong.
+    places: list[tuple[Data, str]] = [({"": whole}, "")]
+    try:
+        for line in text.split("\n"):
+            entry = line.lstrip(" ")
+            if not entry or entry[0] == "#":
+                continue
+            del places[(len(line) - len(entry)) // len(_INDENT) + 1 :]
+            owner, name = places[-1]
+            if entry[0] == "-":
+                owner[name] = owner[name] or []
+                owner[name].append(_decoded(entry, 2)[0])
+                continue
+            bare = _BARE_KEY.match(entry)
+            key, end = (bare[0], bare.end()) if bare else _decoded(entry, 0)
+            if end + 1 == len(entry):
+                owner[name][key] = {}
+                places.append((owner[name], key))
             else:
-                key, end = JSON_DECODER.raw_decode(entry)
-            spread = end + 1 == len(entry)
-            value = {} if spread else JSON_DECODER.raw_decode(entry, end + 2)[0]
-            if '{"#' in entry:
-                key, value = _restored(key), _restored(value)
-            open_mappings[-1][key] = value
-        except (TypeError, RecursionError) as error:
-            raise ValueError(str(error)) from None
-        if spread:
-            open_mappings.append(value)
-    return open_mappings[0]
+                owner[name][key] = _decoded(entry, end + 2)[0]
+    except (TypeError, AttributeError, RecursionError) as error:
+        raise ValueError(str(error)) from None
+    return whole
 
 
 def one_line(value: Data) -> str:
@@ -74,6 +80,11 @@ def one_line(value: Data) -> str:
     if isinstance(value, Decimal):
         return str(value) if _JSON_NUMBER.fullmatch(str(value)) else dumps({"#number": str(value)})
     return dumps({"#float": repr(value)} if isinstance(value, float) else value)
+
+
+def _decoded(line: str, start: int) -> tuple[Data, int]:
+    value, end = JSON_DECODER.raw_decode(line, start)
+    return _restored(value) if '{"#' in line else value, end
 
 
 def _restored(value: Data) -> Data:

@@ -116,7 +116,7 @@ class Search:
         for text, listed in alike.items():
             words, owners = text.split(), tuple(listed)
             length = min(self.size, len(words))
-            if length < min(self.size, FEWEST_WORDS):
+            if length < min(self.size, FEWEST_WORDS) or len(owners) > _MOST_SHARERS:
                 continue
             if length < self.size:
                 self._short.setdefault(hash(tuple(words[:FEWEST_WORDS])), set()).add(length)

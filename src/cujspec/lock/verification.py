@@ -180,8 +180,8 @@ def _lost_scorings(result: Verification, suite: Suite, history: History) -> Iter
     if most > result.holdout_scorings:
         yield Remark(
             "scorings-lost",
-            f"commit {commit[:12]} counts {count(most, 'scoring')} of the holdout, and {scorings_path(suite)} "
-            f"now counts {result.holdout_scorings:,}: restore its lines from that commit",
+            f"commit {commit[:12]} counts {count(most, 'scoring')} of the holdout, and "
+            f"{scorings_path(suite)} now counts {result.holdout_scorings:,}: restore its lines from there",
         )
 
 

@@ -12,6 +12,7 @@ from cujspec.lock.diff.rules import (
     Pair,
     Rule,
     apply,
+    by_rank,
     difference,
     entries,
     flipped,
@@ -45,7 +46,7 @@ def grader(pair: Pair, negated: bool = False) -> Iterator[Change]:
         kind = old.get("type")
         rules = {name: flipped(rule) if negated else rule for name, rule in _VERDICT.items()} | _PROOF
         rules["of"] = lambda inner: _parts(inner, negated)
-        rules["fields"] = entries(CHANGES, CHANGES, lambda inner: grader(inner, negated))
+        rules["fields"] = lambda inner: _fields(inner, negated)
         yield from members(pair, grader_class(kind) if kind in TYPES else None, rules)
 
 
@@ -53,10 +54,13 @@ def fixtures(pair: Pair) -> Iterator[Change]:
     """A task's fixtures, or a grader's list of them. Each is a proof obligation."""
     old, new = _replies(pair.old), _replies(pair.new)
     for side in ("bad", "good"):
-        for effect, verb, here, there in ((WEAKENS, "lost", old, new), (TIGHTENS, "gained", new, old)):
-            for identity, reply in here[side].items():
-                if identity not in there[side]:
-                    yield Change(effect, f"{pair.key}.{side}", f"{verb} {shown(reply)}")
+        key, before, after = f"{pair.key}.{side}", old[side], new[side]
+        yield from (
+            Change(WEAKENS, key, f"lost {shown(before[each])}") for each in before if each not in after
+        )
+        yield from (
+            Change(TIGHTENS, key, f"gained {shown(after[each])}") for each in after if each not in before
+        )
 
 
 def aliases_rule(graded_by: Data) -> Rule:
@@ -101,7 +105,6 @@ def _parts(pair: Pair, negated: bool) -> Iterator[Change]:
     if kind not in ("all", "any", "not"):
         yield from grader(pair, negated) if pair.old and pair.new else ()
         return
-    # `not` of several passes when none of them does.
     negated ^= kind == "not"
     added = _turned(TIGHTENS if kind == "all" else WEAKENS, negated)
     gone, come = difference(listed(pair.old), listed(pair.new))
@@ -170,17 +173,27 @@ def _only(pair: Pair) -> Iterator[Change]:
         yield moved(pair, WEAKENS if pair.new else TIGHTENS)
 
 
-def _paths_or_all(pair: Pair) -> Iterator[Change]:
-    """An option that relaxes some paths, or with `true` all."""
-    if pair.old is True or pair.new is True:
-        yield moved(pair, WEAKENS if pair.new is True else TIGHTENS)
-    else:
-        yield from items(WEAKENS)(pair._replace(old=pair.old or [], new=pair.new or []))
+def _fields(pair: Pair, negated: bool) -> Iterator[Change]:
+    """A path with no grader must be equal, so a grader that allows some slack there lets more pass."""
+    for each in map(pair.at, pair.names()):
+        if each.old and each.new:
+            yield from apply(lambda inner: grader(inner, negated), each)
+            continue
+        given = each.old or each.new
+        tolerance = given.get("tolerance")
+        slack = _searches(given) or (isinstance(tolerance, dict) and any(tolerance.values()))
+        yield moved(each, _turned(WEAKENS, negated == bool(each.new)) if slack else CHANGES)
+
+
+def _answer_format(pair: Pair) -> Iterator[Change]:
+    """It picks the probes, and `none` picks the fewest."""
+    if "none" in (pair.old, pair.new):
+        yield moved(pair, WEAKENS if pair.new == "none" else TIGHTENS)
 
 
 def _schema(pair: Pair) -> Iterator[Change]:
     """The JSON Schema keywords whose direction does not depend on the rest of the schema."""
-    if isinstance(pair.old or {}, dict) and isinstance(pair.new or {}, dict):
+    if all(each is None or isinstance(each, dict) for each in (pair.old, pair.new)):
         yield from members(pair, None, _KEYWORDS)
 
 
@@ -231,12 +244,19 @@ _VERDICT: Mapping[str, Rule] = {
     "only": _only,
     "extra_keys": looser_in_order(False, True),
     "strict_types": looser_in_order(True, False),
-    "unordered": _paths_or_all,
+    "unordered": items(WEAKENS),
     "schema": _schema,
     "require": items(TIGHTENS),
     "forbid": items(TIGHTENS),
     "protect": items(TIGHTENS),
+    "files": entries(CHANGES, WEAKENS),
     "timeout": higher_is_looser(),
+    "memory": by_rank(lambda size: size or UNBOUNDED),
 }
 # Options that decide how much is proven or hashed, which `not` does not turn round.
-_PROOF: Mapping[str, Rule] = {"waive": waivers, "fixtures": fixtures, "depends": items(TIGHTENS)}
+_PROOF: dict[str, Rule] = {
+    "waive": waivers,
+    "fixtures": fixtures,
+    "depends": items(TIGHTENS),
+    "answer_format": _answer_format,
+}

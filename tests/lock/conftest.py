@@ -1,0 +1,1 @@
+from lock_support import folder, repo  # noqa: F401
