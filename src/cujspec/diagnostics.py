@@ -1,5 +1,6 @@
 """Faults in a spec, each with its place, a stable code and the mend."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -61,9 +62,12 @@ def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
 def render(diagnostics: Iterable[Diagnostic]) -> str:
     """The diagnostics as text. One fault that many tasks share is one entry with a count."""
     groups: dict[object, list[Diagnostic]] = {}
+    earlier: Counter[object] = Counter()
     for each in diagnostics:
-        shared = (each.code, each.severity, each.probe, each.cause or each.at)
-        groups.setdefault(shared if each.task is not None else each, []).append(each)
+        fault = (each.code, each.severity, each.probe, each.cause or each.at)
+        earlier[fault, each.task] += 1  # A task's second fault of a kind is another fault.
+        shared = (fault, earlier[fault, each.task])
+        groups.setdefault(each if each.task is None else shared, []).append(each)
     return "\n\n".join(_entry(group) for group in groups.values())
 
 
@@ -71,7 +75,7 @@ def _entry(group: list[Diagnostic]) -> str:
     first = group[0]
     place = f"{first.at}: " if first.at else ""
     lines = [f"{place}{first.severity}: {first.message} [{first.code}]", *_excerpt(first.at)]
-    if first.cause and first.cause != first.at:
+    if first.cause and first.at and first.cause[:2] != first.at[:2]:
         lines += [f"  from {first.cause}", *_excerpt(first.cause)]
     tasks = list(dict.fromkeys(each.task for each in group if each.task is not None))
     notes = list(first.details)

@@ -116,12 +116,12 @@ def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator
     text = file.read()
     try:
         start = _skip(_SPACE, text, 0)
-        first = start
+        first, end = start, len(text)
         if text.startswith("[", start):
             decoder.decode(text)  # Only the whole shows a missing bracket or comma.
-            start += 1
+            start, end = start + 1, text.rindex("]")
         line, counted = 1, 0
-        while (start := _skip(_JSON_GAP, text, start)) < len(text) and text[start] != "]":
+        while (start := _skip(_JSON_GAP, text, start)) < end:
             line, counted = line + text.count("\n", counted, start), start
             value, start = decoder.raw_decode(text, start)
             alone = counted == first and _skip(_SPACE, text, start) == len(text)

@@ -172,3 +172,11 @@ def test_the_sandbox_has_no_network_and_writes_only_at_home(tmp_path):
 def test_a_missing_sandbox_is_never_skipped(tmp_path):
     with pytest.raises(CannotStart, match="bubblewrap"):
         python("", tmp_path, env={"PATH": str(tmp_path)}, sandbox=Sandbox())
+
+
+@linux
+@pytest.mark.parametrize(("line_end", "mode"), [(b"\n", 0o644), (b"\r\n", 0o755)])
+def test_a_script_runs_without_its_mode_or_with_crlf(tmp_path, line_end, mode):
+    (tmp_path / "script").write_bytes(b"#!/usr/bin/env sh" + line_end + b"exit 5")
+    (tmp_path / "script").chmod(mode)
+    assert run_program(["./script"], cwd=tmp_path, env=clean_environment(), timeout=60).exit_code == 5

@@ -156,3 +156,15 @@ def test_a_sealed_task_leaves_nothing_in_the_cache(root, monkeypatch):
     with fresh_copy(root, with_setup(root), sealed=True) as copy:
         assert (copy / "mods").is_dir()
     assert not (root / "cache").exists()
+
+
+def test_a_copy_is_the_same_whatever_line_ends_the_checkout_has(root):
+    for name in ("a.txt", "run.cmd", "wire.http"):
+        (root / "repo" / name).write_bytes(b"x\r\n")
+    write(root / "repo/.gitattributes", "*.http -text\n")
+    with fresh_copy(root, REPO, {"files": {"sub/b.txt": "b\r\n"}}) as copy:
+        held = [(copy / name).read_bytes() for name in ("a.txt", "sub/b.txt", "run.cmd", "wire.http")]
+        assert held == [b"x\n", b"b\n", b"x\r\n", b"x\r\n"]
+        (copy / "sub/b.txt").write_bytes(b"b\r\n")
+        (copy / "wire.http").write_bytes(b"x\n")
+        assert changes_in(root, REPO, copy) == {"files": {"wire.http": "x\n"}}

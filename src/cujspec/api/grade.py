@@ -39,7 +39,8 @@ def grade_in_stages(path: Path, task_id: str, output: Data, key_file: Path | Non
 
 
 def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Graded:
-    case, stages = grader.own_case(case), {}
+    case = grader.own_case(case)
+    stages: dict[str, Data] = {}
     if isinstance(grader, TextGrader) and verdict.reason != "limit_exceeded":
         stages[_label("source", grader.source)] = source_text(grader.source, output, case)
         answer = verdict.answer if verdict.reason is None else None

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from cujspec import limits
@@ -10,6 +11,7 @@ from cujspec.data import Data, as_text
 from cujspec.errors import InputError
 from cujspec.wording import quote
 from cujspec.workspaces.files import is_binary, text_of, with_lf
+from cujspec.workspaces.line_ends import settler
 from cujspec.workspaces.listing import files_in, workspace_files, workspace_folder
 from cujspec.workspaces.options import Workspace, inner_name
 from cujspec.workspaces.setup import prepared_folder
@@ -87,6 +89,7 @@ def changes_in(root: Path, workspace: Workspace | None, copy: Path, *, sealed: b
     files: dict[str, str | None] = {}
     room, top = limits.CHANGE_BYTES, copy.resolve()
     try:
+        settled = settler(before)
         present = files_in(copy, root, workspace, confined=True) if copy.is_dir() else []
         # Known files are compared even if the agent has since ignored them.
         for name in sorted(known.union(present)):
@@ -94,7 +97,7 @@ def changes_in(root: Path, workspace: Workspace | None, copy: Path, *, sealed: b
             if not (path.is_file() and path.resolve().is_relative_to(top)):
                 if not (path.is_symlink() and (before / name).is_symlink()):
                     files[name] = None
-            elif name not in known or not _same(before / name, path):
+            elif name not in known or not _same(path, (before / name).read_bytes(), partial(settled, name)):
                 room -= path.stat().st_size
                 if room < 0:
                     raise BadChange(
@@ -150,5 +153,6 @@ def _read(path: Path) -> str:
     return with_lf(text_of(path.read_bytes()))
 
 
-def _same(one: Path, other: Path) -> bool:
-    return one.stat().st_size == other.stat().st_size and one.read_bytes() == other.read_bytes()
+def _same(file: Path, original: bytes, settled: Callable[[bytes], bytes]) -> bool:
+    """Whether they differ at most in their line ends."""
+    return file.stat().st_size <= 2 * len(original) and settled(file.read_bytes()) == settled(original)

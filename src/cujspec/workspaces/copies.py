@@ -8,7 +8,8 @@ from pathlib import Path
 
 from cujspec.data import Data
 from cujspec.workspaces.changes import BadChange, changed_files
-from cujspec.workspaces.files import bytes_of, copy_file, link_folder, remove, scratch_folder, write_file
+from cujspec.workspaces.files import bytes_of, link_folder, remove, scratch_folder, write_file
+from cujspec.workspaces.line_ends import copy_files, settler
 from cujspec.workspaces.listing import linked_names, workspace_files
 from cujspec.workspaces.options import Workspace
 from cujspec.workspaces.setup import prepared_folder
@@ -55,8 +56,7 @@ def _fill(copy: Path, root: Path, workspace: Workspace, sealed: bool) -> None:
         )
     else:
         copy.mkdir()
-        for name in workspace_files(root, workspace):
-            copy_file(source / name, copy / name)
+        copy_files(source, workspace_files(root, workspace), copy)
     for target in sorted(shared):
         link = copy / target.relative_to(source)
         if target.exists() and not link.exists():
@@ -65,6 +65,7 @@ def _fill(copy: Path, root: Path, workspace: Workspace, sealed: bool) -> None:
 
 def lay_over(copy: Path, files: Mapping[str, str | None]) -> None:
     """Write and delete files whose names are already checked. Raises BadChange."""
+    settled = settler(copy)
     # Deletions first, so that a file can give way to a folder of its name.
     for name, text in sorted(files.items(), key=lambda item: item[1] is not None):
         path = copy / name
@@ -74,7 +75,7 @@ def lay_over(copy: Path, files: Mapping[str, str | None]) -> None:
             if text is None or path.is_symlink() or path.is_dir():
                 remove(path)
             if text is not None:
-                write_file(path, bytes_of(text))
+                write_file(path, settled(name, bytes_of(text)))
         except UnicodeError:
             raise BadChange(f"the change names a file that cannot exist: {name!a}") from None
         except OSError as error:

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import stat
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -36,11 +35,6 @@ def write_file(path: Path, content: bytes, *, executable: bool = False) -> None:
     path.write_bytes(content)
     if executable or content.startswith(b"#!"):
         path.chmod(path.stat().st_mode | 0o111)
-
-
-def copy_file(source: Path, target: Path) -> None:
-    """The copy is writable, whatever the original is."""
-    write_file(target, source.read_bytes(), executable=bool(source.stat().st_mode & stat.S_IXUSR))
 
 
 def link_folder(link: Path, target: Path) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.errors import CujspecError
-from cujspec.workspaces.files import copy_file, remove
+from cujspec.workspaces.files import remove
+from cujspec.workspaces.line_ends import copy_files
 from cujspec.workspaces.listing import linked_names, workspace_files, workspace_folder
 from cujspec.workspaces.options import Workspace
 
@@ -39,8 +40,7 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
             remove(home)
             # In its final place, since virtual environments and the like record where they were made.
             folder.mkdir(parents=True)
-            for name in names:
-                copy_file(source / name, folder / name)
+            copy_files(source, names, folder)
             _run_setup(folder, workspace)
             ready.touch()
     return folder

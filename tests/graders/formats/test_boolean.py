@@ -38,9 +38,22 @@ def test_no(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["yes or no", "Yes and no.", "yes/no", "Yes. No.", "True, or maybe false", "not true", "I have no idea.", "Maybe",
-     "I do not know whether that is true.", "There is no way to tell.", "See No. 5", "yesterday, nobody", "1"],
-)  # fmt: skip
+    [
+        "yes or no",
+        "Yes and no.",
+        "yes/no",
+        "Yes. No.",
+        "True, or maybe false",
+        "not true",
+        "I have no idea.",
+        "Maybe",
+        "I do not know whether that is true.",
+        "There is no way to tell.",
+        "See No. 5",
+        "yesterday, nobody",
+        "1",
+    ],
+)
 def test_neither(reply):
     assert statuses(reply) == ["incorrect", "incorrect"]
     assert grade("boolean", "yes", reply).reason == "invalid_response_format"

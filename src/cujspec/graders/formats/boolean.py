@@ -19,8 +19,9 @@ _ALONE = {**_WORDS, "y": True, "t": True, "n": False, "f": False}
 _WORD = re.compile(rf"(?<![^\W_])(?<!\w[-_])(?ai:{'|'.join(_WORDS)})(?![^\W_]|[-_]\w|\. ?\d)")
 # Before a noun, "no", "true" and "false" describe that noun: "no idea", "a false alarm".
 _BEFORE_NOUN = re.compile(
-    r" (?!(?:n?or|and|but|because|since|as|given|if|when|for|in|so|is|was|would|it|i|he|she|they|we|you|that|this|the"
-    r"|there|not|here|though|although|based|according|under|by|due|overall|indeed|actually|yes|no|true|false)\b)[^\W_]",
+    r" (?!(?:n?or|and|but|because|since|as|given|if|when|for|in|so|is|was|would"
+    r"|it|i|he|she|they|we|you|that|this|the|there|not|here|though|although|based|according|under|by|due"
+    r"|overall|indeed|actually|yes|no|true|false)\b)[^\W_]",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(r"\b(?:if|whether|unless) [^.,;:!?\n]*\Z", re.IGNORECASE)

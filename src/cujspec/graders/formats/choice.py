@@ -32,7 +32,8 @@ class ChoiceFormat(Format[Picked]):
     def find(self, reply: str, case: Case) -> Found[Picked] | None:
         for menu in self._menus(case):
             if found := _whole(reply, menu) or ChoiceProse(reply, menu).answer():
-                return found if found.value else None
+                unclosed = found.text.count("(") > found.text.count(")") and f"{found.text})" in reply
+                return Found(found.text + ")" * unclosed, found.value) if found.value else None
         return None
 
     def read(self, text: str, case: Case) -> Found[Picked] | None:
@@ -81,8 +82,8 @@ class ChoiceFormat(Format[Picked]):
         if typed in menu.texts and menu.by_label.get(typed) not in (None, menu.texts.index(typed)):
             yield Fault(
                 None,
-                f"the expected answer {quote(typed)} is one option's letter and another's text; it is read as the letter",
-                f"if the text is meant, write {label(menu.texts.index(typed))}",
+                f"the expected answer {quote(typed)} is one option's letter and another's text",
+                f"it is read as the letter; if the text is meant, write {label(menu.texts.index(typed))}",
                 "ambiguous-choice",
                 warning=True,
             )

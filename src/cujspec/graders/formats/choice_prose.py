@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
+from cujspec import limits
 from cujspec.graders.reading import cues
 from cujspec.graders.reading.commit import Candidate, Prose
 from cujspec.graders.reading.cues import MARKUP
 from cujspec.graders.reading.statements import Statement, folded, stated_line
+from cujspec.patterns import LimitExceeded
 
 # Options by index. It is empty where a letter and the text after it name different options.
 Picked: TypeAlias = frozenset[int]
@@ -16,8 +18,10 @@ Mention: TypeAlias = Candidate[Picked]
 
 _M = rf"{MARKUP}*+"
 _PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
+_CJK = "\u3000-\u9fff\uff00-\uffef"  # These scripts put no space around a letter.
 _LETTERS = re.compile(
-    r"(?<![^\W_])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{1,10}|[a-z])(?![^\W_]|['’._]\w|-\w\w|[+#^]|\(\w\w| ?=)"
+    rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{{1,10}}|[a-z])"
+    rf"(?![^\W_{_CJK}]|['’._]\w|-\w|[+#^]|\(\w\w| ?=)"
 )
 _WRAPPED = {
     "(": ")",
@@ -36,9 +40,10 @@ _NAMED = re.compile(
 )
 # A capital after any other word is most often a name: vitamin C, plan B, 5 A.
 _INTRODUCED = re.compile(
-    r"(?:\A|[\n.,;:!?/&=>#—–→-]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore|then|choose|chose|pick|select"
-    r"|with|for|say|think|guess|both|either|neither|only|than|of|out|maybe|perhaps|possibly|probably|likely|clearly"
-    rf"|definitely|actually|meant?|leaves|matches|to|that|[A-Z])|['’][st]){_M}\Z",
+    rf"(?:\A|[\n.,;:!?/&=>#—–→{_CJK}-]|['’][st]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore"
+    r"|then|choose|chose|pick|select|with|for|say|think|guess|both|either|neither|only|than|of|out|maybe|vs"
+    r"|perhaps|possibly|probably|likely|clearly|definitely|actually|meant?|leaves|matches|to|that|[A-Z]))"
+    rf"{_M}\Z",
     re.IGNORECASE,
 )
 _STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
@@ -56,12 +61,14 @@ _JOINED_AFTER = re.compile(r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
 _CHOSEN = re.compile(
-    r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*(?: is| are| would be|:)"
-    r"|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
+    r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*"
+    r"(?: is| are| would be|:)|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
     re.IGNORECASE,
 )
 _APPROVED = re.compile(
-    rf"{_M}(?:is|are) (?:the )?(?:correct|right|best|answer)\b(?! (?:that|in|about|but))", re.I
+    rf"{_M}(?:is|are) (?:the |my )?(?:correct|right|best|answer|most (?:accurate|appropriate|likely))\b"
+    r"(?! (?:that|in|about|but|wrong|incorrect)\b)",
+    re.IGNORECASE,
 )
 _OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
 _REACH = 2000
@@ -137,6 +144,8 @@ class ChoiceProse(Prose[Picked]):
         # Of mentions that overlap, the first and then the longest is meant.
         found = [(each, True) for each in self._letters(start, end)]
         found += [(each, False) for each in self._texts(start, end)]
+        if len(found) > limits.CANDIDATES:
+            raise LimitExceeded(f"the reply names options over {limits.CANDIDATES:,} times")
         found.sort(key=lambda pair: (pair[0].start, -pair[0].end))
         mentions: list[Mention] = []
         covered, after_letter = 0, False

@@ -134,7 +134,7 @@ class NumberFormat(Format[Number]):
             places = _places(value) if isinstance(want, Decimal) else None
             yield Fault(
                 None,
-                f"the expected answer {quote(typed)} is fractional, and nothing says how close a reply must be",
+                f"the expected answer {quote(typed)} is fractional, and no precision is stated",
                 "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
                 " `tolerance: {abs: 0}` says exact",
                 "precision-unstated",

@@ -1,17 +1,18 @@
 """How prose treats numbers: sums, ranges, bounds, asides and the same amount in other units."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
+from cujspec import limits
 from cujspec.graders.formats.notation import Notation
 from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
 from cujspec.graders.reading.commit import Candidate, Found, Prose
 from cujspec.graders.reading.cues import MARKUP, follows_or, is_denied
-from cujspec.graders.reading.statements import has_marker
+from cujspec.graders.reading.statements import Statement, has_marker
 
 Mention: TypeAlias = Candidate[Number | None]
 
@@ -20,7 +21,8 @@ _UNIT = (
     rf"(?:{_M}/?(?!(?:because|since|as|when|where|if|with|and|so|for|at|is|then)\b)[^\W\d_]++){{0,3}}?{_M}"
 )
 _OPERATOR = re.compile(
-    rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
+    rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)"
+    rf"|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
     rf"|[)}}]*+(?: [a-z]++){{0,3}} ?\*(?:[($]*+| {_M})|(?<=%) of {_M}"
 )
 _EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
@@ -35,6 +37,15 @@ _BOUND = re.compile(
 _ASIDE = re.compile(
     r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of) \(?|±\s?|\\pm\s?|\+/-\s?)\Z", re.I
 )
+_OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
+_IN_FORMULA = re.compile(r"(?:(?<![\d%] )(?<![\d%])(?:±|\\pm) ?|(?<![^ {$(=])[xyzn] ?[+−] ?|\b[xyzn] - )\Z")
+_AND_THE_REST = re.compile(r" ?[a-z]+,? (?:and )?")
+_IS_THE_ANSWER = re.compile(r" is (?:the|my|our) (?:final |correct |right )?answer\b")
+_ITEM_MARK = re.compile(r"([0-9]{1,2})([.)]) +\S")
+_CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
+_PLACES = re.compile(
+    r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)"
+)
 _NEXT_WORD = re.compile(r" ?([a-z]+|¢)")
 # Each unit as a multiple of its kind's smallest.
 _SIZES = (
@@ -48,7 +59,8 @@ _SIZES = (
 )
 
 _CLOSING_LINE = re.compile(
-    r"(?:(?P<statement>#### |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is )|[A-Z]: |\A\s*+)"
+    r"(?:(?P<statement>#### |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is )"
+    r"|[A-Z]: |\A\s*+)"
     r"(?P<number>-?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
 )
 
@@ -80,11 +92,26 @@ class NumberProse(Prose[Number | None]):
         self.notation = notation
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
-        return scan_numbers(self.reply, start, end, self.notation)
+        mentions = []
+        for each in scan_numbers(self.reply, start, end, self.notation):
+            before = self.reply[max(0, each.start - 6) : each.start]
+            if not self._only_labels(each, before):
+                mentions.append(each._replace(value=None) if _IN_FORMULA.search(before) else each)
+        return mentions
+
+    def statements(self) -> Iterator[Statement]:
+        """After the explicit statements, "42 is the answer"."""
+        yield from super().statements()
+        for cue in reversed(list(_IS_THE_ANSWER.finditer(self.reply))[-limits.STATEMENT_MARKERS :]):
+            for each in self.between(max(0, cue.start() - 40), cue.start())[-1:]:
+                if len(self.reply[each.end : cue.start()].split()) <= 1:
+                    yield Statement(each.start, each.end, False)
 
     def is_denied(self, candidate: Mention) -> bool:
         reply, start = self.reply, candidate.start
         if is_denied(reply, start, candidate.end):
+            return True
+        if _OPEN_ENDED.match(reply, candidate.end):
             return True
         before = reply[start - 24 if start > 24 else 0 : start]
         return ("than " in before or " < " in before or " > " in before) and bool(_BOUND.search(before))
@@ -92,6 +119,10 @@ class NumberProse(Prose[Number | None]):
     def are_rivals(self, first: Mention, second: Mention) -> bool:
         if _OPERATOR.fullmatch(self.reply, first.end, second.start) or self._are_range(first, second):
             return True
+        if _AND_THE_REST.fullmatch(self.reply, first.end, second.start):
+            sizes = self._sizes(first, second)  # 2 hours 30 minutes is neither 2 nor 30.
+            if sizes and sizes[0] > sizes[1] and not self._are_one_amount(first, second):
+                return True
         return super().are_rivals(first, second) and not self._are_one_amount(first, second)
 
     def result(self, stated: Sequence[Mention]) -> Mention:
@@ -147,13 +178,26 @@ class NumberProse(Prose[Number | None]):
         units = self._unit(first), self._unit(second)
         if units.count("%") == 1 and not self.notation.percent_is_ratio:
             return one == other * 100 if units[0] == "%" else other == one * 100
-        for sizes in _SIZES:
-            if units[0] in sizes and units[1] in sizes and units[0] != units[1]:
-                return one * sizes[units[0]] == other * sizes[units[1]]
+        if sizes := self._sizes(first, second):
+            return one * sizes[0] == other * sizes[1]
         if isinstance(first.value, Fraction) and isinstance(second.value, Decimal):
             places = -int(second.value.as_tuple().exponent)
             return places > 1 and abs(one - other) * 2 * 10**places <= 1
         return False
+
+    def _sizes(self, first: Mention, second: Mention) -> tuple[int, int] | None:
+        """The sizes of their units, if both measure the same kind of thing."""
+        one, other = self._unit(first), self._unit(second)
+        return next(((kind[one], kind[other]) for kind in _SIZES if one in kind and other in kind), None)
+
+    def _only_labels(self, mention: Mention, before: str) -> bool:
+        """Whether the digits number a list's item, cite a source, or count decimal places."""
+        reply, (start, end, _) = self.reply, mention
+        if before.endswith("\n") and end - start < 3 and (mark := _ITEM_MARK.match(reply, start)):
+            return f"\n{int(mark[1]) - 1}{mark[2]} " in "\n" + reply[max(0, start - 4000) : start]
+        if before.endswith("[") and reply.startswith("]", end):
+            return bool(_CITED.search(before))
+        return bool(_PLACES.match(reply, end))
 
     def _unit(self, mention: Mention) -> str:
         text = self.reply[mention.start : mention.end]

@@ -26,11 +26,14 @@ _POWER = (
     r"(?:(?:[ ]?\^[ ]?|\*\*)(?:[-−+]?\d++(?!\.\d)|\{[ ]?[-−+]?\d++[ ]?\}|\([-−+]?\d++\))|[⁻⁺]?[⁰¹²³⁴-⁹]++)"
 )
 _TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
-_TEXT = r"(?:[ ~\u00a0]|\\[,; ]|\\(?:text|mathrm)\{){0,3}"
+_TEXT = r"(?:[ ~\u00a0]|\*\*|\\[,; ]|\\(?:text|mathrm)\{){0,3}"
 _NUMBER = rf"""
+    (?=[{_MINUS}\d.\\$€£¥₹₩₽₺₪฿¼-¾⅐-⅞A-Zaefhmnostz])  # Lets a search skip what starts no number.
     (?<![A-Za-z\d^])(?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
     (?P<sign>
-        (?<![)%])(?<!--)[{_MINUS}] | (?:(?<=[={{$])|(?<==[ ]))-[ ] | (?<!\d[ ])(?:−|(?i:minus|negative))[ ]
+        (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009)?
+      | (?:(?<=[={{$])|(?<==[ ]))-[ ]
+      | (?<!\d[ ])(?:−|(?i:minus|negative))[ ]
     )?
     (?P<currency>{_CURRENCY}[ \u00a0]?(?P<inner_sign>[{_MINUS}])?)?
     (?:
@@ -49,16 +52,26 @@ _NUMBER = rf"""
       | (?P<words>(?ai-x:{WORDS}))
     )
     (?:(?=[^\n])
-        (?P<scale>(?:{_TEXT}(?ai:{"|".join(SCALES)})s?\b){{1,3}}|(?:k|[ ]?bn)\b|(?(currency)(?:[KmMB]|mn)\b|(?!)))?
+        (?P<scale>
+            (?:{_TEXT}(?ai:{"|".join(SCALES)})s?\b){{1,3}}
+          | (?:k|[ ]?bn)\b
+          | (?(currency)(?:[KmMB]|mn)\b|(?!))  # With no currency, these are units.
+        )?
         (?P<percent>{_TEXT}(?:\\?[%％]|(?i:per[ ]?cent)\b))?
-        (?P<more>(?:(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++|[ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac)|\^(?![{{ ]*+(?:\\circ|o\b|\\text))|/(?:\\|[π√(]))?
+        (?P<more>  # What makes the digits a time, a date or a part of a formula.
+            (?:(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++
+          | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac)
+          | \^(?![{{ ]*+(?:\\circ|o\b|\\text))
+          | /(?:\\|[π√(])
+        )?
     )?
 """
 _SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() ")
 # A number inside one of these is only a part of some other value.
 _OPERAND = re.compile(
-    r"(?:\\sqrt(?:\[\d\])?|√|\bsqrt|\\[dtc]?frac|\\binom|\b(?:log|ln|sin|cos|tan|exp)|\}(?=\{)|(?:\\pi|π) ?/)[ {(]*$"
+    r"(?:\\sqrt(?:\[\d\])?|√|\bsqrt|\\[dtc]?frac|\\binom|\b(?:log|ln|sin|cos|tan|exp)"
+    r"|\}(?=\{)|(?:\\pi|π) ?/)[ {(]*$"
 )
 _PRONOUN_BEFORE = re.compile(
     r"\b(?:no|the|this|that|which|each|every|any|some|another|an?|last|next|first|other|tricky|hard|good) $",

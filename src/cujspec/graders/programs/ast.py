@@ -15,7 +15,7 @@ from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.parsing import parse_python
 from cujspec.graders.programs.rules import Rule, Survey
 from cujspec.graders.reading.extract import Extract
-from cujspec.graders.reading.source import InFile, source_text
+from cujspec.graders.reading.source import source_text
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import Verdict
@@ -43,9 +43,7 @@ class AstGrader(TextGrader):
             reply = source_text(self.source, output, case)
             if reply is None:
                 return no_answer(as_text(output), "the output has nothing at the grader's `source`")
-            # A file is code from end to end, whatever fences its strings hold.
-            is_file = isinstance(self.source, InFile) and self.source.file.endswith(".py")
-            code = reply if is_file and self.extract == "code" else answer_text(self, reply, case)
+            code = answer_text(self, reply, case)
             if code is None or not code.strip():
                 return no_answer(reply, "the reply holds no code")
             if len(code) > limits.PARSED_CODE_CHARACTERS:

@@ -14,6 +14,7 @@ from cujspec.graders.probe import Probe
 from cujspec.graders.programs.known_good import expected_outputs
 from cujspec.graders.reading.extract import narrow
 from cujspec.graders.reading.normalize import normalized
+from cujspec.graders.reading.source import InFile
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.workspaces.changes import is_change
@@ -122,6 +123,12 @@ def answer_text(
     if grader.extract == "auto" and borrowed:
         found = borrowed.answer_in(reply, case)
         span = found.text if found else None
+    elif (
+        grader.extract == "code"
+        and isinstance(grader.source, InFile)
+        and not grader.source.file.endswith(".md")
+    ):
+        span = reply  # A file is code from end to end, whatever fences its strings hold.
     else:
         span = narrow(grader.extract, reply)
     return normalized(span, grader.normalize) if span is not None and grader.normalize else span

@@ -16,7 +16,7 @@ __all__ = ["Candidate", "Found", "Prose", "are_alternatives", "committed", "is_d
 V = TypeVar("V")
 
 _SENTENCE_END = re.compile(r"(?<!\bapprox)[.!?。][*_\"”)]*+\s|\n")
-_SPACE = re.compile(r"\s|\Z")
+_TOKEN_END = re.compile(r"[^\w.,]|\Z")
 _NEAR = 160  # Candidates further apart than this say nothing about each other.
 _LONG_LINE = 2000
 _start = itemgetter(0)
@@ -63,8 +63,8 @@ class Prose(Generic[V]):
             last = len(reply)
         if start - first > _LONG_LINE or last - end > _LONG_LINE:
             # A margin stands in for the rest of a long line; what it cuts in two lies outside the span.
-            space = _SPACE.search(reply, min(end + _LONG_LINE, last))
-            found = self.scan(max(first, start - _LONG_LINE), space.start() if space else last)
+            cut = _TOKEN_END.search(reply, min(end + _LONG_LINE, last))
+            found = self.scan(max(first, start - _LONG_LINE), cut.start() if cut else last)
             return _within(found, start, end)
         found = self.scan(first, last)
         self._scanned = first, last, found
@@ -163,7 +163,7 @@ class Prose(Generic[V]):
         end = len(reply)
         start = reply.rfind("\n", 0, end - 1) + 1
         denied: list[V] = []
-        while end > floor:
+        while end > floor and len(denied) < limits.CANDIDATES:
             start = max(start, floor, end - _LONG_LINE) if end == len(reply) else max(start, floor)
             found = self.between(start, end)
             standing = self._standing(found)

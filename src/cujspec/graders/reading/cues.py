@@ -4,83 +4,81 @@ import re
 
 # Markup, brackets and quotes, which may stand between a cue and its candidate.
 MARKUP = (
-    r"(?:[ \t\u00a0*_`$\"'“”‘’()\[\]{}]|\\(?:boxed|fbox|text(?:bf)?|math(?:bf|rm)|displaystyle|q?quad|[()\[\],;! $])"
-    r"|</?\w{1,12}>)"
+    r"(?-i:[ \t\u00a0*_`$\"'“”‘’()\[\]{}]|</?\w{1,12}>"
+    r"|\\(?:boxed|fbox|text(?:bf)?|math(?:bf|rm)|displaystyle|q?quad|[()\[\],;! $]))"
 )
 _M = rf"{MARKUP}*+"
 _SPACE = rf"(?:{MARKUP}|[\r\n])*+"
 _SUBJECT = r"(?:it|that|this|the (?:\w+ )?(?:answer|result|total))"
 _LABEL = r"(?:(?:option|choice|answer|letter) )?"
+_NOT = r"(?:\bnot|n['’]t)"
+_CANNOT = r"can(?:not|['’]t)"
+_RIGHT = r"(?:right|correct|it\b(?! \w)|the (?:\w+ )?(?:answer|result|total|solution|one|choice|option))"
+_PERHAPS = r"(?:maybe|perhaps|possibly|alternatively)"
+_COULD = rf"(?:{_SUBJECT} )?(?:could|might|may|can)"
+_SO = r"(?:(?:but|hmm+|oh|no|wait|actually|sorry|however|on reflection|on second thoughts?)\b[\s,.!…—–-]*+)"
 _REACH = 80
 
-_DENIED_BEFORE = re.compile(
-    rf"""(?=[ncdriaeow≠!\\])(?:
-        (?:\bnot|n['’]t|\bcannot|\bnever|\bno[ ]longer)[*_]*+
-        (?:[ ](?:be|been|equals?|to|exactly|actually|really|quite|possibly|even|choose|pick|select|say)){{0,3}}
-      | (?:(?:\bnot|n['’]t)[ ](?:think|believe|say|true|the[ ]case)|\bdoubt|\b(?:wrong|incorrect|false)[ ](?:to[ ]say|that))
-        (?:[ ]that)?[ ](?-x:{_SUBJECT}(?: is|['’]s| would be| could be| can be))
-      | \b(?:neither|nor|rather[ ]than|instead[ ]of|other[ ]than|anything[ ](?:but|except)|(?:rules?|ruled|ruling)[ ]out)
-      | \b(?:wrong|incorrect)[ ]answer(?:[ ]is|[ ]would[ ]be|:)
-      | ≠ | != | \\neq?
-    )(?-x:{_M}{_LABEL}{_M})\Z""",
-    re.IGNORECASE | re.VERBOSE,
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+# A lookahead at the start of a pattern lists its first letters, so that a search skips ahead quickly.
+_DENIED_BEFORE = _cue(
+    rf"(?=[ncdriaeowf≠!\\])(?:(?:{_NOT}|\bcannot|\bnever|\bno longer)[*_]*+(?:, (?:as|in|of) [\w ]{{1,30}},)?"
+    r"(?: (?:be|been|equals?|to|exactly|actually|really|quite|possibly|even|choose|pick|select|say)){0,3}"
+    rf"|(?:{_NOT} (?:think|believe|say|true|the case|(?:tell|know|sure) (?:if|whether))|\bdoubt"
+    rf"|\b(?:wrong|incorrect|false) (?:to say|that))(?: that)? {_SUBJECT}(?: is|['’]s| (?:[wc]ould|can) be)"
+    r"|\b(?:neither|nor|(?:rather|other) than|instead of|(?:anything|everything|all) (?:but|except)"
+    r"|rul(?:es?|ed|ing) out|(?:wrong|incorrect) answer(?: is| would be|:))"
+    rf"|≠|!=|\\neq?){_M}{_LABEL}{_M}\Z"
 )
-_RIGHT = r"(?:right|correct|it\b(?! \w)|the (?:\w+ )?(?:answer|result|total|solution|one|choice|option))"
-_DENIED_AFTER = re.compile(
+_DENIED_AFTER = _cue(
     rf"{_M}(?:(?:is|was|are|would be) (?:(?:also|both|all|clearly|definitely|certainly|simply) )?[*_]*+"
-    rf"(?:(?:wrong|incorrect|a mistake|ruled out|the wrong)\b|not[*_]* {_RIGHT})"
-    rf"|(?:(?:is|was|are)n['’]t|can(?:not|['’]t) be) {_RIGHT}"
-    r"|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)",
-    re.IGNORECASE,
+    rf"(?:(?:wrong|incorrect|a mistake|ruled out|the wrong)\b|not[*_]*(?: {_RIGHT}|\.))"
+    rf"|(?:(?:is|was|are)n['’]t|{_CANNOT} be)(?: {_RIGHT}|\.)"
+    r"|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)"
 )
-_PERHAPS = r"(?:maybe|perhaps|possibly|alternatively)"
-_COULD_BE = rf"(?:{_SUBJECT} )?(?:could|might|may|can)"
-_ALTERNATIVE = re.compile(
-    rf"(?:(?:[^\n.!?]{{0,40}}?[.?]?{_SPACE})(?<![a-z])(?:or\b|{_PERHAPS}\b|{_COULD_BE} (?:also|equally|instead|just as well) be\b"
-    rf"|(?:but|though|although) {_COULD_BE} be\b|another possib\w+ (?:answer )?is\b))"
-    rf"(?:{_SPACE}(?:[,:~≈]|(?:{_PERHAPS}|else|even|also|about|around|approximately|roughly|just|option|choice|answer"
-    rf"|{_SUBJECT}(?:['’]s)?|is|could|might|may|be)\b|[a-z] ?=)){{0,8}}+{_SPACE}",
-    re.IGNORECASE,
+_ALTERNATIVE = _cue(
+    rf"(?:[^\n.!?]{{0,40}}?[.?]?[\s*_$)\]}}]*+(?<![a-z])"
+    rf"(?:or\b|vs\b\.?|versus|unless(?= it)|{_PERHAPS}\b|{_COULD} (?:also|equally|instead|just as well) be\b"
+    rf"|(?:but|though|although) {_COULD} be\b|another possib\w+ (?:answer )?is\b))"
+    rf"(?:{_SPACE}(?:[,:~≈]|(?:{_PERHAPS}|else|even|also|about|around|approximately|roughly|just|option"
+    rf"|choice|answer|{_SUBJECT}(?:['’]s)?|is|could|might|may|be)\b|[a-z] ?=)){{0,8}}+{_SPACE}"
 )
-_CONTINUATION = re.compile(
-    rf"{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_COULD_BE})", re.IGNORECASE
-)
+_CONTINUATION = _cue(rf"(?: *[-•] )?{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_COULD})")
+_GUESSES = re.compile(r"\? [^\s?]++\?")
 _OPENING = re.compile(_SPACE)
-_LISTED = re.compile(rf"{_M}(?:(?:[,;/&|]{_M})?(?:and(?: also)?\b{_M})?){_LABEL}{_M}", re.IGNORECASE)
-_NOR = re.compile(rf"{_M},?{_M}n?or\b{_M}{_LABEL}{_M}", re.IGNORECASE)
-_CLAUSE_END = re.compile(rf"{_M}(?:[.,;/&|!?\r\n]|\Z|(?:or|and)\b|[-−]?\d)", re.IGNORECASE)
-_LEAD_IN = re.compile(
-    rf"(?:{MARKUP}|[,:~≈=+\r\n•]|- |\\approx|[a-z]\w{{0,20}} ?=|(?:about|approximately|approx\.|around|roughly|exactly|therefore"
-    r"|thus|then|clearly|simply|just|indeed|actually|definitely|probably|most|likely|still|equal to|a total of|either"
-    r"|between|option|choice|letter)(?![a-z]))*+",
-    re.IGNORECASE,
+_LISTED = _cue(rf"{_M}(?:(?:[,;/&|]|\r?\n *[-*•] ){_M})?(?:and(?: also)?\b{_M})?{_LABEL}{_M}")
+_NOR = _cue(rf"{_M},?{_M}n?or\b{_M}{_LABEL}{_M}")
+_CLAUSE_END = _cue(rf"{_M}(?:[.,;/&|!?\r\n。]|\Z|(?:or|and)\b|[-−]?\d)")
+_LEAD_IN = _cue(
+    rf"(?:{MARKUP}|[,:~≈=+\r\n•]|- |\\approx|[a-z]\w{{0,20}} ?=|(?:about|approximately|approx\.|around"
+    r"|roughly|exactly|therefore|thus|then|clearly|simply|just|indeed|actually|definitely|probably|most"
+    r"|likely|still|equal to|a total of|either|between|option|choice|letter)(?![a-z]))*+"
 )
-_GIVES_UP = re.compile(
-    rf"{_M}(?:unknown|unclear|undefined|undetermined|indeterminate|impossible|n/a|none of|no (?:solution|answer)"
-    r"|none[*_ ]*(?:[.}\n]|\Z)|(?:it )?(?:depends|can(?:not|['’]t) be)|i (?:do not|don['’]t) know"
-    r"|not (?:known|enough|possible|determin|among|listed|given|available)|insufficient)",
-    re.IGNORECASE,
+_GIVES_UP = _cue(
+    rf"{_M}(?:unknown|unclear|undefined|undetermined|indeterminate|impossible|insufficient|n/a|none of"
+    rf"|no (?:solution|answer)|none[*_ ]*(?:[.}}\n]|\Z)|(?:it )?(?:depends|{_CANNOT} be)"
+    r"|i (?:do not|don['’]t) know|not (?:known|enough|possible|determin|among|listed|given|available))"
 )
-_SO = r"(?:(?:but|hmm+|oh|no|wait|actually|sorry|however|on reflection|on second thoughts?)\b[\s,.!…—–-]*+)"
-_THAT_IS_WRONG = re.compile(
+_THAT_IS_WRONG = _cue(
     rf"[^\n.!?,;]{{0,30}}+[\s.!?,;…*_—–-]++{_SO}{{0,4}}(?:that|this)(?: answer)?"
-    r"(?:(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))| (?:isn['’]t|can(?:not|['’]t) be) (?:right|correct))",
-    re.IGNORECASE,
+    r"(?:(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))"
+    rf"| (?:isn['’]t|{_CANNOT} be) (?:right|correct))"
 )
-_WITHDRAWN = re.compile(
-    r"\b(?=[nwsi])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that|i take (?:that|it) back"
-    r"|i(?: have|['’]ve)? made (?:a mistake|an error)|i was wrong|i mis(?:counted|calculated|read|spoke))\b",
-    re.IGNORECASE,
+_WITHDRAWN = _cue(
+    r"\b(?=[nwsi])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that"
+    r"|i take (?:that|it) back|i(?: have|['’]ve)? made (?:a mistake|an error)|i was wrong"
+    r"|i mis(?:counted|calculated|read|spoke))\b"
 )
-_AMENDED = re.compile(
-    r"\b(?=[waoscimnrb])(?:wait|actually|oops|sorry|correction|i meant?|make (?:that|it)|no(?=[,.!—–])|rather(?=,)"
-    rf"|on (?:reflection|second thoughts?))\b[\s,.:!…*—–-]*+{_SO}{{0,3}}"
-    rf"(?P<verb>(?:i think )?{_SUBJECT}(?:['’]s| is| should be| must be)(?: actually| really)?)?{_M}{_LABEL}",
-    re.IGNORECASE,
+_AMENDED = _cue(
+    r"\b(?=[waoscimnr])(?:wait|actually|oops|sorry|correction|i meant?|make (?:that|it)|no(?=[,.!—–])"
+    rf"|rather(?=,)|on (?:reflection|second thoughts?))\b[\s,.:!…*—–-]*+{_SO}{{0,3}}"
+    rf"(?P<verb>(?:i think )?{_SUBJECT}(?:['’]s| is| should be| must be)(?: actually| really)?)?{_M}{_LABEL}"
 )
-_IT_IS_NOT = re.compile(
-    rf"\b(?=[it]){_SUBJECT}(?:(?:['’]s| is) not| isn['’]t| can(?:not|['’]t) be){_M}", re.IGNORECASE
-)
+_IT_IS_NOT = _cue(rf"\b(?=[it]){_SUBJECT}(?:(?:['’]s| is) not| isn['’]t| {_CANNOT} be){_M}")
 
 
 def is_denied_before(reply: str, start: int) -> bool:
@@ -98,9 +96,9 @@ def is_denied(reply: str, start: int, end: int) -> bool:
 
 def are_alternatives(reply: str, first_end: int, second_start: int) -> bool:
     """Whether the text between two candidates offers them as alternatives."""
-    return second_start - first_end < 2 * _REACH and bool(
-        _ALTERNATIVE.fullmatch(reply, first_end, second_start)
-    )
+    if second_start - first_end == 2 and _GUESSES.match(reply, first_end, second_start + _REACH):
+        return True
+    return second_start - first_end < 2 * _REACH and bool(_ALTERNATIVE.fullmatch(reply, first_end, second_start))
 
 
 def are_listed(reply: str, first_end: int, second_start: int) -> bool:

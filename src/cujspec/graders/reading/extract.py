@@ -86,7 +86,7 @@ def reads_reasoning(extract: Extract) -> bool:
 
 
 def fenced_blocks(reply: str) -> Iterator[tuple[str, str]]:
-    """Each fenced block as (language, content), less the indentation of its fence. The last may be cut off."""
+    """Each fenced block as (language, content), less its fence's indentation. The last may be cut off."""
     opening = None
     for fence in _FENCE.finditer(reply):
         if opening is None:

@@ -103,7 +103,9 @@ _FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)[\w+#-]*+[ \t\r]*+(?:\n|\Z)", re.M
 _LINE_MARK = re.compile(r"^[ \t]*+(?:#{1,6}|>|[-*+](?! +\d))[ \t]+", re.MULTILINE)
 _LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]++)\1")
-_EMPHASIS = re.compile(r"(?<![^\W_])(\*{1,3}|_{1,3}|~~)(?=[^\s*])([^\n]{1,500}?)(?<=[^\s*])\1(?![^\W_])")
+_EMPHASIS = re.compile(
+    r"(?<![^\W_])(?:(\*{1,3})(?!\s)([^\n*]++)(?<!\s)\1|(_{1,3}|~~)(?!\s)([^\n_~]++)(?<!\s)\3)(?![^\W_])"
+)
 # The first alternative is what belongs to a number: its sign, and the marks between its digits.
 _PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
@@ -129,7 +131,7 @@ def _strip_markdown(text: str) -> str:
     pieces = _CODE_SPAN.split(text)  # Prose, backticks, code, prose, …; code keeps its own marks.
     if len(pieces) == 4 and pieces[0] == pieces[3] and not pieces[0].strip("*_"):
         return str(pieces[2])
-    pieces[::3] = [_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", prose)) for prose in pieces[::3]]
+    pieces[::3] = [_EMPHASIS.sub(r"\2\4", _EMPHASIS.sub(r"\2\4", prose)) for prose in pieces[::3]]
     del pieces[1::3]
     return "".join(pieces).strip("\r\n")
 

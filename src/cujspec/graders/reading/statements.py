@@ -14,7 +14,9 @@ _ANSWER = re.compile(
       |[ ](?:to|for|in)[ ][^\n.:?!]{1,60}?(?=[ ]is\b|:)
     )?
     [*_"'} ]{0,8}+
-    (?: [:：=] | [-–—][ ] | (?:is|are|(?:would|should|must|will|(?:has|seems|appears)[ ]to)[ ]be|remains|becomes)\b(?:[*_ ]{0,8}:)?
+    (?: [:：=] | [-–—][ ]
+      | (?:is|are|remains|becomes|(?:would|should|must|will|(?:has|seems|appears)[ ]to)[ ]be)\b
+        (?:[*_ ]{0,8}:)?
       | (?P<title>(?=\r?\n)) | (?P<tag>>) )
     (?:[*_]{1,3}(?=\s))?""",
     re.IGNORECASE | re.VERBOSE,
@@ -24,14 +26,17 @@ _NOT_ASSERTED = re.compile(
     r"|\b(?:wrong|incorrect|tempting|naive|previous|earlier|initial|original))[ *_]{1,3}$",
     re.IGNORECASE,
 )
+_OTHER_CASE = re.compile(r"\b(?:if|without|otherwise)\b[^.!?\n]*\Z", re.IGNORECASE)
 _REMARK = re.compile(
-    r"(?:(?:also|indeed|not|clearly|therefore) )?(?:(?:in)?correct|right|wrong)(?: *[.,!]| (?:because|since|as)\b)"
+    r"(?:(?:also|indeed|not|clearly|therefore) )?(?:(?:in)?correct|right|wrong)"
+    r"(?: *[.,!]| (?:because|since|as)\b)"
     r"|(?:(?:also|indeed) )?(?:consistent|reasonable|plausible|verified|confirmed|supported|based on)\b",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?:(?:the|my|final|correct|short) )*+", re.IGNORECASE)
 _HASH_ANSWER = re.compile(
-    r"[*_ ]*+(?:(?:[-−$€£\\(]*+\.?\d[^\s]*+(?<![.):])(?: \w+)?|\(?[A-Z]\)?|(?i:yes|no|true|false))[*_.]*+|[$\\].*|\d+\.)\s*"
+    r"[*_ ]*+(?:(?:[-−$€£\\(]*+\.?\d[^\s]*+(?<![.):])(?: \w+)?"
+    r"|\(?[A-Z]\)?|(?i:yes|no|true|false))[*_.]*+|[$\\].*|\d+\.)\s*"
 )
 _HEADING = re.compile(
     r"[*_ ]*+(?:(?:step|part|case|stage|section|method|example) \d|\d+[.)] [*_]*[^\W\d])", re.I
@@ -126,6 +131,8 @@ def _answer(reply: str, at: int, limit: int) -> Statement | None:
     if marker["title"] is not None and not _TITLE.fullmatch(reply, reply.rfind("\n", 0, at) + 1, at):
         return None
     if _NOT_ASSERTED.search(reply, max(0, at - 32), at):
+        return None
+    if "would" in marker[0] and _OTHER_CASE.search(reply, max(0, at - 160), at):
         return None
     line = stated_line(reply, marker.end())
     return None if line and marker[0].endswith("is") and _REMARK.match(reply, line.start) else line

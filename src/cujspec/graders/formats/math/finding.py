@@ -1,0 +1,191 @@
+"""The answer that a reply commits to. Neighbours joined by commas, "and" or "or" are one answer: a list."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from operator import itemgetter
+
+from cujspec import limits
+from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
+from cujspec.graders.formats.math.scanning import Stretch, stretches
+from cujspec.graders.formats.math.tree import Unreadable
+from cujspec.graders.reading.commit import Candidate, Found, Prose, are_alternatives
+from cujspec.graders.reading.statements import Statement, statements
+
+_DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
+_JOINT = re.compile(r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+(?:\(?\b(and|or)\b)?\s*+")
+_LABEL = re.compile(r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$")
+_CORRECTION = re.compile(
+    r"(?i)[.!?:]\s|\b(?:so|thus|hence|therefore|then|but|not|instead|actually|wait|answer|finally|giv\w+|get)\b"
+)
+_PREMISE = re.compile(
+    r"(?i)\b(?:when|if|since|for(?: all| any| some| every)?|at|with|given|because|where|as|from|using)[\s$\\(]*+$"
+)
+_SENTENCE_END = re.compile(r"(?<![ap]\.m)(?<!\\right)(?<!approx)\.[*$]*+(?:\s|$)|,? (?:because|since|which)\b|$")
+_LONE_LETTER = re.compile(r"\s*+(?:[a-z]|\\(?!pi|inf|empty|varno)[a-z]++)\s*+")
+_UNFINISHED_BOX = re.compile(r"\\boxed\s*+\{(?!\s*+\})")
+_MOST_WORDS = 4
+
+
+def find_answer(reply: str) -> Found[Answer] | None:
+    """Raises LimitExceeded."""
+    stated = [each for each in islice(statements(reply), 200) if reply[each.start : each.end].strip()]
+    boxes = _outermost([Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed])
+    whole = reply.strip()
+    is_short = len(whole) <= limits.MATH_CHARACTERS and ("\n" not in whole or whole[0] in "\\$")
+    bare = _attempt(whole) if is_short and not boxes else None
+    if bare is not None and bare.tree.op != "text" and not stated:
+        return Found(whole, bare)
+    if _UNFINISHED_BOX.search(reply, max((each.end for each in stated), default=0)):
+        return None
+    if not boxes and len(whole.rpartition(" ")[2].rpartition("\n")[2]) > limits.MATH_CHARACTERS:
+        read_answer(whole)  # The window below would cut it in two, so it is over the limit.
+
+    sentence = _first_sentence(reply, stated[0]) if stated and not stated[0].boxed else None
+    chosen = _Reply(reply, _candidates(reply, boxes, sentence, stated)).chosen()
+    if chosen is not None and (answer := _attempt(chosen.source)) is not None:
+        around = sentence.source if sentence else whole
+        if not chosen.boxed and len(around) <= limits.MATH_CHARACTERS:
+            answer = answer._replace(wording=wording_of(around))
+        return Found(chosen.source.strip(), answer)
+    # Words are an answer only to a question whose answer is those words.
+    if sentence is not None and not boxes and (worded := _attempt(sentence.source)) and worded.tree.op == "text":
+        return Found(sentence.source, worded)
+    return Found(whole, bare) if bare is not None and bare.tree.op == "text" else None
+
+
+def _attempt(text: str) -> Answer | None:
+    with suppress(Unreadable):
+        return read_answer(text)
+    return None
+
+
+def _outermost(boxes: list[Stretch]) -> list[Stretch]:
+    kept: list[Stretch] = []
+    for box in sorted(boxes):
+        if not kept or box.start >= kept[-1].end:
+            kept.append(box)
+    return kept
+
+
+def _first_sentence(reply: str, statement: Statement) -> Stretch:
+    line = reply[statement.start : statement.end]
+    end = _SENTENCE_END.search(line)
+    text = line[: end.start()] if end else line
+    if text.count("**") == 1:
+        text = text.replace("**", "  ")
+    return Stretch(statement.start, statement.start + len(text), text.rstrip().removesuffix("!"))
+
+
+def _candidates(reply: str, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]) -> list[Stretch]:
+    # Only the end is scanned, or the place of the last statement: an answer stands nowhere else.
+    end = min(len(reply), stated[0].end + limits.MATH_CHARACTERS) if stated else len(reply)
+    start = max(0, min(stated[0].start if stated else end, end - limits.MATH_CHARACTERS) - 500)
+    if stated and stated[0].boxed:
+        start = max(start, stated[0].start - 500)
+    inside = [box for box in boxes if box.start >= start and box.end <= end]
+    found = [box for box in boxes if box.end <= start] + stretches(reply[:end], start, inside)
+    if sentence is not None and not any(sentence.start <= box.start < sentence.end + 2 for box in boxes):
+        within = [each for each in found if each.start < sentence.end and each.end > sentence.start]
+        answer = _attempt(sentence.source)
+        is_words = not within and not boxes and len(sentence.source.split()) <= _MOST_WORDS
+        fits = all(each.end <= sentence.end + 1 for each in within)
+        if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):
+            found = sorted([sentence, *(each for each in found if each not in within)])
+    return _joined(reply, _joined_boxes(reply, found))
+
+
+def _gap(reply: str, first: Stretch, second: Stretch) -> str | None:
+    is_near = second.start - first.end < 200
+    return _DRESSING.sub(" ", reply[first.end : second.start]) if is_near else None
+
+
+def _joined_boxes(reply: str, found: list[Stretch]) -> list[Stretch]:
+    """Boxes side by side, or in one clause with "and" or "or", as one list. One that is repeated counts once."""
+    kept: list[Stretch] = []
+    run: list[Stretch] = []
+    place = 0
+    for each in found:
+        gap = _gap(reply, run[-1], each) if each.boxed and run else None
+        joiner = None if gap is None else _box_joiner(gap)
+        if joiner is None or each.source == run[-1].source:
+            if each.boxed:
+                run, place = [each], len(kept)
+            kept.append(each)
+            continue
+        before = kept[place].source if len(run) > 1 else _labelled(reply, run[0])
+        run.append(each)
+        kept[place:] = [Stretch(run[0].start, each.end, f"{before} {joiner} {_labelled(reply, each)}", True)]
+    return kept
+
+
+def _box_joiner(gap: str) -> str | None:
+    if re.match(r"(?i)[\s.,(]*+or\b(?! equivalently)", gap):
+        return "or"
+    if _CORRECTION.search(gap):
+        return None
+    if word := re.search(r"\b(and|or)\b", gap):
+        return word[1]
+    return "," if re.fullmatch(r"[\s,;&\\-]*+(?:[\w()\\ ]{1,12}=\s*+)?", gap) else None
+
+
+def _labelled(reply: str, box: Stretch) -> str:
+    label = _LABEL.search(reply[max(0, box.start - 40) : box.start])
+    return f"{label[1]} = {box.source}" if label and "=" not in box.source else box.source
+
+
+def _joined(reply: str, found: list[Stretch]) -> list[Stretch]:
+    runs: list[list[tuple[str, Stretch]]] = []
+    for each in found:
+        last = runs[-1][-1][1] if runs else None
+        gap = last and _gap(reply, last, each)
+        joint = None if gap is None or "\n" in gap.strip() else _JOINT.fullmatch(gap)
+        joiner = joint and (joint[2] or joint[1])
+        if last and joiner and joiner != "or":
+            opening = runs[-1][0][1].start
+            if last.boxed or each.boxed or _PREMISE.search(reply[max(0, opening - 20) : opening]):
+                joiner = None
+        if joiner:
+            runs[-1].append((joiner, each))
+        else:
+            runs.append([("", each)])
+    return [_as_one(run) for run in runs]
+
+
+def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
+    boxed = [each for _, each in run if each.boxed]
+    source = "".join((f" {joiner} " if joiner else "") + each.source for joiner, each in run)
+    return Stretch((boxed or [run[0][1]])[0].start, run[-1][1].end, source, bool(boxed))
+
+
+class _Reply(Prose[str]):
+    """The shared rules on statements, denials and second thoughts, over stretches of maths."""
+
+    def __init__(self, reply: str, found: list[Stretch]) -> None:
+        super().__init__(reply)
+        self.found = {each.start: each for each in found}
+        self.every = [Candidate(each.start, each.end, each.source.strip()) for each in found]
+
+    def between(self, start: int, end: int) -> Sequence[Candidate[str]]:
+        first, last = (bisect_left(self.every, edge, key=itemgetter(0)) for edge in (start, end))
+        return self.every[first:last]
+
+    def are_joined(self, first: Candidate[str], second: Candidate[str]) -> bool:
+        return are_alternatives(self.reply, first.end, second.start)
+
+    def conclusion(self, sentence: Sequence[Candidate[str]]) -> Candidate[str]:
+        """In "5 is the value of $x$ when $y = 2$", neither the letter nor the premise is the answer."""
+        values = [
+            each
+            for each in sentence
+            if not _LONE_LETTER.fullmatch(each.value)
+            and not _PREMISE.search(self.reply[max(0, each.start - 20) : each.start])
+        ]
+        return (values or sentence)[-1]
+
+    def chosen(self) -> Stretch | None:
+        found = self.answer()
+        matches = (each for each in reversed(self.every) if found and each.value == found.value)
+        return next((self.found[each.start] for each in matches), None)

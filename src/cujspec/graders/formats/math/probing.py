@@ -1,0 +1,154 @@
+"""Other spellings of an expected answer, and answers near it. Each is right or wrong by construction."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from cujspec.graders.formats.math.equations import label_of
+from cujspec.graders.formats.math.exact import Arithmetic, Rules
+from cujspec.graders.formats.math.regions import FLIPPED, looks_like_region
+from cujspec.graders.formats.math.tree import (
+    INFINITY,
+    ONE,
+    Node,
+    add,
+    is_constant,
+    is_scalar,
+    is_variable,
+    negated,
+    number,
+    symbol,
+    variables,
+    walk,
+)
+from cujspec.graders.formats.math.writing import Unwritable, latex
+
+_WRAPPERS = ("unit", "percent", "degrees", "option", "given")
+
+
+def variants(want: Node) -> Iterator[tuple[str, str]]:
+    if any(each.op in ("given", "option") for each in walk(want)):
+        return
+    if want.op == "text" and all(len(word) > 1 and word.isalpha() for word in want.tag):
+        yield rf"\text{{{' '.join(want.tag).capitalize()}}}", "as LaTeX text"
+    yield from _written(_variants(want))
+
+
+def near_misses(want: Node, rules: Rules) -> Iterator[tuple[str, str]]:
+    if want.op == "base":
+        yield f"1{want.tag[0]}_{{{want.tag[1]}}}", "a digit added"
+    elif len(letter := _letter(want)) == 1:
+        yield "(C)" if letter in "bB" else "(B)", "another letter"
+    written = list(_written(_near_misses(want, rules)))
+    yield from written
+    if not written and want.op != "base" and all(each.tag != 987654321 for each in walk(want)):
+        if rules.exact or not is_constant(want):
+            yield "987654321", "an unrelated number"
+
+
+def _letter(node: Node) -> str:
+    return "".join(node.tag) if node.op == "text" else ""
+
+
+def _written(nodes: Iterator[tuple[Node, str]]) -> Iterator[tuple[str, str]]:
+    for node, what in nodes:
+        with suppress(Unwritable):
+            yield latex(node), what
+
+
+def _variants(want: Node) -> Iterator[tuple[Node, str]]:
+    yield want, "in other LaTeX"
+    backwards = want._replace(args=want.args[::-1])
+    if is_constant(want) and INFINITY not in walk(want):
+        yield Node("relation", (symbol("x"), want), ("=",)), "after `x =`"
+        value = Arithmetic(Rules()).fraction(want)
+        if value is not None and want.op != "percent" and 10**12 % value.denominator == 0 and abs(value) < 1e30:
+            places = next(places for places in range(1, 13) if 10**places % value.denominator == 0)
+            yield Node("decimal", (), (value, places)), "as a decimal"
+    if want.op in ("add", "set", "union") or (want.op == "list" and not any(map(label_of, want.args))):
+        yield backwards, "in another order"
+    if want.op == "degrees":
+        yield want.args[0], "without the degree sign"
+    if want.op == "relation" and len(want.args) == 2:
+        if label_of(want):
+            yield want.args[1], "without its name"
+        elif want.tag[0] in FLIPPED and all(map(is_scalar, want.args)) and variables(want):
+            yield backwards._replace(tag=(FLIPPED[want.tag[0]],)), "with its sides swapped"
+    if want.op == "tuple" and want.tag in ("(]", "[)") and all(map(_is_finite, want.args)):
+        signs = tuple("<" if bracket in "()" else "≤" for bracket in want.tag)
+        low, high = map(Arithmetic(Rules()).fraction, want.args)
+        if low is not None and high is not None and low < high:
+            yield Node("relation", (want.args[0], symbol("x"), want.args[1]), signs), "as an inequality"
+
+
+def _is_finite(node: Node) -> bool:
+    return is_scalar(node) and INFINITY not in walk(node)
+
+
+def _near_misses(want: Node, rules: Rules) -> Iterator[tuple[Node, str]]:
+    if (moved := _moved(want, rules)) is not None:
+        yield moved, "a value changed" if rules.exact else "a value past the tolerance"
+    value = Arithmetic(rules).fraction(want) if want.op != "percent" else None
+    if value is not None and not rules.close(-value, value):
+        yield negated(want), "the sign flipped"
+    if not rules.exact:
+        return
+    if value is not None and abs(value) < 1e30 and 10**40 % value.denominator:
+        rough = Rules(decimals=3).rounded(value)
+        yield Node("decimal", (), (rough, 3)), "rounded, with no tolerance stated"
+    values = [Arithmetic(rules).fraction(item) for item in want.args]
+    distinct = None not in values and len(set(values)) == len(values) > 1
+    if want.op in ("list", "set") and distinct:
+        yield want._replace(args=want.args[:-1]), "an item dropped"
+        beyond = number(max(abs(each or 0) for each in values) + 1)
+        yield want._replace(args=(*want.args, beyond)), "an item added"
+    if want.op in ("tuple", "matrix") and distinct and all(item.op != "percent" for item in want.args):
+        yield want._replace(args=want.args[::-1]), "its items in reverse order"
+    if want.op == "tuple" and len(want.args) == 2 and (looks_like_region(want) or want.tag != "()"):
+        if _is_finite(want.args[0]):
+            yield want._replace(tag="[("[want.tag[0] == "["] + want.tag[1]), "an end opened or closed"
+    if want.op == "relation" and want.tag[0] in "<>≤≥" and any(map(is_variable, want.args[:2])):
+        other = {"<": "≤", "≤": "<", ">": "≥", "≥": ">"}[want.tag[0]]
+        if all(map(_is_finite, want.args)):
+            yield want._replace(tag=(other, *want.tag[1:])), "an end opened or closed"
+
+
+def _moved(node: Node, rules: Rules) -> Node | None:
+    """The answer with one of its values moved out of reach, if one can be."""
+    if node.op in _WRAPPERS:
+        inside = _moved(node.args[0], rules)
+        return inside and node._replace(args=(inside,))
+    if node.op == "approx":
+        return add(node.args[0], symbol("w")) if is_constant(node.args[0]) else None
+    if is_scalar(node):
+        return _moved_scalar(node, rules)
+    if node.op in ("intersection", "without") or (node.op in ("list", "set", "union") and not rules.exact):
+        return None  # The change might be hidden by another part.
+    places = list(range(len(node.args)))
+    if node.op in ("relation", "builder"):
+        places = [at for at in reversed(places) if at or not is_variable(node.args[at])]
+        places.sort(key=lambda at: is_variable(node.args[at]))
+    for at in places:
+        if node.op == "set" and node.args.count(node.args[at]) > 1:
+            continue
+        if (inside := _moved(node.args[at], rules)) is not None:
+            return node._replace(args=(*node.args[:at], inside, *node.args[at + 1 :]))
+    return None
+
+
+def _moved_scalar(node: Node, rules: Rules) -> Node | None:
+    if not _is_finite(node) or any(each.op in ("percent", "degrees") for each in walk(node)):
+        return None
+    if node.op == "call" and node.tag == "mod":
+        return node._replace(args=(node.args[0], add(node.args[1], ONE)))
+    value = Arithmetic(rules).fraction(node)
+    if value is None:
+        if rules.exact or not is_constant(node):
+            return add(node, ONE)
+        return add(node, symbol("w") if rules.relative else number(2 * rules.absolute + 2))
+    if rules.exact and node.op == "decimal":
+        return Node("decimal", (), (value + Fraction(1, 10 ** node.tag[1]), node.tag[1]))
+    centre = rules.rounded(value)
+    reach = rules.reach(centre)
+    step = Fraction(1, 10**rules.decimals) if rules.decimals is not None else reach / 10 or 1
+    return number(centre + reach + step)

@@ -1,0 +1,142 @@
+"""The stretches of a reply that are maths: boxes, `$…$`, and plain formulas between words."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cujspec.graders.formats.math import vocabulary as known
+from cujspec.graders.formats.math.lexer import is_word
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    source: str  # What to read. For several stretches joined, it is not the reply's own text.
+    boxed: bool = False
+
+
+_DELIMITED = re.compile(
+    r"\$\$([^$]++)\$\$|(?<!\\)\\\[((?:[^\\]|\\[^\[\]]|(?<=\\)\\?[\[\]])*+)\\\]|\\\(((?:[^\\]|\\[^()])*+)\\\)"
+    r"|(?<!\\)\$((?:[^$\\\n]|\\.)++)\$(?!\d)|`([^`\n]++)`"
+)
+_PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
+_CHUNK = re.compile(r"\S++")
+_WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
+_OPERATORS = tuple("=+-*/^<>≤≥×·−")
+_MARKUP = " *_\"“”`#>"
+_LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
+_OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
+_BOUND = re.compile(
+    r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
+    r"|(?:square|cube) root of|twice|half of) $"
+)
+_SUFFIXES = frozenset({*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"})
+_OPEN_ENDED = re.compile(r"(?i) (?:or|and) (?:more|less|fewer|greater|higher|lower|above|below)\b")
+_ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
+
+
+def stretches(reply: str, start: int, boxes: list[Stretch]) -> list[Stretch]:
+    """All from `start` on, in order. `boxes` are in order and do not overlap."""
+    masked = list(reply[start:])
+    for box in boxes:  # A box may hold dollar signs of its own.
+        masked[box.start - start : box.end - start] = "\0" * (box.end - box.start)
+    text = "".join(masked)
+    spans: list[tuple[int, int]] = []
+    at = 0
+    for found in _DELIMITED.finditer(text):
+        inside = found.lastindex or 0
+        if inside == 4 and _PRICE_AND_WORDS.match(found[4]):
+            continue
+        spans += _plain(text, at, found.start())
+        spans += _beside_boxes(text, *found.span(inside))
+        at = found.end()
+    spans += _plain(text, at, len(text))
+    return sorted([*boxes, *(_stretch(reply, start + first, start + last) for first, last in spans)])
+
+
+def _stretch(reply: str, start: int, end: int) -> Stretch:
+    source = _ONE_LETTER_UNIT.sub(r" \\text{\1}\2", reply[start:end])
+    # "More than 5" and "5 or more" are read with their words, so that neither is taken for 5.
+    before = _BOUND.search(reply[max(0, start - 32) : start].rstrip("$\\(*"))
+    after = _OPEN_ENDED.match(reply[end : end + 24].lstrip("$\\)*"))
+    return Stretch(start, end, (before[0] if before else "") + source + (after[0] if after else ""))
+
+
+def _beside_boxes(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A formula with a box is working that leads to it, but for any alternative that it offers."""
+    if "\0" not in text[start:end]:
+        if text[start:end].strip():
+            yield start, end
+        return
+    edges = [start, *(edge for each in _OR.finditer(text, start, end) for edge in each.span()), end]
+    for first, last in zip(edges[::2], edges[1::2], strict=True):
+        if "\0" not in text[first:last] and any(map(str.isalnum, text[first:last].replace("quad", ""))):
+            yield first, last
+
+
+def _plain(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Runs of space-parted chunks that are not words. An open bracket keeps a run together."""
+    first = last = -1
+    depth = 0
+    for chunk in _CHUNK.finditer(text, start, end):
+        piece = chunk[0]
+        new_line = "\n" in text[max(last, start) : chunk.start()] if first >= 0 else False
+        is_math = (depth > 0 and not new_line) or _is_math(text, chunk, first >= 0 and not new_line)
+        if first >= 0 and (new_line or not is_math or "\0" in piece):
+            yield from _tidied(text, first, last)
+            first, depth = -1, 0
+        if not is_math or "\0" in piece:
+            continue
+        first, last = chunk.start() if first < 0 else first, chunk.end()
+        depth += piece.count("{") - piece.count("}")
+        inside = sum(map(text[max(first, last - 400) : last].count, "([")) > sum(
+            map(text[max(first, last - 400) : last].count, ")]")
+        )
+        if depth <= 0 and not inside and piece.rstrip(_MARKUP).endswith((".", ",", ";", ":", "?")):
+            if len(piece) > 1:
+                yield from _tidied(text, first, last)
+                first, depth = -1, 0
+    if first >= 0:
+        yield from _tidied(text, first, last)
+
+
+def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
+    piece, after = chunk[0], text[chunk.end() : chunk.end() + 3].lstrip(" ")
+    opens_line = text[max(0, chunk.start() - 8) : chunk.start()].rstrip(" ")[-1:] in ("", "\n")
+    if opens_line and _LIST_MARK.fullmatch(piece) and after[:1] not in ("", "\n"):
+        return False
+    word = _WORD.fullmatch(piece)
+    if word is None:
+        return not re.fullmatch(r"</?[a-z_]+>", piece)
+    letters = word[1]
+    if after.startswith(_OPERATORS) and len(letters) < 4 and not after.startswith("**"):
+        return letters.lower() not in known.SHORT_WORDS | {"are", "and", "not", "get", "was"}
+    if in_run and text[max(0, chunk.start() - 4) : chunk.start()].rstrip().endswith(_OPERATORS):
+        return not is_word(letters) or letters in known.LETTERS or letters in known.FUNCTIONS
+    singular = letters.lower().removesuffix("s")
+    if in_run and (letters in _SUFFIXES or (singular in known.MEASURES and len(singular) > 2)):
+        return True
+    if len(piece.strip("*_()\"“”'‘’.,;:!?")) != len(letters) or letters in ("a", "A", "I"):
+        return piece.strip("*_.,") == "(A)"
+    if letters in ("pi", "sqrt", "sin", "cos", "tan", "ln", "log", "infinity") or len(letters) == 1:
+        return True
+    return in_run and not is_word(letters) and letters.islower()
+
+
+def _tidied(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The run without the markup and punctuation that belong to its sentence."""
+    run = text[start:end]
+    if "\\boxed" in run or "\\fbox" in run:
+        return
+    run = re.sub(r"^<[a-z_]+>", lambda tag: " " * len(tag[0]), run).partition("</")[0]
+    start += len(run) - len(run.lstrip(_MARKUP + ".,;:"))
+    run = run.lstrip(_MARKUP + ".,;:").rstrip(_MARKUP + ".,;:?")
+    if run.endswith("!") and not any(sign in run for sign in "=/(\\"):
+        run = run.rstrip("!" + _MARKUP)  # In prose, "It is 5!" is an exclamation.
+    unclosed = sum(map(run.count, "([")) - sum(map(run.count, ")]"))
+    if unclosed > 0 and run.startswith("("):
+        start, run = start + 1, run[1:]
+    elif unclosed < 0 and run.endswith(")"):
+        run = run[:-1]
+    if any(character.isalnum() or character in "∞∅" for character in run):
+        yield start, start + len(run)

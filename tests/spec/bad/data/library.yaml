@@ -1,0 +1,4 @@
+cujspec: 1
+graders:
+  money: {type: number}
+tasks: []

@@ -1,0 +1,3 @@
+cujspec: 1
+graders:
+  money: {type: number}

@@ -1,0 +1,4 @@
+cujspec: 1
+tasks:
+  - from: data/sums.csv
+    expected: {{ answer }}

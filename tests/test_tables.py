@@ -1,0 +1,69 @@
+import pytest
+
+from cujspec.tables import TableError, read_rows
+
+ROWS = [{"id": "a", "expected": "1,5"}, {"id": "b", "expected": 'two\n"lines"'}]
+CLEAN = 'id,expected\na,"1,5"\nb,"two\n""lines"""\n'
+JSON_ROWS = ['{"id": "a", "expected": "1,5"}', '{"id": "b", "expected": "two\\n\\"lines\\""}']
+SAVED_AS = {
+    "clean.csv": CLEAN,
+    "bom-crlf.csv": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old-mac.csv": CLEAN.replace("\n", "\r"),
+    "semicolons.csv": 'sep=;\nid;expected\na;1,5\nb;"two\n""lines"""',
+    "tabs.TSV": 'id\texpected\na\t1,5\nb\t"two\n""lines"""\n',
+    "title.csv": 'Answers, March\n"checked\ntwice"\n,\n' + CLEAN,
+    "header-case.csv": CLEAN.replace("id,expected", "ID, Expected "),
+    "blank-rows.csv": '\nid,expected,,\n\na,"1,5",,\n,,,\nb,"two\n""lines""",,\n \n',
+    "joined-files.csv": CLEAN.replace("\nb,", "\nid,expected\nb,"),
+    "pandas-index.csv": ',id,expected\n0,a,"1,5"\n1,b,"two\n""lines"""\n',
+    "lines.jsonl": "\ufeff" + "\r\n\r\n".join(JSON_ROWS),
+    "key-case.jsonl": "\n".join(JSON_ROWS).replace('"id"', '"ID"'),
+    "array.json": "[\n" + ",\n".join(JSON_ROWS) + "\n]",
+    "lines.json": "\n".join(JSON_ROWS),
+    "wrapped.json": '{"version": 2, "data": [' + ",".join(JSON_ROWS) + "]}",
+}
+
+
+def rows_of(tmp_path, name, text, **options):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return list(read_rows(tmp_path / name, ("id", "expected"), **options))
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
+    assert [row.cells for row in rows_of(tmp_path, name, SAVED_AS[name])] == ROWS
+
+
+@pytest.mark.parametrize(("name", "lines"), [("title.csv", [6, 7]), ("array.json", [2, 3]), ("lines.jsonl", [1, 3])])
+def test_rows_know_their_line_and_number(tmp_path, name, lines):
+    rows = rows_of(tmp_path, name, SAVED_AS[name])
+    assert [(row.at.line, row.at.row) for row in rows] == [(lines[0], 1), (lines[1], 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "cause"),
+    [
+        ("a.csv", "id,expected\na,1,200\n", 2, "3 cells"),
+        ("a.csv", "id,expected\na,1\nTotal\n", 3, "1 cell"),
+        ("a.csv", 'id,expected\na,"open\nb,2\n', 2, "quotes"),
+        ("a.csv", "id,expected,expected\na,1,2\n", 1, "two columns"),
+        ("a.csv", "id,expected\na,é\n".encode("cp1252"), 1, "UTF-8"),
+        ("a.jsonl", '{"id": "a"}\n{"id": "b', 2, "not valid JSON"),
+        ("a.jsonl", '{"id": "a", "id": "b"}', 1, "written twice"),
+        ("a.jsonl", "[1]", 1, "not a mapping"),
+        ("a.jsonl", "[" * 100_000, 1, "nested too deeply"),
+        ("a.json", '[{"id": "a"},\n{"id": "b"}', 2, "not valid JSON"),
+        ("a.json", '{"id": "a"}\n]\n{"id": "b"}', 2, "not valid JSON"),
+        ("a.xlsx", "PK", 1, "save it as"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_read_soundly_is_refused_with_its_cause(tmp_path, name, text, line, cause):
+    with pytest.raises(TableError, match=cause) as caught:
+        rows_of(tmp_path, name, text, unique_keys=True)
+    assert caught.value.at.line == line
+
+
+def test_json_numbers_stay_exact_and_line_separators_stay_text(tmp_path):
+    (row,) = rows_of(tmp_path, "a.jsonl", '{"id": 12345678901234567890123, "expected": [1.10, "a\u2028b\\ud800"]}')
+    assert str(row.cells) == "{'id': 12345678901234567890123, 'expected': [1.10, 'a\\u2028b\\ud800']}"
