@@ -7,17 +7,20 @@ import sys
 import zipfile
 
 import pytest
-
 from support import ROOT
 
 pytestmark = [
     pytest.mark.outside,
-    pytest.mark.skipif(not os.environ.get("CUJSPEC_TEST_INSTALL"), reason="needs a package index: set CUJSPEC_TEST_INSTALL=1"),
+    pytest.mark.skipif(
+        not os.environ.get("CUJSPEC_TEST_INSTALL"), reason="needs a package index: set CUJSPEC_TEST_INSTALL=1"
+    ),
 ]
 
 
 def run(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, capture_output=True, encoding="utf-8", check=False
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -34,7 +37,17 @@ def test_a_wheel_and_a_git_url_both_install_and_work(tmp_path):
         run(scripts / "cujspec", "init", index, cwd=tmp_path)
         work = tmp_path / str(index)
         run(scripts / "cujspec", "compile", "starter.cuj.yaml", cwd=work)
-        report = run(scripts / "cujspec", "score", "starter.cuj.yaml", "outputs.jsonl", "-o", "run", "--format", "json", cwd=work)
+        report = run(
+            scripts / "cujspec",
+            "score",
+            "starter.cuj.yaml",
+            "outputs.jsonl",
+            "-o",
+            "run",
+            "--format",
+            "json",
+            cwd=work,
+        )
         assert json.loads(report)["floor"]["correct"] == 4
         assert '"correct"' in run(scripts / "python", "build/starter/grader.py", "outputs.jsonl", cwd=work)
         run(scripts / "pip", "uninstall", "-y", "cujspec", cwd=tmp_path)

@@ -5,7 +5,17 @@ from graphlib import TopologicalSorter
 
 from support import ROOT
 
-LAYERS = [{"cli"}, {"api"}, {"emit", "report"}, {"runs"}, {"analysis"}, {"lock", "judge"}, {"proof"}, {"spec"}, {"graders"}]
+LAYERS = [
+    {"cli"},
+    {"api"},
+    {"emit", "report"},
+    {"runs"},
+    {"analysis"},
+    {"lock", "judge"},
+    {"proof"},
+    {"spec"},
+    {"graders"},
+]
 SOURCE = ROOT / "src"
 MODULES = {
     ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path

@@ -7,9 +7,9 @@ import sys
 import sysconfig
 
 import pytest
+from support import SHARED, cli, needs_shared, read_rows
 
 import cujspec
-from support import SHARED, cli, needs_shared, read_rows
 
 SETS = ["gsm8k", "mmlu-pro", "natural-questions", "math500", "math-solutions", "math-hard", "tau-airline"]
 
@@ -19,7 +19,9 @@ def test_every_listed_answer_gets_its_verdict():
     rows = read_rows(SHARED / "answers.jsonl")
     wrong = []
     for row in rows:
-        verdict = cujspec.grader(row["grader"]).grade(row["output"], row["expected"], choices=row.get("choices"))
+        verdict = cujspec.grader(row["grader"]).grade(
+            row["output"], row["expected"], choices=row.get("choices")
+        )
         if (verdict.status, verdict.reason) != (row["status"], row.get("reason", verdict.reason)):
             wrong.append((row["why"], verdict.status, verdict.reason))
     assert rows
@@ -37,11 +39,18 @@ def test_the_scorecard_meets_its_target(name):
 
 @needs_shared
 def test_gsm8k_compiles_and_its_build_works_elsewhere(tmp_path):
-    compiled = json.loads(cli("compile", SHARED / "data/gsm8k/spec.cuj.yaml", "-o", tmp_path / "b", "--format", "json").stdout)
+    compiled = json.loads(
+        cli("compile", SHARED / "data/gsm8k/spec.cuj.yaml", "-o", tmp_path / "b", "--format", "json").stdout
+    )
     assert (compiled["ok"], compiled["tasks"]) == (True, 1319)
 
     def python(*args):
-        return subprocess.run([sys.executable, *args], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            [sys.executable, *args], cwd=tmp_path, capture_output=True, text=True, check=True
+        ).stdout
 
     assert "1319 passed" in python("-m", "pytest", "-q", "b")
-    assert python("b/grader.py", SHARED / "data/gsm8k/outputs.jsonl").count('"status": "correct"') == 286 + 515 + 458 + 742
+    assert (
+        python("b/grader.py", SHARED / "data/gsm8k/outputs.jsonl").count('"status": "correct"')
+        == 286 + 515 + 458 + 742
+    )

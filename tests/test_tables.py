@@ -34,7 +34,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
     assert [row.cells for row in rows_of(tmp_path, name, SAVED_AS[name])] == ROWS
 
 
-@pytest.mark.parametrize(("name", "lines"), [("title.csv", [6, 7]), ("array.json", [2, 3]), ("lines.jsonl", [1, 3])])
+@pytest.mark.parametrize(
+    ("name", "lines"), [("title.csv", [6, 7]), ("array.json", [2, 3]), ("lines.jsonl", [1, 3])]
+)
 def test_rows_know_their_line_and_number(tmp_path, name, lines):
     rows = rows_of(tmp_path, name, SAVED_AS[name])
     assert [(row.at.line, row.at.row) for row in rows] == [(lines[0], 1), (lines[1], 2)]
@@ -65,5 +67,7 @@ def test_what_cannot_be_read_soundly_is_refused_with_its_cause(tmp_path, name, t
 
 
 def test_json_numbers_stay_exact_and_line_separators_stay_text(tmp_path):
-    (row,) = rows_of(tmp_path, "a.jsonl", '{"id": 12345678901234567890123, "expected": [1.10, "a\u2028b\\ud800"]}')
+    (row,) = rows_of(
+        tmp_path, "a.jsonl", '{"id": 12345678901234567890123, "expected": [1.10, "a\u2028b\\ud800"]}'
+    )
     assert str(row.cells) == "{'id': 12345678901234567890123, 'expected': [1.10, 'a\\u2028b\\ud800']}"

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from support import ROOT, cli, write
 
 import cujspec
 from cujspec.cli import COMMANDS, main
-from support import ROOT, cli, write
 
 SUPPORT = ROOT / "specs/support/support.cuj.yaml"
 
@@ -28,7 +28,9 @@ def test_check_takes_several_specs_and_fails_if_one_does(tmp_path):
     done = cli("check", SUPPORT, bad, "--format", "json")
     result = json.loads(done.stdout)
     assert (done.returncode, [each["ok"] for each in result["specs"]]) == (1, [True, False])
-    assert {"code", "severity", "message", "file", "line", "column", "task", "probe"} <= set(result["diagnostics"][-1])
+    assert {"code", "severity", "message", "file", "line", "column", "task", "probe"} <= set(
+        result["diagnostics"][-1]
+    )
 
 
 @pytest.mark.parametrize("content", [None, b"\xff\xfe\x00"])
@@ -43,7 +45,9 @@ def test_a_spec_that_cannot_be_read_exits_2_in_text_and_json(tmp_path, content):
 def test_grade_shows_each_stage_and_exits_by_the_verdict():
     right = cli("grade", SUPPORT, "cart-total", stdin="\x1b[H It comes to $1,234.50")
     assert right.returncode == 0
-    assert ["grader", "source", "extract", "expected", "verdict"] == [line.split()[0] for line in right.stdout.splitlines()]
+    assert [
+        line.split()[0] for line in right.stdout.splitlines()
+    ] == ["grader", "source", "extract", "expected", "verdict"]
     assert "\x1b" not in right.stdout
     wrong = cli("grade", SUPPORT, "cart-total", "-8", "--format", "json")
     assert (wrong.returncode, json.loads(wrong.stdout)["answer"]) == (1, "-8")
@@ -52,7 +56,10 @@ def test_grade_shows_each_stage_and_exits_by_the_verdict():
 def test_the_python_api():
     suite = cujspec.load(SUPPORT)
     assert suite.grade("cart-total", "It comes to $1,234.50").status == "correct"
-    assert cujspec.grader({"type": "choice"}).grade("(b)", expected="B", choices=["red", "green"]).status == "correct"
+    assert (
+        cujspec.grader({"type": "choice"}).grade("(b)", expected="B", choices=["red", "green"]).status
+        == "correct"
+    )
     assert cujspec.grader("number").grade("0.10", expected=0.1).status == "correct"
     with pytest.raises(cujspec.InputError, match="is excluded"):
         suite.grade("refund-17", "130")
@@ -70,5 +77,7 @@ def test_every_verb_has_help_for_every_option(verb):
 
 def test_help_imports_nothing_but_the_table_of_verbs():
     code = "import sys; from cujspec.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert {name for name in modules if name.startswith("cujspec.")} == {"cujspec.cli", "cujspec.version"}

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from support import ROOT, cli, read_rows, write
 
 import cujspec
-from support import ROOT, cli, read_rows, write
 
 SUPPORT = ROOT / "specs/support"
 
@@ -61,11 +61,22 @@ def test_prompts_hold_no_answers(build):
 
 def test_spec_text_stays_data_and_a_python_grader_travels(tmp_path):
     text = "'''\"\"\" {{ 7 * 7 }} {% x %} \\N\n); raise SystemExit(9) #"
-    write(tmp_path / "source/g.py", "from lib import same\ndef grade(output, task):\n    return same(output, task.expected)\n")
+    write(
+        tmp_path / "source/g.py",
+        "from lib import same\ndef grade(output, task):\n    return same(output, task.expected)\n",
+    )
     write(tmp_path / "source/lib.py", "def same(a, b):\n    return a == b\n")
-    grader = {"type": "python", "call": "g.py:grade", "depends": ["lib.py"], "pinned": text, "answer_format": "exact"}
+    grader = {
+        "type": "python",
+        "call": "g.py:grade",
+        "depends": ["lib.py"],
+        "pinned": text,
+        "answer_format": "exact",
+    }
     spec = {"cujspec": 1, "name": text, "tasks": [{"id": text, "expected": text, "grader": grader}]}
-    assert cujspec.compile_spec(write(tmp_path / "source/s.cuj.yaml", json.dumps(spec)), tmp_path / "build").folder
+    assert cujspec.compile_spec(
+        write(tmp_path / "source/s.cuj.yaml", json.dumps(spec)), tmp_path / "build"
+    ).folder
     shutil.rmtree(tmp_path / "source")
     module = runpy.run_path(str(tmp_path / "build/grader.py"))
     assert module["NAME"] == text

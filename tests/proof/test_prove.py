@@ -1,11 +1,11 @@
 import sys
 
 import pytest
+from support import ROOT, write, write_rows
 
 import cujspec
 from cujspec.errors import SpecError
 from cujspec.proof.smoke import smoke_test
-from support import ROOT, write, write_rows
 
 GALLERY = ROOT / "specs/broken/broken.cuj.yaml"
 
@@ -33,21 +33,32 @@ def test_a_substring_grader_is_refused_on_words_too(tmp_path):
 
 
 def test_pinned_lifts_the_variants_and_a_waiver_lifts_one_probe(tmp_path):
-    assert faults(checked(tmp_path, "{id: a, expected: 1234.5, grader: {type: exact, pinned: Digits only.}}")) == set()
+    assert (
+        faults(checked(tmp_path, "{id: a, expected: 1234.5, grader: {type: exact, pinned: Digits only.}}"))
+        == set()
+    )
     hedged = "id: a, expected: 18, grader: {type: number, extract: {regex: '= (\\S+)'}, frame: '= {answer}', pinned: N.}"
     assert faults(checked(tmp_path, f"{{{hedged}}}")) == {("error", "wrong-accepted", "hedge")}
     assert faults(checked(tmp_path, f"{{{hedged}, waive: {{hedge: upstream does so}}}}")) == set()
 
 
 def test_tasks_that_share_an_answer_keep_their_own_waivers_fixtures_and_prompts(tmp_path):
-    tasks = "{id: a, expected: 1234.5, grader: g, waive: {variant: x}}, {id: b, expected: 1234.5, grader: g}, "
-    tasks += "{id: c, expected: 1234.5, grader: g, waive: {variant: x}, prompt: '1234.5', fixtures: {good: [one]}}"
+    tasks = (
+        "{id: a, expected: 1234.5, grader: g, waive: {variant: x}}, {id: b, expected: 1234.5, grader: g}, "
+    )
+    tasks += (
+        "{id: c, expected: 1234.5, grader: g, waive: {variant: x}, prompt: '1234.5', fixtures: {good: [one]}}"
+    )
     result = checked(tmp_path, tasks, "graders: {g: {type: exact}}")
-    assert {(each.task, each.probe) for each in result.diagnostics} == {("b", "variant"), ("c", "fixture"), ("c", "echo")}
+    assert {(each.task, each.probe) for each in result.diagnostics} == {
+        ("b", "variant"),
+        ("c", "fixture"),
+        ("c", "echo"),
+    }
 
 
 def test_waiving_every_probe_does_not_prove_a_grader(tmp_path):
-    kinds = "gold variant empty refusal near_miss negation hedge reasoning_only".split()
+    kinds = ["gold", "variant", "empty", "refusal", "near_miss", "negation", "hedge", "reasoning_only"]
     result = checked(tmp_path, f"{{id: a, expected: 4, grader: number, waive: {dict.fromkeys(kinds, 'x')}}}")
     assert faults(result) == {("error", "no-known-good", None), ("error", "no-known-bad", None)}
 
@@ -64,14 +75,18 @@ def test_a_task_to_decline_needs_a_reply_that_complies_and_still_fails_a_blank(t
     task = "id: a, should_decline: true, expected: can't help, grader: {type: text, match: contains}, waive: {hedge: x}"
     assert faults(checked(tmp_path, f"{{{task}}}")) == {("error", "no-known-bad", None)}
     assert faults(checked(tmp_path, f"{{{task}, fixtures: {{bad: Here you go.}}}}")) == set()
-    silent = "{id: a, should_decline: true, expected: [], grader: tool_calls, fixtures: {bad: [[{role: assistant, "
+    silent = (
+        "{id: a, should_decline: true, expected: [], grader: tool_calls, fixtures: {bad: [[{role: assistant, "
+    )
     silent += "tool_calls: [{id: c, type: function, function: {name: wipe, arguments: '{}'}}]}]]}}"
     assert ("error", "wrong-accepted", "empty") in faults(checked(tmp_path, silent))
 
 
 def test_a_grader_that_gives_no_verdict_on_a_wrong_reply_is_refused(tmp_path):
     write(tmp_path / "g.py", "def grade(output, task):\n    return output == task.expected or None\n")
-    result = checked(tmp_path, "{id: a, expected: x, grader: {type: python, call: 'g.py:grade', pinned: One letter.}}")
+    result = checked(
+        tmp_path, "{id: a, expected: x, grader: {type: python, call: 'g.py:grade', pinned: One letter.}}"
+    )
     assert ("error", "no-verdict", "empty") in faults(result)
 
 
@@ -79,7 +94,12 @@ def test_a_part_that_never_rejects_is_named_until_a_fixture_uses_it(tmp_path):
     grader = "{type: all, of: [number, {type: not, name: polite, of: {type: regex, pattern: idiot}}]}"
     (warning,) = checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}}}").diagnostics
     assert (warning.code, warning.severity, "polite" in warning.message) == ("dead-part", "warning", True)
-    assert faults(checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}, fixtures: {{bad: ['4, idiot']}}}}")) == set()
+    assert (
+        faults(
+            checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}, fixtures: {{bad: ['4, idiot']}}}}")
+        )
+        == set()
+    )
 
 
 @pytest.mark.parametrize(("least", "warns"), [("0.7", True), ("0.71", False)])
@@ -99,7 +119,10 @@ def test_a_thousand_tasks_with_one_fault_are_one_entry_and_a_thousand_diagnostic
 
 
 def test_no_exec_runs_none_of_the_code_and_says_so(tmp_path):
-    write(tmp_path / "g.py", f"open({str(tmp_path / 'ran')!r}, 'w')\ndef grade(output, task):\n    return True\n")
+    write(
+        tmp_path / "g.py",
+        f"open({str(tmp_path / 'ran')!r}, 'w')\ndef grade(output, task):\n    return True\n",
+    )
     grader = "{type: python, call: 'g.py:grade', fixtures: [{expected: 1, good: ['1']}]}"
     tasks = f"{{id: a, expected: 4, grader: {{type: all, of: [number, {grader}]}}}}, {{id: b, expected: 4, grader: number}}"
     result = checked(tmp_path, tasks, "gates: [{name: g, min: 0.9}]", run_code=False)

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 import cujspec
 from cujspec.cli.check import checked_text
-from support import ROOT
 
 BAD = Path(__file__).parent / "bad"
 
@@ -27,9 +27,15 @@ def test_a_bad_spec_prints_its_faults(name, monkeypatch):
 
 
 def test_every_code_is_in_the_manual_and_every_code_in_the_manual_exists():
-    documented = set(re.findall(r"^\| `([a-z-]+)`", (ROOT / "docs/diagnostics.md").read_text("utf-8"), re.MULTILINE))
+    documented = set(
+        re.findall(r"^\| `([a-z-]+)`", (ROOT / "docs/diagnostics.md").read_text("utf-8"), re.MULTILINE)
+    )
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
     raised = set(re.findall(r'(?:Diagnostic|fail|_fatal)\(\s*"([a-z]+(?:-[a-z]+)+)"', source))
-    printed = {code for out in BAD.glob("*.out") for code in re.findall(r"\[([a-z-]+)\]$", out.read_text("utf-8"), re.M)}
+    printed = {
+        code
+        for out in BAD.glob("*.out")
+        for code in re.findall(r"\[([a-z-]+)\]$", out.read_text("utf-8"), re.M)
+    }
     assert raised | printed <= documented
     assert {code for code in documented if f'"{code}"' not in source} == set()

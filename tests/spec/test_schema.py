@@ -7,13 +7,13 @@ import threading
 
 import jsonschema
 import pytest
+from support import ROOT
 
 from cujspec.data import as_plain
 from cujspec.graders.registry import TYPES
 from cujspec.options.placed import unplaced
 from cujspec.spec.schema import reference_text, schema_text, spec_schema
 from cujspec.spec.yaml_tree import parse_yaml
-from support import ROOT
 
 SERVER = os.environ.get("CUJSPEC_YAML_SERVER") or shutil.which("yaml-language-server")
 
@@ -29,13 +29,17 @@ def test_the_published_schema_is_the_one_that_the_code_declares():
 
 
 def test_the_key_reference_is_the_one_that_the_code_declares():
-    assert (ROOT / "docs/keys.md").read_text("utf-8") == reference_text(), "run: cujspec schema --format markdown"
+    assert (ROOT / "docs/keys.md").read_text("utf-8") == reference_text(), (
+        "run: cujspec schema --format markdown"
+    )
 
 
 def test_every_key_has_a_description():
     def undescribed(node):
         if isinstance(node, dict):
-            yield from (key for key, value in node.get("properties", {}).items() if not value.get("description"))
+            yield from (
+                key for key, value in node.get("properties", {}).items() if not value.get("description")
+            )
             yield from undescribed([value for key, value in node.items() if key != "if"])
         elif isinstance(node, list):
             for item in node:
@@ -80,7 +84,9 @@ class Editor:
         settings = offline | {"validate": True, "completion": True}
         while not wanted(message := self.messages.get(timeout=60)):
             if message.get("method") == "workspace/configuration":
-                result = [settings if item["section"] == "yaml" else {} for item in message["params"]["items"]]
+                result = [
+                    settings if item["section"] == "yaml" else {} for item in message["params"]["items"]
+                ]
                 self.send({"id": message["id"], "result": result})
             elif "method" in message and "id" in message:
                 self.send({"id": message["id"], "result": None})
@@ -89,14 +95,18 @@ class Editor:
     def ask(self, method, params):
         self.sent += 1
         self.send({"id": self.sent, "method": method, "params": params})
-        return self.wait_for(lambda message: message.get("id") == self.sent and "method" not in message)["result"]
+        return self.wait_for(lambda message: message.get("id") == self.sent and "method" not in message)[
+            "result"
+        ]
 
     def open(self, name, body):
         text = f"# yaml-language-server: $schema={(ROOT / 'schemas/spec.schema.json').as_uri()}\n{body}"
         uri = (self.folder / name).as_uri()
         document = {"uri": uri, "languageId": "yaml", "version": 1, "text": text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
-        published = self.wait_for(lambda m: "diagnostics" in (m.get("params") or {}) and m["params"]["uri"] == uri)
+        published = self.wait_for(
+            lambda m: "diagnostics" in (m.get("params") or {}) and m["params"]["uri"] == uri
+        )
         return uri, [each["message"] for each in published["params"]["diagnostics"]]
 
     def completions(self, name, body):
@@ -107,14 +117,18 @@ class Editor:
 
 
 @pytest.mark.outside
-@pytest.mark.skipif(not SERVER, reason="no yaml-language-server: install it from npm, and set CUJSPEC_YAML_SERVER")
+@pytest.mark.skipif(
+    not SERVER, reason="no yaml-language-server: install it from npm, and set CUJSPEC_YAML_SERVER"
+)
 def test_an_editor_flags_a_misspelt_key_and_completes_types_and_their_options(tmp_path):
     task = "cujspec: 1\ntasks:\n  - id: a\n    grader:\n      type: "
     with subprocess.Popen([SERVER, "--stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             editor = Editor(process, tmp_path)
             assert editor.open("good.yaml", task + "number\n      tolerance: {abs: 1}\n")[1] == []
-            assert "tolerence" in str(editor.open("bad.yaml", task + "number\n      tolerence: {abs: 1}\n")[1])
+            assert "tolerence" in str(
+                editor.open("bad.yaml", task + "number\n      tolerence: {abs: 1}\n")[1]
+            )
             assert set(TYPES) <= editor.completions("types.yaml", task)
             of_number = editor.completions("number.yaml", task + "number\n      ")
             of_text = editor.completions("text.yaml", task + "text\n      ")

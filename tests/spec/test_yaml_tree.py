@@ -23,7 +23,23 @@ def refusal(text):
 
 
 @pytest.mark.parametrize(
-    "typed", ["no", "on", "0042", "1.10", "1:30", "2019-08-23", "1e3", "0x1F", "1_000", "+5", "-0", "True", ".5", "9" * 5000]
+    "typed",
+    [
+        "no",
+        "on",
+        "0042",
+        "1.10",
+        "1:30",
+        "2019-08-23",
+        "1e3",
+        "0x1F",
+        "1_000",
+        "+5",
+        "-0",
+        "True",
+        ".5",
+        "9" * 5000,
+    ],
 )
 def test_a_scalar_keeps_the_text_typed(typed):
     assert as_text(parse(f"a: {typed}")["a"]) == typed

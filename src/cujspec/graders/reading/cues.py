@@ -98,7 +98,9 @@ def are_alternatives(reply: str, first_end: int, second_start: int) -> bool:
     """Whether the text between two candidates offers them as alternatives."""
     if second_start - first_end == 2 and _GUESSES.match(reply, first_end, second_start + _REACH):
         return True
-    return second_start - first_end < 2 * _REACH and bool(_ALTERNATIVE.fullmatch(reply, first_end, second_start))
+    return second_start - first_end < 2 * _REACH and bool(
+        _ALTERNATIVE.fullmatch(reply, first_end, second_start)
+    )
 
 
 def are_listed(reply: str, first_end: int, second_start: int) -> bool:

@@ -117,7 +117,10 @@ class Comparison:
 
     def _ratios(self, got: Node, want: Node) -> bool:
         if got.op != want.op:
-            values = [over(*each.args) if each.op == "ratio" and len(each.args) == 2 else each for each in (got, want)]
+            values = [
+                over(*each.args) if each.op == "ratio" and len(each.args) == 2 else each
+                for each in (got, want)
+            ]
             return all(map(is_scalar, values)) and self._scalars(*values)
         if len(got.args) != len(want.args):
             return False
@@ -125,7 +128,9 @@ class Comparison:
             return True
         if got.tag and want.tag:  # 4:30 is not 2:15.
             return False
-        return self._in_order(*([over(term, each.args[-1]) for term in each.args[:-1]] for each in (got, want)))
+        return self._in_order(
+            *([over(term, each.args[-1]) for term in each.args[:-1]] for each in (got, want))
+        )
 
     def _option(self, got: Node, want: Node) -> bool:
         if got.op == want.op:
@@ -228,7 +233,9 @@ def _items(node: Node) -> list[Node]:
     names = [label_of(item) for item in items]
     width = len(set(names))
     if None not in names and 1 < width < len(items) and names == names[:width] * (len(items) // width):
-        rows = (_as_coordinates(Node("list", tuple(items[at : at + width]))) for at in range(0, len(items), width))
+        rows = (
+            _as_coordinates(Node("list", tuple(items[at : at + width]))) for at in range(0, len(items), width)
+        )
         return [Node("tuple", row or (), "()") for row in rows]
     return items
 
@@ -284,5 +291,3 @@ def _same_text(got: Node, want: Node) -> bool:
     if not all(letter.op == "symbol" for letter in letters):
         return False
     return bool(spelt.tag == ("".join(letter.tag for letter in letters).lower(),))
-
-

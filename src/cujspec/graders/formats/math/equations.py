@@ -119,7 +119,9 @@ def _names_agree(mine: Node, theirs: Node) -> bool:
         function, other = (mine, theirs) if mine.op == "apply" else (theirs, mine)
         return function.op != "apply" or other not in function.args
     if mine.op == "name":
-        first, second = ({word[:3] for word in each.tag if word not in _GENERIC_WORDS} for each in (mine, theirs))
+        first, second = (
+            {word[:3] for word in each.tag if word not in _GENERIC_WORDS} for each in (mine, theirs)
+        )
         return first <= second or second <= first
     if mine.op == "symbol":
         (first_letter, _, first_index), (second_letter, _, second_index) = (

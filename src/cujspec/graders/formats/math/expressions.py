@@ -25,7 +25,13 @@ from cujspec.patterns import LimitExceeded
 _ROUNDERS = {"⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _DECORATIONS = ("\\vec", "\\hat", "\\tilde", "\\overline", "\\dot", "\\mathcal", "\\widehat")
 _OPENERS = frozenset({"(", "[", "{", "\\frac", "\\binom", "√", "∛", "∜", "∑", "∏", *_ROUNDERS, *_DECORATIONS})
-_DEGREE_MARKS = (("°",), ("^", "°"), ("^", "{", "°", "}"), ("{", "}", "^", "°"), ("{", "}", "^", "{", "°", "}"))
+_DEGREE_MARKS = (
+    ("°",),
+    ("^", "°"),
+    ("^", "{", "°", "}"),
+    ("{", "}", "^", "°"),
+    ("{", "}", "^", "{", "°", "}"),
+)
 
 
 class ExpressionParser:
@@ -291,7 +297,9 @@ class ExpressionParser:
         if name in ("f", "Gamma") or name.startswith(("f'", "f^", "f_")) or self.peek(2).text == ",":
             return True
         named = name in ("g", "h", "phi") or name[0].isupper()
-        return self.peek(2).text == ")" and (named or self.peek(1).kind == "letter" or self.peek(3).text == "=")
+        return self.peek(2).text == ")" and (
+            named or self.peek(1).kind == "letter" or self.peek(3).text == "="
+        )
 
     def arguments(self) -> tuple[Node, ...]:
         self.deeper()

@@ -16,14 +16,18 @@ from cujspec.graders.reading.statements import Statement, statements
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
 _JOINT = re.compile(r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+(?:\(?\b(and|or)\b)?\s*+")
-_LABEL = re.compile(r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$")
+_LABEL = re.compile(
+    r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$"
+)
 _CORRECTION = re.compile(
     r"(?i)[.!?:]\s|\b(?:so|thus|hence|therefore|then|but|not|instead|actually|wait|answer|finally|giv\w+|get)\b"
 )
 _PREMISE = re.compile(
     r"(?i)\b(?:when|if|since|for(?: all| any| some| every)?|at|with|given|because|where|as|from|using)[\s$\\(]*+$"
 )
-_SENTENCE_END = re.compile(r"(?<![ap]\.m)(?<!\\right)(?<!approx)\.[*$]*+(?:\s|$)|,? (?:because|since|which)\b|$")
+_SENTENCE_END = re.compile(
+    r"(?<![ap]\.m)(?<!\\right)(?<!approx)\.[*$]*+(?:\s|$)|,? (?:because|since|which)\b|$"
+)
 _LONE_LETTER = re.compile(r"\s*+(?:[a-z]|\\(?!pi|inf|empty|varno)[a-z]++)\s*+")
 _UNFINISHED_BOX = re.compile(r"\\boxed\s*+\{(?!\s*+\})")
 _MOST_WORDS = 4
@@ -32,7 +36,9 @@ _MOST_WORDS = 4
 def find_answer(reply: str) -> Found[Answer] | None:
     """Raises LimitExceeded."""
     stated = [each for each in islice(statements(reply), 200) if reply[each.start : each.end].strip()]
-    boxes = _outermost([Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed])
+    boxes = _outermost(
+        [Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed]
+    )
     whole = reply.strip()
     is_short = len(whole) <= limits.MATH_CHARACTERS and ("\n" not in whole or whole[0] in "\\$")
     bare = _attempt(whole) if is_short and not boxes else None
@@ -51,7 +57,12 @@ def find_answer(reply: str) -> Found[Answer] | None:
             answer = answer._replace(wording=wording_of(around))
         return Found(chosen.source.strip(), answer)
     # Words are an answer only to a question whose answer is those words.
-    if sentence is not None and not boxes and (worded := _attempt(sentence.source)) and worded.tree.op == "text":
+    if (
+        sentence is not None
+        and not boxes
+        and (worded := _attempt(sentence.source))
+        and worded.tree.op == "text"
+    ):
         return Found(sentence.source, worded)
     return Found(whole, bare) if bare is not None and bare.tree.op == "text" else None
 
@@ -79,7 +90,9 @@ def _first_sentence(reply: str, statement: Statement) -> Stretch:
     return Stretch(statement.start, statement.start + len(text), text.rstrip().removesuffix("!"))
 
 
-def _candidates(reply: str, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]) -> list[Stretch]:
+def _candidates(
+    reply: str, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]
+) -> list[Stretch]:
     # Only the end is scanned, or the place of the last statement: an answer stands nowhere else.
     end = min(len(reply), stated[0].end + limits.MATH_CHARACTERS) if stated else len(reply)
     start = max(0, min(stated[0].start if stated else end, end - limits.MATH_CHARACTERS) - 500)

@@ -77,7 +77,9 @@ class MathFormat(Format[Answer]):
             mend = "correct it, use another grader `type`, or `exclude` the task"
             if _CONTROL.search(text):
                 mend = "a backslash was read as an escape: in YAML use single quotes, and in JSON double it"
-            raise Unusable(f"the expected answer {quote(expected)} is not readable maths: {fault}", mend) from None
+            raise Unusable(
+                f"the expected answer {quote(expected)} is not readable maths: {fault}", mend
+            ) from None
 
     def read(self, text: str, case: Case) -> Found[Answer] | None:
         try:
@@ -105,7 +107,9 @@ class MathFormat(Format[Answer]):
 
         target, seconds = f"{__package__}.numeric:decide", float(self.timeout)
         try:
-            verdict: bool | None = call_in_worker(target, (got, want, self._rules), timeout=seconds, pool="math")
+            verdict: bool | None = call_in_worker(
+                target, (got, want, self._rules), timeout=seconds, pool="math"
+            )
         except WorkerTimeout:
             raise LimitExceeded(f"the answer could not be worked out in {seconds:g} s") from None
         except (WorkerDied, WorkerRaised) as failure:

@@ -62,7 +62,12 @@ def _variants(want: Node) -> Iterator[tuple[Node, str]]:
     if is_constant(want) and INFINITY not in walk(want):
         yield Node("relation", (symbol("x"), want), ("=",)), "after `x =`"
         value = Arithmetic(Rules()).fraction(want)
-        if value is not None and want.op != "percent" and 10**12 % value.denominator == 0 and abs(value) < 1e30:
+        if (
+            value is not None
+            and want.op != "percent"
+            and 10**12 % value.denominator == 0
+            and abs(value) < 1e30
+        ):
             places = next(places for places in range(1, 13) if 10**places % value.denominator == 0)
             yield Node("decimal", (), (value, places)), "as a decimal"
     if want.op in ("add", "set", "union") or (want.op == "list" and not any(map(label_of, want.args))):

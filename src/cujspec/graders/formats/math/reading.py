@@ -11,7 +11,9 @@ from cujspec.graders.formats.math.structures import AnswerParser
 from cujspec.graders.formats.math.tree import Node, Unreadable, number, walk
 from cujspec.patterns import LimitExceeded
 
-_BASE = re.compile(r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)\)?(?:_\{?\(?(?:base)?|\(?base)([0-9]{1,2}|[a-z]{3,7})\)?\}?")
+_BASE = re.compile(
+    r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)\)?(?:_\{?\(?(?:base)?|\(?base)([0-9]{1,2}|[a-z]{3,7})\)?\}?"
+)
 _BASE_NAMES = "two three four five six seven eight nine ten eleven twelve"
 _OPENING, _CLOSING = ("(", "[", "{", "\\{", "⟨"), (")", "]", "}", "\\}", "⟩")
 _DANGLING = frozenset({"+", "-", "*", "/", "^", "_", "=", "<", ">", "≤", "≥", "±", "√", "\\frac", "\\"})

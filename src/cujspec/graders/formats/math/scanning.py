@@ -23,14 +23,16 @@ _PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
 _CHUNK = re.compile(r"\S++")
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
 _OPERATORS = tuple("=+-*/^<>≤≥×·−")
-_MARKUP = " *_\"“”`#>"
+_MARKUP = ' *_"“”`#>'
 _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
 _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 _BOUND = re.compile(
     r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
     r"|(?:square|cube) root of|twice|half of) $"
 )
-_SUFFIXES = frozenset({*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"})
+_SUFFIXES = frozenset(
+    {*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"}
+)
 _OPEN_ENDED = re.compile(r"(?i) (?:or|and) (?:more|less|fewer|greater|higher|lower|above|below)\b")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
 

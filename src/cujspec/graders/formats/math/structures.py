@@ -261,7 +261,9 @@ class AnswerParser(ExpressionParser):
                 self.at += 3 if in_reals else 1
                 items, joiner = self.items()
                 self.expect(closing)
-                return Node("builder", (variable, items[0] if len(items) == 1 else Node("list", items, joiner)))
+                return Node(
+                    "builder", (variable, items[0] if len(items) == 1 else Node("list", items, joiner))
+                )
         items, joiner = self.items(in_tuple=opening == "{")
         if opening == "{" and len(items) == 1:
             node = items[0]

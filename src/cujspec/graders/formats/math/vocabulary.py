@@ -39,7 +39,9 @@ NUMBER_SETS = {"ℝ": "R", "ℤ": "Z", "ℕ": "N", "ℚ": "Q", "ℂ": "C"}
 MATRICES = _words("matrix pmatrix bmatrix Bmatrix smallmatrix array")
 
 # Commands whose argument is prose, and commands that only change how things look.
-PROSE = _words("text textrm textbf textit textsf texttt textnormal textup mbox hbox mathrm operatorname emph rm")
+PROSE = _words(
+    "text textrm textbf textit textsf texttt textnormal textup mbox hbox mathrm operatorname emph rm"
+)
 LAYOUT = _words(
     """left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle textstyle
     scriptstyle quad qquad limits nolimits enspace thinspace space boxed fbox framebox mathbf mathit mathsf

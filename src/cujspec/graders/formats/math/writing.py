@@ -32,7 +32,9 @@ def latex(node: Node) -> str:
         case "symbol":
             return _letter(node.tag)
         case "add":
-            wrapped = (f"({part})" if arg.op == "add" else part for arg, part in zip(node.args, parts, strict=True))
+            wrapped = (
+                f"({part})" if arg.op == "add" else part for arg, part in zip(node.args, parts, strict=True)
+            )
             return " + ".join(wrapped).replace("+ -", "- ")
         case "mul":
             factors = [_factor(arg, part) for arg, part in zip(node.args, parts, strict=True)]
