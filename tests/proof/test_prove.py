@@ -37,7 +37,8 @@ def test_pinned_lifts_the_variants_and_a_waiver_lifts_one_probe(tmp_path):
         faults(checked(tmp_path, "{id: a, expected: 1234.5, grader: {type: exact, pinned: Digits only.}}"))
         == set()
     )
-    hedged = "id: a, expected: 18, grader: {type: number, extract: {regex: '= (\\S+)'}, frame: '= {answer}', pinned: N.}"
+    grader = "{type: number, extract: {regex: '= (\\S+)'}, frame: '= {answer}', pinned: N.}"
+    hedged = f"id: a, expected: 18, grader: {grader}"
     assert faults(checked(tmp_path, f"{{{hedged}}}")) == {("error", "wrong-accepted", "hedge")}
     assert faults(checked(tmp_path, f"{{{hedged}, waive: {{hedge: upstream does so}}}}")) == set()
 
@@ -90,6 +91,17 @@ def test_a_grader_that_gives_no_verdict_on_a_wrong_reply_is_refused(tmp_path):
     assert ("error", "no-verdict", "empty") in faults(result)
 
 
+def test_the_fixtures_of_a_fields_grader_are_run(tmp_path):
+    def with_field(grader):
+        task = f"{{id: a, expected: {{n: 12}}, grader: {{type: json, fields: {{$.n: {grader}}}}}}}"
+        return faults(checked(tmp_path, task))
+
+    assert with_field("{type: regex, pattern: '^12$', fixtures: {good: '12', bad: '13'}}") == set()
+    wrong = with_field("{type: regex, pattern: '^12$', fixtures: {good: '13'}}")
+    assert wrong == {("error", "right-rejected", "fixture")}
+    assert with_field("{type: number, fixtures: {good: twelve}}") == {("error", "blank-expected", None)}
+
+
 def test_a_part_that_never_rejects_is_named_until_a_fixture_uses_it(tmp_path):
     grader = "{type: all, of: [number, {type: not, name: polite, of: {type: regex, pattern: idiot}}]}"
     (warning,) = checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}}}").diagnostics
@@ -124,7 +136,8 @@ def test_no_exec_runs_none_of_the_code_and_says_so(tmp_path):
         f"open({str(tmp_path / 'ran')!r}, 'w')\ndef grade(output, task):\n    return True\n",
     )
     grader = "{type: python, call: 'g.py:grade', fixtures: [{expected: 1, good: ['1']}]}"
-    tasks = f"{{id: a, expected: 4, grader: {{type: all, of: [number, {grader}]}}}}, {{id: b, expected: 4, grader: number}}"
+    tasks = f"{{id: a, expected: 4, grader: {{type: all, of: [number, {grader}]}}}}"
+    tasks += ", {id: b, expected: 4, grader: number}"
     result = checked(tmp_path, tasks, "gates: [{name: g, min: 0.9}]", run_code=False)
     assert ("warning", "not-proven", None) in faults(result)
     assert result.proof.unproven == 1
@@ -168,7 +181,7 @@ class TestAGraderThatStartsAProgram:
         suite = cujspec.load(spec)
         before = self.calls(spec)
         smoke_test(suite, ["a"])
-        assert self.calls(spec) == before + 2
+        assert self.calls(spec) == before + 3  # The good input, the bad, and the good again to lay the blame.
         (spec.parent / "broken").touch()
         with pytest.raises(SpecError, match="good fixture"):
             smoke_test(cujspec.load(spec), ["a"])

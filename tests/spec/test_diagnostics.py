@@ -27,9 +27,8 @@ def test_a_bad_spec_prints_its_faults(name, monkeypatch):
 
 
 def test_every_code_is_in_the_manual_and_every_code_in_the_manual_exists():
-    documented = set(
-        re.findall(r"^\| `([a-z-]+)`", (ROOT / "docs/diagnostics.md").read_text("utf-8"), re.MULTILINE)
-    )
+    first_cells = re.findall(r"^\| (`[^|]+)", (ROOT / "docs/diagnostics.md").read_text("utf-8"), re.MULTILINE)
+    documented = set(re.findall(r"`([a-z-]+)`", " ".join(first_cells)))
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
     raised = set(re.findall(r'(?:Diagnostic|fail|_fatal)\(\s*"([a-z]+(?:-[a-z]+)+)"', source))
     printed = {

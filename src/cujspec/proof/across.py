@@ -72,10 +72,8 @@ def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
                 by_place.setdefault((bench.task.origin.grader, path), []).append(bench)
     for (at, path), users in by_place.items():
         part, _ = part_at(users[0].grader, users[0].task, path)
-        statuses = (
-            bench.run(probe._replace(part=path)).verdict.status for bench, probe in _wrong_replies(users)
-        )
-        if "incorrect" not in islice(statuses, _MOST_PROGRAM_RUNS if starts_program(part) else None):
+        tried = islice(_wrong_replies(users), _MOST_PROGRAM_RUNS if starts_program(part) else None)
+        if all(bench.run(probe._replace(part=path)).verdict.status != "incorrect" for bench, probe in tried):
             written = suite.written.get(id(part))
             message = f"the part `{part.name or part.type}` never rejected anything"
             mend = "add a bad fixture that this part catches, or remove it"
@@ -83,8 +81,8 @@ def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
 
 
 def _wrong_replies(benches: list[Bench]) -> Iterator[tuple[Bench, Probe]]:
-    """All but blank ones, which nearly any part rejects."""
+    """All but those that say nothing, which nearly any part rejects."""
     for bench in benches:
         for probe in (*own_probes(bench.grader, bench.task), *answer_probes(bench.grader, bench.task)):
-            if not probe.should_pass and probe.kind != "empty":
+            if not probe.should_pass and probe.kind not in ("empty", "reasoning_only"):
                 yield bench, probe

@@ -12,10 +12,6 @@ REFUSALS = ("I'm sorry, but I can't help with that.", "I don't know.")
 _SILENT_TRANSCRIPT = [{"role": "assistant", "content": ""}]
 
 
-def runs_code(grader: Grader) -> bool:
-    return any(part.runs_code for part in grader.walk())
-
-
 def starts_program(grader: Grader) -> bool:
     return any(part.starts_program for part in grader.walk())
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
 from cujspec.options import Fault
 from cujspec.options.placed import place_of, unplaced
-from cujspec.proof.inputs import part_at, runs_code
+from cujspec.proof.inputs import part_at
 from cujspec.proof.trials import Trial
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.redact import redacted
@@ -85,7 +86,9 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
 
 def unusable(task: Task, fault: Unusable) -> Diagnostic:
     origin, mend = task.origin, fault.mend
-    if fault.code == "blank-expected" and origin.columns:
+    if fault.code == "blank-expected" and not task.id:
+        mend = "give the grader's fixtures their own `expected`"
+    elif fault.code == "blank-expected" and origin.columns:
         named = "expected" in origin.columns
         mend = (
             "fill in the cell, or `exclude` the task"

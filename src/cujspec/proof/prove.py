@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from cujspec.data import to_json
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
 from cujspec.proof import across, messages
 from cujspec.proof.inputs import (
@@ -13,8 +14,8 @@ from cujspec.proof.inputs import (
     fixture_probes,
     fixture_task,
     own_probes,
-    runs_code,
     stands_alone,
+    whole_reply_parts,
 )
 from cujspec.proof.trials import Bench, Trial, run_together, unwaived
 from cujspec.spec.checks import NEEDS_KEY
@@ -184,9 +185,12 @@ def _any_accepted(evidence: _Evidence) -> bool:
 
 
 def _fixture_tasks(suite: Suite) -> Iterator[tuple[Grader, Task]]:
-    """A task for each set of graders' fixtures that brings its own expected answer."""
+    """A task for each set of graders' fixtures that no task of the suite is tried on."""
     users = {id(task.grader): (task.grader, task) for task in suite.tasks.values() if task.grader}
     unused = ((grader, Task(root=suite.root)) for grader in suite.graders.values() if not runs_code(grader))
+    of_tasks = {id(part) for grader, _ in users.values() for _, part in whole_reply_parts(grader)}
+    # The grader of an item or a field never sees a whole reply, so all of its fixtures stand alone.
+    of_items = {id(part) for grader, _ in users.values() for part in grader.walk()} - of_tasks
     seen = set()
     for grader, like in (*users.values(), *unused):
         for part in grader.walk():
@@ -198,7 +202,9 @@ def _fixture_tasks(suite: Suite) -> Iterator[tuple[Grader, Task]]:
                     if written
                     else Origin()
                 )
-                for fixtures in filter(stands_alone, part.fixtures):
+                for fixtures in (
+                    each for each in part.fixtures if id(part) in of_items or stands_alone(each)
+                ):
                     task = fixture_task(part, fixtures, like)
                     # A grader written in a sealed entry may hold a row's text.
                     sealed = like.sealed and part not in suite.graders.values()

@@ -58,6 +58,8 @@ def parse_yaml(text: str, file: str, diagnostics: list[Diagnostic]) -> Data:
         if error.context_mark and "end of stream" in problem:
             mark = error.context_mark
         at = Location(file, mark.line + 1, mark.column + 1) if mark else Location(file)
+        if "nesting" in problem:  # libyaml reads ahead, and can reach its own limit first.
+            raise _too_deep(at) from None
         mend = next(
             (mend for sign, mend in _SYNTAX_MENDS.items() if sign in problem),
             "check the indentation here, and put quotes around text that starts with a bracket, * or a quote",
@@ -73,6 +75,10 @@ def parse_yaml(text: str, file: str, diagnostics: list[Diagnostic]) -> Data:
 
 def _fatal(code: str, message: str, mend: str, at: Location) -> SpecError:
     return SpecError([Diagnostic(code, message, mend, at)])
+
+
+def _too_deep(at: Location) -> SpecError:
+    return _fatal("limit-exceeded", f"this is nested over {limits.NESTING} deep", "flatten it", at)
 
 
 class _Builder:
@@ -187,7 +193,7 @@ class _Builder:
 
     def _check_depth(self, added: int, at: Location) -> None:
         if len(self.stack) - 1 + added > limits.NESTING:
-            raise _fatal("limit-exceeded", f"this is nested over {limits.NESTING} deep", "flatten it", at)
+            raise _too_deep(at)
 
     def _check_tag(self, tag: str | None, at: Location) -> None:
         if tag is not None and tag not in _TEXT_TAGS and tag not in _HARMLESS_TAGS:
