@@ -68,8 +68,8 @@ tasks:
 exclude:
   refund-17: the reference answer is wrong
 
-plan: {baseline: 0.70}
+plan: {baseline: 0.85}
 
 gates:
-  - {name: ship, metric: accuracy, min: 0.60, use: interval}
-  - {name: refunds, metric: accuracy, lane: refunds, min: 0.70}
+  - {name: ship, metric: accuracy, min: 0.70, use: interval}
+  - {name: refunds, metric: accuracy, lane: refunds, min: 0.80}
