@@ -21,6 +21,7 @@ class RunFacts:
     reviews: Sequence[Mapping[str, Data]] = ()  # Each has `note`, `at` and `findings` (`Finding.key`s).
     reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
     subject: Data = None  # The digest of each file under test, by name.
+    logs: Sequence[Mapping[str, Data]] = ()  # Other tools' logs that were scored, as `LogFacts`.
     against: Tally | None = None  # The run that `max_drop` is measured from.
     show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.
     path: str | None = None  # The run folder, for the commands that a report suggests.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal, TypeAlias
 
+from cujspec.analysis.disagreements import LogComparison, compared_with
 from cujspec.analysis.facts import RunFacts as RunFacts
 from cujspec.analysis.figures import Figures, Repeats, confidence_of, figures_of, repeats_of
 from cujspec.analysis.findings import Finding, findings_of
@@ -67,6 +68,7 @@ class Summary:
     repeats: tuple[Repeats, ...]
     by_epoch: tuple[EpochCounts, ...]
     waivers: tuple[Waiver, ...]
+    log: LogComparison
     judged_only: int  # Tasks with no grader, which the floor leaves out.
     not_selected: int
     unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
@@ -127,6 +129,7 @@ class Summary:
             "pass_all": {str(each.k): float(each.pass_all) for each in self.repeats},
             "reasons": dict(self.reasons),
             "failure_modes": [asdict(each) for each in self.failure_modes],
+            "log": self.log.as_data(),
             "look_first": list(self.leads),
             "excluded": dict(self.suite.exclude),
             "waivers": [asdict(each) for each in self.waivers],
@@ -159,12 +162,13 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     reasons = _reasons(tally, facts)
     unfinished = sum(each.error + max(0, epochs - each.recorded) for each in counts.values())
     verdict, why = _verdict(facts, gates, findings, unfinished)
+    log = compared_with(facts.logs, tally.log)
     gated_k = [int(gate.metric_parts[1]) for gate in suite.gates if gate.metric.startswith("pass")]
     return Summary(
         suite=suite,
         facts=facts,
         verdict=verdict,
-        why=why,
+        why=why + log.caveat,
         epochs=epochs,
         floor=floor,
         lanes=lanes,
@@ -177,6 +181,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         repeats=repeats_of((counts[task.id] for task in graded), gated_k),
         by_epoch=tuple(_by_epoch(tally, epochs, len(graded))),
         waivers=_waivers(suite),
+        log=log,
         judged_only=len(tasks) - len(graded),
         not_selected=len(suite.tasks) - len(tasks),
         unfinished=unfinished,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import lcm
 from typing import Final, NamedTuple, Self
 
+from cujspec.analysis.disagreements import LOG_STATUS, LogTally
 from cujspec.analysis.looser import LooserReadings
 from cujspec.data import Data, as_text
 from cujspec.spec.model import Suite, Task
@@ -65,6 +66,7 @@ class Tally:
         self.deflated: Counter[tuple[str, str]] = Counter()  # By task and looser reading.
         self.deflated_examples: dict[str, Example] = {}  # By task.
         self.not_reread = 0  # Failures that a looser reading applies to, and that were not tried with it.
+        self.log = LogTally()
         self._looser = LooserReadings(suite)
 
     def add(self, record: Mapping[str, Data]) -> None:
@@ -78,6 +80,8 @@ class Tally:
             (self.epochs.get(epoch) or self.epochs.setdefault(epoch, [0] * 4))[column] += 1
             if reason := record.get("reason"):
                 self.reasons[task.id, reason] += 1
+        if LOG_STATUS in record:
+            self.log.add(task, record)
         if column == _CORRECT:
             if record.get("strict", True):
                 counts[_STRICT] += 1
@@ -130,6 +134,7 @@ class Tally:
             for key, example in data[name].items():
                 _keep_least(getattr(self, name), key, Example(*example))
         self.not_reread += data["not_reread"]
+        self.log.merge(data.get("log"))
 
     def as_data(self, *, texts: bool = True) -> dict[str, Data]:
         """Plain data without the suite, for JSON or pickle.
@@ -152,6 +157,7 @@ class Tally:
             "mode_examples": dict(self.mode_examples) if texts else {},
             "deflated_examples": dict(self.deflated_examples) if texts else {},
             "not_reread": self.not_reread,
+            "log": self.log.as_data() if texts else None,
             "planned_epochs": self.planned_epochs,
         }
 

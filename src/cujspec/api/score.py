@@ -17,7 +17,7 @@ from cujspec.runs.creation import Abandoned, check_free, claimed, drop_replaced
 from cujspec.runs.grading import batched, graded, tasks_with_programs
 from cujspec.runs.intake import Intake
 from cujspec.runs.places import open_place
-from cujspec.runs.readers import open_source
+from cujspec.runs.readers import log_members, open_source
 from cujspec.runs.readers.table import InMemory
 from cujspec.runs.scoring import score_outputs
 from cujspec.runs.selection import Selection, select
@@ -34,6 +34,7 @@ def score(
     folder: StrPath,
     *,
     columns: Mapping[str, str] | None = None,
+    pick: Mapping[str, str] | None = None,
     exploratory: bool = False,
     split: str | None = None,
     lanes: Sequence[str] = (),
@@ -47,16 +48,17 @@ def score(
     overwrite: bool = False,
     notify: Notify = silent,
 ) -> Summary:
-    """Grade files of outputs, or earlier runs' outputs, into a new run folder.
+    """Grade files of outputs, other tools' logs, or earlier runs' outputs, into a new run folder.
 
-    `columns` names the files' own columns, as {"id": "task_id"}. `notify` is told what was skipped.
+    `columns` names the files' own columns, as {"id": "task_id"}. `pick` chooses among a log's models,
+    prompts, filters or scorers, as {"filter": "strict-match"}. `notify` is told what was skipped.
     """
     paths, folder, columns = as_paths(outputs), Path(folder), dict(columns or {})
     check_jobs(jobs)
     _check_paths(paths, folder)
     check_free(folder, overwrite=overwrite)
     suite = proven(spec, key_file, notify)
-    sources = [open_source(path, columns, suite.key) for path in paths]
+    sources = [open_source(path, columns, suite.key, pick or {}) for path in paths]
     outline = outline_of(
         suite,
         Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
@@ -66,6 +68,7 @@ def score(
         notify=notify,
     )
     task_ids, most_epochs = outline.task_ids, None if outline.exploratory else outline.planned_epochs
+    of_logs = log_members(sources, pick or {}, outline.planned_epochs, exploratory=outline.exploratory)
     inputs = [
         {"path": str(path.absolute()), "digest": input_digest(source.files, suite, task_ids)}
         for path, source in zip(paths, sources, strict=True)
@@ -81,6 +84,7 @@ def score(
         "command": command,
         "inputs": inputs,
         "columns": columns,
+        **of_logs,
         "jobs": jobs,
         "cluster": scheduler is not None,
     }

@@ -8,7 +8,7 @@ from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
 from cujspec.data import as_text
-from cujspec.report import phrases
+from cujspec.report import disagreements, phrases
 from cujspec.report.markup import escaped, labelled, table
 from cujspec.report.phrases import one_line
 from cujspec.report.rows import Row, expected_of
@@ -50,6 +50,8 @@ def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         _section("Repeated tries", ("K", "pass@K", "pass^K", "tasks"), repeats, range(4)),
         _epochs(summary),
         _section("Errors", ("failure mode", "count", "example"), errors, (1,)),
+        _titled(disagreements.TITLE, [f"- {escaped(line)}" for line in disagreements.lines(summary.log)]),
+        _section("Disagreements", disagreements.HEADER, disagreements.rows(summary.log), (0,)),
         _failures(summary, rows),
         _titled("Provenance", labelled(phrases.provenance(summary, 10))),
     )

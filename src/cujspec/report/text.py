@@ -7,7 +7,7 @@ from cujspec.analysis.figures import Figures
 from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
-from cujspec.report import phrases
+from cujspec.report import disagreements, phrases
 from cujspec.report.phrases import one_line
 from cujspec.wording import count, printable
 
@@ -23,6 +23,7 @@ def summary_text(summary: Summary) -> str:
         _repeats(summary),
         _groups("split", summary.splits),
         _groups("lane", summary.lanes),
+        _titled(disagreements.TITLE, _log(summary)),
         _titled("Errors", _errors(summary)),
         _titled("Gates (only shown)" if summary.facts.exploratory else "Gates", _gates(summary)),
         _titled("Findings", _findings(summary)),
@@ -103,6 +104,14 @@ def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
     if len(shown) < len(groups):
         lines.append(f"  These are the lowest of {len(groups):,} lanes; `report --format html` shows all.")
     return lines
+
+
+def _log(summary: Summary) -> Iterator[str]:
+    yield from (f"  {line}" for line in disagreements.lines(summary.log))
+    if rows := disagreements.rows(summary.log):
+        yield from table((disagreements.HEADER, *rows[:_COLUMNS]), (0,))
+    if len(rows) > _COLUMNS:
+        yield f"  and {count(len(rows) - _COLUMNS, 'other kind')}"
 
 
 def _errors(summary: Summary) -> Iterator[str]:

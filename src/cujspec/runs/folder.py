@@ -90,6 +90,7 @@ class Run:
             reviews=self.notes("review"),
             reworks=self.notes("rework"),
             subject={each["name"]: each["digest"] for each in config.get("subject", ())} or None,
+            logs=config.get("logs", ()),
             against=self._against(),
             path=str(self.path),
         )

@@ -4,6 +4,7 @@ import re
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import TYPE_CHECKING, TypeAlias
 
+from cujspec.analysis.disagreements import LOG_MEMBERS, LOG_STATUS
 from cujspec.data import Data, from_json, to_json
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.outputs import Failure, Output
@@ -29,6 +30,7 @@ _PUBLIC = frozenset(
         "fault",
         "attempt",
         "seconds",
+        LOG_STATUS,
     )
 )
 _USUAL_MEMBERS = 12
@@ -85,7 +87,8 @@ def saved_output(record: Record) -> Output:
             "no output", text, record["id"], sealed="sealed" in record
         )
         failure = Failure(fault, mode, text)
-    return record["id"], record["epoch"], record.get("output"), failure, None
+    logged = {name: record.get(name) for name in LOG_MEMBERS} if LOG_STATUS in record else None
+    return record["id"], record["epoch"], record.get("output"), failure, logged
 
 
 def sealed(record: Record, suite: Suite) -> Record:

@@ -69,7 +69,7 @@ def unchanged_sources(run: Run) -> list[Source]:
         path: Path = run.locate(recorded["path"])
         if not path.exists():
             raise _changed(run, f"the outputs in {path} are gone")
-        sources.append(open_source(path, run.config["columns"], run.key))
+        sources.append(open_source(path, run.config["columns"], run.key, run.config.get("pick", {})))
         if input_digest(sources[-1].files, run.suite, run.config["task_ids"]) != recorded["digest"]:
             raise _changed(run, f"the outputs in {path} have changed")
     return sources

@@ -1,9 +1,10 @@
 """Readers of stored outputs. A new kind of file is one module and one line in `_READERS`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.runs.readers.earlier_run import open_earlier_run
 from cujspec.runs.readers.source import COLUMNS, Source
@@ -20,7 +21,7 @@ _READERS: tuple[Callable[[Path, Mapping[str, str], "Key | None"], Source | None]
 )
 
 
-def open_source(path: Path, columns: Mapping[str, str], key: "Key | None") -> Source:
+def open_source(path: Path, columns: Mapping[str, str], key: "Key | None", pick: Mapping[str, str]) -> Source:
     """`columns` gives the file's own name for any of id, epoch, output and error."""
     for name in columns:
         if name not in COLUMNS:
@@ -34,3 +35,10 @@ def open_source(path: Path, columns: Mapping[str, str], key: "Key | None") -> So
         if (source := reader(path, columns, key)) is not None:
             return source
     raise InputError(f"{path} is a folder, and not a run: name the files of outputs in it")
+
+
+def log_members(
+    sources: Sequence[Source], pick: Mapping[str, str], planned_epochs: int, *, exploratory: bool
+) -> dict[str, Data]:
+    """What a run's config keeps of the logs among its sources."""
+    return {"pick": dict(pick)}

@@ -1,0 +1,145 @@
+"""Where cujspec's verdicts differ from the scores that came in another tool's log."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Final, NamedTuple
+
+from cujspec.data import Data, as_text
+from cujspec.spec.model import Task
+from cujspec.verdict import REASONS
+from cujspec.wording import shorten
+
+# What a record keeps of the log's own score. Of a sealed task, only the status is in the clear.
+LOG_STATUS: Final = "log_status"
+LOG_MEMBERS: Final = (LOG_STATUS, "log_reason", "log_answer")
+_EXAMPLES = 5
+
+
+class Kind(NamedTuple):
+    """One way to disagree."""
+
+    status: str
+    reason: str | None
+    log_status: str  # correct, incorrect, partial or unscored.
+    log_reason: str | None  # It may be empty, which is not the same as none.
+
+
+class Instance(NamedTuple):
+    epoch: int
+    id: str
+    answer: str
+    log_answer: str | None
+    expected: str
+
+
+class LogTally:
+    """Counts the records that have a log's score. Their order does not matter, nor does having the key."""
+
+    def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()  # The log's.
+        self.kinds: Counter[Kind] = Counter()
+        self.examples: dict[Kind, list[Instance]] = {}
+
+    def add(self, task: Task, record: Mapping[str, Data]) -> None:
+        if task.grader is None:
+            return
+        status, theirs, reason = record["status"], record[LOG_STATUS], record.get("reason")
+        self.statuses[theirs] += 1
+        # Partial credit is not a pass on either side.
+        if status == ("incorrect" if theirs == "partial" else theirs):
+            return
+        if task.sealed:
+            self._count(Kind(status, reason if reason in REASONS else None, theirs, None), 1, ())
+            return
+        read, expected = record.get("log_answer"), task.grader.own_case(task).expected
+        example = Instance(
+            record["epoch"], task.id, _cut(record.get("answer")), read and _cut(read), _cut(expected)
+        )
+        self._count(Kind(status, reason, theirs, record.get("log_reason")), 1, (example,))
+
+    def _count(self, kind: Kind, times: int, examples: Sequence[Instance]) -> None:
+        self.kinds[kind] += times
+        every = (*self.examples.get(kind, ()), *examples)
+        self.examples[kind] = sorted(every, key=lambda each: (each.epoch, each.id))[:_EXAMPLES]
+
+    def as_data(self) -> dict[str, Data]:
+        kinds = [[kind, times, self.examples[kind]] for kind, times in self.kinds.items()]
+        return {"statuses": dict(self.statuses), "kinds": kinds}
+
+    def merge(self, data: Mapping[str, Data] | None) -> None:
+        if data:
+            self.statuses.update(data["statuses"])
+            for kind, times, examples in data["kinds"]:
+                self._count(Kind(*kind), times, [Instance(*each) for each in examples])
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    kind: Kind
+    count: int
+    examples: tuple[Instance, ...]
+
+
+@dataclass(frozen=True)
+class LogFacts:
+    """What a log says of itself."""
+
+    name: str
+    tool: str
+    picked: Mapping[str, str]  # Which model, prompt, filter or scorer was read.
+    gap: str | None = None  # How it falls short of the run that wrote it.
+    notes: Sequence[str] = ()
+    epochs: int = 1  # How many that run was to have.
+
+
+@dataclass(frozen=True)
+class LogComparison:
+    logs: tuple[LogFacts, ...]
+    statuses: Mapping[str, int]  # The log's own, of the results that were compared.
+    disagreements: tuple[Disagreement, ...]
+
+    @property
+    def compared(self) -> int:
+        return sum(self.statuses.values())
+
+    @property
+    def disagreed(self) -> int:
+        return sum(each.count for each in self.disagreements)
+
+    @property
+    def caveat(self) -> str:
+        """What to add to the reason for a verdict, so that part of a run never reads as the whole."""
+        gaps = [log.gap for log in self.logs if log.gap]
+        if len(gaps) > 1:
+            return f"; {len(gaps):,} logs are incomplete"
+        return f"; the log is incomplete: {gaps[0]}" if gaps else ""
+
+    def as_data(self) -> dict[str, Data] | None:
+        if not self.logs and not self.compared:
+            return None
+        return {
+            "files": [asdict(log) for log in self.logs],
+            "complete": not self.caveat,
+            "statuses": dict(self.statuses),
+            "compared": self.compared,
+            "disagreed": self.disagreed,
+            "disagreements": [
+                each.kind._asdict()
+                | {"count": each.count, "examples": [example._asdict() for example in each.examples]}
+                for each in self.disagreements
+            ],
+        }
+
+
+def compared_with(logs: Sequence[Mapping[str, Data]], tally: LogTally) -> LogComparison:
+    kinds = sorted(tally.kinds.items(), key=lambda each: (-each[1], repr(each[0])))
+    return LogComparison(
+        tuple(LogFacts(**each) for each in logs),
+        dict(sorted(tally.statuses.items())),
+        tuple(Disagreement(kind, times, tuple(tally.examples[kind])) for kind, times in kinds),
+    )
+
+
+def _cut(value: Data) -> str:
+    return shorten(as_text(value), 200)
