@@ -113,6 +113,40 @@ def test_lock_needs_the_key_and_verify_does_not(plain, monkeypatch):
     assert "weakened  sealed holdout.sealed: has 2 tasks, and had 3" in amended
 
 
+EASY = {"id": "h3", "prompt": "Which town is the capital of France?", "expected": "Paris"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "key", "effect", "said"),
+    [
+        ([*ROWS[:2], EASY], KEY, "weakened", "has 3 tasks, and had 3: 1 removed or rewritten"),
+        ([*ROWS[:2], EASY, EASY | {"id": "h4", "prompt": "And?"}], KEY, "weakened", "1 removed or rewritten"),
+        ([*ROWS[:2], ROWS[2] | {"expected": "Paris"}], KEY, "weakened", "1 removed or rewritten"),
+        ([*ROWS, EASY | {"id": "h4"}], KEY, "changed", "has 4 tasks, and had 3: every question"),
+        (ROWS[::-1], KEY, "changed", "every question and answer is kept"),
+        (ROWS, Key(b"u" * 32), "changed", "under another key"),
+        (ROWS[:2], Key(b"u" * 32), "weakened", "has 2 tasks, and had 3 under another key"),
+    ],
+)
+def test_a_sealed_task_cannot_be_swapped_unseen(plain, monkeypatch, rows, key, effect, said):
+    spec = sealed_spec(plain)
+    run("lock", spec)
+    before = write(Path("before.lock"), Path("sums.cuj.lock").read_text("utf-8"))
+    monkeypatch.setenv("CUJSPEC_KEY", key.reveal())
+    run("seal", write_rows(plain, rows), "-o", "holdout.sealed", "--force")
+    run("lock", spec, "--amend", "tidied")
+    monkeypatch.delenv("CUJSPEC_KEY")
+    assert re.search(f"{effect} +sealed holdout.sealed: .*{said}", run("verify").stdout)
+    run("diff", before, "sums.cuj.lock", "--fail-on", "weakens", status=int(effect == "weakened"))
+
+
+def test_an_excluded_sealed_task_weakens(plain):
+    spec = sealed_spec(plain)
+    run("lock", spec)
+    edit(spec, "plan:", "exclude: {h3: too hard}\nplan:")
+    assert "weakened  task h3: excluded" in run("lock", spec, "--amend", "tidied").stdout
+
+
 def test_a_holdout_prompt_among_the_open_tasks_is_an_error(plain):
     spec = sealed_spec(plain)
     edit(spec, "One plus one?", ROWS[0]["prompt"])

@@ -231,6 +231,33 @@ def test_committed_scorings_of_the_holdout_cannot_be_taken_back(locked):
     assert "scored 1 time" in run("verify").stdout
     Path("sums.cuj.scorings").unlink()
     assert problems() == ["scorings-lost"]
+    write(Path("sums.cuj.scorings"), '{"at": "as many lines, but not those"}\n')
+    assert problems() == ["scorings-lost"]
+    Path("sums.cuj.scorings").unlink()
+    assert count_holdout_scoring(resolve_suite(SPEC)) == 2
+    assert problems() == []
+
+
+def test_a_spec_that_is_renamed_does_not_shed_its_lock(locked, repo):
+    write(repo / "common.cuj.yaml", "cujspec: 1\n")
+    git("mv", SPEC, "other.cuj.yaml")
+    git("rm", "--quiet", LOCK)
+    commit_all()
+    assert "[lock-deleted]" in run("verify", status=1).stdout
+    git("rm", "--quiet", "other.cuj.yaml")
+    assert "No lock" in run("verify").stdout
+
+
+def test_the_only_locked_spec_need_not_be_named(locked, repo):
+    score("../run")
+    assert locked[:12] in run("verify", "--run", "../run", "--require-commit").stdout
+    edit(SPEC, "0.9", "0.8")
+    assert "min 0.9 → 0.8" in run("diff", "HEAD").stdout
+    commit_all()
+    assert "min 0.8 → 0.9" in run("diff", "HEAD", "HEAD~1").stdout
+    run("lock", sums(repo / "second"))
+    assert "name it" in run("verify", "--run", "../run", status=2).stderr
+    assert "HEAD~1:NAME.cuj.yaml HEAD" in run("diff", "HEAD~1", "HEAD", status=2).stderr
 
 
 def test_a_run_is_held_to_the_lock(repo):

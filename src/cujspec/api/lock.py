@@ -115,5 +115,5 @@ def _numbered(suite: Suite) -> list[Diagnostic]:
 def _engine_warning(suite: Suite, written: Written) -> list[Diagnostic]:
     moved = engine_changes(written.head.engine, engine_versions(suite))
     message = f"the engine has changed since the lock was made: {', '.join(moved)}"
-    mend = "to put the new one on record, run `cujspec lock --amend REASON`"
+    mend = f"to put the new one on record, run `cujspec lock {spec_path(suite)} --amend REASON`"
     return [Diagnostic("engine-changed", message, mend, severity="warning")] if moved else []

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cujspec.errors import CujspecError, InputError
+from cujspec.lock.finding import locks_under
 from cujspec.lock.names import is_lock, spec_of
-from cujspec.lock.verification import Remark, ScoredRun, Verification, locks_under, verify_suite
+from cujspec.lock.verification import Remark, ScoredRun, Verification, verify_suite
 from cujspec.spec.load import resolve_suite
 
 
@@ -32,11 +33,15 @@ def verify_all(
     """Verify each spec, and every lock in each folder. Among several, one that is invalid stops no other."""
     if len(paths) == 1 and not paths[0].is_dir():
         return [verify(paths[0], run=run, require_commit=require_commit)]
-    if run is not None:
-        raise InputError("--run is checked against one spec: name it, as in `cujspec verify SPEC --run RUN`")
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"there is no file or folder {missing[0]}: check its path")
     found = [each for path in paths or [Path()] for each in (locks_under(path) if path.is_dir() else [path])]
+    if run is not None:
+        if len(found) != 1:
+            raise InputError(
+                "--run is checked against one spec: name it, as in `cujspec verify SPEC --run RUN`"
+            )
+        return [verify(found[0], run=run, require_commit=require_commit)]
     if require_commit and not found:
         raise CujspecError("no lock was found: make one with `cujspec lock SPEC --commit`")
     results = []

@@ -25,10 +25,12 @@ def command(
     """Show what changed from OLD to NEW, and mark what weakens or tightens the evaluation.
 
     Each is a spec, a lock, REV:PATH, or a git revision of the other. A spec alone is compared with its lock.
+    Revisions alone mean the only locked spec here.
 
     \b
       cujspec diff support.cuj.yaml
       cujspec diff main support.cuj.yaml
+      cujspec diff HEAD~1 HEAD
       cujspec diff v1:support.cuj.lock v2:support.cuj.lock
     """
     from cujspec.api.diff import diff

@@ -47,6 +47,8 @@ def _lines(result: "Verification") -> Iterator[str]:
         for each in head.amendments:
             yield f"  amended   {each.at}: {each.reason}"
             yield from (f"              weakened {text}" for text in each.weakened)
+            # An edit to a grader's code has no direction that can be told, and may still loosen it.
+            yield from (f"              changed  {text}" for text in each.changed)
     if result.commit:
         pushed = f"on {listing(result.pushed_to, 3)}" if result.pushed_to else "on no remote branch"
         yield f"  commit    {result.commit[:12]} of {result.committed_at}, {pushed}"

@@ -25,7 +25,7 @@ def gate_commit(suite: Suite, written: Written, history: History) -> tuple[str |
     if history.name not in known:
         raise CujspecError(
             f"{written.path} is written, but git ignores it: add `!*{LOCK_SUFFIX}` to .gitignore, "
-            "and run `cujspec lock --commit` again"
+            "and run `cujspec lock SPEC --commit` again"
         )
     sources = source_names(suite, repository)
     names = uncommitted & {history.name, *sources.values(), *_removed(suite, history, uncommitted)}
@@ -40,7 +40,7 @@ def gate_commit(suite: Suite, written: Written, history: History) -> tuple[str |
     except GitError as error:
         raise GitError(
             f"{written.path} is written, but not committed. {error}\n"
-            "Mend that, and run `cujspec lock --commit` again."
+            "Mend that, and run `cujspec lock SPEC --commit` again."
         ) from None
 
 

@@ -20,12 +20,14 @@ from cujspec.lock.lines import from_lines, one_line, to_lines
 
 FORMAT = 1
 
-_NOTICE = "# Do not edit. To change what is locked, edit the spec and run `cujspec lock --amend REASON`."
+_NOTICE = "# Do not edit. To change what is locked, edit the spec and run `cujspec lock SPEC --amend REASON`."
 _DIVIDER = "\n\n# What is hashed. Options at their default are left out.\n"
 _VERSION = re.compile(r"^cujspec_lock: ([0-9]{1,6})$", re.MULTILINE)
 _CHECKSUM = re.compile(r'^checksum: "([0-9a-f]{64})"\n', re.MULTILINE)
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
-_RESTORE = "Restore it from git or from a copy; to change what is locked, use `cujspec lock --amend REASON`."
+_RESTORE = (
+    "Restore it from git or from a copy; to change what is locked, use `cujspec lock SPEC --amend REASON`."
+)
 
 
 class DamagedLock(CujspecError):
@@ -55,6 +57,7 @@ class Head:
     first_locked_at: str
     engine: Mapping[str, str]
     sealed_tasks: Mapping[str, int]  # How many tasks each sealed file gave.
+    sealed_marks: Mapping[str, str] = field(default_factory=dict)  # Which they were, as `marks_of` says.
     amendments: tuple[Amendment, ...] = ()
 
     @property
@@ -141,7 +144,7 @@ def parse_lock(content: bytes, source: str) -> Lock:
         if _CONFLICT.search(text):
             raise DamagedLock(
                 f"{source} holds a merge conflict. Keep one side whole (`git checkout --ours`), finish the "
-                "merge, and run `cujspec lock --amend REASON`."
+                "merge, and run `cujspec lock SPEC --amend REASON`."
             )
         what = "has been edited or cut since it was written" if version else "is not a cujspec lock"
         raise DamagedLock(f"{source} {what}. {_RESTORE}")
@@ -173,6 +176,7 @@ def _head(stated: Data) -> Head:
         **{name: str(stated[name]) for name in texts},
         engine=dict(stated["engine"]),
         sealed_tasks=dict(stated.get("sealed_tasks", {})),
+        sealed_marks=dict(stated.get("sealed_marks", {})),
         amendments=amendments,
     )
 

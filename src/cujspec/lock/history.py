@@ -96,7 +96,7 @@ def broken_chain(history: History, lock: Lock) -> str | None:
     return (
         f"{lock.source} does not continue {strays[-1]}: the lock was deleted and made again, put back to "
         "an older one, or its chain was cut. Restore the committed lock, or put the break on record with "
-        "`cujspec lock --amend REASON`."
+        "`cujspec lock SPEC --amend REASON`."
     )
 
 

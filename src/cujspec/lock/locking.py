@@ -42,6 +42,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
             first_locked_at=now(),
             engine=engine,
             sealed_tasks=side.sealed_tasks,
+            sealed_marks=side.sealed_marks,
         )
         write_lock(path, lock_text(head, side.form))
         return Written("locked", path, head, history=history)
@@ -65,6 +66,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
         hash=suite.hash,
         engine=engine,
         sealed_tasks=side.sealed_tasks,
+        sealed_marks=side.sealed_marks,
         amendments=(*previous.head.amendments, replace(amendment, changed=amendment.changed + engines)),
     )
     write_lock(path, lock_text(head, side.form))

@@ -7,6 +7,7 @@ from pathlib import Path
 from cujspec.errors import CujspecError, InputError
 from cujspec.lock.diff import Side
 from cujspec.lock.file import Lock, parse_lock, read_lock
+from cujspec.lock.finding import only_spec_here
 from cujspec.lock.git import Repository, find_repository, why_no_repository
 from cujspec.lock.names import LOCK_SUFFIX, beside, is_lock, spec_of
 from cujspec.sealing import Key
@@ -23,7 +24,10 @@ class Place:
 
 
 def places(old: str, new: str | None) -> tuple[Place, Place]:
-    """The two things that the arguments mean. A bare revision takes its path from the other."""
+    """The two things that the arguments mean.
+
+    A bare revision takes its path from the other, or else from the only locked spec here.
+    """
     first, second = _place(old), _place(new) if new is not None else None
     if new is None and first is not None:
         return _with_counterpart(first)
@@ -31,12 +35,14 @@ def places(old: str, new: str | None) -> tuple[Place, Place]:
         return Place(second.path, old), second
     if first is not None and second is None:
         return first, Place(first.path, new)
-    if first is None or second is None:
-        raise InputError(
-            f"there is no file {old}. For a git revision, name the spec as well, "
-            f"as in `cujspec diff {old} NAME.cuj.yaml`."
-        )
-    return first, second
+    if first is not None and second is not None:
+        return first, second
+    if spec := only_spec_here():
+        return Place(spec, old), Place(spec, new)
+    example = f"{old} NAME.cuj.yaml" if new is None else f"{old}:NAME.cuj.yaml {new}"
+    raise InputError(
+        f"there is no file {old}. For a git revision, name the spec as well, as in `cujspec diff {example}`."
+    )
 
 
 def read_side(place: Place, key: Key | None) -> Side:

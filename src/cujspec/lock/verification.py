@@ -1,6 +1,6 @@
 """Checking a spec, its history and a run against the lock. None of the spec's code runs."""
 
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,10 +9,10 @@ from cujspec.lock.commit import source_names
 from cujspec.lock.diff import Change, Side, changes_between
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.lock.file import DamagedLock, Head, Lock, read_lock
-from cujspec.lock.git import find_repository, literal, why_no_repository
-from cujspec.lock.history import EVERY_LOCK, History, broken_chain, find_history
-from cujspec.lock.holdout import scorings_in, scorings_path
-from cujspec.lock.names import LOCK_SUFFIX, SCORINGS_SUFFIX, beside, lock_path, spec_of, spec_path
+from cujspec.lock.git import why_no_repository
+from cujspec.lock.history import History, broken_chain, find_history
+from cujspec.lock.holdout import committed_scorings, scorings_in, scorings_path
+from cujspec.lock.names import lock_path, spec_path
 from cujspec.spec.hashing import form_hashes, suite_form
 from cujspec.spec.model import Suite
 from cujspec.wording import count, listing
@@ -83,8 +83,7 @@ class Verification:
 def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: bool = False) -> Verification:
     path = lock_path(suite)
     result = Verification(spec_path(suite), suite.hash, run=run)
-    if scorings_path(suite).is_file():
-        result.holdout_scorings = scorings_in(scorings_path(suite).read_bytes())
+    result.holdout_scorings = _scorings(suite).total()
     if not path.exists():
         result.problems.append(_missing(suite, path))
         return result
@@ -97,7 +96,7 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
     result.head = lock.head
     if lock.head.hash != suite.hash:
         result.changes = changes_between(Side.of_lock(lock), Side.of_suite(suite))
-        mend = "undo that, or put it on record with `cujspec lock --amend REASON`"
+        mend = f"undo that, or put it on record with `cujspec lock {result.spec} --amend REASON`"
         result.problems.append(Remark("spec-changed", f"the spec has changed since it was locked: {mend}"))
     if moved := engine_changes(lock.head.engine, engine_versions(suite)):
         message = (
@@ -108,7 +107,7 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
     if history:
         _check_history(result, suite, lock, history)
     if result.commit is None:
-        why = "run `cujspec lock --commit`" if history else why_no_repository(path.parent)
+        why = f"run `cujspec lock {result.spec} --commit`" if history else why_no_repository(path.parent)
         remark = Remark(
             "not-committed", f"the lock is in no commit, so nothing shows when it was made: {why}"
         )
@@ -118,29 +117,15 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
     return result
 
 
-def locks_under(folder: Path) -> list[Path]:
-    """The locks in and below a folder, and those that a commit once held for a spec that is still there."""
-    repository = find_repository(folder)
-    if repository is None:
-        found = (path.relative_to(folder) for path in folder.rglob(f"*{LOCK_SUFFIX}"))
-        return sorted(
-            folder / path for path in found if not any(part[0] == "." for part in path.parent.parts)
-        )
-    listed = repository.names(
-        "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", EVERY_LOCK
-    )
-    every = (
-        repository.top / name for name in {*listed, *(each.name for each in repository.edits(EVERY_LOCK))}
-    )
-    top = folder.resolve()
-    inside = (path for path in every if path.is_relative_to(top) and (path.exists() or spec_of(path)))
-    return sorted(folder / path.relative_to(top) for path in inside)
+def _scorings(suite: Suite) -> Counter[bytes]:
+    path = scorings_path(suite)
+    return scorings_in(path.read_bytes() if path.is_file() else b"")
 
 
 def _missing(suite: Suite, path: Path) -> Remark:
     history = find_history(path, lambda: suite_form(suite), suite.hash)
     if history and history.versions:
-        mend = "`cujspec lock` puts it back, or with --amend continues it"
+        mend = f"`cujspec lock {spec_path(suite)}` puts it back, or with --amend continues it"
         return Remark("lock-deleted", f"{path} is gone, though there was {history.versions[-1]}: {mend}")
     return Remark("no-lock", f"there is no {path}: make it with `cujspec lock {spec_path(suite)}`")
 
@@ -155,7 +140,12 @@ def _check_history(result: Verification, suite: Suite, lock: Lock, history: Hist
             "run `git fetch --unshallow` (on GitHub, check out with `fetch-depth: 0`)"
         )
         result.warnings.append(Remark("shallow-history", message))
-    result.problems += _lost_scorings(result, suite, history)
+    if lost := (committed_scorings(history) - _scorings(suite)).total():
+        message = (
+            f"{scorings_path(suite)} has lost {count(lost, 'committed scoring')} of the holdout: "
+            f"put back the lines that `git log --patch -- {scorings_path(suite)}` shows"
+        )
+        result.problems.append(Remark("scorings-lost", message))
     result.commit = history.commit_of(lock)
     if result.commit:
         result.committed_at = repository.date_of(result.commit)
@@ -166,23 +156,6 @@ def _check_history(result: Verification, suite: Suite, lock: Lock, history: Hist
         ]:
             message = f"a clone could not verify this lock, since git does not hold {listing(loose, 5)}"
             result.warnings.append(Remark("untracked-source", message))
-
-
-def _lost_scorings(result: Verification, suite: Suite, history: History) -> Iterator[Remark]:
-    locks = {history.name, *(version.edit.name for version in history.versions)}
-    names = (literal(beside(Path(name), SCORINGS_SUFFIX).as_posix()) for name in locks)
-    counted = (
-        (scorings_in(history.repository.content(edit.blob)), edit.commit)
-        for edit in history.repository.edits(*names)
-        if edit.blob
-    )
-    most, commit = max(counted, default=(0, ""))
-    if most > result.holdout_scorings:
-        yield Remark(
-            "scorings-lost",
-            f"commit {commit[:12]} counts {count(most, 'scoring')} of the holdout, and "
-            f"{scorings_path(suite)} now counts {result.holdout_scorings:,}: restore its lines from there",
-        )
 
 
 def _check_run(

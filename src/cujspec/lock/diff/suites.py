@@ -1,12 +1,13 @@
 """The changes between two suites, task by task, with those that tasks share told once."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cujspec.data import Data
 from cujspec.lock.diff.change import CHANGES, EFFECTS, TIGHTENS, WEAKENS, Change, Effect
 from cujspec.lock.diff.graders import aliases_rule, fixtures, grader, waivers
+from cujspec.lock.diff.marks import marks_lost, marks_of
 from cujspec.lock.diff.rules import (
     Pair,
     Rule,
@@ -36,15 +37,21 @@ class Side:
     hash: str
     form: Data
     sealed_tasks: Mapping[str, int]  # For the sealed files that were opened.
+    sealed_marks: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_suite(cls, suite: Suite) -> Self:
-        opened = suite.sealed if suite.key is not None else ()
-        return cls(suite.hash, suite_form(suite), {entry.file: len(entry.task_ids) for entry in opened})
+        counts, marks = {}, {}
+        if suite.key is not None:
+            for entry in suite.sealed:
+                counts[entry.file] = len(entry.task_ids)
+                in_play = (suite.tasks[id_] for id_ in entry.task_ids if id_ in suite.tasks)
+                marks[entry.file] = marks_of(in_play, suite.key)
+        return cls(suite.hash, suite_form(suite), counts, marks)
 
     @classmethod
     def of_lock(cls, lock: Lock) -> Self:
-        return cls(lock.head.hash, lock.form, lock.head.sealed_tasks)
+        return cls(lock.head.hash, lock.form, lock.head.sealed_tasks, lock.head.sealed_marks)
 
 
 def changes_between(old: Side, new: Side) -> list[Change]:
@@ -129,7 +136,8 @@ def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
         if came.pop(now, None):
             yield Change(CHANGES, "", f"moved to {now}", subject)
         if before["ciphertext"] != after["ciphertext"]:
-            effect, what = _resealed(old.sealed_tasks.get(name), new.sealed_tasks.get(now))
+            lost = marks_lost(old.sealed_marks.get(name), new.sealed_marks.get(now))
+            effect, what = _resealed(old.sealed_tasks.get(name), new.sealed_tasks.get(now), lost)
             yield Change(effect, "", what, subject)
         if before["id"] != after["id"]:
             yield from about(subject, [moved(Pair("id", before["id"], after["id"]), CHANGES)])
@@ -138,10 +146,16 @@ def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
         yield Change(CHANGES, "", "added", f"sealed {name}")
 
 
-def _resealed(had: int | None, has: int | None) -> tuple[Effect, str]:
-    if had is None or has is None or had == has:
-        return CHANGES, "its content or its key is different"
-    return WEAKENS if has < had else CHANGES, f"has {count(has, 'task')}, and had {had:,}"
+def _resealed(had: int | None, has: int | None, lost: int | None) -> tuple[Effect, str]:
+    """Nobody can review an edit to a sealed task, so one that is rewritten counts as removed."""
+    if had is None or has is None:
+        return CHANGES, "its content or its key is different; with the key, `cujspec diff` says more"
+    sizes = f"has {count(has, 'task')}, and had {had:,}"
+    if lost:
+        return WEAKENS, f"{sizes}: {lost:,} removed or rewritten"
+    if lost is None:
+        return WEAKENS if has < had else CHANGES, f"{sizes} under another key, so they cannot be compared"
+    return CHANGES, f"{sizes}: every question and answer is kept"
 
 
 def _choices(pair: Pair) -> Iterator[Change]:
