@@ -1,0 +1,2 @@
+def grade(output, task):
+    return output.strip() == task.expected
