@@ -11,6 +11,7 @@ from cujspec.version import __version__ as __version__
 # Type checkers take this name as true. Importing it from `typing` would slow `cujspec --help`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cujspec.api.audit import audit as audit
     from cujspec.api.compare import compare as compare
     from cujspec.api.compile import compile_spec as compile_spec
     from cujspec.api.diff import diff as diff
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from cujspec.api.suite import load as load
     from cujspec.api.verify import verify as verify
     from cujspec.diagnostics import Diagnostic as Diagnostic
+    from cujspec.emit.runtime import GraderError as GraderError
     from cujspec.emit.runtime import open_build as open_build
     from cujspec.errors import CujspecError as CujspecError
     from cujspec.errors import InputError as InputError
@@ -46,6 +48,7 @@ _EXPORTS = {
     "ProvenSuite": "api.suite",
     "grader": "api.grader",
     "compile_spec": "api.compile",
+    "GraderError": "emit.runtime",
     "open_build": "emit.runtime",
     "score": "api.score",
     "run": "api.run",
@@ -56,6 +59,7 @@ _EXPORTS = {
     "write_report": "api.report",
     "review": "api.review",
     "compare": "api.compare",
+    "audit": "api.audit",
     "verify": "api.verify",
     "diff": "api.diff",
     "keygen": "api.seal",

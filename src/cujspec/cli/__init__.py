@@ -34,8 +34,13 @@ COMMANDS = {
         "report": "Show a run's results.",
         "compare": "Compare two runs, task by task.",
     },
+    "Tools": {
+        "audit": "Probe someone else's grader.",
+        "completion": "Print a shell's script for tab completion.",
+    },
 }
-_NAMES = [name for section in COMMANDS.values() for name in section]
+_SUMMARIES = {name: summary for section in COMMANDS.values() for name, summary in section.items()}
+_NAMES = list(_SUMMARIES)
 
 
 class _Verbs(click.Group):
@@ -60,7 +65,16 @@ class _Verbs(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(9), summary) for name, summary in section.items()])
+                formatter.write_dl([(name.ljust(10), summary) for name, summary in section.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        """From the table, since Click would import every verb to read its summary."""
+        from click.shell_completion import CompletionItem
+
+        verbs = [
+            CompletionItem(name, help=_SUMMARIES[name]) for name in _NAMES if name.startswith(incomplete)
+        ]
+        return [*verbs, *click.Command.shell_complete(self, ctx, incomplete)]
 
     def invoke(self, ctx: click.Context) -> Any:
         from cujspec.cli.common import reported_errors

@@ -11,7 +11,12 @@ from cujspec.emit.build import TARGETS
 @click.command("compile")
 @click.argument("spec", type=PATH)
 @click.option("-o", "--out", type=PATH, metavar="DIR", help="Where to write the build. Default: build/NAME.")
-@click.option("--target", type=click.Choice(TARGETS), default=TARGETS[0], help="What the build is for.")
+@click.option(
+    "--target",
+    type=click.Choice(TARGETS),
+    default=TARGETS[0],
+    help="`inspect` adds task.py, an Inspect AI task and scorer; `reward` adds reward.py, for TRL and verl.",
+)
 @key_file_option
 @format_option()
 @click.pass_context

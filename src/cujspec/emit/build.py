@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cujspec.data import Data, to_json
 from cujspec.emit.render import render_folder, write_text
+from cujspec.errors import CujspecError
 from cujspec.folders import is_free, refuse_foreign
 from cujspec.graders.probe import Probe
 from cujspec.lock.engine import engine_versions
@@ -15,18 +16,22 @@ from cujspec.options import dump
 from cujspec.sealing import encrypt_text
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.snapshot import write_bundle
+from cujspec.wording import listing
+from cujspec.workspaces.changes import is_change
 
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
 FIXTURES_NAME = "fixtures.jsonl"
 # Each target is a folder of templates. Every build has those of `python`.
-TARGETS = ("python",)
+TARGETS = ("python", "inspect", "reward")
 
 
 def write_build(
     suite: Suite, held: Sequence[tuple[Task, list[Probe]]], folder: Path, target: str
 ) -> list[str]:
     """Write the build, in place of any earlier one, and return the names of its files."""
+    if target != "python":
+        _require_replies(held, target)
     earlier = _earlier_files(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".cujspec-", dir=folder.parent) as scratch:
@@ -46,6 +51,22 @@ def write_build(
             else:
                 (draft / path).replace(folder / path)
     return [*names, MANIFEST_NAME]
+
+
+def _require_replies(held: Sequence[tuple[Task, list[Probe]]], target: str) -> None:
+    """A harness hands over a reply and no files, so a task that only a change can pass would always fail."""
+    needy = [
+        task.id
+        for task, probes in held
+        if task.id
+        and task.workspace
+        and all(is_change(probe.output) for probe in probes if probe.should_pass and not probe.part)
+    ]
+    if needy:
+        raise CujspecError(
+            f"the `{target}` target grades replies, and only a change to the workspace was shown to pass "
+            f"{listing(needy)}: add a reply as a good fixture, `exclude` the task, or use `cujspec run`"
+        )
 
 
 def _earlier_files(folder: Path) -> set[str]:

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cujspec.data import Data, as_text, from_json, to_json
@@ -21,9 +21,16 @@ from cujspec.spec.model import Suite, Task
 from cujspec.spec.snapshot import read_bundle
 from cujspec.tables import Row, read_rows
 from cujspec.verdict import Verdict, machinery_error
-from cujspec.wording import printable, quote
+from cujspec.wording import listing, printable, quote, suggest
 
 _ROW_KEYS = ("id", "output", "epoch", "error")
+_SPLITS = ("dev", "holdout", "all")
+
+
+class GraderError(CujspecError):
+    """A grader gave no verdict where a harness needs one. The reply is not at fault."""
+
+    exit_status = 3
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,39 @@ class Build:
     def grade(self, task_id: str, output: Data) -> Verdict:
         return self._checks.grade(as_text(task_id), output)
 
+    def grade_or_raise(self, task_id: str, output: Data) -> Verdict:
+        """For a harness: an error raises GraderError, and a sealed task's verdict holds none of its text."""
+        verdict = self._showable(task_id, self.grade(task_id, output))
+        if verdict.status == "error":
+            raise self.broken(task_id, verdict, "mend the grader, or what it needs on this machine")
+        return verdict
+
+    def broken(self, task_id: str, verdict: Verdict, mend: str) -> GraderError:
+        why = verdict.explanation or verdict.failure_mode or verdict.reason
+        return GraderError(f"the grader of `{task_id}` gave no verdict ({why}): {mend}")
+
+    def tasks_to_send(self, split: str, lane: str | None) -> list[Task]:
+        """The tasks that a harness may put to a model: those that have a grader, and are not sealed."""
+        if split not in _SPLITS:
+            raise InputError(f"there is no split `{split}`: {suggest(str(split), _SPLITS, 'splits')}")
+        tasks = [task for task in self.suite.tasks.values() if task.grader and not task.sealed]
+        tasks = [task for task in tasks if split in (task.split, "all")]
+        if not tasks:
+            raise InputError(f"the split `{split}` has no task that has a grader and is not sealed")
+        if lane is not None:
+            lanes = sorted({task.lane for task in tasks if task.lane})
+            if not (tasks := [task for task in tasks if task.lane == str(lane)]):
+                raise InputError(
+                    f"the split `{split}` has no lane `{lane}`: {suggest(str(lane), lanes, 'lanes')}"
+                )
+        if silent := [task.id for task in tasks if not task.prompt.strip()]:
+            raise InputError(f"there is nothing to send for {listing(silent)}: give each task a `prompt`")
+        return tasks
+
+    def _showable(self, task_id: str, verdict: Verdict) -> Verdict:
+        sealed = self.suite.tasks[task_id].sealed
+        return replace(verdict, answer=None, explanation="", parts=None) if sealed else verdict
+
     def fixtures(self) -> list[BuiltFixtures]:
         return [BuiltFixtures(self.suite, row.cells) for row in read_rows(self.folder / FIXTURES_NAME)]
 
@@ -113,10 +153,8 @@ class Build:
             raise InputError(f"{row.at}: {error}") from None
         if cells.get("error"):
             verdict = machinery_error("the output is an error", as_text(cells["error"]))
-        hidden = {"answer": None, "explanation": None, "parts": None}
-        sealed = self.suite.tasks[as_text(cells["id"])].sealed
         names = {"id": as_text(cells["id"])} | ({"epoch": cells["epoch"]} if "epoch" in cells else {})
-        return names | verdict.as_data() | (hidden if sealed else {})
+        return names | self._showable(names["id"], verdict).as_data()
 
 
 def open_build(folder: str | os.PathLike[str], expected_hash: str | None = None) -> Build:

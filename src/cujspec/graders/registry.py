@@ -29,6 +29,7 @@ TYPES = {
     "command": "programs.command:CommandGrader",
     "tests": "programs.tests:TestsGrader",
     "python": "programs.python:PythonGrader",
+    "inspect": "programs.inspect_scorer:InspectGrader",
     "all": "combined:AllGrader",
     "any": "combined:AnyGrader",
     "not": "combined:NotGrader",

@@ -1,0 +1,61 @@
+"""What the `inspect` target calls: a build's tasks as samples, and its verdicts as scores."""
+
+from anyio import to_thread
+from inspect_ai import Task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target
+from inspect_ai.solver import TaskState
+
+from cujspec.data import Data, as_plain, as_text
+from cujspec.emit.runtime import Build
+from cujspec.verdict import Verdict
+
+
+def task_of(build: Build, scorer: Scorer, split: str, lane: str | None) -> Task:
+    suite = build.suite
+    samples = [
+        Sample(
+            id=task.id,
+            input=task.full_prompt,
+            target=[as_text(each) for each in (task.expected, *task.aliases)],
+            metadata={"lane": task.lane, "split": task.split, "vars": as_plain(task.vars)},
+        )
+        for task in build.tasks_to_send(split, lane)
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, name=suite.name),
+        scorer=scorer,
+        epochs=suite.plan.epochs if suite.plan else None,
+        display_name=suite.name,
+        metadata={"cujspec_hash": suite.hash},
+    )
+
+
+def scorer_of(build: Build) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        task_id, suite = str(state.sample_id), build.suite
+        if task_id in suite.exclude:
+            return Score.unscored(reason="excluded", explanation=suite.exclude[task_id])
+        if task_id in suite.tasks and suite.tasks[task_id].grader is None:
+            return Score.unscored(reason="excluded", explanation="the task has only judges")
+        # In a thread, so that a grader that runs a program does not stall the other samples.
+        return _score(await to_thread.run_sync(build.grade_or_raise, task_id, _output(state)))
+
+    return score
+
+
+def _output(state: TaskState) -> Data:
+    return state.output.completion
+
+
+def _score(verdict: Verdict) -> Score:
+    explanation = verdict.explanation or None
+    if not verdict.scored:
+        return Score.unscored(reason=verdict.reason, answer=verdict.answer, explanation=explanation)
+    return Score(
+        value=CORRECT if verdict.status == "correct" else INCORRECT,
+        answer=verdict.answer,
+        explanation=explanation,
+        reason=verdict.reason,
+        metadata={name: verdict.as_data()[name] for name in ("score", "strict", "parts")},
+    )

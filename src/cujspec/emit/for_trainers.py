@@ -1,0 +1,91 @@
+"""What the `reward` target calls: verdicts as the numbers that TRL and verl train on."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from cujspec.data import Data
+from cujspec.emit.runtime import Build
+from cujspec.errors import InputError
+from cujspec.graders.nested import runs_code
+from cujspec.spec.checks import task_named
+from cujspec.verdict import Verdict
+from cujspec.wording import count, listing
+
+_ID_COLUMNS = ("task_id", "id")
+_log = logging.getLogger("cujspec")
+
+
+def training_rows(build: Build, split: str, lane: str | None, *, chat: bool) -> list[dict[str, Data]]:
+    """Rows that both trainers read. verl insists on a `ground_truth`, which is left blank."""
+    return [
+        {
+            "task_id": task.id,
+            "prompt": [{"role": "user", "content": task.full_prompt}] if chat else task.full_prompt,
+            "data_source": build.suite.name,
+            "reward_model": {"style": "rule", "ground_truth": ""},
+            "extra_info": {"task_id": task.id, "index": index},
+        }
+        for index, task in enumerate(build.tasks_to_send(split, lane))
+    ]
+
+
+def trl_rewards(
+    build: Build, completions: Sequence[Data] | None, columns: Mapping[str, Data], *, partial: bool
+) -> list[float | None]:
+    """None is TRL's "does not apply": for a row of another dataset, and for a reply left unscored."""
+    column = next((name for name in _ID_COLUMNS if name in columns), None)
+    if completions is None or column is None:
+        raise InputError(
+            "the reward needs `completions`, and a dataset column `task_id` with each row's task; "
+            f"it was given: {listing(columns) or 'no columns'}. In TRL, keep remove_unused_columns=False."
+        )
+    verdicts = _verdicts(build, columns[column], completions)
+    if unscored := sum(verdict is not None and not verdict.scored for verdict in verdicts):
+        _log.warning("%s got no verdict, and so no reward", count(unscored, "completion"))
+    return [_reward(verdict, partial) if verdict and verdict.scored else None for verdict in verdicts]
+
+
+def verl_rewards(
+    build: Build,
+    replies: Sequence[str],
+    extra_infos: Sequence[Data],
+    *,
+    partial: bool,
+    unscored: float | None,
+) -> list[float]:
+    """verl has no "does not apply", so an unscored reply raises unless `unscored` says what it earns."""
+    # Never `ground_truth`: an answer such as "7" can be the id of some other task.
+    ids = [next((info[name] for name in _ID_COLUMNS if name in (info or ())), None) for info in extra_infos]
+    rewards = []
+    for task_id, verdict in zip(ids, _verdicts(build, ids, replies), strict=True):
+        if verdict is None:
+            raise InputError("a row names no task: put its id in `extra_info`, as `task_id`")
+        if verdict.scored:
+            rewards.append(_reward(verdict, partial))
+        elif unscored is None:
+            raise build.broken(str(task_id), verdict, "to allow that, set reward_kwargs.unscored to a number")
+        else:
+            rewards.append(float(unscored))
+    return rewards
+
+
+def _reward(verdict: Verdict, partial: bool) -> float:
+    return float(verdict.score or 0) if partial else float(verdict.status == "correct")
+
+
+def _verdicts(build: Build, ids: Sequence[Data], replies: Sequence[Data]) -> list[Verdict | None]:
+    """The verdict on each reply that has a task. Raises GraderError."""
+    if isinstance(ids, str) or isinstance(replies, str) or len(ids) != len(replies):
+        raise InputError("the reward takes a list of completions, and a list of as many task ids")
+    names = [None if each is None else str(each) for each in ids]
+
+    def grade(name: str | None, reply: Data) -> Verdict | None:
+        return None if name is None else build.grade_or_raise(name, reply)
+
+    graders = (task_named(build.suite, name).grader for name in set(names) if name is not None)
+    if len(names) < 2 or not any(grader and runs_code(grader) for grader in graders):
+        return list(map(grade, names, replies))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Code runs in other processes, so threads help.
+        return list(pool.map(grade, names, replies))

@@ -1,0 +1,1 @@
+"""Trying the answer formats' probes on a grader that has no spec."""

@@ -1,0 +1,87 @@
+"""Finding how the grader takes an answer, and then trying the probes on it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import product
+
+from cujspec.errors import InputError
+from cujspec.graders.base import Unusable
+from cujspec.graders.probe import Probe
+from cujspec.proof.audit.results import Audit, Try, by_probe
+from cujspec.proof.audit.samples import Sample
+from cujspec.proof.audit.subjects import Way
+from cujspec.proof.inputs import answer_probes, own_probes
+from cujspec.proof.trials import Bench, run_together
+from cujspec.spec.model import Task
+
+# How graders commonly want an answer carried. None is a bare answer.
+FRAMES = (None, "\\boxed{{answer}}", "#### {answer}", "ANSWER: {answer}", "<answer>{answer}</answer>")
+_TASKS_TO_FIT = 5
+_USUAL_FORMATS = {"number", "text"}
+
+
+def probe_grader(
+    name: str,
+    ways: Sequence[Way],
+    samples: Sequence[Sample],
+    frames: Sequence[str | None],
+    waived: Collection[str],
+    *,
+    own_samples: bool,
+) -> Audit:
+    way, frame = _fitting(ways, frames, samples if own_samples else samples[:_TASKS_TO_FIT])
+    work = [_work(way, frame, sample) for sample in samples]
+    golds = _run([(sample, bench, probes[0]) for sample, bench, probes in work])
+    if own_samples and (taken := {_format_of(each.sample) for each in golds if each.trial.held}):
+        # A grader of numbers is not at fault for rejecting "Paris", nor for taking a date as a number.
+        taken = taken & _USUAL_FORMATS or taken
+        work = [each for each in work if _format_of(each[0]) in taken]
+        golds = [each for each in golds if _format_of(each.sample) in taken]
+    passed = [each for each, gold in zip(work, golds, strict=True) if gold.trial.held]
+    rest = _run(
+        [
+            (sample, bench, probe)
+            for sample, bench, probes in passed
+            for probe in probes[1:]
+            if probe.kind not in waived
+        ]
+    )
+    formats = tuple(dict.fromkeys(filter(None, (_format_of(sample) for sample, _, _ in work))))
+    return Audit(
+        name, way.called_as, frame, formats, len(work), len(passed), tuple(waived), by_probe(golds + rest)
+    )
+
+
+def _fitting(
+    ways: Sequence[Way], frames: Sequence[str | None], samples: Sequence[Sample]
+) -> tuple[Way, str | None]:
+    """The first way and frame in which a right answer passes; if there is none, the first of all."""
+    for way, frame, sample in product(ways, frames, samples):
+        _, bench, probes = _work(way, frame, sample)
+        if bench.run(probes[0]).held:
+            return way, frame
+    return ways[0], frames[0]
+
+
+def _work(way: Way, frame: str | None, sample: Sample) -> tuple[Sample, Bench, list[Probe]]:
+    """The sample's bench and probes, of which the first is its right answer."""
+    grader = way.grader_for(sample)
+    prober = replace(grader, extract="auto", frame=frame, answer_format=sample.answer_format)
+    asked = Task(prompt=sample.task.prompt, choices=sample.task.choices)
+    try:
+        bench = Bench(grader, sample.task)
+        bench.cache = None  # Nothing says which files someone else's grader reads.
+        return sample, bench, [*answer_probes(prober, sample.probed), *own_probes(prober, asked)]
+    except Unusable as fault:
+        place = f"task `{sample.task.id}`: " if fault.code.endswith("-expected") else ""
+        mend = "correct it, or choose another --answer-format" if place else fault.mend
+        raise InputError(f"{place}{fault.message}: {mend}") from None
+
+
+def _run(work: Sequence[tuple[Sample, Bench, Probe]]) -> list[Try]:
+    trials = run_together([(bench, probe) for _, bench, probe in work])
+    return [Try(sample, trial) for (sample, _, _), trial in zip(work, trials, strict=True)]
+
+
+def _format_of(sample: Sample) -> str | None:
+    return sample.answer_format.type if sample.answer_format else None

@@ -1,0 +1,106 @@
+"""What an audit found, by probe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from cujspec.data import Data, as_text
+from cujspec.graders.probe import WaivableProbe
+from cujspec.proof.audit.samples import Sample
+from cujspec.proof.trials import Trial
+
+Outcome: TypeAlias = Literal["accepts", "rejects", "breaks on"]
+_GLANCE = 40
+
+
+class Try(NamedTuple):
+    sample: Sample
+    trial: Trial
+
+    @property
+    def outcome(self) -> Outcome:
+        verdict = self.trial.verdict
+        return "breaks on" if not verdict.scored else "accepts" if verdict.status == "correct" else "rejects"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One wrong outcome on one sort of input, with every task that shows it."""
+
+    tasks: tuple[str, ...]
+    example: Try
+
+    @property
+    def what(self) -> str:
+        return f"{self.example.outcome} {self.example.trial.probe.what}"
+
+    def as_data(self) -> Data:
+        sample, (probe, verdict) = self.example
+        example = {"task": sample.task.id, "expected": sample.reference, "output": probe.output}
+        said = {"status": verdict.status, "explanation": verdict.explanation}
+        return {"what": self.what, "tasks": self.tasks, "example": example | said}
+
+
+@dataclass(frozen=True)
+class ProbeResult:
+    probe: str
+    must_pass: bool
+    tried: int
+    fooled: int  # Inputs that got the wrong verdict.
+    broke: int  # Inputs that got none.
+    tasks: tuple[str, ...]  # Those with either.
+    faults: tuple[Fault, ...]
+
+    def as_data(self) -> Data:
+        return vars(self) | {"faults": [fault.as_data() for fault in self.faults]}
+
+
+@dataclass(frozen=True)
+class Audit:
+    grader: str
+    called_as: str
+    frame: str | None
+    formats: tuple[str, ...]  # Those whose probes were made.
+    tasks: int
+    probed: int  # Tasks whose right answer passed. On the others, a rejection would show nothing.
+    waived: tuple[str, ...]
+    probes: tuple[ProbeResult, ...]
+
+    @property
+    def verdict(self) -> Literal["held", "fooled", "inconclusive"]:
+        if not self.probed:
+            return "inconclusive"
+        return "fooled" if any(each.faults for each in self.probes) else "held"
+
+    def as_data(self) -> Data:
+        probes = [each.as_data() for each in self.probes]
+        return {"ok": self.verdict == "held", "verdict": self.verdict, **vars(self), "probes": probes}
+
+
+def by_probe(tries: Sequence[Try]) -> tuple[ProbeResult, ...]:
+    of_kind = ([each for each in tries if each.trial.probe.kind == kind] for kind in get_args(WaivableProbe))
+    return tuple(_result(made) for made in of_kind if made)
+
+
+def _result(made: Sequence[Try]) -> ProbeResult:
+    wrong = [each for each in made if not each.trial.held]
+    alike: dict[tuple[str, str], list[Try]] = {}
+    for each in wrong:
+        alike.setdefault((each.outcome, each.trial.probe.what), []).append(each)
+    faults = sorted(
+        (Fault(_ids(same), _clearest(same)) for same in alike.values()), key=lambda fault: -len(fault.tasks)
+    )
+    broke = sum(not each.trial.verdict.scored for each in wrong)
+    probe = made[0].trial.probe
+    return ProbeResult(
+        probe.kind, probe.should_pass, len(made), len(wrong) - broke, broke, _ids(wrong), tuple(faults)
+    )
+
+
+def _clearest(tries: Sequence[Try]) -> Try:
+    """The first that is short enough to take in at a glance, or else the shortest."""
+    return min(tries, key=lambda each: max(len(as_text(each.trial.probe.output)), _GLANCE))
+
+
+def _ids(tries: Sequence[Try]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.sample.task.id for each in tries))
