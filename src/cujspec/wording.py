@@ -6,6 +6,14 @@ from collections.abc import Iterable
 from cujspec.data import Data, as_text
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_OTHER_TOOLS_NAMES = {
+    **dict.fromkeys(("answer", "target", "gold", "ideal", "reference"), "expected"),
+    **dict.fromkeys(("question", "input"), "prompt"),
+    **dict.fromkeys(("contains", "includes", "equals"), "text"),
+    "scorer": "grader",
+    "options": "choices",
+    "dataset": "from",
+}
 
 
 def printable(text: str) -> str:
@@ -42,6 +50,8 @@ def closest(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}
+    if (ours := _OTHER_TOOLS_NAMES.get(name.casefold())) in by_folded:
+        return by_folded[ours]
     found = get_close_matches(name[:200].casefold(), by_folded, n=1, cutoff=0.65)
     return by_folded[found[0]] if found else None
 

@@ -196,6 +196,8 @@ class Reader:
             mend += ", indented under the key, or remove the key"
         elif isinstance(value, Mapping) and kind in (str, Pattern):
             mend = "put the text in quotes: unquoted, `{` or `: ` starts a mapping"
+        elif isinstance(value, list) and value and get_origin(kind) is Mapping:
+            mend += f", as in {{{quote(value[0], 40)}: …}}"
         return self.fail("wrong-type", f"`{name}` cannot be {_shape(value)}", mend, at)
 
 

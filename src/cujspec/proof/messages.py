@@ -84,7 +84,7 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
     return about(task, diagnostic)
 
 
-def unusable(task: Task, fault: Unusable) -> Diagnostic:
+def unusable(suite: Suite, task: Task, fault: Unusable) -> Diagnostic:
     origin, mend = task.origin, fault.mend
     if fault.code == "blank-expected" and not task.id:
         mend = "give the grader's fixtures their own `expected`"
@@ -95,8 +95,20 @@ def unusable(task: Task, fault: Unusable) -> Diagnostic:
             if named
             else f"{mend}; the columns are: {listing(origin.columns)}"
         )
-    at = place_of(origin.written, "expected", origin.entry) if fault.code.endswith("-expected") else None
+    at = _expected_place(suite, task, fault) if fault.code.endswith("-expected") else None
     return about(task, Diagnostic(fault.code, fault.message, mend, at))
+
+
+def _expected_place(suite: Suite, task: Task, fault: Unusable) -> Location | None:
+    """Of the innermost part whose own expected answer has the fault, or else of the task's."""
+    for part in reversed(list(task.grader.walk() if task.grader else ())):
+        if part.expected is not None and (written := suite.written.get(id(part))):
+            try:
+                part.bind(task)
+            except Unusable as own:
+                if own.args == fault.args:
+                    return place_of(written.written, "expected", written.at)
+    return place_of(task.origin.written, "expected", task.origin.entry)
 
 
 def advice(task: Task, fault: Fault) -> Diagnostic:

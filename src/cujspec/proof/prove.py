@@ -102,13 +102,13 @@ class _Prover:
             for fault in grader.advice(task):
                 self._report(messages.advice(task, fault), task, once=fault.warning)
         except Unusable as fault:
-            self.proof.diagnostics.append(messages.unusable(task, fault))
+            self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
     def add_fixtures(self, grader: Grader, task: Task) -> None:
         try:
             self._queue(Bench(grader, task), [], fixture_probes(task.fixtures))
         except Unusable as fault:
-            self.proof.diagnostics.append(messages.unusable(task, fault))
+            self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
     def run_code_of_spec(self) -> None:
         work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]

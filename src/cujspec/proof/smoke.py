@@ -23,7 +23,7 @@ def smoke_test(suite: Suite, task_ids: Iterable[str]) -> None:
                 bench = Bench(task.grader, task)
                 probes = unwaived([*own_probes(task.grader, task), *answer_probes(task.grader, task)], task)
             except Unusable as fault:
-                raise SpecError([messages.unusable(task, fault)]) from None
+                raise SpecError([messages.unusable(suite, task, fault)]) from None
             certain = [each for each in probes if not (each.warning or each.tentative or each.kind == "echo")]
             # Of a combined grader's probes, only some reach the part that starts the program.
             good = [each for each in certain if each.should_pass and starts_program(bench.part(each))]

@@ -14,6 +14,7 @@ from cujspec.options.declare import keys_of
 from cujspec.options.placed import PlacedDict, unplaced
 from cujspec.options.reader import INVALID, Reader
 from cujspec.sealing import SEALED_SUFFIX, Key, open_sealed
+from cujspec.spec import slips
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.document import TaskEntry, beside, near_file
 from cujspec.spec.hashing import file_digest
@@ -159,6 +160,7 @@ class _Rows:
             for count, row in enumerate(dataset_rows(path, wanted, of_file, content), 1):
                 if count == 1:
                     self.columns = tuple(row.cells)
+                    yield from slips.columns_as_text(self.entry, self.columns)
                 task_id, task = self._task(row)
                 if task:
                     result.tasks.append(task)
@@ -202,6 +204,7 @@ class _Rows:
             sound &= values[name] is not INVALID
         if not sound:
             return task_id, None
+        self.reader.diagnostics.extend(slips.doubtful_cells(self.entry, row.cells, values))
         origin = Origin(row.at, self.at, None, numbered, self.entry, self.columns)
         return task_id, finished_task(values, origin, self.scope, self.reader)
 

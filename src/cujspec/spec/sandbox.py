@@ -25,11 +25,20 @@ class _Metered(NodeTransformer):
 
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         node = super().generic_visit(node, *args, **kwargs)
+        # Jinja would spell a null cell as "None", which a grader would take for an answer.
+        if isinstance(node, nodes.Concat):
+            node.nodes = [_through("_or_blank", each) for each in node.nodes]
+        elif isinstance(node, nodes.Filter) and node.node and node.name not in ("default", "d", "tojson"):
+            node.node = _through("_or_blank", node.node)
         if isinstance(node, nodes.For):
-            node.iter = nodes.Filter(node.iter, "_counted", [], [], None, None)
+            node.iter = _through("_counted", node.iter)
         elif isinstance(node, nodes.Concat | nodes.BinExpr | nodes.Call | nodes.Filter):
-            return nodes.Filter(node, "_sized", [], [], None, None)
+            return _through("_sized", node)
         return node
+
+
+def _through(filter_name: str, value: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(value, filter_name, [], [], None, None)
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -47,6 +56,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.steps = 0
         del self.filters["random"], self.globals["lipsum"]
         self.filters.update(_counted=self._counted, _sized=self._sized, fromjson=from_json)
+        self.filters["_or_blank"] = lambda value: "" if value is None else value
         self.filters["tojson"] = lambda value: to_json(_data(value), ascii_only=False)
 
     def prepare(self, source: str) -> tuple[Callable[[dict[str, Data]], Data], set[str]]:

@@ -9,9 +9,9 @@ from cujspec.errors import InputError
 from cujspec.graders.base import Unusable
 from cujspec.options.placed import PlacedDict, key_place_of
 from cujspec.options.reader import Reader
+from cujspec.spec import slips
 from cujspec.spec.model import Origin, Task
 from cujspec.spec.scope import Scope
-from cujspec.spec.templates import LONE_NAME
 
 _NEVER_FOR_THE_AGENT = ("grader", "expected", "aliases", "fixtures", "judges", "waive")
 
@@ -28,13 +28,7 @@ def check_entry(entry: PlacedDict, at: Location, reader: Reader) -> bool:
             Diagnostic("misplaced-key", message, mend, where, "error" if key == "grader" else "warning")
         )
     if "from" not in entry:
-        for key, value in entry.items():
-            if key in ("prompt", "expected") and isinstance(value, str) and LONE_NAME.fullmatch(value):
-                message = f"`{key}` looks like a template, and outside a `from` entry it is only text"
-                mend = "add `from` with the dataset's path"
-                reader.diagnostics.append(
-                    Diagnostic("not-a-template", message, mend, entry.places[key], "warning")
-                )
+        reader.diagnostics.extend(slips.unfilled_templates(entry))
     return "grader" not in misplaced
 
 
@@ -95,6 +89,7 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
         fail("missing-file", str(error), "check the path, which is relative to this file", "fixtures")
     if len(reader.diagnostics) > faults_before:
         return None
+    reader.diagnostics.extend(slips.eaten_backslashes(values, entry, origin.entry))
     return Task(**values, root=scope.root, files=files, origin=origin._replace(grader=scope.place_of(grader)))
 
 

@@ -22,6 +22,8 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 # A leading zero marks a code, such as 0042, which stays text.
 _NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|(?:0|[1-9][0-9]*)(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]{1,9})?")
 _GROUPED = re.compile(r"[^,]*(?<![0-9.])[0-9]{1,3},[0-9]{3}(?:\.[0-9]+)?")
+_GLUED_HASH = re.compile(r" #[^\s#]")
+_PROSE_KEYS = ("prompt", "expected", "rubric", "pinned")
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("map", "seq", "int", "float", "bool", "null")}
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _MERGE: Any = object()
@@ -90,11 +92,13 @@ class _Builder:
 
     def build(self, text: str) -> Data:
         previous = None
+        lines = text.split("\n") if _GLUED_HASH.search(text) else []
         for event in yaml.parse(text, Loader=_LOADER):
             mark: Any = event.start_mark
             at = Location(self.file, mark.line + 1, mark.column + 1)
             if isinstance(event, yaml.ScalarEvent):
                 self._warn_of_split_number(previous, event, at)
+                self._warn_of_comment(lines, event, at)
                 self._scalar(event, at)
             elif isinstance(event, yaml.CollectionStartEvent):
                 self._check_tag(event.tag, at)
@@ -200,6 +204,16 @@ class _Builder:
             mend = "remove it, or put quotes around text that starts with !"
             self.diagnostics.append(
                 Diagnostic("yaml-syntax", f"the tag {tag} means nothing in a spec", mend, at)
+            )
+
+    def _warn_of_comment(self, lines: list[str], event: Any, at: Location) -> None:
+        """In `expected: Issue #4`, YAML sees a comment."""
+        key, end = self.stack[-1].key, event.end_mark
+        is_plain_prose = key is not None and key[0] in _PROSE_KEYS and not event.style
+        if is_plain_prose and end.line < len(lines) and _GLUED_HASH.match(lines[end.line], end.column):
+            mend = "put quotes around the text; or a space after the #, if it is a comment"
+            self.diagnostics.append(
+                Diagnostic("lost-text", "the text from # on is read as a comment", mend, at, "warning")
             )
 
     def _warn_of_split_number(self, previous: Any, event: Any, at: Location) -> None:
