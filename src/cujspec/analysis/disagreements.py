@@ -1,18 +1,20 @@
 """Where cujspec's verdicts differ from the scores that came in another tool's log."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from string import ascii_uppercase
 from typing import Final, NamedTuple
 
 from cujspec.data import Data, as_text
 from cujspec.spec.model import Task
 from cujspec.verdict import REASONS
-from cujspec.wording import shorten
+from cujspec.wording import count, shorten
 
 # What a record keeps of the log's own score. Of a sealed task, only the status is in the clear.
 LOG_STATUS: Final = "log_status"
-LOG_MEMBERS: Final = (LOG_STATUS, "log_reason", "log_answer")
+LOG_MEMBERS: Final = (LOG_STATUS, "log_reason", "log_answer", "log_targets")
 _EXAMPLES = 5
 
 
@@ -33,6 +35,12 @@ class Instance(NamedTuple):
     expected: str
 
 
+class OtherTarget(NamedTuple):
+    id: str
+    expected: str
+    target: str
+
+
 class LogTally:
     """Counts the records that have a log's score. Their order does not matter, nor does having the key."""
 
@@ -40,12 +48,15 @@ class LogTally:
         self.statuses: Counter[str] = Counter()  # The log's.
         self.kinds: Counter[Kind] = Counter()
         self.examples: dict[Kind, list[Instance]] = {}
+        self.other_targets: dict[str, OtherTarget] = {}  # By task.
 
     def add(self, task: Task, record: Mapping[str, Data]) -> None:
         if task.grader is None:
             return
         status, theirs, reason = record["status"], record[LOG_STATUS], record.get("reason")
         self.statuses[theirs] += 1
+        if not task.sealed and (targets := record.get("log_targets")):
+            self._check_target(task, task.grader.own_case(task).expected, targets)
         # Partial credit is not a pass on either side.
         if status == ("incorrect" if theirs == "partial" else theirs):
             return
@@ -58,6 +69,19 @@ class LogTally:
         )
         self._count(Kind(status, reason, theirs, record.get("log_reason")), 1, (example,))
 
+    def _check_target(self, task: Task, expected: Data, targets: Sequence[str]) -> None:
+        """Ids that are off by one would grade every reply against another task's answer."""
+        ours = [expected, *task.aliases]
+        ours += (
+            text for letter, text in zip(ascii_uppercase, task.choices, strict=False) if letter == expected
+        )
+        mine, theirs = (list(filter(None, map(_bare, each))) for each in (ours, targets))
+        if mine and theirs and not any(one in other or other in one for one in mine for other in theirs):
+            self._note_target(OtherTarget(task.id, _cut(expected), targets[0]))
+
+    def _note_target(self, found: OtherTarget) -> None:
+        self.other_targets[found.id] = min(found, self.other_targets.get(found.id, found))
+
     def _count(self, kind: Kind, times: int, examples: Sequence[Instance]) -> None:
         self.kinds[kind] += times
         every = (*self.examples.get(kind, ()), *examples)
@@ -65,13 +89,15 @@ class LogTally:
 
     def as_data(self) -> dict[str, Data]:
         kinds = [[kind, times, self.examples[kind]] for kind, times in self.kinds.items()]
-        return {"statuses": dict(self.statuses), "kinds": kinds}
+        return {"statuses": dict(self.statuses), "kinds": kinds, "targets": list(self.other_targets.values())}
 
     def merge(self, data: Mapping[str, Data] | None) -> None:
         if data:
             self.statuses.update(data["statuses"])
             for kind, times, examples in data["kinds"]:
                 self._count(Kind(*kind), times, [Instance(*each) for each in examples])
+            for each in data["targets"]:
+                self._note_target(OtherTarget(*each))
 
 
 @dataclass(frozen=True)
@@ -98,6 +124,7 @@ class LogComparison:
     logs: tuple[LogFacts, ...]
     statuses: Mapping[str, int]  # The log's own, of the results that were compared.
     disagreements: tuple[Disagreement, ...]
+    other_targets: tuple[OtherTarget, ...]  # Tasks whose expected answer is unlike the log's target.
 
     @property
     def compared(self) -> int:
@@ -111,19 +138,23 @@ class LogComparison:
     def caveat(self) -> str:
         """What to add to the reason for a verdict, so that part of a run never reads as the whole."""
         gaps = [log.gap for log in self.logs if log.gap]
+        said = [f"the log is incomplete: {gap}" for gap in gaps]
         if len(gaps) > 1:
-            return f"; {len(gaps):,} logs are incomplete"
-        return f"; the log is incomplete: {gaps[0]}" if gaps else ""
+            said = [f"{len(gaps):,} logs are incomplete"]
+        if self.other_targets:
+            said.append(f"the log has another target for {count(len(self.other_targets), 'task')}")
+        return "".join(f"; {each}" for each in said)
 
     def as_data(self) -> dict[str, Data] | None:
         if not self.logs and not self.compared:
             return None
         return {
             "files": [asdict(log) for log in self.logs],
-            "complete": not self.caveat,
+            "complete": not any(log.gap for log in self.logs),
             "statuses": dict(self.statuses),
             "compared": self.compared,
             "disagreed": self.disagreed,
+            "other_targets": [each._asdict() for each in self.other_targets],
             "disagreements": [
                 each.kind._asdict()
                 | {"count": each.count, "examples": [example._asdict() for example in each.examples]}
@@ -138,7 +169,12 @@ def compared_with(logs: Sequence[Mapping[str, Data]], tally: LogTally) -> LogCom
         tuple(LogFacts(**each) for each in logs),
         dict(sorted(tally.statuses.items())),
         tuple(Disagreement(kind, times, tuple(tally.examples[kind])) for kind, times in kinds),
+        tuple(sorted(tally.other_targets.values())),
     )
+
+
+def _bare(value: Data) -> str:
+    return re.sub(r"[\W_]+", "", as_text(value).casefold())
 
 
 def _cut(value: Data) -> str:

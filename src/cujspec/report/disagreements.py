@@ -24,10 +24,17 @@ def _lines(log: LogComparison) -> Iterator[str]:
         yield from each.notes
     if len(log.logs) > _FILES:
         yield f"And {count(len(log.logs) - _FILES, 'more file')}."
+    if log.other_targets:
+        task_id, expected, target = log.other_targets[0]
+        yield (
+            f"Its target is not the expected answer for {count(len(log.other_targets), 'task')} "
+            f"({one_line(task_id, 40)}: {quote(target, 40)}, not {quote(expected, 40)}). "
+            "Check that its ids name the same tasks; --map id= chooses others."
+        )
     if log.compared:
         own = listing(f"{times:,} {status}" for status, times in log.statuses.items())
-        outcome = f"disagrees on {log.disagreed:,} of" if log.disagreed else "agrees on all"
-        yield f"Its own scores: {own}. cujspec {outcome} {log.compared:,}."
+        differing = f"{log.disagreed:,}" if log.disagreed else "none"
+        yield f"Its own scores: {own}. cujspec disagrees on {differing} of {log.compared:,}."
     elif log.logs:
         yield "It has no pass or fail of its own to compare with."
 

@@ -52,5 +52,5 @@ class EarlierRun:
         for file in self.files:
             for number, record in enumerate(last_of_each_cell(file), 1):
                 if seen.add(record["id"], record["epoch"]):
-                    task_id, epoch, output, failure, _ = saved_output(unsealed(record, self.key))
-                    yield number, task_id, epoch, output, failure, SEALED if "sealed" in record else None
+                    task_id, epoch, output, failure, logged = saved_output(unsealed(record, self.key))
+                    yield number, task_id, epoch, output, failure, SEALED if "sealed" in record else logged

@@ -19,10 +19,6 @@ _OTHER_NAMES = {
 }
 
 
-def open_table(path: Path, columns: Mapping[str, str], key: object) -> Source | None:
-    return None if path.is_dir() else Table(path, columns)
-
-
 @dataclass(frozen=True)
 class Table:
     path: Path

@@ -1,0 +1,198 @@
+"""Inspect AI's logs: `.eval`, a zip with a member for each sample, and `.json`."""
+
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from cujspec import limits
+from cujspec.data import Data, Numeral, as_text, from_json
+from cujspec.errors import InputError
+from cujspec.graders.reading.transcript import assistant_texts
+from cujspec.runs.outputs import Failure
+from cujspec.runs.readers.logs.files import Opening, all_but, items_at
+from cujspec.runs.readers.logs.model import (
+    Contents,
+    OwnScore,
+    Question,
+    Sample,
+    limited,
+    prompt_of,
+    status_of,
+    text_of,
+)
+
+_SAMPLES = ("samples",)
+_LETTERS = {"C": "correct", "I": "incorrect", "N": "incorrect", "P": "partial"}
+_WORDS = {"yes": "correct", "true": "correct", "no": "incorrect", "false": "incorrect"}
+_ENDINGS = {"started": "has not finished", "cancelled": "was cancelled", "error": "stopped on an error"}
+_ATTACHMENT = "attachment://"
+_CANCELLED = Failure("machine", "cancelled", "the run was stopped before this sample ended")
+_INVALIDATED = Failure("machine", "invalidated", "the sample is marked as invalid in the log")
+
+
+def contents(path: Path, opening: Opening) -> Contents | None:
+    if path.suffix.lower() == ".eval":
+        return _described(_zipped_header(path), partial(_zipped_samples, path))
+    if opening.key in ("version", "status", "eval"):
+        header = all_but(path, _SAMPLES)
+        if isinstance(header.get("eval"), dict) and header["eval"].keys() >= {"task", "model"}:
+            return _described(header, partial(items_at, path, _SAMPLES))
+    return None
+
+
+@contextmanager
+def _archive(path: Path) -> Iterator[Data]:
+    if sys.version_info >= (3, 14):
+        import zipfile
+
+        from compression.zstd import ZstdError
+    else:
+        from backports.zstd import ZstdError, zipfile
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, NotImplementedError) as error:
+        mend = "copy it again, or wait for its run to end"
+        raise InputError(f"{path} is damaged, or is no .eval log ({error}): {mend}") from None
+
+
+def _member(archive: Data, name: str) -> Data:
+    if archive.getinfo(name).file_size > limits.LOG_SAMPLE_BYTES:
+        most = limits.LOG_SAMPLE_BYTES // limits.MIB
+        raise InputError(f"{archive.filename}: {name} is over {most:,} MiB: save rows of `id` and `output`")
+    return from_json(archive.read(name).decode("utf-8"))
+
+
+def _zipped_header(path: Path) -> Data:
+    with _archive(path) as archive:
+        # The header is written last, so a run that was killed has only its journal.
+        return _member(
+            archive, "header.json" if "header.json" in archive.namelist() else "_journal/start.json"
+        )
+
+
+def _zipped_samples(path: Path) -> Iterator[Data]:
+    with _archive(path) as archive:
+        # A sample that was run again is written again under its name, and the last one counts.
+        for name in dict.fromkeys(archive.namelist()):
+            if name.startswith("samples/") and name.endswith(".json"):
+                sample = _member(archive, name)
+                if name.endswith("/sample.json") and "messages" not in sample:
+                    mend = "name the log that it was converted from"
+                    raise InputError(f"{path} has its samples split into chunks, which are not read: {mend}")
+                yield sample
+
+
+def _described(header: Data, read: Callable[[], Iterator[Data]]) -> Contents:
+    run = header["eval"]
+    config, dataset = run.get("config") or {}, run.get("dataset") or {}
+    epochs = min(int(config.get("epochs") or 1), limits.EPOCHS)
+    total = (header.get("results") or {}).get("total_samples") or 0
+    planned = max(total, len(dataset.get("sample_ids") or ()) * epochs)
+    if not planned and not config.get("limit") and not config.get("sample_id"):
+        planned = (dataset.get("samples") or 0) * epochs
+    ending = _ENDINGS.get(header.get("status", "started"))
+    notes = [f"Its run {ending}."] if ending else []
+    notes += limited(planned // epochs or None, dataset.get("samples"))
+    if any((step.get("params") or {}).get("shuffle") for step in (header.get("plan") or {}).get("steps", ())):
+        notes.append(
+            "Its solver shuffled the choices: a reply that Inspect could not read has other letters."
+        )
+    why_empty = "had --no-log-samples" if config.get("log_samples") is False else ending
+    variant = {"model": as_text(run["model"])}
+    return Contents(
+        tool="Inspect AI",
+        samples=lambda: (_sample(at, raw, variant) for at, raw in enumerate(read(), 1)),
+        by_line=False,
+        task=as_text(run["task"]),
+        planned=planned,
+        epochs=epochs,
+        notes=notes,
+        why_empty=f" (its run {why_empty})" if why_empty else "",
+    )
+
+
+def _sample(at: int, raw: Data, variant: Mapping[str, str]) -> Sample:
+    attached = partial(_attached, raw.get("attachments") or {})
+    target = raw.get("target")
+    targets = [as_text(each) for each in (target if isinstance(target, list) else [target])]
+    return Sample(
+        at=at,
+        raw=raw,
+        id=raw["id"],
+        epoch=raw.get("epoch", 1),
+        output=_output(attached(raw["output"]), attached(raw.get("messages") or []))
+        if "output" in raw
+        else None,
+        error=_error(raw),
+        variant=variant,
+        scores=dict(_scores(raw.get("scores") or {})),
+        question=Question(prompt_of(attached(raw.get("input"))), targets, raw.get("choices") or ()),
+    )
+
+
+def _attached(attachments: Mapping[str, str], value: Data) -> Data:
+    """The value with the long texts put back that the log keeps apart."""
+    if not attachments:
+        return value
+    if isinstance(value, dict):
+        return {key: _attached(attachments, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_attached(attachments, each) for each in value]
+    if isinstance(value, str) and value.startswith(_ATTACHMENT):
+        return attachments.get(value.removeprefix(_ATTACHMENT), value)
+    return value
+
+
+def _output(output: Data, messages: list[Data]) -> Data:
+    """The completion, which is what Inspect's scorers read; for an agent, the transcript that ends in it."""
+    choices = output.get("choices")
+    completion = output.get("completion") or (text_of(choices[0]["message"]["content"]) if choices else "")
+    # Worked examples in the input are not the model's words.
+    given = max(
+        (index + 1 for index, each in enumerate(messages) if each.get("source") == "input"), default=0
+    )
+    turns = [each for each in messages[given:] if each["role"] == "assistant"]
+    if len(turns) < 2 and not any(each.get("tool_calls") for each in turns):
+        return completion
+    transcript = [_message(each) for each in messages[given:]]
+    if completion.strip() and assistant_texts(transcript)[-1:] != [completion]:
+        transcript.append({"role": "assistant", "content": completion})
+    return transcript
+
+
+def _message(message: Data) -> Data:
+    kept = {key: message[key] for key in ("tool_calls", "tool_call_id", "error") if message.get(key)}
+    return {"role": message["role"], "content": text_of(message.get("content")), **kept}
+
+
+def _error(raw: Data) -> Data:
+    if raw.get("invalidation"):
+        return _INVALIDATED
+    if not (error := raw.get("error")):
+        return None
+    message = as_text(error.get("message"))
+    return _CANCELLED if message.startswith("CancelledError(") else f"Error: {message}"
+
+
+def _scores(scores: Mapping[str, Data]) -> Iterator[tuple[str, OwnScore]]:
+    for scorer, score in scores.items():
+        reason, value = score.get("reason"), score.get("value")
+        if reason is None:
+            reason = (score.get("metadata") or {}).get("unscored_reason")
+        reason, answer = (None if each is None else as_text(each) for each in (reason, score.get("answer")))
+        named = {f"{scorer}.{key}": each for key, each in value.items()} if isinstance(value, dict) else None
+        for name, each in (named or {scorer: value}).items():
+            if status := _status(each):
+                yield name, OwnScore(status, reason, answer)
+
+
+def _status(value: Data) -> str | None:
+    if not isinstance(value, str):
+        return "unscored" if value is None else status_of(value)
+    with suppress(ValueError, ArithmeticError):
+        return _LETTERS.get(value) or _WORDS.get(value.lower()) or status_of(Numeral(value))
+    return None
