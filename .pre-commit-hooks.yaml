@@ -1,7 +1,7 @@
 - id: cujspec-check
   name: cujspec check
   description: Validate the specs that changed, and prove their graders.
-  entry: cujspec check
+  entry: cujspec check --skip-includes
   language: python
   files: \.cuj\.ya?ml$
   require_serial: true

@@ -12,6 +12,13 @@ from cujspec.cli import COMMANDS, main
 SUPPORT = ROOT / "specs/support/support.cuj.yaml"
 
 
+def test_a_file_to_include_is_no_spec_and_can_be_skipped(tmp_path):
+    common, emptied = SUPPORT.with_name("common.cuj.yaml"), write(tmp_path / "s.cuj.yaml", "cujspec: 1")
+    assert "[no-tasks]" in cli("check", common).stdout
+    assert cli("check", "--skip-includes", common).returncode == 0
+    assert cli("check", "--skip-includes", common, emptied).returncode == 1
+
+
 def test_the_starter_checks_and_scores_and_is_never_overwritten(tmp_path):
     assert cli("init", cwd=tmp_path).returncode == 0
     checked = json.loads(cli("check", "starter.cuj.yaml", "--format", "json", cwd=tmp_path).stdout)

@@ -5,21 +5,28 @@ import click
 from cujspec.api.suite import Checked, check
 from cujspec.cli.common import PATH, format_option, key_file_option, no_exec_option, show, show_json
 from cujspec.diagnostics import render
+from cujspec.spec.document import only_shares
 from cujspec.wording import count
 
 
 @click.command("check")
 @click.argument("specs", metavar="SPEC...", nargs=-1, required=True, type=PATH)
 @no_exec_option
+@click.option("--skip-includes", is_flag=True, help="Skip files that only share graders, roles or judges.")
 @key_file_option
 @format_option()
 @click.pass_context
 def command(
-    ctx: click.Context, specs: tuple[Path, ...], no_exec: bool, key_file: Path | None, output_format: str
+    ctx: click.Context,
+    specs: tuple[Path, ...],
+    no_exec: bool,
+    skip_includes: bool,
+    key_file: Path | None,
+    output_format: str,
 ) -> None:
     """Validate specs, and prove that each grader accepts right answers and rejects wrong ones."""
     results = []
-    for spec in specs:
+    for spec in (each for each in specs if not (skip_includes and only_shares(each))):
         results.append(check(spec, key_file=key_file, run_code=not no_exec))
         if output_format == "text":
             show(checked_text(results[-1]))

@@ -97,6 +97,15 @@ def read_document(path: Path, diagnostics: list[Diagnostic]) -> PlacedDict:
     return tree
 
 
+def only_shares(path: Path) -> bool:
+    """Whether the file is one to include, and no spec of its own."""
+    try:
+        keys = set(read_document(path, []))
+    except SpecError:
+        return False
+    return keys <= set(_IN_AN_INCLUDE) and not keys.isdisjoint(SHARED_SECTIONS)
+
+
 def with_includes(
     path: Path, main: PlacedDict, reader: Reader
 ) -> tuple[dict[str, PlacedDict], list[Path], bool]:
