@@ -1,17 +1,23 @@
 """Whether two answers are the same: by their structure here, and by an Arithmetic for their numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from cujspec.graders.formats.math.equations import label_of, same_relation, unlabelled
 from cujspec.graders.formats.math.exact import Arithmetic, Rules
+from cujspec.graders.formats.math.lists import (
+    are_distinct_names,
+    as_coordinates,
+    items_of,
+    paired_off,
+    unpacked,
+)
 from cujspec.graders.formats.math.reading import Answer
 from cujspec.graders.formats.math.regions import looks_like_region, same_region
 from cujspec.graders.formats.math.tree import (
     Node,
     is_constant,
     is_equation,
-    is_label,
     is_scalar,
     mul,
     number,
@@ -31,6 +37,8 @@ def same_answer(got: Answer, want: Answer, arithmetic: Arithmetic) -> bool:
     same = Comparison(arithmetic).same
     if same(got.tree, want.tree):
         return True
+    if (names := _free_constant(got.tree, want.tree)) and same(renamed(got.tree, names), want.tree):
+        return True
     # The rarer reading of one side counts only against the plain reading of the other.
     if got.other is not None and want.other is None:
         return same(got.other, want.tree)
@@ -39,6 +47,15 @@ def same_answer(got: Answer, want: Answer, arithmetic: Arithmetic) -> bool:
     if got.other is not None and want.other is not None and got.other.op == want.other.op == "list":
         return same(got.other, want.other)
     return False
+
+
+def _free_constant(got: Node, want: Node) -> dict[str, Node]:
+    """The reply's name for a constant that is the writer's to name, as in `+ C` and `kπ`, and the expected name."""
+    mine, theirs = (variables(unlabelled(a)) - variables(b) for a, b in ((got, want), (want, got)))
+    if len(mine) != 1 or len(theirs) != 1 or unlabelled(want).op == "symbol":
+        return {}
+    is_free = mine | theirs == {"c", "C"} or (mine | theirs <= {"k", "m", "n"} and symbol("pi") in walk(want))
+    return {mine.pop(): symbol(theirs.pop())} if is_free else {}
 
 
 class Comparison:
@@ -57,10 +74,9 @@ class Comparison:
             return self.same(got.args[0], want)
         if "option" in ops:
             return self._option(got, want)
-        if looks_like_region(got) or looks_like_region(want):
-            if (verdict := same_region(got, want, self.arithmetic)) is not None:
-                return verdict
-        got, want = _unpacked(got), _unpacked(want)
+        if (verdict := same_region(got, want, self.arithmetic)) is not None:
+            return verdict
+        got, want = unpacked(got, want), unpacked(want, got)
         if {"list", "set"} & {got.op, want.op}:
             return self._collections(got, want)
         if "relation" in (got.op, want.op):
@@ -80,7 +96,7 @@ class Comparison:
         if got.op != want.op:
             return False
         if got.op in ("union", "intersection", "add"):
-            return _paired_off(got.args, want.args, self.same)
+            return paired_off(got.args, want.args, self.same)
         # Of two items, square brackets make an interval; of more, they are a way to write a vector.
         same_shape = got.tag == want.tag or (got.op == "tuple" and len(got.args) > 2)
         return same_shape and self._in_order(got.args, want.args)
@@ -96,10 +112,11 @@ class Comparison:
         ops = {got.op, want.op}
         if ops >= {"percent", "degrees"} or not ops & {"percent", "degrees"}:
             return not ops & {"percent"} and equal(got, want)
-        bare = [each.args[0] if each.op in ("percent", "degrees") else each for each in (got, want)]
+        bare = [_inside(each, "percent", "degrees") for each in (got, want)]
         if "degrees" in ops:
-            in_radians = symbol("pi") in walk(want if got.op == "degrees" else got)
-            return equal(*bare) or ((in_radians or self.arithmetic.rules.exact) and equal(got, want))
+            if symbol("pi") in walk(want if got.op == "degrees" else got):
+                return equal(got, want)
+            return equal(*bare) or (self.arithmetic.rules.exact and equal(got, want))
         if percent != "ratio" and equal(*bare):
             return True
         # A tolerance is in the expected answer's own terms, so it is the reply that is converted.
@@ -107,13 +124,17 @@ class Comparison:
         return percent != "ignore" and equal(converted, bare[1])
 
     def _quantities(self, got: Node, want: Node) -> bool:
+        values = [_inside(each, "unit") for each in (got, want)]
         if got.op == want.op:
-            (got_measures, got_words), (want_measures, want_words) = got.tag, want.tag
-            if got_measures and want_measures and got_measures != want_measures:
+            return got.tag.agrees_with(want.tag) and self.same(*values)
+        quantity, other = (got, want) if got.op == "unit" else (want, got)
+        measures = {name for name, _ in quantity.tag.measures}
+        if measures and other.op in ("degrees", "percent") and other.op != quantity.args[0].op:
+            if measures == {"rad"} and other.op == "degrees":
+                return all(map(is_scalar, values)) and self.arithmetic.equal(*values)
+            if not (measures <= {"c", "f"} and other.op == "degrees"):
                 return False
-            if not (got_words <= want_words or want_words <= got_words):
-                return False
-        return self.same(*(each.args[0] if each.op == "unit" else each for each in (got, want)))
+        return self.same(*values)
 
     def _ratios(self, got: Node, want: Node) -> bool:
         if got.op != want.op:
@@ -136,8 +157,9 @@ class Comparison:
         if got.op == want.op:
             return got.tag == want.tag and self.same(got.args[0], want.args[0])
         option, other = (got, want) if got.op == "option" else (want, got)
-        if _same_text(Node("text", (), (option.tag.lower(),)), other):
-            return True
+        for letter in "ABCDE":
+            if _same_text(Node("text", (), (letter.lower(),)), other):
+                return bool(letter == option.tag)
         return self.same(got.args[0], want) if option is got else self.same(got, want.args[0])
 
     def _conditional(self, got: Node, want: Node) -> bool:
@@ -147,9 +169,14 @@ class Comparison:
         if got_says and want_says:
             if sorted(got_says) != sorted(want_says) or _limits(got_says) != _limits(want_says):
                 return False
-        elif _limits(want_says) or any(word.isalpha() for word in _limits(got_says)):
+        elif (
+            _limits(want_says)
+            or any(word.isalpha() for word in _limits(got_says))
+            or _thins_out(got, want)
+            or _thins_out(want, got)
+        ):
             return False
-        got, want = (each.args[0] if each.op == "given" else each for each in (got, want))
+        got, want = _inside(got, "given"), _inside(want, "given")
         if self.same(got, want):
             return True
         # A parameter that the answer itself declares may have any name.
@@ -165,21 +192,23 @@ class Comparison:
             return self.same(got, unlabelled(want))
         if "tuple" in (got.op, want.op) and "list" in (got.op, want.op):
             listed, row = (got, want) if got.op == "list" else (want, got)
-            if row.tag == "()" and (ordered := _as_coordinates(listed)) is not None:
-                if self._in_order(*((ordered, row.args) if listed is got else (row.args, ordered))):
-                    return True
-        mine, theirs = _items(got), _items(want)
+            ordered = as_coordinates(listed) if row.tag == "()" else None
+            if ordered and self._in_order(*((ordered, row.args) if listed is got else (row.args, ordered))):
+                return True
+        mine, theirs = items_of(got), items_of(want)
         if want.op not in ("list", "set"):  # One value, perhaps written several ways.
             if got.op == "set":
                 return len(mine) == 1 and self.same(mine[0], want)
             right = [item for item in mine if self.same(item, want)]
             return bool(right) and all(item in right or self._rounds(item, right[0]) for item in mine)
-        if want.op == "set" and got.op == "list" and all(item.op == "set" for item in mine):
-            if all(self.same(item, want) for item in mine):
-                return True
-        if want.op == "list" and _are_distinct_names(theirs) and not any(map(label_of, mine)):
-            return got.op == "list" and self._in_order(mine, theirs)
-        if _paired_off(mine, theirs, self.same):
+        if want.op == "set" and got.op == "list" and all(a.op == "set" and self.same(a, want) for a in mine):
+            return True
+        if want.op == "list" and are_distinct_names(theirs):
+            if (got.tag == "or") != (want.tag == "or"):
+                return False
+            if not any(map(label_of, mine)):
+                return got.op == "list" and self._in_order(mine, theirs)
+        if paired_off(mine, theirs, self.same):
             return True
         if got.op == want.op == "set":
             return all(any(self.same(a, b) for b in theirs) for a in mine) and all(
@@ -189,8 +218,7 @@ class Comparison:
 
     def _rounds(self, rough: Node, exact: Node) -> bool:
         """Whether `rough` is only `exact` in decimals, as in "1/3, or 0.33"."""
-        rough, exact = unlabelled(rough), unlabelled(exact)
-        rough, exact = (each.args[0] if each.op == "unit" else each for each in (rough, exact))
+        rough, exact = (_inside(unlabelled(each), "unit") for each in (rough, exact))
         places = [each.tag[1] for each in walk(rough) if each.op == "decimal"]
         if len(places) != 1 or not (is_constant(rough) and is_constant(exact)):
             return False
@@ -200,9 +228,21 @@ class Comparison:
         return type(self.arithmetic)(Rules(absolute=half)).equal(rough, exact)
 
 
+def _inside(node: Node, *wrappers: str) -> Node:
+    return node.args[0] if node.op in wrappers else node
+
+
 def _limits(says: tuple[str, ...]) -> list[str]:
     """What a condition says besides naming a kind of number."""
     return [word for word in says if word not in _DOMAINS]
+
+
+def _thins_out(given: Node, interval: Node) -> bool:
+    """Whether a condition keeps only some points of an interval, as in `0 < x < 5, x ∈ Z`."""
+    if given.op != "given" or interval.op not in ("tuple", "union") or not looks_like_region(given.args[0]):
+        return False
+    says, letters = given.tag
+    return bool(set(says) & set("ZNQ")) and not letters <= variables(interval)
 
 
 def _sign_inside(node: Node) -> Node:
@@ -210,75 +250,6 @@ def _sign_inside(node: Node) -> Node:
     if node.op == "mul" and node.args[-1].op in ("percent", "degrees"):
         return Node(node.args[-1].op, (mul(*node.args[:-1], node.args[-1].args[0]),))
     return node
-
-
-def _unpacked(node: Node) -> Node:
-    """`(x, y) = (1, 2)` as `x = 1, y = 2`, and `x ∈ {1, 2}` as its set."""
-    if node.op != "relation" or len(node.args) != 2 or not is_label(node.args[0]):
-        return node
-    names, values = node.args
-    if node.tag == ("∈",) and values.op == "set":
-        return values
-    if node.tag == ("=",) and names.op == values.op == "tuple" and len(names.args) == len(values.args):
-        pairs = zip(names.args, values.args, strict=True)
-        return Node("list", tuple(Node("relation", pair, ("=",)) for pair in pairs), ",")
-    return node
-
-
-def _items(node: Node) -> list[Node]:
-    if node.op not in ("list", "set"):
-        return [node]
-    items = list(node.args)
-    # "x = 1, y = 2 or x = 3, y = 4" is two points.
-    names = [label_of(item) for item in items]
-    width = len(set(names))
-    if None not in names and 1 < width < len(items) and names == names[:width] * (len(items) // width):
-        rows = (
-            _as_coordinates(Node("list", tuple(items[at : at + width]))) for at in range(0, len(items), width)
-        )
-        return [Node("tuple", row or (), "()") for row in rows]
-    return items
-
-
-def _are_distinct_names(items: Sequence[Node]) -> bool:
-    """Whether the items are the values of different things, and not several roots such as x_1 and x_2."""
-    names = [label_of(item) for item in items]
-    return None not in names and len({str(name.tag).partition("_")[0] for name in names if name}) > 1
-
-
-def _as_coordinates(listed: Node) -> tuple[Node, ...] | None:
-    """A list's items in the order of a tuple's: as written, or by name for names such as x, y, z."""
-    names = [label_of(item) for item in listed.args]
-    if listed.tag == "or" or (listed.tag == "and" and None in names):
-        return None
-    if None in names:
-        return listed.args if not any(names) else None
-    if len(set(names)) < len(names):
-        return None
-    spelt = [str(name.tag) for name in names if name]
-    run = "".join(sorted(spelt))
-    if run in "abcdefghijklmnopqrstuv xyz" or len({name.partition("_")[0] for name in spelt}) == 1:
-        if all(name and name.op != "name" for name in names):
-            return tuple(item for _, item in sorted(zip(spelt, listed.args, strict=True), key=lambda x: x[0]))
-    return listed.args
-
-
-def _paired_off(got: Sequence[Node], want: Sequence[Node], same: Callable[[Node, Node], bool]) -> bool:
-    """Whether the items match one to one. With a tolerance the first match found may not be the one to keep."""
-    if len(got) != len(want):
-        return False
-    partner: dict[int, int] = {}
-
-    def place(mine: int, tried: set[int]) -> bool:
-        for theirs in sorted(range(len(want)), key=lambda at: (at in partner, want[at] != got[mine])):
-            if theirs not in tried and same(got[mine], want[theirs]):
-                tried.add(theirs)
-                if theirs not in partner or place(partner[theirs], tried):
-                    partner[theirs] = mine
-                    return True
-        return False
-
-    return all(place(mine, set()) for mine in range(len(got)))
 
 
 def _same_text(got: Node, want: Node) -> bool:

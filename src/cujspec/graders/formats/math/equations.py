@@ -77,9 +77,9 @@ def _value_against_equation(got: Node, want: Node, same: Same, arithmetic: Arith
         return any(same(got, side) for side in want.args[1:])
     if not variables(want):  # A calculation with its result.
         return same(got, want.args[-1])
-    if len(want.args) == 2 and all(map(is_scalar, (got, *want.args))) and variables(got):
-        if variables(want) - variables(got) == {"y"}:
-            return _same_curve(Node("relation", (symbol("y"), got), ("=",)), want, arithmetic)
+    is_curve = len(want.args) == 2 and all(map(is_scalar, (got, *want.args)))
+    if is_curve and variables(got) and variables(want) - variables(got) == {"y"}:
+        return _same_curve(Node("relation", (symbol("y"), got), ("=",)), want, arithmetic)
     return False
 
 

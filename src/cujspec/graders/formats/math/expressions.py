@@ -1,10 +1,8 @@
 """A recursive-descent parser of expressions. It never backtracks, so its work is linear."""
 
-from fractions import Fraction
-
-from cujspec import limits
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.lexer import END, Token
+from cujspec.graders.formats.math.cursor import Cursor
+from cujspec.graders.formats.math.lexer import Token
 from cujspec.graders.formats.math.tree import (
     MINUS_ONE,
     ONE,
@@ -20,7 +18,6 @@ from cujspec.graders.formats.math.tree import (
     power,
     symbol,
 )
-from cujspec.patterns import LimitExceeded
 
 _ROUNDERS = {"⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _DECORATIONS = ("\\vec", "\\hat", "\\tilde", "\\overline", "\\dot", "\\mathcal", "\\widehat")
@@ -34,45 +31,17 @@ _DEGREE_MARKS = (
 )
 
 
-class ExpressionParser:
+class ExpressionParser(Cursor):
     """Sums, products, powers and functions. What brackets may hold is left to a subclass."""
 
     def __init__(self, tokens: list[Token], other_way: bool = False) -> None:
-        self.tokens, self.at = list(tokens), 0
+        super().__init__(tokens)
         self.other_way = other_way  # A bare `log` is to base 10, not e.
-        self.depth = 0
         self.in_bars = False
 
     def structure(self, opening: str) -> Node:
         """What begins with the sign just taken, where that is no part of an expression's own grammar."""
         raise NotImplementedError
-
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
-
-    def take(self) -> Token:
-        token = self.peek()
-        if token is END:
-            raise Unreadable("it stops short")
-        self.at += 1
-        return token
-
-    def sees(self, *texts: str) -> bool:
-        return all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
-
-    def skip(self, *texts: str) -> bool:
-        if seen := self.sees(*texts):
-            self.at += len(texts)
-        return seen
-
-    def expect(self, text: str) -> None:
-        if not self.skip(text):
-            raise Unreadable(f"`{text}` is missing")
-
-    def deeper(self) -> None:
-        self.depth += 1
-        if self.depth > limits.MATH_NESTING:
-            raise LimitExceeded(f"the answer is nested over {limits.MATH_NESTING} deep")
 
     def sum(self) -> Node:
         terms = [self.product()]
@@ -92,8 +61,13 @@ class ExpressionParser:
                 factors.append(self.factor())
             else:
                 break
-        term = mul(*factors)
-        return term if sign == "+" else negated(term) if sign == "-" else Node("signed", (term,), sign)
+        if sign in "±∓":
+            return Node("signed", (mul(*factors),), sign)
+        *scale, last = factors
+        if last.op == "matrix":  # What stands before a matrix multiplies each cell.
+            scale += [MINUS_ONE] * (sign == "-")
+            return last._replace(args=tuple(mul(*scale, cell) for cell in last.args))
+        return mul(*factors) if sign == "+" else negated(mul(*factors))
 
     def starts_factor(self) -> bool:
         """Whether a factor follows with no sign before it, as in `2x`."""
@@ -104,6 +78,8 @@ class ExpressionParser:
             return False
         if token.text in ("|", "‖"):
             return not self.in_bars
+        if token.text.startswith("\\begin:"):
+            return True
         return token.kind in ("letter", "function") or (token.kind == "sign" and token.text in _OPENERS)
 
     def opens_aside(self) -> bool:
@@ -215,61 +191,6 @@ class ExpressionParser:
             raise Unreadable(f"`{token.text}` is out of place")
         return self.structure(token.text)
 
-    def literal(self, text: str) -> Node:
-        digits, _, exponent = text.partition("e")
-        if len(text) > limits.NUMBER_DIGITS:
-            raise LimitExceeded(f"the answer has a number of over {limits.NUMBER_DIGITS:,} digits")
-        value, decimals = Fraction(digits), len(digits.partition(".")[2])
-        node = Node("decimal", (), (value, decimals)) if decimals else number(value)
-        return mul(node, power(number(10), number(int(exponent)))) if exponent else node
-
-    def numeral(self, text: str) -> Node:
-        node = self.literal(text)
-        if text.isdigit() and (part := self.proper_fraction()):
-            return number(node.tag + part)
-        whole_then_point = text.isdigit() and self.peek(1).text in ("\\overline", "\\dot") and self.skip(".")
-        if (whole_then_point or node.op == "decimal") and (period := self.period()):
-            start, decimals = node.tag if node.op == "decimal" else (node.tag, 0)
-            return number(start + self.literal(period).tag / ((10 ** len(period) - 1) * 10**decimals))
-        return node
-
-    def proper_fraction(self) -> Fraction | None:
-        """The fraction of a mixed number, if one comes next."""
-        ahead = self.tokens[self.at : self.at + 8]
-        shape = "".join("9" if each.text.isdecimal() and len(each.text) < 20 else each.text for each in ahead)
-        digits = [each.text for each in ahead if each.text.isdecimal()]
-        if shape.startswith("\\frac9") and len(digits[0]) == 2:
-            length, digits = 2, list(digits[0])
-        else:
-            forms = {"\\frac{9}{9}": 7, "\\frac9{9}": 5, "\\frac{9}9": 5, "\\frac99": 3, "9/9": 3}
-            length = next((size for form, size in forms.items() if shape.startswith(form)), 0)
-        if not length or len(digits) < 2 or not 0 < int(digits[0]) < int(digits[1]):
-            return None
-        self.at += length
-        return Fraction(int(digits[0]), int(digits[1]))
-
-    def period(self) -> str:
-        """The digits that repeat, under a bar or between dots."""
-        digits = ""
-        if self.skip("\\overline"):
-            digits = self.spelling()
-        while self.skip("\\dot"):
-            digits += self.spelling()
-            if self.peek().kind == "number":
-                digits += self.take().text
-        if digits and not (digits.isascii() and digits.isdigit()):
-            raise Unreadable("only digits can repeat")
-        return digits
-
-    def spelling(self) -> str:
-        """A group or a token as it is spelt, for a subscript."""
-        if not self.skip("{"):
-            return self.take().text
-        parts, depth = [], 1
-        while depth := depth + {"{": 1, "}": -1}.get(text := self.take().text, 0):
-            parts.append(text)
-        return "".join(parts)
-
     def letter(self, name: str) -> Node:
         if self.skip("_"):
             lower = self.spelling()
@@ -308,7 +229,10 @@ class ExpressionParser:
         return inside.args if inside.op in ("tuple", "set") else (inside,)
 
     def function(self, name: str) -> Node:
-        base = self.argument(whole_number=True) if name == "log" and self.skip("_") else None
+        base = None
+        if name == "log" and self.skip("_"):  # `\log_10 x` has base 10, and `\log_23` base 2.
+            after = self.peek(1)
+            base = self.argument(whole_number=after.kind in ("number", "letter") or after.text in _OPENERS)
         exponent = self.exponent() if self.skip("^") else None
         if exponent == negated(ONE) and name in known.INVERSES:
             name, exponent = known.INVERSES[name], None
@@ -320,7 +244,7 @@ class ExpressionParser:
                 factors.append(self.factor())
             args = (mul(*factors),)
         if name == "log" and len(args) == 2 and base is None:
-            args, base = args[:1], args[1]
+            args, base = args[:1], args[-1]
         if len(args) != (2 if name == "binomial" else 1) and name not in ("max", "min", "gcd", "lcm"):
             raise Unreadable(f"`{name}` has the wrong number of arguments")
         if name in ("sqrt", "cbrt"):

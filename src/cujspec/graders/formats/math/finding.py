@@ -2,20 +2,24 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from operator import itemgetter
 
 from cujspec import limits
+from cujspec.graders.formats.math.equations import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches
-from cujspec.graders.formats.math.tree import Unreadable
+from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk
 from cujspec.graders.reading.commit import Candidate, Found, Prose, are_alternatives
 from cujspec.graders.reading.statements import Statement, statements
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
-_JOINT = re.compile(r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+(?:\(?\b(and|or)\b)?\s*+")
+_JOINT = re.compile(
+    r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+"
+    r"(?:\(?\b(and|or)\b(?:,? (?:about|approximately|roughly|equivalently),?)?)?\s*+"
+)
 _LABEL = re.compile(
     r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$"
 )
@@ -30,19 +34,22 @@ _SENTENCE_END = re.compile(
 )
 _LONE_LETTER = re.compile(r"\s*+(?:[a-z]|\\(?!pi|inf|empty|varno)[a-z]++)\s*+")
 _UNFINISHED_BOX = re.compile(r"\\boxed\s*+\{(?!\s*+\})")
+_FACTORIAL_EQUALS = re.compile(r"[\w)}]!=\s*+\\boxed\s?\{$")  # In LaTeX, `!=` never means "is not".
+_CHECK = re.compile(r"(?i)\b(?:check|verify|test|confirm)(?:ing)? (?:the|our|my|this) answer[*:\s]*+$")
+_MOST_STATEMENTS = 200
 _MOST_WORDS = 4
 
 
 def find_answer(reply: str) -> Found[Answer] | None:
     """Raises LimitExceeded."""
-    stated = [each for each in islice(statements(reply), 200) if reply[each.start : each.end].strip()]
+    stated = [each for each in islice(statements(reply), _MOST_STATEMENTS) if _states(reply, each)]
     boxes = _outermost(
         [Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed]
     )
     whole = reply.strip()
     is_short = len(whole) <= limits.MATH_CHARACTERS and ("\n" not in whole or whole[0] in "\\$")
     bare = _attempt(whole) if is_short and not boxes else None
-    if bare is not None and bare.tree.op != "text" and not stated:
+    if bare is not None and not stated and not _is_prose(whole, bare):
         return Found(whole, bare)
     if _UNFINISHED_BOX.search(reply, max((each.end for each in stated), default=0)):
         return None
@@ -50,7 +57,7 @@ def find_answer(reply: str) -> Found[Answer] | None:
         read_answer(whole)  # The window below would cut it in two, so it is over the limit.
 
     sentence = _first_sentence(reply, stated[0]) if stated and not stated[0].boxed else None
-    chosen = _Reply(reply, _candidates(reply, boxes, sentence, stated)).chosen()
+    chosen = _Reply(reply, stated, _candidates(reply, boxes, sentence, stated)).chosen()
     if chosen is not None and (answer := _attempt(chosen.source)) is not None:
         around = sentence.source if sentence else whole
         if not chosen.boxed and len(around) <= limits.MATH_CHARACTERS:
@@ -65,6 +72,18 @@ def find_answer(reply: str) -> Found[Answer] | None:
     ):
         return Found(sentence.source, worded)
     return Found(whole, bare) if bare is not None and bare.tree.op == "text" else None
+
+
+def _states(reply: str, statement: Statement) -> bool:
+    """An empty box states nothing, nor does "Let us check the answer: …"."""
+    is_check = not statement.boxed and _CHECK.search(reply[max(0, statement.start - 48) : statement.start])
+    return not is_check and bool(reply[statement.start : statement.end].strip())
+
+
+def _is_prose(text: str, answer: Answer) -> bool:
+    """Whether a reply that parses whole is still a sentence, as "It is 5!" and "It is 5, at x = 2" are."""
+    names = [" ".join(each.tag[:-1]) for each in walk(answer.tree) if each.op == "name"]
+    return answer.tree.op == "text" or any(text.endswith("!") or _PREMISE.search(name) for name in names)
 
 
 def _attempt(text: str) -> Answer | None:
@@ -107,7 +126,24 @@ def _candidates(
         fits = all(each.end <= sentence.end + 1 for each in within)
         if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):
             found = sorted([sentence, *(each for each in found if each not in within)])
+    found = [each for each, after in zip_longest(found, found[1:]) if not _is_working(reply, each, after)]
     return _joined(reply, _joined_boxes(reply, found))
+
+
+def _is_working(reply: str, stretch: Stretch, after: Stretch | None) -> bool:
+    """Whether it is an equation that the box after it solves, and so no rival: "2x = 10, or x = [5]"."""
+    if stretch.boxed or after is None or not after.boxed:
+        return False
+    gap = reply[stretch.end : after.start]
+    if "=" not in gap or _repeats_left_side(stretch.source, gap):
+        return False
+    answer = _attempt(stretch.source)
+    return answer is not None and is_equation(answer.tree) and not label_of(answer.tree)
+
+
+def _repeats_left_side(equation: str, text: str) -> bool:
+    left, sign, _ = "".join(equation.split()).partition("=")
+    return bool(sign) and left + sign in "".join(text.split())
 
 
 def _gap(reply: str, first: Stretch, second: Stretch) -> str | None:
@@ -176,8 +212,9 @@ def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
 class _Reply(Prose[str]):
     """The shared rules on statements, denials and second thoughts, over stretches of maths."""
 
-    def __init__(self, reply: str, found: list[Stretch]) -> None:
+    def __init__(self, reply: str, stated: list[Statement], found: list[Stretch]) -> None:
         super().__init__(reply)
+        self.stated = stated
         self.found = {each.start: each for each in found}
         self.every = [Candidate(each.start, each.end, each.source.strip()) for each in found]
 
@@ -185,7 +222,20 @@ class _Reply(Prose[str]):
         first, last = (bisect_left(self.every, edge, key=itemgetter(0)) for edge in (start, end))
         return self.every[first:last]
 
+    def statements(self) -> Iterator[Statement]:
+        return iter(self.stated)
+
+    def is_denied(self, candidate: Candidate[str]) -> bool:
+        before = self.reply[max(0, candidate.start - 20) : candidate.start]
+        return not _FACTORIAL_EQUALS.search(before) and super().is_denied(candidate)
+
     def are_joined(self, first: Candidate[str], second: Candidate[str]) -> bool:
+        before, word, after = self.reply[first.end : second.start].partition(" or")
+        if word and self.found[second.start].boxed:
+            if "=" in before:
+                return False  # The "or" belongs to an equation in between.
+            if len(before) < 4 and _repeats_left_side(first.value, after):
+                return True
         return are_alternatives(self.reply, first.end, second.start)
 
     def conclusion(self, sentence: Sequence[Candidate[str]]) -> Candidate[str]:

@@ -44,6 +44,17 @@ _REWRITES = [
         (r"\\mathbb\s?(?:\{\s?([RZNQC])\s?\}|([RZNQC]))",
          lambda found: "ℝℤℕℚℂ"["RZNQC".index(found[1] or found[2])]),
         (r"(?<=\d) ?x ?(?=10\^)", "×"),
+        (r"\b(?:np|numpy|math|sympy)\.(?=[a-z])", ""),
+        (r"^[\s$]*+\\(?:lim|int)(?![a-z])[^=]*+=", ""),
+        (r"\\[dt]?frac\{d ?([a-z])\}\{d ?[a-z]\}(?=\s*+=)", r"\1'"),
+        (r"\bm\s?(?=\\angle|∠)", ""),
+        (r"(?<=[\d}])\.(?= ?[\])])", ""),
+        (r"\bDNE\b", "does not exist"),
+        (r"(?<=[\d}]) m/s\b", r" \\text{m/s}"),
+        (r"\\mu ?\\(?:text|mathrm)\{[ ~]?m\}|[μµ]m\b", r"\\text{um}"),
+        (r"\\AA\b|[ÅÅ](?!\w)", r"\\text{angstrom}"),
+        (r"\\(?:text|mathrm)\{[ ~]?k\} ?\\Omega|\bk ?(?:\\Omega|Ω)(?=\}$)", r"\\text{kohm}"),
+        (r"(?<=\d) ?\\[,; ] ?\\Omega\b|(?<=\d) Ω", r"\\text{ohm}"),
         (r"\\not\s?=", "≠"),
         (r"\\not\s?\\in\b", "∉"),
         (r"(?<=\s)!=", "≠"),
@@ -97,7 +108,7 @@ def _rewritten(text: str) -> str:
         text = _DOUBLED.sub(r"\\", text)  # Escaped once too often.
     text = text.translate(_WIDE)
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     return text
 
 
@@ -127,6 +138,7 @@ def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
             made = [Token("number", text[start:at].replace(",", "").replace("−", "-").lower())]
         elif found["letters"]:
             glued = text[start - 1 : start].isdigit() or text[at : at + 1] in ("^", "_", "(", "\\")
+            glued |= len(piece) == 2 and not in_prose and _is_term(tokens, text[at : at + 3])
             made = _letters(piece, tokens[-1] if tokens else END, in_prose > 0 or prose_next, spaced, glued)
         elif found["edge"]:
             made = [Token("sign", f"\\{found['edge']}:{found['environment']}")]
@@ -146,6 +158,13 @@ def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
     return tokens + [Token("sign", "{")] * in_prose
 
 
+def _is_term(before: list[Token], after: str) -> bool:
+    """Whether letters stand in a sum, as "by" does in `ax + by`."""
+    if before and before[-1].text in ("+", "-"):
+        return len(before) == 1 or before[-2].kind != "word"
+    return after.lstrip().startswith("+")
+
+
 def _sign(piece: str, command: str | None) -> Token:
     if piece in known.JOINERS:
         return Token("joiner", known.JOINERS[piece])
@@ -163,7 +182,9 @@ def _letters(run: str, before: Token, in_prose: bool, spaced: bool, glued: bool)
     if run == "U" and before.text in (")", "]", "\\}"):
         return [Token("sign", "∪")]
     after_value = before.kind in ("number", "word") or before.text in ("}", ")", "/", "°", "pi")
-    is_measure = lower in known.MEASURES or lower in known.DIMENSIONS
+    is_measure = (
+        lower in known.MEASURES or lower in known.DIMENSIONS
+    ) and before.text.lower() not in known.LEAD_INS
     if is_measure and after_value and in_prose:
         return [Token("function" if run == "sec" and glued else "word", run)]
     if is_measure and len(run) > 1 and not (run in known.FUNCTIONS and glued):

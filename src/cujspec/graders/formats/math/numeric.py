@@ -113,14 +113,23 @@ def _values(first: Node, second: Node, point: Mapping[str, Fraction]) -> _Values
         with mp.workprec(trusted + 2 * spread + _GUARD_BITS):
             evaluation = Evaluation(point, trusted)
             try:
-                values = evaluation.value(first), evaluation.value(second)
+                wanted = evaluation.value(second)
+                second_is_real = not evaluation.left_the_reals
+                values = evaluation.value(first), wanted
             except Undefined:
                 if evaluation.spread <= spread:
                     raise
             else:
                 if evaluation.spread <= spread:
-                    return _Values(*values, evaluation.noise, mp.prec, not evaluation.left_the_reals)
+                    # Bars that only the expected answer has are there for its domain: ln|x| is not ln x.
+                    needs_bars = _has_bars(second) and not _has_bars(first)
+                    real = second_is_real if needs_bars else not evaluation.left_the_reals
+                    return _Values(*values, evaluation.noise, mp.prec, real)
         spread = evaluation.spread + 8
+
+
+def _has_bars(node: Node) -> bool:
+    return any((each.op, each.tag) == ("call", "abs") for each in walk(node))
 
 
 def _agree_everywhere(got: Node, want: Node) -> bool:

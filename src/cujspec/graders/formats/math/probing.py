@@ -41,9 +41,9 @@ def near_misses(want: Node, rules: Rules) -> Iterator[tuple[str, str]]:
         yield "(C)" if letter in "bB" else "(B)", "another letter"
     written = list(_written(_near_misses(want, rules)))
     yield from written
-    if not written and want.op != "base" and all(each.tag != 987654321 for each in walk(want)):
-        if rules.exact or not is_constant(want):
-            yield "987654321", "an unrelated number"
+    is_far = all(each.tag != 987654321 for each in walk(want)) and (rules.exact or not is_constant(want))
+    if not written and want.op != "base" and is_far:
+        yield "987654321", "an unrelated number"
 
 
 def _letter(node: Node) -> str:
@@ -105,17 +105,16 @@ def _near_misses(want: Node, rules: Rules) -> Iterator[tuple[Node, str]]:
     distinct = None not in values and len(set(values)) == len(values) > 1
     if want.op in ("list", "set") and distinct:
         yield want._replace(args=want.args[:-1]), "an item dropped"
-        beyond = number(max(abs(each or 0) for each in values) + 1)
+        beyond = number(max(abs(each) for each in values if each is not None) + 1)
         yield want._replace(args=(*want.args, beyond)), "an item added"
     if want.op in ("tuple", "matrix") and distinct and all(item.op != "percent" for item in want.args):
         yield want._replace(args=want.args[::-1]), "its items in reverse order"
-    if want.op == "tuple" and len(want.args) == 2 and (looks_like_region(want) or want.tag != "()"):
-        if _is_finite(want.args[0]):
-            yield want._replace(tag="[("[want.tag[0] == "["] + want.tag[1]), "an end opened or closed"
-    if want.op == "relation" and want.tag[0] in "<>≤≥" and any(map(is_variable, want.args[:2])):
-        other = {"<": "≤", "≤": "<", ">": "≥", "≥": ">"}[want.tag[0]]
-        if all(map(_is_finite, want.args)):
-            yield want._replace(tag=(other, *want.tag[1:])), "an end opened or closed"
+    is_interval = want.op == "tuple" and len(want.args) == 2 and (looks_like_region(want) or want.tag != "()")
+    if is_interval and _is_finite(want.args[0]):
+        yield want._replace(tag="[("[want.tag[0] == "["] + want.tag[1]), "an end opened or closed"
+    other = {"<": "≤", "≤": "<", ">": "≥", "≥": ">"}.get(want.tag[0]) if want.op == "relation" else None
+    if other and any(map(is_variable, want.args[:2])) and all(map(_is_finite, want.args)):
+        yield want._replace(tag=(other, *want.tag[1:])), "an end opened or closed"
 
 
 def _moved(node: Node, rules: Rules) -> Node | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cujspec import limits
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.lexer import Token, tokens_of
+from cujspec.graders.formats.math.lexer import END, Token, tokens_of
 from cujspec.graders.formats.math.structures import AnswerParser
 from cujspec.graders.formats.math.tree import Node, Unreadable, number, walk
 from cujspec.patterns import LimitExceeded
@@ -72,7 +72,7 @@ def _trimmed(text: str, *, other_way: bool = False) -> list[Token]:
             tokens.pop()
         if len(tokens) < 2 or tokens[0].text != "{" or _group_end(tokens) != len(tokens) - 1:
             break
-        if len(tokens) == 2 or {token.text for token in tokens} & {"\\over", "\\choose"}:
+        if len(tokens) == 2:
             break
         if text.lstrip("$ ").startswith("{") and any(token.text in ",|" for token in tokens):
             return [Token("sign", "\\{"), *tokens[1:-1], Token("sign", "\\}")]
@@ -91,14 +91,15 @@ def _group_end(tokens: list[Token]) -> int | None:
 
 def _parsed(tokens: list[Token], *, other_way: bool) -> Node:
     first = "".join(token.text for token in tokens[:3])
-    if re.fullmatch(r"\([A-E]\)", first) and len(tokens) > 3 and tokens[3].spaced:
-        if tokens[3].kind != "joiner" and tokens[3].text not in ("(", ","):
-            try:
-                return Node("option", (AnswerParser(tokens[3:], other_way).answer(),), first[1])
-            except Unreadable:
-                if any(token.kind != "word" or token.text.lower() in known.LOADED for token in tokens[3:]):
-                    raise
-                return Node("option", (Node("text", (), _wording(tokens[3:])),), first[1])
+    after = tokens[3] if len(tokens) > 3 else END
+    opens_value = after.spaced and after.kind != "joiner" and after.text not in ("(", ",")
+    if re.fullmatch(r"\([A-E]\)", first) and opens_value:
+        try:
+            return Node("option", (AnswerParser(tokens[3:], other_way).answer(),), first[1])
+        except Unreadable:
+            if any(token.kind != "word" or token.text.lower() in known.LOADED for token in tokens[3:]):
+                raise
+            return Node("option", (Node("text", (), _wording(tokens[3:])),), first[1])
     tree = AnswerParser(tokens, other_way).answer()
     if sum(1 for _ in walk(tree)) > limits.MATH_CHARACTERS:
         raise LimitExceeded("the answer has too many parts")

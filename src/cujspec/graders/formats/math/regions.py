@@ -43,6 +43,8 @@ def looks_like_region(node: Node) -> bool:
 
 def same_region(got: Node, want: Node, arithmetic: Arithmetic) -> bool | None:
     """None unless both are sets of real numbers that can be compared as such."""
+    if not (looks_like_region(got) or looks_like_region(want)):
+        return None
     try:
         first, second = _region(got), _region(want)
         if first.variable and second.variable and first.variable != second.variable:
@@ -67,7 +69,10 @@ def _region(node: Node) -> Region:
         case "set":
             return Region(Node("union", tuple(_span(item, item, "[]") for item in node.args)), None)
         case "builder":
-            return Region(_region(node.args[1]).shape, None)
+            condition = _region(node.args[1])
+            if condition.variable not in (None, node.args[0]):
+                raise _NotARegion
+            return Region(condition.shape, None)
         case "relation":
             return _solutions(node)
         case "union" | "intersection" | "without" | "list":

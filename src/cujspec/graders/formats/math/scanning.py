@@ -28,12 +28,16 @@ _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
 _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 _BOUND = re.compile(
     r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
-    r"|(?:square|cube) root of|twice|half of) $"
+    r"|(?:square|cube) root of|twice|half of|(?<=is )(?:up to|under|over|above|below)) $"
 )
 _SUFFIXES = frozenset(
     {*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"}
 )
-_OPEN_ENDED = re.compile(r"(?i) (?:or|and) (?:more|less|fewer|greater|higher|lower|above|below)\b")
+_CARRIES_ON = re.compile(
+    rf"(?i) (?:(?:or|and) (?:more|less|fewer|greater|higher|lower|above|below|a half)|{known.FRACTION_WORD}"
+    r"|(?:plus|minus|times|(?:divided|multiplied) by|over|to|root|choose|mod(?:ulo)?) \$?\d[\d.]*+(?!\$? [a-z])"
+    r"|to the power)(?![a-z])"
+)
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
 
 
@@ -58,9 +62,9 @@ def stretches(reply: str, start: int, boxes: list[Stretch]) -> list[Stretch]:
 
 def _stretch(reply: str, start: int, end: int) -> Stretch:
     source = _ONE_LETTER_UNIT.sub(r" \\text{\1}\2", reply[start:end])
-    # "More than 5" and "5 or more" are read with their words, so that neither is taken for 5.
+    # "More than 5", "5 or more" and "5 plus 1" are read with their words, so that none is taken for 5.
     before = _BOUND.search(reply[max(0, start - 32) : start].rstrip("$\\(*"))
-    after = _OPEN_ENDED.match(reply[end : end + 24].lstrip("$\\)*"))
+    after = _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*"))
     return Stretch(start, end, (before[0] if before else "") + source + (after[0] if after else ""))
 
 
@@ -94,10 +98,10 @@ def _plain(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         inside = sum(map(text[max(first, last - 400) : last].count, "([")) > sum(
             map(text[max(first, last - 400) : last].count, ")]")
         )
-        if depth <= 0 and not inside and piece.rstrip(_MARKUP).endswith((".", ",", ";", ":", "?")):
-            if len(piece) > 1:
-                yield from _tidied(text, first, last)
-                first, depth = -1, 0
+        ends_clause = len(piece) > 1 and piece.rstrip(_MARKUP).endswith((".", ",", ";", ":", "?"))
+        if depth <= 0 and not inside and ends_clause:
+            yield from _tidied(text, first, last)
+            first, depth = -1, 0
     if first >= 0:
         yield from _tidied(text, first, last)
 

@@ -11,13 +11,11 @@ from cujspec.graders.formats.math.tree import (
     Unreadable,
     call,
     is_label,
-    mul,
     negated,
-    number,
     over,
-    power,
     walk,
 )
+from cujspec.graders.formats.math.units import with_unit
 from cujspec.patterns import LimitExceeded
 
 _RELATIONS = frozenset("=<>≤≥≠∈∉≡")
@@ -124,7 +122,11 @@ class AnswerParser(ExpressionParser):
     def quantity(self) -> Node:
         first = self.peek()
         node = negated(self.factor()) if self.skip("negative") else self.sum()
-        if self.sees(":"):
+        if self.skip("\\over"):
+            node = over(node, self.sum())
+        elif self.skip("\\choose"):
+            node = call("binomial", node, self.sum())
+        elif self.sees(":"):
             after, terms = self.peek(1), [node]
             while self.skip(":"):
                 terms.append(self.sum())
@@ -135,50 +137,7 @@ class AnswerParser(ExpressionParser):
             removed = node.args[1].args[-1] if node.args[1].args else node
             if node.args[1] == negated(removed) and removed.op in ("set", "builder"):
                 node = Node("without", (node.args[0], removed))
-        return self.with_unit(node)
-
-    def with_unit(self, node: Node) -> Node:
-        bracketed = self.sees("(") and self.peek(1).kind == "word" and self.peek(2).text in (")", "^")
-        self.at += bracketed
-        measures: list[str] = []
-        others: list[str] = []
-        dimension = ""
-        while self.peek().kind == "word" and self.peek().text.lower() not in known.CONDITION_OPENERS:
-            word = self.peek().text.lower()
-            if word in ("is", "are", "equals", "mod"):
-                break
-            if word in known.LOADED or len(others) > 4:
-                raise Unreadable(f"`{word}` is no unit")
-            self.take()
-            singular = word if word in known.MEASURES else word.removesuffix("s")
-            if singular in known.SCALES:
-                node = mul(node, number(known.SCALES[singular]))
-            elif word in known.POWERS and not (measures or others):
-                node = power(node, number(known.POWERS[word]))
-            elif word in known.DEGREES or word == "percent":
-                node = Node("percent" if word == "percent" else "degrees", (node,))
-            elif word in known.DIMENSIONS:
-                dimension = known.DIMENSIONS[word]
-            elif word in known.POWERS and measures:
-                measures[-1] += str(known.POWERS[word])
-            else:
-                dimension = self.spelling() if self.skip("^") else dimension
-                if measure := known.MEASURES.get(singular):
-                    measures += known.RATES.get(measure, [measure + dimension])
-                elif word == "per" and measures:
-                    measures.append(word)
-                elif singular not in ("unit", "of", "the", "per") and word not in known.POWERS:
-                    others.append(singular)
-                dimension = ""
-            if self.peek().text in ("/", "*", "-") and self.peek(1).text.lower() in known.MEASURES:
-                measures += ["per"] if self.take().text == "/" else []
-                self.tokens[self.at] = self.peek()._replace(kind="word")
-            self.deeper()
-        if bracketed:
-            self.expect(")")
-        if others and node.op == "symbol" and node.tag != "pi":  # "I refuse" is no quantity.
-            raise Unreadable("it is a sentence")
-        return Node("unit", (node,), (tuple(measures), frozenset(others))) if measures or others else node
+        return with_unit(self, node)
 
     def starts_condition(self) -> bool:
         ahead = int(self.peek().text in (",", ";", "("))
@@ -255,22 +214,19 @@ class AnswerParser(ExpressionParser):
         if self.skip(closing):
             return Node("set")
         in_reals = self.peek(1).text == "∈" and self.peek(2).text in ("ℝ", "R")
-        if self.peek().kind == "letter" and self.peek(3 if in_reals else 1).text in ("|", ":"):
-            if opening != "{" or self.peek(1).text == ":" or self.peek(3).text in _RELATIONS or in_reals:
-                variable = self.argument()
-                self.at += 3 if in_reals else 1
-                items, joiner = self.items()
-                self.expect(closing)
-                return Node(
-                    "builder", (variable, items[0] if len(items) == 1 else Node("list", items, joiner))
-                )
+        has_bar = self.peek().kind == "letter" and self.peek(3 if in_reals else 1).text in ("|", ":")
+        # In `\frac{a|b|}{2}` the bar opens an absolute value.
+        if has_bar and (
+            opening != "{" or self.peek(1).text == ":" or self.peek(3).text in _RELATIONS or in_reals
+        ):
+            variable = self.argument()
+            self.at += 3 if in_reals else 1
+            items, joiner = self.items()
+            self.expect(closing)
+            return Node("builder", (variable, items[0] if len(items) == 1 else Node("list", items, joiner)))
         items, joiner = self.items(in_tuple=opening == "{")
         if opening == "{" and len(items) == 1:
             node = items[0]
-            if self.skip("\\over"):
-                node = over(node, self.sum())
-            elif self.skip("\\choose"):
-                node = call("binomial", node, self.sum())
         else:
             items = tuple(each for item in items for each in _spelt_out(item))
             # Braces that TeX does not show, as a box's, hold a list unless commas alone part it.

@@ -11,7 +11,7 @@ r"""The plain tree that an answer is read into. Building one computes nothing.
 | series | index, first, last, term | `add` or `mul` |
 | signed | a term | `±` or `∓`; spelt out into a list before it is compared |
 | percent, degrees | the value | |
-| unit | the value | (known measures, other words) |
+| unit | the value | a `Unit` |
 | ratio | the terms | whether it looks like a time of day |
 | base | | (digits, base) |
 | relation | the sides | the signs between them |

@@ -1,7 +1,5 @@
 """The signs, commands and words that answers are written with."""
 
-from fractions import Fraction
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -58,17 +56,23 @@ MEASURES = _spellings(
     ton tonne; ml milliliter millilitre; l liter litre; gal gallon; qt quart; pint; cup; acre; ha hectare;
     ms millisecond; s sec second; min minute; h hr hrs hour; day; week; month; yr year; mph; kph kmh; rad radian;
     dollar usd; cent; euro; yuan; rupee; am; pm; n newton; j joule; kj; w watt; kw; v volt; pa pascal; kpa;
-    hz hertz; mol mole; k kelvin; c celsius; f fahrenheit; ev; ohm"""
+    hz hertz; mol mole; k kelvin; c celsius; f fahrenheit; ev; kev; mev; gev; ohm; kohm; erg; cal calorie; kcal; atm;
+    nm nanometer nanometre; um micron micrometer micrometre; angstrom; au; pc parsec; kpc; mpc; khz; mhz; ghz"""
 )
-RATES = {"mph": ("mi", "per", "h"), "kph": ("km", "per", "h")}
-DIMENSIONS = {"square": "2", "sq": "2", "cubic": "3", "cu": "3"}
+RATES = {"mph": {"mi": 1, "h": -1}, "kph": {"km": 1, "h": -1}}
+DIMENSIONS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 SCALES = {
-    "dozen": Fraction(12),
-    "hundred": Fraction(100),
-    "thousand": Fraction(10**3),
-    "million": Fraction(10**6),
-    "billion": Fraction(10**9),
-    "trillion": Fraction(10**12),
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "k": 10**3,
+    "lakh": 10**5,
+    "million": 10**6,
+    "crore": 10**7,
+    "billion": 10**9,
+    "bn": 10**9,
+    "trillion": 10**12,
+    "quadrillion": 10**15,
 }
 DEGREES = _words("degree degrees deg")
 POWERS = {"squared": 2, "cubed": 3}
@@ -79,10 +83,13 @@ LEAD_INS = _words("about approximately approx roughly exactly only just the opti
 LOADED = _words(
     """not no never none neither nor cannot isn t except excluding but unless if when otherwise wrong incorrect
     false impossible maybe perhaps possibly either than more less fewer least most over under above below
-    between beyond onward onwards upward upwards plus minus negative twice double triple half halves third
-    thirds fourths quarter fifths sixths sevenths eighths ninths tenth tenths hundredth hundredths
-    thousandth thousandths root factorial power divided multiplied reciprocal multiple multiples mod modulo
+    between beyond onward onwards upward upwards plus minus negative twice double triple half third
+    quarter tenth hundredth thousandth root factorial power divided multiplied reciprocal multiple multiples mod modulo
     base repeating recurring zero one two three four five six seven eight nine ten"""
+)
+
+FRACTION_WORD = (
+    "halves|thirds|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]+(?:teen|tie|dred|sand|lion))ths"
 )
 
 # A condition after an answer, such as "for all integers n", is made of these.
