@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cujspec.api.compile import compile_spec as compile_spec
     from cujspec.api.diff import diff as diff
     from cujspec.api.grader import grader as grader
+    from cujspec.api.init import init_from as init_from
     from cujspec.api.lock import lock_spec as lock_spec
     from cujspec.api.plan import plan as plan
     from cujspec.api.report import summarize_run as summarize_run
@@ -66,6 +67,7 @@ _EXPORTS = {
     "seal": "api.seal",
     "unseal": "api.seal",
     "scan": "api.scan",
+    "init_from": "api.init",
     "lock_spec": "api.lock",
     "Verdict": "verdict",
     "Diagnostic": "diagnostics",

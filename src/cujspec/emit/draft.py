@@ -18,6 +18,7 @@ _NAMED = {
     "amount": "{type: number, tolerance: {abs: 0}}   # exact: widen it if rounded answers are right",
     "mention": "{type: text, match: contains}",
 }
+_FRACTION = re.compile(r"-?[0-9]+/[1-9][0-9]*")
 _LETTER = re.compile(r"\(?[A-J]\)?")
 
 
@@ -135,6 +136,12 @@ def draft_of(log: Log) -> Draft:
     answers = [as_text(row["expected"]) for row in rows.values() if row["expected"]]
     # One answer says little: "A" may be a word, and "12" one of a set of answers in maths.
     lettered = all(map(_LETTER.fullmatch, answers))
+    if 2 * sum(look == "number" for look in looks.values()) > len(answers):
+        looks |= {
+            task_id: "number"
+            for task_id, row in rows.items()
+            if looks[task_id] == "text" and row["expected"][0].isdigit()
+        }
     maths = "math" in looks.values() or any(re.search(r"\\[a-z]|\w\^[\w{(-]", each) for each in answers)
     tasks = {
         task_id: DraftTask(row, _guesses(looks[task_id], questions[task_id], lettered=lettered, maths=maths))
@@ -162,6 +169,8 @@ def _row(task_id: str, question: Question) -> dict[str, Data]:
 
 
 def _look(row: Mapping[str, Data]) -> str | None:
+    if not row["choices"] and _FRACTION.fullmatch(row["expected"]):
+        return "number"
     found = inferred_format(Case(expected=row["expected"], choices=tuple(row["choices"])))
     return None if found is None else found.type
 

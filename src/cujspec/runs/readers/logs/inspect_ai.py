@@ -1,14 +1,12 @@
 """Inspect AI's logs: `.eval`, a zip with a member for each sample, and `.json`."""
 
-import sys
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from cujspec import limits
-from cujspec.data import Data, Numeral, as_text, from_json
+from cujspec.data import Data, Numeral, as_text
 from cujspec.errors import InputError
 from cujspec.graders.reading.transcript import assistant_texts
 from cujspec.runs.outputs import Failure
@@ -35,7 +33,7 @@ _INVALIDATED = Failure("machine", "invalidated", "the sample is marked as invali
 
 def contents(path: Path, opening: Opening) -> Contents | None:
     if path.suffix.lower() == ".eval":
-        return _described(_zipped_header(path), partial(_zipped_samples, path))
+        return _zipped(path)
     if opening.key in ("version", "status", "eval"):
         header = all_but(path, _SAMPLES)
         if isinstance(header.get("eval"), dict) and header["eval"].keys() >= {"task", "model"}:
@@ -43,47 +41,24 @@ def contents(path: Path, opening: Opening) -> Contents | None:
     return None
 
 
-@contextmanager
-def _archive(path: Path) -> Iterator[Data]:
-    if sys.version_info >= (3, 14):
-        import zipfile
+def _zipped(path: Path) -> Contents:
+    from cujspec.runs.readers.logs.archive import open_archive, read_member
 
-        from compression.zstd import ZstdError
-    else:
-        from backports.zstd import ZstdError, zipfile
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, NotImplementedError) as error:
-        mend = "copy it again, or wait for its run to end"
-        raise InputError(f"{path} is damaged, or is no .eval log ({error}): {mend}") from None
+    def samples() -> Iterator[Data]:
+        with open_archive(path) as archive:
+            # A sample that was run again is written again under its name, and the last one counts.
+            for name in dict.fromkeys(archive.namelist()):
+                if name.startswith("samples/") and name.endswith(".json"):
+                    yield read_member(archive, name)
 
-
-def _member(archive: Data, name: str) -> Data:
-    if archive.getinfo(name).file_size > limits.LOG_SAMPLE_BYTES:
-        most = limits.LOG_SAMPLE_BYTES // limits.MIB
-        raise InputError(f"{archive.filename}: {name} is over {most:,} MiB: save rows of `id` and `output`")
-    return from_json(archive.read(name).decode("utf-8"))
-
-
-def _zipped_header(path: Path) -> Data:
-    with _archive(path) as archive:
+    with open_archive(path) as archive:
+        names = archive.namelist()
+        if any(name.endswith("/skeleton.json") for name in names):
+            mend = "name the log that it was converted from"
+            raise InputError(f"{path} has its samples split into chunks, which are not read: {mend}")
         # The header is written last, so a run that was killed has only its journal.
-        return _member(
-            archive, "header.json" if "header.json" in archive.namelist() else "_journal/start.json"
-        )
-
-
-def _zipped_samples(path: Path) -> Iterator[Data]:
-    with _archive(path) as archive:
-        # A sample that was run again is written again under its name, and the last one counts.
-        for name in dict.fromkeys(archive.namelist()):
-            if name.startswith("samples/") and name.endswith(".json"):
-                sample = _member(archive, name)
-                if name.endswith("/sample.json") and "messages" not in sample:
-                    mend = "name the log that it was converted from"
-                    raise InputError(f"{path} has its samples split into chunks, which are not read: {mend}")
-                yield sample
+        header = read_member(archive, "header.json" if "header.json" in names else "_journal/start.json")
+    return _described(header, samples)
 
 
 def _described(header: Data, read: Callable[[], Iterator[Data]]) -> Contents:

@@ -1,0 +1,92 @@
+"""The log's own scores, through the tally, the reports, resuming and sealing."""
+
+import json
+from pathlib import Path
+
+from log_support import inspect_log, records, sample, scored, sums
+from support import cli, write, write_rows
+
+from cujspec.analysis.summary import summarize
+from cujspec.analysis.tally import Tally
+from cujspec.api.resume import resume
+from cujspec.runs.folder import open_run
+
+HOSTILE = "<script>x</script> | [a](b)\n\x1b[2J"
+
+
+def mixed_log():
+    return inspect_log(
+        [
+            sample(1, "Two.", {"value": "I", "reason": HOSTILE, "answer": HOSTILE}),
+            sample(2, "", "C"),
+            sample(3, "16", "C"),
+            sample(4, "18", "C"),
+            sample(5, "10", "C"),
+            sample(6, "11", "P"),
+        ],
+        ids=list(range(1, 8)),
+    )
+
+
+def reread():
+    run = open_run("run")
+    return run.suite, run.facts(), run.tally()
+
+
+def test_disagreements_are_grouped_by_reason_in_every_format():
+    data = scored(mixed_log(), sums(range(1, 7))).as_data()["log"]
+    assert (data["compared"], data["disagreed"], data["complete"]) == (6, 4, False)
+    kinds = [
+        (each["status"], each["reason"], each["log_status"], [one["id"] for one in each["examples"]])
+        for each in data["disagreements"]
+    ]
+    assert kinds == [
+        ("incorrect", None, "correct", ["3", "4"]),
+        ("correct", None, "incorrect", ["1"]),
+        ("incorrect", "no_response", "correct", ["2"]),
+    ]
+    assert summarize(*reread()).as_data()["log"] == data
+    for name in ("text", "markdown", "html"):
+        page = cli("report", "run", "--format", name).stdout
+        assert "cujspec disagrees on 4 of 6" in page
+        assert "incorrect (no_response)" in page
+        assert "it holds 6 of its run" in page
+        assert "\x1b" not in page
+        assert name == "text" or "<script>x" not in page
+
+
+def test_tallies_merge_to_the_same_comparison():
+    whole = scored(mixed_log(), sums(range(1, 7)))
+    run, merged = open_run("run"), Tally(whole.suite)
+    for record in reversed(list(run.records())):
+        part = Tally(whole.suite)
+        part.add(record)
+        merged.merge(json.loads(json.dumps(part.as_data())))
+    assert summarize(whole.suite, run.facts(), merged).log == whole.log
+    assert merged.as_data(texts=False)["log"] is None
+
+
+def test_resume_keeps_the_pick_and_the_scores():
+    scores = {"a": {"value": "C"}, "b": {"value": "I"}}
+    log = inspect_log([sample(n, str(2 * n), scores=scores) for n in (1, 2, 3)])
+    whole = scored(log, pick={"scorer": "b"})
+    # The first result's grader broke, and the others were never reached.
+    write_rows(Path("run/status.jsonl"), [records()["1", 1] | {"status": "error", "failure_mode": "broke"}])
+    assert resume("run").log == whole.log
+    assert whole.log.disagreed == 3
+
+
+def test_a_sealed_task_shows_only_the_logs_status():
+    env = {"CUJSPEC_KEY": cli("keygen").stdout.strip()}
+    write_rows(Path("t.jsonl"), [{"id": 1, "prompt": "Name it.", "expected": "zebrafish"}])
+    entry = "tasks: [{from: t.sealed, grader: text}]\nplan: {baseline: 0.5, mde: 0.2}"
+    write(Path("s.cuj.yaml"), f"cujspec: 1\nname: s\n{entry}\n")
+    own = {"value": "I", "reason": "not zebrafish", "answer": "zebrafish"}
+    log = inspect_log([sample(1, "zebrafish", own, target="zebrafish larva")])
+    for args in (("seal", "t.jsonl", "-o", "t.sealed"), ("lock", "s.cuj.yaml")):
+        assert cli(*args, env=env).returncode == 0
+    with_key = cli("score", "s.cuj.yaml", log, "-o", "run", "--format", "json", env=env).stdout
+    assert json.loads(with_key)["log"]["disagreed"] == 1
+    assert json.loads(cli("report", "run", "--format", "json").stdout)["log"] == json.loads(with_key)["log"]
+    kept = [path.read_bytes() for path in Path("run").rglob("*") if path.is_file()]
+    assert not any(b"zebrafish" in each for each in (with_key.encode(), *kept))
