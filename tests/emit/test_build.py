@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 from support import ROOT, cli, read_rows, write
 
 import cujspec
+from cujspec.emit.build import TARGETS
 
 SUPPORT = ROOT / "specs/support"
 
@@ -99,3 +101,30 @@ def test_a_build_replaces_only_what_a_build_wrote(build, tmp_path):
     with pytest.raises(cujspec.InputError, match="did not write"):
         cujspec.compile_spec(SUPPORT / "support.cuj.yaml", foreign)
     assert contents(foreign) == before
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_target_builds_the_same_bytes_and_shows_nothing_sealed(spec, tmp_path, target):
+    for name in ("one", "two"):
+        cujspec.compile_spec(spec, tmp_path / name, target=target)
+    built = contents(tmp_path / "one")
+    assert built == contents(tmp_path / "two")
+    everything = b"".join(built.values()).decode()
+    assert "Legs of a spider" in everything
+    secrets = ("Zanzibar", "7654321", "15308642", os.environ["CUJSPEC_KEY"])
+    assert [each for each in secrets if each in everything] == []
+
+
+def test_a_harness_is_refused_a_task_that_only_a_change_to_files_can_pass(tmp_path):
+    write(tmp_path / "work/notes.txt", "")
+    spec = write(
+        tmp_path / "s.cuj.yaml",
+        """
+        cujspec: 1
+        tasks:
+          - {id: sum, prompt: Add up, workspace: work, expected: 12, grader: {type: number, source: {file: out.txt}}}
+        """,
+    )
+    with pytest.raises(cujspec.CujspecError, match="only a change to the workspace was shown to pass sum"):
+        cujspec.compile_spec(spec, tmp_path / "build", target="reward")
+    assert not (tmp_path / "build").exists()

@@ -3,11 +3,13 @@
 from anyio import to_thread
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.log import transcript
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
 from cujspec.data import Data, as_plain, as_text
 from cujspec.emit.runtime import Build
+from cujspec.runs.readers.logs.inspect_ai import _output
 from cujspec.verdict import Verdict
 
 
@@ -32,20 +34,25 @@ def task_of(build: Build, scorer: Scorer, split: str, lane: str | None) -> Task:
 
 
 def scorer_of(build: Build) -> Scorer:
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
+        # `inspect score` hands over errored samples too, whose blank output is not the model's failure.
+        if any(event.event == "error" for event in transcript().events):
+            return None
         task_id, suite = str(state.sample_id), build.suite
         if task_id in suite.exclude:
             return Score.unscored(reason="excluded", explanation=suite.exclude[task_id])
         if task_id in suite.tasks and suite.tasks[task_id].grader is None:
             return Score.unscored(reason="excluded", explanation="the task has only judges")
         # In a thread, so that a grader that runs a program does not stall the other samples.
-        return _score(await to_thread.run_sync(build.grade_or_raise, task_id, _output(state)))
+        return _score(await to_thread.run_sync(build.grade_or_raise, task_id, _as_logged(state)))
 
     return score
 
 
-def _output(state: TaskState) -> Data:
-    return state.output.completion
+def _as_logged(state: TaskState) -> Data:
+    """The output as `cujspec score` will read it from the log, so that the two agree."""
+    messages = [message.model_dump(mode="json", exclude_none=True) for message in state.messages]
+    return _output(state.output.model_dump(mode="json", exclude_none=True), messages)
 
 
 def _score(verdict: Verdict) -> Score:

@@ -1,12 +1,18 @@
 """Finding how the grader takes an answer, and then trying the probes on it."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import product
 
+from cujspec.data import as_text
 from cujspec.errors import InputError
 from cujspec.graders.base import Unusable
+from cujspec.graders.case import Case
+from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS
 from cujspec.graders.probe import Probe
+from cujspec.graders.programs.foreign import ForeignGrader, inferred_format
 from cujspec.proof.audit.results import Audit, Try, by_probe
 from cujspec.proof.audit.samples import Sample
 from cujspec.proof.audit.subjects import Way
@@ -16,6 +22,7 @@ from cujspec.spec.model import Task
 
 # How graders commonly want an answer carried. None is a bare answer.
 FRAMES = (None, "\\boxed{{answer}}", "#### {answer}", "ANSWER: {answer}", "<answer>{answer}</answer>")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _TASKS_TO_FIT = 5
 _USUAL_FORMATS = {"number", "text"}
 
@@ -71,11 +78,32 @@ def _work(way: Way, frame: str | None, sample: Sample) -> tuple[Sample, Bench, l
     try:
         bench = Bench(grader, sample.task)
         bench.cache = None  # Nothing says which files someone else's grader reads.
-        return sample, bench, [*answer_probes(prober, sample.probed), *own_probes(prober, asked)]
+        probes = [*answer_probes(prober, sample.probed), *_wrong_numbers_in_list(prober, sample)]
+        return sample, bench, [*probes, *own_probes(prober, asked)]
     except Unusable as fault:
         place = f"task `{sample.task.id}`: " if fault.code.endswith("-expected") else ""
         mend = "correct it, or choose another --answer-format" if place else fault.mend
         raise InputError(f"{place}{fault.message}: {mend}") from None
+
+
+def _wrong_numbers_in_list(prober: ForeignGrader, sample: Sample) -> Iterator[Probe]:
+    """The near misses of each number among texts that must all be said.
+
+    `text` makes none for an item when another has digits, since it allows for "5" said as "five" or "5.0".
+    """
+    items = sample.probed.expected
+    if getattr(sample.answer_format, "match", None) != "contains_all" or sample.probed.aliases:
+        return
+    texts = [as_text(each) for each in items] if isinstance(items, list | tuple) else []
+    for index, item in enumerate(texts):
+        rest, alone = texts[:index] + texts[index + 1 :], Case(expected=item)
+        if not _NUMBER.fullmatch(item) or Decimal(item) in map(Decimal, _NUMBER.findall(" ".join(rest))):
+            continue
+        of_item = inferred_format(alone)
+        for probe in of_item.probes(alone) if of_item else ():
+            if probe.kind == "near_miss":
+                reply = prober.framed(BETWEEN_ITEMS.join((*rest, probe.output)))
+                yield probe._replace(output=reply, what=f"{probe.what} among the right items")
 
 
 def _run(work: Sequence[tuple[Sample, Bench, Probe]]) -> list[Try]:

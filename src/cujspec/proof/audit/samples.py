@@ -30,7 +30,7 @@ _OWN: tuple[tuple[str, str, Data], ...] = (
     ("number", "How many days has a week?", "7"),
     ("number", "How many metres are a kilometre and a quarter?", "1250"),
     ("number", "What is two minus five?", "-3"),
-    ("number", "Write three quarters as a decimal.", "0.75"),
+    ("number", "What is three divided by four?", "0.75"),
     ("text", "What is the capital of France?", "Paris"),
     ("text", "Which gas do plants take in to grow?", "carbon dioxide"),
     ("text", "What is the capital of Colombia?", "Bogotá"),
@@ -78,7 +78,9 @@ def samples_in(
             raise InputError("a spec names its own columns: leave out --map")
         for task in resolve_suite(path).tasks.values():
             if isinstance(task.grader, Format) and not is_blank(task.grader.own_case(task).expected):
-                plain = replace(task.grader.own_case(task), grader=None, workspace=None, root=Path())
+                case = task.grader.own_case(task)
+                keys = {key: getattr(case, key) for key in COLUMNS}
+                plain = Task(**keys, vars=case.vars, should_decline=case.should_decline)
                 yield Sample(plain, plain.expected, plain, answer_format or task.grader)
         return
     wanted = [*columns.values(), *(name for names in COLUMNS.values() for name in names)]

@@ -61,7 +61,7 @@ class InspectGrader(ForeignGrader):
         own = [glob.escape(os.path.relpath(file, folder)) for file in self.own_files(folder)]
         shared = {each.name: getattr(self, each.name) for each in fields(self)}
         settings = {name: shared.pop(name) for name in ("scorer", "args", "key")}
-        caller = PythonGrader(**shared | {"call": _BRIDGE, "depends": (*self.depends, *own)})
+        caller = replace(PythonGrader(**shared, call=_BRIDGE), depends=(*self.depends, *own))
         call = caller.bind(replace(case, vars=settings | {"metadata": case.vars}))
 
         def check(output: Data) -> Verdict:

@@ -81,7 +81,7 @@ async def _state(output: Any, task: Any, *, marks_choices: bool) -> TaskState:
         return state
 
     if marks_choices:  # `choice` reads no text: it trusts the marks that this solver leaves.
-        await multiple_choice(multiple_correct=len(expected) > 1)(state, already_answered)  # type: ignore[arg-type]
+        await multiple_choice(multiple_correct=len(expected) > 1)(state, already_answered)
     return state
 
 
@@ -92,7 +92,9 @@ def _verdict(name: str, score: object, key: str | None) -> Verdict:
         return machinery_error(
             "grader returned no score", f"`{name}` returned {reprlib.repr(score)}, not a Score"
         )
-    value = score.value[key] if isinstance(score.value, Mapping) and key in score.value else score.value
+    value: object = score.value
+    if isinstance(value, Mapping) and key in value:
+        value = value[key]
     credit, explanation = _credit(value), score.explanation or ""
     if credit is not None and math.isnan(credit):
         return Verdict("unscored", score.reason or SCORING_FAILED, score.answer, explanation)
