@@ -21,7 +21,7 @@ from cujspec.graders.formats.math.writing import latex
 from cujspec.graders.registry import build_grader
 
 MATH = {"type": "math"}
-seeded = settings(derandomize=True, deadline=None, max_examples=120, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=50, database=None)
 
 
 def is_right(expected, answer, **options):

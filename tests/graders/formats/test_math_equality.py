@@ -1,26 +1,36 @@
-"""What `math` takes as equal. Each row is an expected answer and then replies, parted by `¦`."""
+"""What `math` takes as equal."""
+
+import re
 
 import pytest
+from math_support import rows
 from scalar_support import failed_probes, grade
+from support import ROOT
 
 MATH = {"type": "math"}
 
 SAME = r"""
-\frac{1}{2} ¦ 0.5 ¦ .50 ¦ 1/2 ¦ \dfrac12 ¦ \tfrac{2}{4} ¦ ½ ¦ 2^{-1} ¦ {1 \over 2} ¦ 50\% ¦ \sin 30^\circ ¦ 1 \over 2
+\frac{1}{2} ¦ 0.5 ¦ .50 ¦ 1/2 ¦ \dfrac12 ¦ \tfrac{2}{4} ¦ ½ ¦ 2^{-1} ¦ {1 \over 2} ¦ 50\% ¦ \sin 30^\circ
+    ¦ 1 \over 2
 -\frac{3}{4} ¦ \frac{-3}{4} ¦ \frac{3}{-4} ¦ −0.75 ¦ -\left(\frac34\right) ¦ - 3 / 4
 \frac{7}{3} ¦ 2\frac{1}{3} ¦ 2 1/3 ¦ 2.\overline{3} ¦ 2.\dot{3} ¦ 2⅓ ¦ 7:3 ¦ 2\,\tfrac13
 -\frac{5}{2} ¦ -2\frac{1}{2} ¦ -2.5
-73 ¦ 073 ¦ 73.0 ¦ \textbf{73} ¦ \mathbf{073} ¦ n = 73 ¦ m+n=73 ¦ 70+3=73 ¦ \text{(B) } 73 ¦ 73\text{ ways} ¦ 73.
-12,\!600 ¦ 12600 ¦ 12,600 ¦ 12{,}600 ¦ 12\,600 ¦ 1.26 \times 10^4 ¦ 1.26e4 ¦ \$12,600.00 ¦ 12.6 \text{ thousand}
+73 ¦ 073 ¦ 73.0 ¦ \textbf{73} ¦ \mathbf{073} ¦ n = 73 ¦ m+n=73 ¦ 70+3=73 ¦ \text{(B) } 73 ¦ 73\text{ ways}
+    ¦ 73.
+12,\!600 ¦ 12600 ¦ 12,600 ¦ 12{,}600 ¦ 12\,600 ¦ 1.26 \times 10^4 ¦ 1.26e4 ¦ \$12,600.00
+    ¦ 12.6 \text{ thousand}
 3.2e-7 ¦ 3.2 \times 10^{-7} ¦ 0.00000032 ¦ 32 \cdot 10^{-8} ¦ 3.2 \times 10^{-7} \mathrm{~m} ¦ 3.2E-07
 4.5e33 ¦ 4.5 \times 10^{33} \text{ erg/s} ¦ 4.5\times10^{33}\,\mathrm{erg\,s^{-1}}
-9.8 ¦ 9.8 \, \text{m/s}^2 ¦ 9.8 \mathrm{~m} / \mathrm{s}^{2} ¦ 9.8\ \mathrm{m\,s^{-2}} ¦ g \approx 9.8 ¦ 9.8 m/s^2
+9.8 ¦ 9.8 \, \text{m/s}^2 ¦ 9.8 \mathrm{~m} / \mathrm{s}^{2} ¦ 9.8\ \mathrm{m\,s^{-2}} ¦ g \approx 9.8
+    ¦ 9.8 m/s^2
 41 ¦ 41 \,\Omega ¦ 41^\circ \text{C} ¦ 41 \text{ \AA} ¦ 41\,\mu\text{m} ¦ 41 \mathrm{~K} ¦ 41 \text{ km/h}
 9.8 \text{ m/s}^2 ¦ 9.8\ \mathrm{m\,s^{-2}} ¦ 9.8 \text{ meters per second squared} ¦ 9.8
 15 \text{ cm}^2 ¦ 15 ¦ 15 \text{ square centimeters} ¦ 15\,\mathrm{cm^2} ¦ 15 cm² ¦ 15 \text{ sq cm}
-60^\circ ¦ 60 ¦ 60° ¦ 60 \text{ degrees} ¦ \frac{\pi}{3} ¦ 60^{\circ} ¦ \angle ABC = 60^\circ ¦ m\angle A = 60^\circ
+60^\circ ¦ 60 ¦ 60° ¦ 60 \text{ degrees} ¦ \frac{\pi}{3} ¦ 60^{\circ} ¦ \angle ABC = 60^\circ
+    ¦ m\angle A = 60^\circ
 25\% ¦ 25 ¦ 0.25 ¦ \frac14 ¦ 25 \text{ percent}
-2\sqrt{3} ¦ \sqrt{12} ¦ 2\sqrt3 ¦ \frac{6}{\sqrt{3}} ¦ 2√3 ¦ 2*sqrt(3) ¦ 12^{1/2} ¦ 2\sqrt{3} \approx 3.46 ¦ \sqrt 3 \cdot 2
+2\sqrt{3} ¦ \sqrt{12} ¦ 2\sqrt3 ¦ \frac{6}{\sqrt{3}} ¦ 2√3 ¦ 2*sqrt(3) ¦ 12^{1/2} ¦ 2\sqrt{3} \approx 3.46
+    ¦ \sqrt 3 \cdot 2
 1+\sqrt{2} ¦ \sqrt{3+2\sqrt{2}} ¦ \frac{1}{\sqrt2-1} ¦ \tan\frac{3\pi}{8}
 -2 ¦ \sqrt[3]{-8} ¦ \log_2 \frac14 ¦ \lfloor -1.5 \rfloor ¦ 2i^2 ¦ 2e^{i\pi} ¦ -|-2|
 \frac{\pi}{4} ¦ \pi/4 ¦ \arctan 1 ¦ \tan^{-1}(1) ¦ 0.25\pi ¦ \frac14\pi ¦ 45^\circ ¦ pi/4
@@ -51,22 +61,29 @@ y = 2x + 3 ¦ 2x+3 ¦ 2x - y + 3 = 0 ¦ y - 3 = 2x ¦ f(x) = 3+2x ¦ y-5=2(x-1)
 \frac{x^2}{4} + y^2 = 1 ¦ x^2+4y^2=4 ¦ y^2 + \frac{x^2}{4} = 1
 y = \pm\frac{3}{4}x ¦ y = \frac34 x \text{ or } y = -\frac34 x ¦ 3x \pm 4y = 0
 f(n) = n + 1 ¦ f(x) = x+1 ¦ n+1 ¦ f(n) = n+1 \text{ for all } n \in \mathbb{N}
--1, 3 ¦ 3, -1 ¦ \{-1, 3\} ¦ x = 3 \text{ or } x = -1 ¦ x_1 = -1, x_2 = 3 ¦ 1 \pm 2 ¦ -1 \text{ and } 3 ¦ x \in \{3,-1\} ¦ x = -1, 3
+-1, 3 ¦ 3, -1 ¦ \{-1, 3\} ¦ x = 3 \text{ or } x = -1 ¦ x_1 = -1, x_2 = 3 ¦ 1 \pm 2 ¦ -1 \text{ and } 3
+    ¦ x \in \{3,-1\} ¦ x = -1, 3
 \frac{1 \pm \sqrt5}{2} ¦ \frac{1+\sqrt5}{2}, \frac{1-\sqrt5}{2} ¦ \frac12 \pm \frac{\sqrt5}{2}
 \{1, 2, 3\} ¦ \{3,2,1\} ¦ 1,2,3 ¦ A = \{1,2,3\} ¦ \left\{ 2, 1, 3 \right\} ¦ \{1,2\} \cup \{3\}
-(1, -2) ¦ \left(1,-2\right) ¦ (1.0, -\frac42) ¦ x = 1, y = -2 ¦ y = -2, x = 1 ¦ (x, y) = (1, -2) ¦ P(1,-2) ¦ \langle 1, -2\rangle
-(1,2), (3,4) ¦ (3,4), (1,2) ¦ \{(1,2),(3,4)\} ¦ (x,y) = (1,2) \text{ or } (3,4) ¦ (x,y) \in \{(1,2),(3,4)\} ¦ (a,b)=(1,2),(3,4)
+(1, -2) ¦ \left(1,-2\right) ¦ (1.0, -\frac42) ¦ x = 1, y = -2 ¦ y = -2, x = 1 ¦ (x, y) = (1, -2) ¦ P(1,-2)
+    ¦ \langle 1, -2\rangle
+(1,2), (3,4) ¦ (3,4), (1,2) ¦ \{(1,2),(3,4)\} ¦ (x,y) = (1,2) \text{ or } (3,4) ¦ (x,y) \in \{(1,2),(3,4)\}
+    ¦ (a,b)=(1,2),(3,4)
 a = 2, b = 3 ¦ b = 3, a = 2 ¦ (2, 3) ¦ 2, 3 ¦ \begin{cases} a = 2 \\ b = 3 \end{cases}
-[-2, 5) ¦ -2 \le x < 5 ¦ x \in [-2,5) ¦ 5 > x \geq -2 ¦ \{x \mid -2 \leqslant x < 5\} ¦ x \ge -2 \text{ and } x < 5
-(-\infty, 1) \cup (3, \infty) ¦ x < 1 \text{ or } x > 3 ¦ (3,+\infty)\cup(-\infty,1) ¦ \mathbb{R} \setminus [1,3] ¦ (-oo, 1) U (3, oo)
+[-2, 5) ¦ -2 \le x < 5 ¦ x \in [-2,5) ¦ 5 > x \geq -2 ¦ \{x \mid -2 \leqslant x < 5\}
+    ¦ x \ge -2 \text{ and } x < 5
+(-\infty, 1) \cup (3, \infty) ¦ x < 1 \text{ or } x > 3 ¦ (3,+\infty)\cup(-\infty,1)
+    ¦ \mathbb{R} \setminus [1,3] ¦ (-oo, 1) U (3, oo)
 x \neq 2 ¦ (-\infty,2)\cup(2,\infty) ¦ \mathbb{R}\setminus\{2\} ¦ \{x \in \mathbb{R} : x \ne 2\}
 a \geq \frac{1}{e} ¦ [e^{-1}, +\infty) ¦ \frac1e \le a
 (-\infty, \infty) ¦ \mathbb{R} ¦ \text{all real numbers} ¦ x \in \mathbb{R}
 \emptyset ¦ \varnothing ¦ \{\} ¦ \text{no solution} ¦ \text{No real solutions}
 \infty ¦ +\infty ¦ \text{infinity} ¦ ∞
 b < a < c ¦ c > a > b
-\begin{pmatrix} 1 & 2 \\ 3 & 1/2 \end{pmatrix} ¦ \begin{bmatrix}1&2\\3&0.5\end{bmatrix} ¦ [[1,2],[3,0.5]] ¦ \frac12\begin{pmatrix}2&4\\6&1\end{pmatrix} ¦ \left[\begin{array}{cc}1&2\\3&\frac12\end{array}\right]
-\begin{pmatrix} 1 \\ -2 \\ 3 \end{pmatrix} ¦ (1,-2,3) ¦ (1,-2,3)^T ¦ \langle 1,-2,3 \rangle ¦ \mathbf{v} = \begin{bmatrix}1\\-2\\3\end{bmatrix} ¦ -\begin{pmatrix}-1\\2\\-3\end{pmatrix}
+\begin{pmatrix} 1 & 2 \\ 3 & 1/2 \end{pmatrix} ¦ \begin{bmatrix}1&2\\3&0.5\end{bmatrix} ¦ [[1,2],[3,0.5]]
+    ¦ \frac12\begin{pmatrix}2&4\\6&1\end{pmatrix} ¦ \left[\begin{array}{cc}1&2\\3&\frac12\end{array}\right]
+\begin{pmatrix} 1 \\ -2 \\ 3 \end{pmatrix} ¦ (1,-2,3) ¦ (1,-2,3)^T ¦ \langle 1,-2,3 \rangle
+    ¦ \mathbf{v} = \begin{bmatrix}1\\-2\\3\end{bmatrix} ¦ -\begin{pmatrix}-1\\2\\-3\end{pmatrix}
 3:4 ¦ 3 : 4 ¦ \frac34 ¦ 6:8
 \text{(C)} ¦ C ¦ (C) ¦ \textbf{(C)} ¦ \text{C} ¦ \text{(C) } 12 ¦ \text{Option C}
 \text{ellipse} ¦ Ellipse ¦ \text{an ellipse} ¦ \textbf{ellipse}
@@ -76,24 +93,38 @@ b < a < c ¦ c > a > b
 4:30 \text{ p.m.} ¦ 4:30 PM ¦ 4\!:\!30\text{ pm} ¦ \text{4:30 p.m.}
 x \equiv 3 \pmod 7 ¦ 3 \pmod{7} ¦ x \equiv 10 \pmod 7
 \frac{\pi}{2} + k\pi, k \in \mathbb{Z} ¦ x = n\pi + \frac{\pi}{2}, n \in \mathbb{Z} ¦ \frac{(2k+1)\pi}{2}
-3 ¦ \text{three} ¦ 3\text{rd} ¦ \sqrt9 ¦ \lim_{x \to 0} f(x) = 3 ¦ k_{\max} = 3 ¦ |AB| = 3 ¦ P(X=1) = 3 ¦ \text{Area} = 3
+3 ¦ \text{three} ¦ 3\text{rd} ¦ \sqrt9 ¦ \lim_{x \to 0} f(x) = 3 ¦ k_{\max} = 3 ¦ |AB| = 3 ¦ P(X=1) = 3
+    ¦ \text{Area} = 3
+$f(x)=x$,$f(x)=-x$ ¦ f(x) = \pm x ¦ f(x) = x \text{ for all } x \text{ or } f(x) = -x \text{ for all } x
+k \geq 4 ¦ \text{all integers } k \ge 4 ¦ [4,\infty) ¦ k \ge 4, k \in \mathbb{N}
+y=C_{1} e^{x}+C_{2} e^{-x} ¦ y = c_1e^x+c_2e^{-x} ¦ C_2e^{-x}+C_1e^x
+e^{x} \sin x ¦ \sin x \, e^x ¦ \sin(x)e^x
+\frac{3}{8} ¦ \frac{3}{8}\ (= 0.375) ¦ 0.375 \text{ or } \frac38
+x = k\pi ¦ n\pi
+ax + by ¦ by + ax
 \frac{1}{2}. ¦ 0.5
 (-1, \sqrt{3}.] ¦ (-1, \sqrt3]
 """
 
 DIFFERENT = r"""
-\frac{1}{3} ¦ 0.33 ¦ 0.333333333333333333333333 ¦ -\frac13 ¦ 3 ¦ 1, 3 ¦ 33\% ¦ (1,3) ¦ \frac13 x ¦ \frac13 \pi ¦ \pm\frac13
+\frac{1}{3} ¦ 0.33 ¦ 0.333333333333333333333333 ¦ -\frac13 ¦ 3 ¦ 1, 3 ¦ 33\% ¦ (1,3) ¦ \frac13 x
+    ¦ \frac13 \pi ¦ \pm\frac13
 \frac{1}{3^{60}} ¦ \frac{1}{3^{61}} ¦ 0
 0.0000001 ¦ 0.0000004 ¦ 0
 \pi ¦ 3.14 ¦ \frac{22}{7} ¦ 3.14159265358979323846264338327950288 ¦ \pi + 10^{-300} ¦ 180 ¦ \pi + e^{-500}
 \sqrt{2} ¦ 1.41421356237 ¦ \pm\sqrt2 ¦ \sqrt[3]{2} ¦ \sqrt{-2} ¦ 2 ¦ \sqrt{2}i
-1 ¦ \tanh(500) ¦ \cos(10^{-40}) ¦ 0.999 ¦ \frac00 ¦ \infty^0 ¦ 1^\infty ¦ \frac{\infty}{\infty} ¦ x = x + 1 ¦ \sin^2 x ¦ i ¦ l
+1 ¦ \tanh(500) ¦ \cos(10^{-40}) ¦ 0.999 ¦ \frac00 ¦ \infty^0 ¦ 1^\infty ¦ \frac{\infty}{\infty} ¦ x = x + 1
+    ¦ \sin^2 x ¦ i ¦ l
 0 ¦ \emptyset ¦ \text{no solution} ¦ x^2 - 1 = 0 ¦ e^{-1000} ¦ \sin(10^{-90}) ¦ \frac{1}{0} ¦ O ¦ \text{none}
-5 ¦ -5 ¦ 5! ¦ 5^2 ¦ 5x ¦ 5i ¦ 5\pi ¦ x > 5 ¦ x \ne 5 ¦ x \le 5 ¦ 5, 6 ¦ 5 \text{ or } 6 ¦ 4 = 5 ¦ \text{not } 5 ¦ 5 \text{ million} ¦ (5, 5) ¦ [5, 6]
-5 ¦ \text{at least } 5 ¦ 5 \text{ or more} ¦ 5 \pm 1 ¦ 5 \pmod 7 ¦ 5_{7} + 1 ¦ 5 \text{ squared} ¦ 5 \text{ and a half} ¦ 5k ¦ 5\text{ thirds}
+5 ¦ -5 ¦ 5! ¦ 5^2 ¦ 5x ¦ 5i ¦ 5\pi ¦ x > 5 ¦ x \ne 5 ¦ x \le 5 ¦ 5, 6 ¦ 5 \text{ or } 6 ¦ 4 = 5
+    ¦ \text{not } 5 ¦ 5 \text{ million} ¦ (5, 5) ¦ [5, 6]
+5 ¦ \text{at least } 5 ¦ 5 \text{ or more} ¦ 5 \pm 1 ¦ 5 \pmod 7 ¦ 5_{7} + 1 ¦ 5 \text{ squared}
+    ¦ 5 \text{ and a half} ¦ 5k ¦ 5\text{ thirds}
 5 ¦ 5 \text{ if } n \text{ is odd} ¦ 5, \ldots ¦ 5 \text{ times } x ¦ 5\,\text{i} ¦ 5\mathrm{e}
-5 ¦ 5 \text{ pi} ¦ 5 \text{ is wrong} ¦ 5 \text{ sevenths} ¦ 5 \text{ for } n > 3 \text{ only} ¦ 5 \text{ lakh} ¦ 5\text{ ft } 3\text{ in} ¦ \cancel{5} ¦ 5\text{ fifteenths}
-5 ¦ 5 \text{ (or 6)} ¦ 5 \text{ to } 6 ¦ 5.\overline{1} ¦ 5^\circ 30' ¦ 5 \quad 6 ¦ 5 \\ 6 ¦ \text{minus } 5 ¦ \text{half of } 5 ¦ 5 \text{ crore} ¦ 5abc ¦ 5 \text{ bn}
+5 ¦ 5 \text{ pi} ¦ 5 \text{ is wrong} ¦ 5 \text{ sevenths} ¦ 5 \text{ for } n > 3 \text{ only}
+    ¦ 5 \text{ lakh} ¦ 5\text{ ft } 3\text{ in} ¦ \cancel{5} ¦ 5\text{ fifteenths}
+5 ¦ 5 \text{ (or 6)} ¦ 5 \text{ to } 6 ¦ 5.\overline{1} ¦ 5^\circ 30' ¦ 5 \quad 6 ¦ 5 \\ 6
+    ¦ \text{minus } 5 ¦ \text{half of } 5 ¦ 5 \text{ crore} ¦ 5abc ¦ 5 \text{ bn}
 12 ¦ 1 2 ¦ 1,2 ¦ 1.2 ¦ 1_2 ¦ 1^2 ¦ 21 ¦ 12_{3}+0
 100 ¦ 1,00 ¦ 100\%\% ¦ 10^{20} ¦ 100\text{k}
 123456 ¦ 123, 456 ¦ (123,456) ¦ 123.456
@@ -135,17 +166,24 @@ y = x ¦ y = -x ¦ y^2 = x^2 ¦ y = |x|
 1, 2 ¦ 1 ¦ 1, 2, 3 ¦ 1, 1 ¦ 12 ¦ 1.2 ¦ [1, 2] ¦ 1 \le x \le 2 ¦ 1, -2 ¦ 1 < x < 2
 1, 1, 2 ¦ 1, 2, 2 ¦ 1, 2
 \{1, 2\} ¦ (1,2) ¦ [1,2] ¦ \{1\} ¦ \{\{1,2\}\} ¦ \{1,2,3\}
-(1, 2) ¦ (2, 1) ¦ [1, 2] ¦ (1, 2] ¦ \{1, 2\} ¦ (1,2,0) ¦ x = 2, y = 1 ¦ 1 \text{ or } 2 ¦ (y, x) = (1, 2), (3, 4) ¦ (\pm 1, 2)
+(1, 2) ¦ (2, 1) ¦ [1, 2] ¦ (1, 2] ¦ \{1, 2\} ¦ (1,2,0) ¦ x = 2, y = 1 ¦ 1 \text{ or } 2
+    ¦ (y, x) = (1, 2), (3, 4) ¦ (\pm 1, 2)
 (1,2), (3,4) ¦ (1,4), (3,2) ¦ (2,1), (4,3) ¦ (1,2) ¦ 1,2,3,4
-a = 2, b = 3 ¦ a = 3, b = 2 ¦ (3, 2) ¦ 3, 2 ¦ a = 2 ¦ \{3, 2\} ¦ a = 2 \text{ or } b = 3 ¦ a = 3, 2 ¦ 2 \text{ or } 3
-[0, 1) ¦ [0,1] ¦ (0,1) ¦ (0,1] ¦ 0 < x < 1 ¦ x \ge 0 \text{ or } x < 1 ¦ x < 1 ¦ 0, 1 ¦ [1, 0) ¦ 0 \le x < 1, x \in \mathbb{Z}
-x > 2 ¦ x \ge 2 ¦ x < 2 ¦ 2 ¦ y > 2 ¦ x = 2 ¦ [2, \infty) ¦ x^2 > 4 ¦ \{x \in \mathbb{Z} \mid x > 2\} ¦ \{y \mid x > 2\}
-(-\infty, 1) \cup (3, \infty) ¦ (1,3) ¦ (-\infty,1] \cup [3,\infty) ¦ (-\infty,1)\cap(3,\infty) ¦ x < 1 ¦ 3 < x < 1
+a = 2, b = 3 ¦ a = 3, b = 2 ¦ (3, 2) ¦ 3, 2 ¦ a = 2 ¦ \{3, 2\} ¦ a = 2 \text{ or } b = 3 ¦ a = 3, 2
+    ¦ 2 \text{ or } 3
+[0, 1) ¦ [0,1] ¦ (0,1) ¦ (0,1] ¦ 0 < x < 1 ¦ x \ge 0 \text{ or } x < 1 ¦ x < 1 ¦ 0, 1 ¦ [1, 0)
+    ¦ 0 \le x < 1, x \in \mathbb{Z}
+x > 2 ¦ x \ge 2 ¦ x < 2 ¦ 2 ¦ y > 2 ¦ x = 2 ¦ [2, \infty) ¦ x^2 > 4 ¦ \{x \in \mathbb{Z} \mid x > 2\}
+    ¦ \{y \mid x > 2\}
+(-\infty, 1) \cup (3, \infty) ¦ (1,3) ¦ (-\infty,1] \cup [3,\infty) ¦ (-\infty,1)\cap(3,\infty) ¦ x < 1
+    ¦ 3 < x < 1
 (0, \infty) ¦ x > 0 \text{ or } x > 1 ¦ \mathbb{R} ¦ \mathbb{Z}^+ ¦ \mathbb{N}
 \mathbb{R} ¦ \mathbb{Z} ¦ \mathbb{R}^+ ¦ \mathbb{R}^2
 \infty ¦ -\infty ¦ 10^{100} ¦ \frac10 ¦ \infty - \infty
 b < a < c ¦ a < b < c ¦ b \le a < c ¦ b > a > c
-\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} ¦ \begin{pmatrix}1&3\\2&4\end{pmatrix} ¦ (1,2,3,4) ¦ \begin{vmatrix}1&2\\3&4\end{vmatrix} ¦ 2\begin{pmatrix}1&2\\3&4\end{pmatrix} ¦ \left|\begin{array}{cc}1&2\\3&4\end{array}\right|
+\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} ¦ \begin{pmatrix}1&3\\2&4\end{pmatrix} ¦ (1,2,3,4)
+    ¦ \begin{vmatrix}1&2\\3&4\end{vmatrix} ¦ 2\begin{pmatrix}1&2\\3&4\end{pmatrix}
+    ¦ \left|\begin{array}{cc}1&2\\3&4\end{array}\right|
 \begin{pmatrix} 1 \\ 2 \end{pmatrix} ¦ \begin{pmatrix} 1 & 2 \end{pmatrix} ¦ (2, 1) ¦ \binom{2}{1}
 3:4 ¦ 4:3 ¦ 3:4:5 ¦ 3, 4
 4:30 ¦ 2:15 ¦ 4:03
@@ -158,12 +196,15 @@ ABC ¦ CBA ¦ ACB
 1011_2 ¦ 1011_3 ¦ 1101_2 ¦ 11
 3 \pmod 7 ¦ 3 \pmod 8 ¦ 4 \pmod 7
 2k\pi, k \in \mathbb{Z} ¦ k\pi, k \in \mathbb{Z} ¦ 2k\pi, k \in \mathbb{N} ¦ 2\pi ¦ 2k\pi, k \in \mathbb{R}
+x \le 3 ¦ x \le 3 \text{ for } x > 0 ¦ \text{all positive } x \le 3 ¦ \text{all even } x \le 3 ¦ |x| \le 3
+[4, \infty) ¦ \text{all integers } k \ge 4
+f(x) = x^2 ¦ f(x) = x^2 + c ¦ f(y) = x^2 ¦ f'(x) = x^2 ¦ f(2) = x^2
+y = x^2 ¦ \frac{dy}{dx} = x^2 ¦ x = y^2
+k\pi ¦ 2n\pi ¦ x\pi
+2n ¦ 2k
+7 ¦ 7 \text{ tens} ¦ 7 \text{ remainder } 2 ¦ 7\ (= 8) ¦ x = 7, y = 2
 n \ge 2 ¦ n \ge 2, n \text{ even} ¦ n \ge 2 \text{ for even } n
 """
-
-
-def rows(table):
-    return [[cell.strip() for cell in line.split("¦")] for line in table.strip().splitlines()]
 
 
 def accepted(expected, replies):
@@ -183,3 +224,14 @@ def test_a_different_answer(row):
 def test_every_expected_answer_passes_its_own_probes():
     expected = {row[0] for row in rows(SAME) + rows(DIFFERENT)}
     assert {each: failed for each in sorted(expected) if (failed := failed_probes(MATH, each))} == {}
+
+
+def test_the_table_in_the_manual_holds():
+    page = (ROOT / "docs" / "graders" / "math.md").read_text(encoding="utf-8")
+    lines = page.partition("## What is equal")[2].partition("\n## ")[0].splitlines()
+    table = [
+        [re.findall("`(.+?)`", cell) for cell in line.split(" | ")[1:]] for line in lines if "| `" in line
+    ]
+    assert table
+    for (expected,), equal, different in table:
+        assert accepted(expected, equal + different) == equal

@@ -52,10 +52,12 @@ def same_answer(got: Answer, want: Answer, arithmetic: Arithmetic) -> bool:
 def _free_constant(got: Node, want: Node) -> dict[str, Node]:
     """The reply's name for a constant that is the writer's to name, as in `+ C` and `kπ`, and the expected name."""
     mine, theirs = (variables(unlabelled(a)) - variables(b) for a, b in ((got, want), (want, got)))
-    if len(mine) != 1 or len(theirs) != 1 or unlabelled(want).op == "symbol":
+    if len(mine) != len(theirs) or unlabelled(want).op == "symbol":
         return {}
-    is_free = mine | theirs == {"c", "C"} or (mine | theirs <= {"k", "m", "n"} and symbol("pi") in walk(want))
-    return {mine.pop(): symbol(theirs.pop())} if is_free else {}
+    if all(name.partition("_")[0] in ("c", "C") and name.swapcase() in theirs for name in mine):
+        return {name: symbol(name.swapcase()) for name in mine}
+    counts_turns = len(mine) == 1 and mine | theirs <= {"k", "m", "n"} and symbol("pi") in walk(want)
+    return {mine.pop(): symbol(theirs.pop())} if counts_turns else {}
 
 
 class Comparison:
@@ -172,8 +174,8 @@ class Comparison:
         elif (
             _limits(want_says)
             or any(word.isalpha() for word in _limits(got_says))
-            or _thins_out(got, want)
-            or _thins_out(want, got)
+            or _narrows(got, want)
+            or _narrows(want, got)
         ):
             return False
         got, want = _inside(got, "given"), _inside(want, "given")
@@ -237,12 +239,20 @@ def _limits(says: tuple[str, ...]) -> list[str]:
     return [word for word in says if word not in _DOMAINS]
 
 
-def _thins_out(given: Node, interval: Node) -> bool:
-    """Whether a condition keeps only some points of an interval, as in `0 < x < 5, x ∈ Z`."""
-    if given.op != "given" or interval.op not in ("tuple", "union") or not looks_like_region(given.args[0]):
+def _narrows(given: Node, other: Node) -> bool:
+    """Whether a condition keeps only a part of an inequality's solutions, as in `x < 5 for x > 0`."""
+    if given.op != "given" or not looks_like_region(given.args[0]):
         return False
     says, letters = given.tag
-    return bool(set(says) & set("ZNQ")) and not letters <= variables(interval)
+    if letters and not letters & variables(given.args[0]):
+        return False
+    if _limits(says):
+        return True
+    if set(says) & set(
+        "ZNQ"
+    ):  # An inequality may leave that to the question, but an interval holds every real.
+        return other.op in ("tuple", "union") and not letters <= variables(other)
+    return "+" in says
 
 
 def _sign_inside(node: Node) -> Node:

@@ -51,6 +51,8 @@ def same_relation(got: Node, want: Node, same: Same, arithmetic: Arithmetic) -> 
     if mine and theirs and _names_agree(mine, theirs):
         value = got.args[-1]
         if mine.op == theirs.op == "apply" and all(map(is_variable, mine.args + theirs.args)):
+            if (variables(theirs) - variables(mine)) & variables(value):
+                return False  # In `f(y) = x`, x is not the argument.
             value = renamed(value, {a.tag: b for a, b in zip(mine.args, theirs.args, strict=True)})
         return any(same(value, side) for side in want.args[1:] if side is want.args[-1] or is_constant(side))
     if theirs and not variables(want.args[-1]):

@@ -240,7 +240,7 @@ class ExpressionParser(Cursor):
             args = self.arguments()
         else:
             factors = [self.factor()]
-            while self.starts_factor() and self.peek().kind != "function" and not self.sees("("):
+            while self.continues_argument():
                 factors.append(self.factor())
             args = (mul(*factors),)
         if name == "log" and len(args) == 2 and base is None:
@@ -254,6 +254,11 @@ class ExpressionParser(Cursor):
         else:
             node = call("ln" if name == "log" else name, *args)
         return node if exponent is None else power(node, exponent)
+
+    def continues_argument(self) -> bool:
+        """With no brackets, `\\sin 2x` takes both factors, and `\\sin x \\cos x` and `\\sin x e^x` one."""
+        starts_anew = self.peek().kind == "function" or self.sees("(") or self.sees("e", "^")
+        return self.starts_factor() and not starts_anew
 
     def series(self, op: str) -> Node:
         self.expect("_")

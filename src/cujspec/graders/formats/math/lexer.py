@@ -49,6 +49,7 @@ _REWRITES = [
         (r"\\[dt]?frac\{d ?([a-z])\}\{d ?[a-z]\}(?=\s*+=)", r"\1'"),
         (r"\bm\s?(?=\\angle|∠)", ""),
         (r"(?<=[\d}])\.(?= ?[\])])", ""),
+        (r"\(=([^()]*+)\)\s*+$", r"=\1"),
         (r"\bDNE\b", "does not exist"),
         (r"(?<=[\d}]) m/s\b", r" \\text{m/s}"),
         (r"\\mu ?\\(?:text|mathrm)\{[ ~]?m\}|[μµ]m\b", r"\\text{um}"),

@@ -5,7 +5,7 @@ from itertools import product
 from cujspec import limits
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.expressions import ExpressionParser
-from cujspec.graders.formats.math.lexer import END
+from cujspec.graders.formats.math.lexer import END, Token
 from cujspec.graders.formats.math.tree import (
     Node,
     Unreadable,
@@ -26,6 +26,7 @@ _SYSTEMS = ("cases", "aligned", "align", "gathered")
 
 class AnswerParser(ExpressionParser):
     def answer(self) -> Node:
+        self.condition_last()
         items, joiner = self.items()
         node = items[0] if len(items) == 1 else Node("list", items, joiner)
         if self.starts_condition():
@@ -34,6 +35,16 @@ class AnswerParser(ExpressionParser):
             raise Unreadable(f"`{self.peek().text}` is out of place")
         return node
 
+    def condition_last(self) -> None:
+        """Reword "all integers n > 3" as "n > 3 for all integers n"."""
+        if self.peek().text.lower() != "all":
+            return
+        end = 1
+        while self.peek(end).text in known.CONDITION_WORDS or self.peek(end).text == "numbers":
+            end += 1
+        if self.peek(end).kind == "letter" and self.peek(end + 1).text in _RELATIONS:
+            self.tokens = [*self.tokens[end:], Token("word", "for"), *self.tokens[: end + 1]]
+
     def items(self, *, in_tuple: bool = False) -> tuple[tuple[Node, ...], str]:
         """Items and the weakest thing that joins them. Outside a tuple, each `±` makes two."""
         items: list[Node] = []
@@ -41,6 +52,8 @@ class AnswerParser(ExpressionParser):
         while True:
             item = self.item()
             items += [item] if in_tuple else _spelt_out(item)
+            if self.sees("for", "all") and self.peek(2).kind == "letter" and self.peek(3).kind == "joiner":
+                self.at += 3
             if self.starts_condition():
                 break
             parted = self.skip(",") or self.skip(";")

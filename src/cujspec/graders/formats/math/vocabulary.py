@@ -84,8 +84,8 @@ LOADED = _words(
     """not no never none neither nor cannot isn t except excluding but unless if when otherwise wrong incorrect
     false impossible maybe perhaps possibly either than more less fewer least most over under above below
     between beyond onward onwards upward upwards plus minus negative twice double triple half third
-    quarter tenth hundredth thousandth root factorial power divided multiplied reciprocal multiple multiples mod modulo
-    base repeating recurring zero one two three four five six seven eight nine ten"""
+    quarter tens tenth hundredth thousandth root factorial power divided multiplied reciprocal multiple
+    multiples mod modulo base repeating recurring zero one two three four five six seven eight nine ten"""
 )
 
 FRACTION_WORD = (
