@@ -156,3 +156,19 @@ def test_the_inspect_command_runs_the_task(module, tmp_path):
         {"right": ("correct", None)},
         module["HASH"],
     )
+
+
+def test_the_scorer_in_another_task_skips_the_excluded_and_shows_no_sealed_answer(module):
+    from inspect_ai import Task
+    from inspect_ai.dataset import Sample
+
+    replies = {"gone": ["1"], "secret": ["3"], "stranger": ["1"], 7: ["six"]}
+    samples = [Sample(id=each, input=f"Task {each}", target="not read") for each in replies]
+    log = evaluate(Task(dataset=samples, scorer=module["cujspec"]()), replies)
+    assert verdicts(log) == {
+        "gone": ("unscored", "excluded"),
+        "secret": ("incorrect", None),
+        "stranger": ("error", None),
+        7: ("correct", None),
+    }
+    assert "15308642" not in log.model_dump_json()

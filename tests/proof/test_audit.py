@@ -3,10 +3,12 @@ import re
 import sys
 
 import pytest
+from click.testing import CliRunner
 from inspect_support import needs_inspect
-from support import SHARED, cli, needs_shared, read_rows, write, write_rows
+from support import SHARED, needs_shared, read_rows, write, write_rows
 
 from cujspec import InputError, audit
+from cujspec.cli import main
 
 GRADERS = r"""
 import re
@@ -26,6 +28,8 @@ def chatty(output, expected): return "yes"
 def swapped(gold, pred): return gold in pred
 def unnamed(a, b, /): return b in a
 def backwards(a, b, needed): return a in b
+def wrapped(*args, **kwargs): return substring(*args, **kwargs)
+def blind(output): return True
 def by_answer(answer, gold): return gold in answer
 def any_of(prediction, references): return any(each in prediction for each in references if len(each) > 1)
 def by_column(response, answer): return answer in response
@@ -47,6 +51,10 @@ def _folder(tmp_path, monkeypatch):
     write(tmp_path / "pack/main.py", "from .rule import holds\ndef grade(pred, ref): return holds(ref, pred)")
     write(tmp_path / "t.csv", "question,answer\nSix times seven?,42\n")
     monkeypatch.chdir(tmp_path)
+
+
+def run_audit(*args):
+    return CliRunner().invoke(main, ["audit", *args])
 
 
 def examples(found, probe):
@@ -72,6 +80,7 @@ def examples(found, probe):
             )
         ),
         ("g.py:backwards(expected, output, needed=None)", {}),
+        ("g.py:wrapped", {}),
         ("g.py:halves", {"threshold": 0.5}),
         ("pack/main.py:grade", {}),
         ("pack.main:grade", {}),
@@ -85,10 +94,9 @@ def test_common_signatures_are_called_the_right_way_round(grader, options):
 
 def test_exit_statuses_and_json():
     done = {
-        name: cli("audit", f"g.py:{name}", "--format", "json")
-        for name in ("sound", "substring", "never", "no")
+        name: run_audit(f"g.py:{name}", "--format", "json") for name in ("sound", "substring", "never", "no")
     }
-    assert {name: each.returncode for name, each in done.items()} == {
+    assert {name: each.exit_code for name, each in done.items()} == {
         "sound": 0,
         "substring": 1,
         "never": 3,
@@ -105,15 +113,15 @@ def test_a_crash_or_a_shrug_is_not_counted_as_a_rejection():
     for name in ("fragile", "shrugs"):
         empty = next(each for each in audit(f"g.py:{name}", "t.csv").probes if each.probe == "empty")
         assert (empty.tried, empty.fooled, empty.broke) == (2, 0, 2)
-    done = cli("audit", "g.py:chatty", "t.csv")
-    assert (done.returncode, "it returned 'yes', which is no bool" in done.stdout) == (3, True)
+    done = run_audit("g.py:chatty", "t.csv")
+    assert (done.exit_code, "it returned 'yes', which is no bool" in done.stdout) == (3, True)
 
 
 def test_a_task_whose_right_answer_fails_is_a_fault_and_is_not_probed(tmp_path):
     rows = [{"n": "a", "q": "Why 42?", "want": "42"}, {"n": "b", "q": "Where?", "want": "Rome"}]
     write_rows(tmp_path / "t.jsonl", rows)
-    done = cli("audit", "g.py:sound", "t.jsonl", "--map", "id=n,prompt=q,expected=want", "--waive", "hedge")
-    assert done.returncode == 1
+    done = run_audit("g.py:sound", "t.jsonl", "--map", "id=n,prompt=q,expected=want", "--waive", "hedge")
+    assert done.exit_code == 1
     assert re.findall(r"^(\w+)\n.*\n    1 task: (\w)", done.stdout, re.MULTILINE) == [
         ("gold", "b"),
         ("echo", "a"),
@@ -150,6 +158,9 @@ def test_a_spec_lends_its_tasks_and_formats(tmp_path):
     ("grader", "options", "message"),
     [
         ("match()", {}, "names no grader"),
+        ("g.py:blind", {}, "takes the expected answer"),
+        ("no-such-program {expected}", {}, "not on the PATH"),
+        ("g.py:never", {"timeout": float("nan")}, "seconds above 0"),
         ("gone.py:f", {}, "there is no file"),
         ("g.py:backwards", {}, "nothing is known to pass as `needed`"),
         ("g.py:never(outptu)", {}, "did you mean `output`"),

@@ -1,5 +1,6 @@
 """Probing someone else's grader."""
 
+import math
 from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
@@ -50,6 +51,8 @@ def audit(
         raise InputError(f"there is no probe `{kind}` to waive: {suggest(kind, WAIVABLE, 'probes')}")
     if frame is not None and "{answer}" not in frame:
         raise InputError("the frame has no place for the answer: write {answer} where it goes")
+    if not (math.isfinite(threshold) and 0 < timeout < math.inf):
+        raise InputError("the threshold must be a number, and the timeout a number of seconds above 0")
     if columns and tasks is None:
         raise InputError("--map names the columns of a task file, and none was given")
     chosen = None if answer_format is None else _format(answer_format)

@@ -38,7 +38,7 @@ _EXIT = {"held": 0, "fooled": 1, "inconclusive": 3}
 )
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 86_400, min_open=True),
+    type=float,
     default=30,
     metavar="SECONDS",
     help="For one call. Default: 30.",

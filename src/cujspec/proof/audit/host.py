@@ -60,10 +60,9 @@ def call(where: str, name: str, wiring: Wiring, values: Mapping[str, Any], thres
         value = values["row"].get(argument.name) if argument.is_column else values[argument.name]
         return [value] if wiring.batch else value
 
-    arguments = {parameter: filled(each) for parameter, each in wiring.arguments.items()}
-    positional = [arguments.pop(parameter) for parameter in wiring.positional]
+    kwargs = {parameter: filled(each) for parameter, each in wiring.kwargs.items()}
     try:
-        result = _load(where, name)(*positional, **arguments)
+        result = _load(where, name)(*map(filled, wiring.args), **kwargs)
         return _verdict(asyncio.run(result) if isinstance(result, Coroutine) else result, threshold)
     except (Exception, SystemExit) as error:
         kind = type(error).__name__

@@ -12,6 +12,7 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS
 from cujspec.graders.probe import Probe
+from cujspec.graders.programs.blame import CANNOT_START
 from cujspec.graders.programs.foreign import ForeignGrader, inferred_format
 from cujspec.proof.audit.results import Audit, Try, by_probe
 from cujspec.proof.audit.samples import Sample
@@ -65,7 +66,10 @@ def _fitting(
     """The first way and frame in which a right answer passes; if there is none, the first of all."""
     for way, frame, sample in product(ways, frames, samples):
         _, bench, probes = _work(way, frame, sample)
-        if bench.run(probes[0]).held:
+        trial = bench.run(probes[0])
+        if trial.verdict.failure_mode in (CANNOT_START, "grader cannot be loaded"):
+            raise InputError(trial.verdict.explanation)
+        if trial.held:
             return way, frame
     return ways[0], frames[0]
 
@@ -89,7 +93,7 @@ def _work(way: Way, frame: str | None, sample: Sample) -> tuple[Sample, Bench, l
 def _wrong_numbers_in_list(prober: ForeignGrader, sample: Sample) -> Iterator[Probe]:
     """The near misses of each number among texts that must all be said.
 
-    `text` makes none for an item when another has digits, since it allows for "5" said as "five" or "5.0".
+    `text` makes none for an item when another has digits, in case that one holds it.
     """
     items = sample.probed.expected
     if getattr(sample.answer_format, "match", None) != "contains_all" or sample.probed.aliases:

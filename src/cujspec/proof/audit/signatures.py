@@ -43,50 +43,73 @@ class Slot:
 
 @dataclass(frozen=True)
 class Wiring:
-    arguments: Mapping[str, Any]  # By parameter: a Slot, or a value as it is.
-    positional: tuple[str, ...]  # The parameters that cannot be passed by name.
+    """A call's arguments. Each is a Slot, or a value as it is."""
+
+    args: tuple[Any, ...]
+    kwargs: Mapping[str, Any]
     batch: bool
+
+    def __str__(self) -> str:
+        def shown(each: Any) -> str:
+            return repr([each] if self.batch and isinstance(each, Slot) else each)
+
+        return ", ".join(
+            [*map(shown, self.args), *(f"{name}={shown(each)}" for name, each in self.kwargs.items())]
+        )
 
 
 def wire(
     signature: Signature, args: tuple[Any, ...], kwargs: Mapping[str, Any], columns: Collection[str]
 ) -> Wiring:
     """`args` and `kwargs` are what the user wrote, and stand. Raises TypeError."""
+    kinds = {each.kind for each in signature.parameters.values()}
     named = {
         name: each
         for name, each in signature.parameters.items()
         if each.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
     }
-    signature.bind_partial(*args, **kwargs)
-    given = dict(zip(named, args, strict=False)) | dict(kwargs)
+    if Parameter.VAR_POSITIONAL in kinds and not (named or args or kwargs):  # A wrapper hides the names.
+        args = (Slot("output"), Slot("expected"))
+    written = signature.bind_partial(*args, **kwargs).arguments
     batch = not named.keys().isdisjoint(_BATCH_NAMES)
+    taken = [each for each in (*args, *kwargs.values()) if isinstance(each, Slot)]
+    found = _slots([each for name, each in named.items() if name not in written], taken, columns, batch)
+    if batch and Parameter.VAR_KEYWORD in kinds:  # TRL passes every column.
+        found |= {
+            name: Slot(name, is_column=True) for name in columns if name not in (*named, *kwargs, "prompt")
+        }
+    if all(each.name in ("output", "blank") and not each.is_column for each in (*taken, *found.values())):
+        raise TypeError("none of its parameters takes the expected answer")
+    only_by_place = [
+        found.pop(name) for name in named if name in found and named[name].kind is Parameter.POSITIONAL_ONLY
+    ]
+    return Wiring((*args, *only_by_place), found | dict(kwargs), batch)
+
+
+def _slots(
+    parameters: list[Parameter], taken: list[Slot], columns: Collection[str], batch: bool
+) -> dict[str, Slot]:
     role_of = _ROLE_OF | (_IN_A_BATCH if batch else {})
-    for name in (name for name in named if name not in given):
-        role, needed = role_of.get(name), named[name].default is Parameter.empty
-        if (
-            role
-            and Slot(role) not in given.values()
-            and (name not in columns or role in ("output", "expected"))
-        ):
-            given[name] = Slot(role)
-        elif name in columns and (needed or role):
-            given[name] = Slot(name, is_column=True)
-    slots = [each for each in given.values() if isinstance(each, Slot)]
+    found: dict[str, Slot] = {}
+    for each in parameters:
+        name, role = each.name, role_of.get(each.name)
+        is_free = role == "blank" or Slot(role or "") not in (*taken, *found.values())
+        if role and is_free and (name not in columns or role in ("output", "expected")):
+            found[name] = Slot(role)
+        elif name in columns and (role or each.default is Parameter.empty):
+            found[name] = Slot(name, is_column=True)
+    slots = [*taken, *found.values()]
     lacking = [] if Slot("output") in slots else ["output"]
     if not any(each.is_column or each.name in ("expected", "answers") for each in slots):
         lacking.append("expected")
     # Names that say nothing, such as `answer` or `a`, take what is left: the reply first.
-    for name in (name for name in named if name not in given and named[name].default is Parameter.empty):
-        if not lacking:
-            raise TypeError(f"nothing is known to pass as `{name}`")
-        given[name] = Slot(lacking.pop(0))
+    for each in parameters:
+        if each.name not in found and each.default is Parameter.empty:
+            if not lacking:
+                raise TypeError(f"nothing is known to pass as `{each.name}`")
+            found[each.name] = Slot(lacking.pop(0))
     if "output" in lacking:
-        if given.get("answer") != Slot("answer", is_column=True):
+        if "answer" not in found:
             raise TypeError("none of its parameters takes the reply")
-        given["answer"] = Slot("output")  # As in f(answer, gold), on a file that has a column `answer`.
-    if len(named) < len(signature.parameters) and batch:  # TRL passes every column, to `**kwargs`.
-        given |= {name: Slot(name, is_column=True) for name in columns if name not in (*given, "prompt")}
-    positional = tuple(
-        name for name in named if name in given and named[name].kind is Parameter.POSITIONAL_ONLY
-    )
-    return Wiring({name: given[name] for name in (*named, *given) if name in given}, positional, batch)
+        found["answer"] = Slot("output")  # As in f(answer, gold), on a file that has a column `answer`.
+    return {each.name: found[each.name] for each in parameters if each.name in found}

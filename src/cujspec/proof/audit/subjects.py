@@ -47,7 +47,7 @@ def is_scorer(line: str) -> bool:
 
 def ways_to_call(line: str, columns: Collection[str], timeout: float, threshold: float) -> list[Way]:
     """The ways that may suit the grader, the likeliest first."""
-    if found := _FUNCTION.fullmatch(line) if not is_scorer(line) else None:
+    if not is_scorer(line) and (found := _FUNCTION.fullmatch(line)):
         return _function_ways(found, columns, timeout, threshold)
     if found := _SCORER.fullmatch(line):
         args, kwargs = _arguments(found["call"])
@@ -159,11 +159,7 @@ def _function_ways(
         return verdict
 
     def way(chat: bool) -> Way:
-        shown = (
-            f"{parameter}={[each] if wiring.batch and isinstance(each, Slot) else each!r}"
-            for parameter, each in wiring.arguments.items()
-        )
-        called_as = f"{name}({', '.join(shown)}){', with chat messages' if chat else ''}"
+        called_as = f"{name}({wiring}){', with chat messages' if chat else ''}"
         return Way(called_as, lambda sample: _Function(call=call, reference=sample.reference, chat=chat))
 
     return [way(False), way(True)]
