@@ -165,6 +165,12 @@ def test_only_the_spec_loosens_equality(options, expected, right, wrong):
     assert failed_probes(MATH | options, expected) == []
 
 
+@pytest.mark.parametrize(("expected", "right"), [("\text{no maximum}", "No maximum"), ("\frac{1}{2}", "0.5")])
+def test_a_backslash_that_was_read_as_an_escape_is_restored(expected, right):
+    assert is_right(expected, right)
+    assert failed_probes(MATH, expected) == []
+
+
 def test_a_list_in_the_spec_is_unordered_and_a_list_inside_it_is_a_tuple():
     assert is_right([[1, 2], [3, 4]], "(3, 4), (1, 2)")
     assert not is_right([[1, 2], [3, 4]], "(4, 3), (1, 2)")

@@ -101,6 +101,10 @@ y=C_{1} e^{x}+C_{2} e^{-x} ¦ y = c_1e^x+c_2e^{-x} ¦ C_2e^{-x}+C_1e^x
 e^{x} \sin x ¦ \sin x \, e^x ¦ \sin(x)e^x
 \frac{3}{8} ¦ \frac{3}{8}\ (= 0.375) ¦ 0.375 \text{ or } \frac38
 x = k\pi ¦ n\pi
+P(X=1) = 0.5 ¦ 1/2
+AB = 5 ¦ 5
+|AB| = 5 ¦ 5
+\pi^\circ ¦ \pi \text{ degrees}
 ax + by ¦ by + ax
 \frac{1}{2}. ¦ 0.5
 (-1, \sqrt{3}.] ¦ (-1, \sqrt3]
@@ -202,6 +206,8 @@ f(x) = x^2 ¦ f(x) = x^2 + c ¦ f(y) = x^2 ¦ f'(x) = x^2 ¦ f(2) = x^2
 y = x^2 ¦ \frac{dy}{dx} = x^2 ¦ x = y^2
 k\pi ¦ 2n\pi ¦ x\pi
 2n ¦ 2k
+xy = 5 ¦ 5
+P(X=1) = 0.5 ¦ P(X=2) = 0.5 ¦ 1
 7 ¦ 7 \text{ tens} ¦ 7 \text{ remainder } 2 ¦ 7\ (= 8) ¦ x = 7, y = 2
 n \ge 2 ¦ n \ge 2, n \text{ even} ¦ n \ge 2 \text{ for even } n
 """

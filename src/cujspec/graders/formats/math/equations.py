@@ -77,12 +77,18 @@ def _value_against_equation(got: Node, want: Node, same: Same, arithmetic: Arith
     want = _name_first(want)
     if label_of(want):
         return any(same(got, side) for side in want.args[1:])
-    if not variables(want):  # A calculation with its result.
+    if not variables(want) or (_is_segment(want.args[0]) and is_constant(got)):  # It ends in its result.
         return same(got, want.args[-1])
     is_curve = len(want.args) == 2 and all(map(is_scalar, (got, *want.args)))
     if is_curve and variables(got) and variables(want) - variables(got) == {"y"}:
         return _same_curve(Node("relation", (symbol("y"), got), ("=",)), want, arithmetic)
     return False
+
+
+def _is_segment(node: Node) -> bool:
+    """Whether it is a length such as `AB` or `|AB|`."""
+    ends = node.args[0] if (node.op, node.tag) == ("call", "abs") else node
+    return ends.op == "mul" and all(end.op == "symbol" and end.tag.isupper() for end in ends.args)
 
 
 def _equation_gives(got: Node, want: Node, same: Same) -> bool:

@@ -213,6 +213,8 @@ class ExpressionParser(Cursor):
 
     def is_applied(self, name: str) -> bool:
         """Whether `name(…)` is a function's value: `f(x+1)` and `P(x)` are, and `a(x+1)` is a product."""
+        if name == "P" and self.peek(2).text in ("=", "<", ">", "≤", "≥"):
+            return True  # The probability of an event.
         if self.opens_aside():
             return False
         if name in ("f", "Gamma") or name.startswith(("f'", "f^", "f_")) or self.peek(2).text == ",":

@@ -17,6 +17,7 @@ from cujspec.graders.formats.math import probing
 from cujspec.graders.formats.math.equality import same_answer
 from cujspec.graders.formats.math.exact import Arithmetic, Rules, Undecided
 from cujspec.graders.formats.math.finding import find_answer
+from cujspec.graders.formats.math.lexer import with_backslashes
 from cujspec.graders.formats.math.reading import Answer, read_answer
 from cujspec.graders.formats.math.regions import looks_like_region
 from cujspec.graders.formats.math.tree import Unreadable, walk
@@ -187,6 +188,6 @@ def _has_extra() -> bool:
 def _as_written(expected: Data, *, nested: bool = False) -> str:
     """A list in the spec is its items in any order, and a list inside it is a tuple."""
     if not isinstance(expected, list | tuple):
-        return as_text(expected)
+        return with_backslashes(as_text(expected))
     items = ", ".join(_as_written(item, nested=True) for item in expected)
     return f"({items})" if nested else items or r"\emptyset"

@@ -20,8 +20,15 @@ END = Token("end", "")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋ₙₖᵢ"
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord(".")}
-# What is left of a command whose backslash a JSON or YAML string took for an escape.
-_SWALLOWED = {"\f": "\\f", "\b": "\\b", "\t": "\\t", "\r": "\\r", "\a": "\\a"}
+_SWALLOWED = re.compile(
+    r"\f(?=rac)|\x08(?=oxed|egin|inom|eta)|\t(?=ext|imes|heta|frac)|\r(?=ight)|\a(?=lpha|pprox)"
+)
+_ESCAPES = {"\f": "\\f", "\b": "\\b", "\t": "\\t", "\r": "\\r", "\a": "\\a"}
+
+
+def with_backslashes(text: str) -> str:
+    """The text with the commands restored whose backslash a JSON or YAML string took for an escape."""
+    return _SWALLOWED.sub(lambda found: _ESCAPES[found[0]], text)
 
 
 def _plain(text: str) -> str:
@@ -31,8 +38,6 @@ def _plain(text: str) -> str:
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\f(?=rac)|\x08(?=oxed|egin|inom|eta)|\t(?=ext|imes|heta|frac)|\r(?=ight)|\a(?=lpha|pprox)",
-         lambda found: _SWALLOWED[found[0]]),
         (f"[{_RAISED}]+", lambda found: f"^{{{_plain(found[0])}}}"),
         (f"[{_LOWERED}]+", lambda found: f"_{{{_plain(found[0])}}}"),
         ("[¼-¾⅐-⅞]", lambda found: "\\frac{{{}}}{{{}}}".format(*_plain(found[0]).split("⁄"))),
@@ -107,7 +112,7 @@ def is_word(letters: str, *, glued: bool = False) -> bool:
 def _rewritten(text: str) -> str:
     if "\\begin" not in text.replace("\\\\begin", ""):
         text = _DOUBLED.sub(r"\\", text)  # Escaped once too often.
-    text = text.translate(_WIDE)
+    text = with_backslashes(text).translate(_WIDE)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text

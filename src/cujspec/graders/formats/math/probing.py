@@ -72,7 +72,7 @@ def _variants(want: Node) -> Iterator[tuple[Node, str]]:
             yield Node("decimal", (), (value, places)), "as a decimal"
     if want.op in ("add", "set", "union") or (want.op == "list" and not any(map(label_of, want.args))):
         yield backwards, "in another order"
-    if want.op == "degrees":
+    if want.op == "degrees" and symbol("pi") not in walk(want):
         yield want.args[0], "without the degree sign"
     if want.op == "relation" and len(want.args) == 2:
         if label_of(want):

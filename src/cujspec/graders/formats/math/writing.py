@@ -89,7 +89,7 @@ def _fraction(value: Fraction) -> str:
 
 
 def _factor(node: Node, text: str) -> str:
-    return f"({text})" if node.op == "add" or text.startswith("-") else text
+    return f"({text})" if node.op in ("add", "relation") or text.startswith("-") else text
 
 
 def _letter(name: str) -> str:
