@@ -102,6 +102,11 @@ def test_the_fixtures_of_a_fields_grader_are_run(tmp_path):
     assert with_field("{type: number, fixtures: {good: twelve}}") == {("error", "blank-expected", None)}
 
 
+def test_blanks_that_a_template_leaves_around_an_answer_do_not_spoil_a_strict_match():
+    assert cujspec.grader("number").grade("The answer is 216.", " 216\n").strict
+    assert cujspec.grader("exact").grade("216", " 216").status == "incorrect"
+
+
 def test_a_part_that_never_rejects_is_named_until_a_fixture_uses_it(tmp_path):
     grader = "{type: all, of: [number, {type: not, name: polite, of: {type: regex, pattern: idiot}}]}"
     (warning,) = checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}}}").diagnostics

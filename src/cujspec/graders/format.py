@@ -151,7 +151,10 @@ class Format(TextGrader, Generic[V]):
 
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
-        (first, first_typed), *aliases = self.right_answers(case)
+        answers = self.right_answers(case)
+        if self.extract != "whole":  # What is found has no blanks around it, so they cannot count as typed.
+            answers = [(want, typed.strip()) for want, typed in answers]
+        (first, first_typed), *aliases = answers
 
         def check(output: Data) -> Verdict:
             reply = source_text(self.source, output, case)

@@ -10,7 +10,7 @@ from cujspec.version import __version__
 # Any grader may read a number, apply a pattern or follow a path.
 _ALWAYS = ("babel", "python-jsonpath", "regex", "text2num")
 _BY_TYPE = {
-    "math": ("mpmath", "sympy"),
+    "math": ("mpmath",),
     "schema": ("jsonschema",),
     "tests": ("pytest",),
     "inspect": ("inspect-ai",),
@@ -28,7 +28,7 @@ def engine_versions(suite: Suite) -> dict[str, str]:
 
 
 def engine_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    """Each version that differs, as "sympy 1.13.0 → 1.14.0"."""
+    """Each version that differs, as "babel 2.14.0 → 2.15.0"."""
     return [f"{name} {old[name]} → {new[name]}" for name in old if new.get(name, old[name]) != old[name]]
 
 
