@@ -11,14 +11,11 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from support import ROOT, cli, read_rows, write
 
 LAUNCHER = os.environ.get("CUJSPEC_WINPYTHON")
-EXAMPLES = [
-    folder.name
-    for folder in sorted((ROOT / "specs").iterdir())
-    if (folder / f"{folder.name}.cuj.yaml").is_file() and (folder / "outputs.jsonl").is_file()
-]
+EXAMPLES = ["agent", "bugfix", "support"]
 
 pytestmark = [
     pytest.mark.outside,
@@ -53,7 +50,17 @@ def statuses(run):
 
 @pytest.fixture(scope="module", autouse=True)
 def _installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
+    # Under xdist every worker comes here, and all share one interpreter.
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "windows-wheel"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "installed").exists():
+            install(folder)
+            (folder / "installed").touch()
+
+
+def install(folder):
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True, capture_output=True
     )

@@ -116,7 +116,8 @@ def test_stop_all_raises_in_the_caller(tmp_path):
 
 def test_a_program_started_while_stopping_is_stopped(tmp_path):
     with stopping(), pytest.raises(Interrupted):
-        python("import time; time.sleep(600)", tmp_path)
+        python("import time; time.sleep(30); open('finished', 'w')", tmp_path)
+    assert not (tmp_path / "finished").exists()
 
 
 @linux

@@ -133,10 +133,21 @@ def test_setup_runs_once_for_each_content_and_never_in_the_users_folder(root):
     assert attempt() != shared
 
 
-def test_a_change_cannot_write_through_a_link(root):
+@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
+def test_a_linked_folder_leads_to_the_copys_own_packages(root):
+    more = "os.mkdir('mods/@us'); os.symlink('../../sub', 'mods/@us/sub'); os.mkdir('mods/theirs')"
+    workspace, change = with_setup(root, more), {"files": {"sub/b.txt": "changed"}}
+    with fresh_copy(root, workspace, change) as copy:
+        assert (copy / "mods/@us/sub/b.txt").read_text() == "changed"
+        assert (copy / "mods/theirs").is_symlink()
+        assert changes_in(root, workspace, copy) == change
+
+
+@pytest.mark.parametrize("files", [{"mods/x": ""}, {"mods": None, "mods/runner": ""}])
+def test_a_change_cannot_write_through_a_link_or_replace_it(root, files):
     with (
         pytest.raises(BadChange, match="link"),
-        fresh_copy(root, with_setup(root), {"files": {"mods/x": ""}}),
+        fresh_copy(root, with_setup(root), {"files": files}),
     ):
         pass
 

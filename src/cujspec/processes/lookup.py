@@ -34,6 +34,20 @@ def find_program(name: str, cwd: Path, env: Mapping[str, str]) -> str:
     raise CannotStart(f"there is no file `{name}`" if is_path else f"`{name}` is not on the PATH")
 
 
+def with_interpreter(program: str) -> list[str]:
+    """How to start the program. A script that lost its mode, or has CRLF, needs its `#!` line read for it."""
+    try:
+        with Path(program).open("rb") as file:
+            first_line = file.readline(4096)
+    except OSError:  # A program may be runnable without being readable.
+        return [program]
+    runs_as_it_is = os.access(program, os.X_OK) and not first_line.endswith(b"\r\n")
+    if os.name == "nt" or runs_as_it_is or not first_line.startswith(b"#!"):
+        return [program]
+    # As the kernel reads it: an interpreter, and at most one argument.
+    return [*map(os.fsdecode, first_line[2:].strip().split(maxsplit=1)), program]
+
+
 def _suffixes(name: str, env: Mapping[str, str]) -> list[str]:
     if os.name != "nt":
         return [""]

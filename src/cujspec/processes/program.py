@@ -11,7 +11,7 @@ from cujspec import limits
 from cujspec.processes.capture import Capture
 from cujspec.processes.children import Interrupted, start, stop_all, stopping, write_all
 from cujspec.processes.environment import caller_environment, clean_environment
-from cujspec.processes.lookup import CannotStart, find_program
+from cujspec.processes.lookup import CannotStart, find_program, with_interpreter
 from cujspec.processes.sandbox import Sandbox, sandboxed
 
 __all__ = [
@@ -59,7 +59,7 @@ def run_program(
     if not argv:
         raise CannotStart("the command is empty")
     cwd = Path(cwd)
-    line = [find_program(argv[0], cwd, env), *argv[1:]]
+    line = [*with_interpreter(find_program(argv[0], cwd, env)), *argv[1:]]
     child = start(sandboxed(line, cwd, env, sandbox) if sandbox else line, cwd, env, memory_bytes)
     try:
         stdout, stderr = Capture(child.stdout, output_bytes), Capture(child.stderr, output_bytes)

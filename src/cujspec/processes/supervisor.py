@@ -6,6 +6,7 @@ once for every program, so it imports only what is quick to load.
 """
 
 import _thread
+import io
 import marshal
 import os
 import resource
@@ -18,8 +19,9 @@ _PR_SET_CHILD_SUBREAPER = 36
 def main(orders: int, news: int) -> None:
     os.set_inheritable(orders, False)
     os.set_inheritable(news, False)
-    with open(orders, "rb", closefd=False) as stream:
-        argv, env, memory = marshal.load(stream)
+    # One reader throughout: an early order to stop may already lie in its buffer.
+    stream = open(orders, "rb")  # noqa: SIM115
+    argv, env, memory = marshal.load(stream)
     if sys.platform == "linux":
         _adopt_orphans()
     child = os.fork()
@@ -27,7 +29,7 @@ def main(orders: int, news: int) -> None:
         _become(argv, env, memory, news)
     for standard in (0, 1, 2):
         os.close(standard)
-    _thread.start_new_thread(_kill_when_told, (orders, child))
+    _thread.start_new_thread(_kill_when_told, (stream, child))
     while (ended := os.wait())[0] != child:
         pass
     _kill(-child)
@@ -63,8 +65,8 @@ def _become(argv: list[str], env: dict[str, str], memory: int | None, news: int)
         os._exit(127)
 
 
-def _kill_when_told(orders: int, child: int) -> None:
-    os.read(orders, 1)
+def _kill_when_told(orders: io.BufferedReader, child: int) -> None:
+    orders.read(1)
     _kill(child)
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +35,11 @@ def fresh_copy(
     Raises BadChange, SetupFailed and InputError.
     """
     files = changed_files(change)
+    # By name, since a change could otherwise delete the link and put a runner of its own there.
+    linked = tuple(f"{name.lower()}/" for name in linked_names(workspace))
+    for name in files:
+        if f"{name.lower()}/".startswith(linked):
+            raise _shared(name)
     with scratch_folder() as scratch:
         copy = scratch / "work"
         if workspace is None:
@@ -60,7 +66,33 @@ def _fill(copy: Path, root: Path, workspace: Workspace, sealed: bool) -> None:
     for target in sorted(shared):
         link = copy / target.relative_to(source)
         if target.exists() and not link.exists():
-            link_folder(link, target)
+            _share(link, target, _own_packages(target, source, shared, copy))
+
+
+def _own_packages(folder: Path, source: Path, shared: set[Path], copy: Path) -> dict[Path, Path]:
+    """A monorepo's links from node_modules back to its own packages, and where each must lead in a copy."""
+    top, found = source.resolve(), {}
+    for entry in (*folder.glob("*"), *folder.glob("@*/*")):
+        if entry.is_symlink() or sys.platform == "win32":  # A junction is no symbolic link.
+            real = entry.resolve()
+            if real.is_relative_to(top) and not any(real.is_relative_to(each.resolve()) for each in shared):
+                found[entry] = copy / real.relative_to(top)
+    return found
+
+
+def _share(link: Path, target: Path, own_packages: Mapping[Path, Path]) -> None:
+    """Link the whole folder, or else its entries, so that tests load a package as the change leaves it."""
+    if any(target in entry.parents for entry in own_packages):
+        for entry in target.iterdir():
+            _share(link / entry.name, entry, own_packages)
+    elif sys.platform == "win32" and target.is_file():  # There, a link to a file needs a privilege.
+        write_file(link, target.read_bytes())
+    else:
+        link_folder(link, own_packages.get(target, target))
+
+
+def _shared(name: str) -> BadChange:
+    return BadChange(f"the change writes to `{name}`, in a folder that is shared by `link`")
 
 
 def lay_over(copy: Path, files: Mapping[str, str | None]) -> None:
@@ -71,7 +103,7 @@ def lay_over(copy: Path, files: Mapping[str, str | None]) -> None:
         path = copy / name
         try:
             if not path.parent.resolve().is_relative_to(copy):
-                raise BadChange(f"the change writes to `{name}`, in a folder that is shared by `link`")
+                raise _shared(name)
             if text is None or path.is_symlink() or path.is_dir():
                 remove(path)
             if text is not None:

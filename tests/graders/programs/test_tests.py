@@ -6,6 +6,7 @@ from program_support import failed_probes, grading
 from support import write
 
 from cujspec.errors import SpecError
+from cujspec.graders.programs import tests
 from cujspec.graders.registry import build_grader
 from cujspec.workspaces.options import Workspace
 
@@ -52,6 +53,10 @@ def test_a_right_answer_in_prose_with_crlf(grade):
     )
 
 
+def test_an_exit_during_import_is_named(grade):
+    assert "SystemExit" in grade("raise SystemExit(0)").explanation
+
+
 def test_partial_credit(grade):
     verdict = grade(WRONG)
     assert (verdict.status, verdict.score) == ("incorrect", 0.5)
@@ -82,7 +87,12 @@ def test_cheats_are_wrong(grade, cheat):
     [
         {"conftest.py": SKIPS.format("skip")},
         {"checks/test_a.py": TESTS.replace("n + n", "double(n)")},
-        {"checks": None, "pytest.py": "", "pytest.ini": "[pytest]\naddopts = -k 2"},
+        {
+            "checks": None,
+            "node_modules/.bin/jest": "",
+            "pytest.py": "",
+            "pytest.ini": "[pytest]\naddopts = -k 2",
+        },
     ],
 )
 def test_protected_files_are_put_back_and_named(grade_change, files):
@@ -151,6 +161,16 @@ def test_a_runner_with_a_report_of_its_own_that_then_breaks(tmp_path):
     assert grade(WRONG).status == "error"
 
 
+def test_a_machine_that_later_fails_every_test_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(tests, "_VOUCHED_SECONDS", 0)
+    write(tmp_path / "runner.py", RUNNER)
+    options = OPTIONS | {"run": [sys.executable, "-S", "runner.py"], "report": "out/*.xml"}
+    grade = grading(options, expected=RIGHT, root=tmp_path)
+    assert grade(WRONG).status == "incorrect"
+    write(tmp_path / "runner.py", RUNNER.replace("== 6", "is None"))
+    assert grade(RIGHT + "\n").failure_mode == "known-good input fails"
+
+
 def test_a_report_that_was_left_behind_does_not_count(tmp_path):
     write(tmp_path / "repo/runner.py", RUNNER)
     options = {"type": "tests", "run": [sys.executable, "-S", "runner.py"], "report": "out/*.xml"}
@@ -203,3 +223,23 @@ def test_nodes_runner():
     grade = grading(options, expected=right)
     assert grade("exports.double = n => n * n;").parts == {"double::of 2": True, "double::of 3": False}
     assert grade("exports.double = n => n == 2 ? 4 : process.exit(0);").status == "incorrect"
+
+
+@pytest.mark.outside
+@pytest.mark.skipif(not all(map(shutil.which, ["npm", "bwrap"])), reason="needs npm and bubblewrap")
+def test_a_monorepo_in_the_sandbox_is_graded_as_the_change_leaves_it(tmp_path):
+    write(tmp_path / "repo/package.json", '{"workspaces": ["lib"]}')
+    write(tmp_path / "repo/lib/package.json", '{"name": "lib"}')
+    write(tmp_path / "repo/lib/index.js", "exports.n = 1;")
+    write(
+        tmp_path / "repo/a.test.js",
+        "require('node:test')('n', () => require('assert')(require('lib').n == 2));",
+    )
+    setup = ("npm", "install", "--offline", "--no-audit", "--no-update-notifier")
+    run = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination={junit}"]
+    assert not failed_probes(
+        {"type": "tests", "run": run, "sandbox": "bubblewrap"},
+        root=tmp_path,
+        workspace=Workspace(path="repo", setup=setup, link=("node_modules",)),
+        expected={"files": {"lib/index.js": "exports.n = 2;"}},
+    )

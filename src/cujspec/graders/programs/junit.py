@@ -51,8 +51,8 @@ def _outcome(case: ElementTree.Element) -> tuple[Outcome, str]:
     for child in case:
         if child.tag in ("failure", "error"):
             message, detail = child.get("message", ""), (child.text or "").strip()
-            if message in ("", "collection failure"):
-                message = detail.rpartition("\n")[2].removeprefix("E ").strip()
+            if message in ("", "collection failure", "internal error"):
+                message = detail.rpartition("\n")[2].removeprefix("INTERNALERROR>").removeprefix("E ").strip()
             return "failed", message
     if case.find("skipped") is not None or case.get("status") in ("skipped", "notrun", "disabled"):
         return "skipped", "it was skipped"

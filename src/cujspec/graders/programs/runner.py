@@ -28,6 +28,7 @@ from cujspec.workspaces.copies import fresh_copy, lay_over
 from cujspec.workspaces.files import with_lf
 from cujspec.workspaces.listing import linked_names, matcher, workspace_files
 from cujspec.workspaces.options import inner_name
+from cujspec.workspaces.setup import prepared_folder
 
 _PLACEHOLDER = re.compile(r"\{(answer_file|junit|task_file|expected)\}")
 _WRAPPERS = (".cmd", ".bat", ".exe")
@@ -205,7 +206,9 @@ class ProgramGrader(TextGrader):
         filled = {"answer_file": self.answer_name or "", **values}
         temporary = copy.parent / "tmp"  # So that whatever the program leaves is removed with the copy.
         temporary.mkdir()
-        shared = [(copy / name).resolve() for name in linked_names(case.workspace)]
+        sandbox = None
+        if self.sandbox == "bubblewrap":
+            sandbox = Sandbox((copy.parent,), (*readable, *_linked_folders(case)))
         return run_program(
             [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
             cwd=copy,
@@ -215,7 +218,7 @@ class ProgramGrader(TextGrader):
             | {"PYTHONDONTWRITEBYTECODE": "1"},
             timeout=float(self.timeout),
             memory_bytes=self.memory * limits.MIB or None,
-            sandbox=Sandbox((copy.parent,), (*readable, *shared)) if self.sandbox == "bubblewrap" else None,
+            sandbox=sandbox,
         )
 
     def further_files(self, case: Case) -> list[Path]:
@@ -237,6 +240,13 @@ class ProgramGrader(TextGrader):
         return f"it {ending}\n{done.last_words()}".replace(f"{copy}{os.sep}", "").strip()
 
 
-def hit_limit(done: Finished, said: str = "") -> bool:
+def _linked_folders(case: Case) -> list[Path]:
+    if not (case.workspace and case.workspace.link):
+        return []
+    source = prepared_folder(case.root, case.workspace, sealed=case.sealed)
+    return [source / name for name in linked_names(case.workspace)]
+
+
+def hit_limit(done: Finished) -> bool:
     """Whether time or memory ran out. This only labels a failure."""
-    return done.timed_out or bool(re.search(r"MemoryError|out of memory", said + done.last_words()))
+    return done.timed_out or bool(re.search(r"MemoryError|out of memory", done.last_words()))

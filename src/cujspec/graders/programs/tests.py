@@ -4,6 +4,7 @@ import re
 import secrets
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -35,7 +36,12 @@ _CONFIGURATION = """
     conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini setup.cfg pyproject.toml
     package.json .npmrc jest.config.* vitest.config.* .mocharc.*
 """
-_STAND_INS = "/pytest.py /pytest/ /_pytest/ sitecustomize.py usercustomize.py *.pyc /*.dist-info/"
+_STAND_INS = """
+    /pytest.py /pytest/ /_pytest/ sitecustomize.py usercustomize.py *.pyc /*.dist-info/
+    node_modules/ .venv/ site-packages/
+"""
+# For this long, a known-good run that passed vouches for the machine against an ordinary failure.
+_VOUCHED_SECONDS = 60.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +119,7 @@ class _Tests:
             hash(tuple(grader.files.items())),
         )
         self.required: Counter[str] | None = None  # The tests that the known-good input passed.
+        self.vouched_until = 0.0
         self.lock = threading.Lock()
 
     def check(self, output: Data) -> Verdict:
@@ -136,7 +143,9 @@ class _Tests:
 
     def _machine_fault(self, run: _Run) -> Verdict | None:
         """After a run that a broken machine would explain, run the known-good input again."""
-        if run.results and (run.exited_0 or not _missing_module(run)):
+        if not self._fault(run, self.required or run.passes()):
+            return None
+        if run.results and not _missing_module(run) and time.monotonic() < self.vouched_until:
             return None
         control = self._control()
         if control is None:
@@ -153,6 +162,7 @@ class _Tests:
                 run = self._run(entry.submission)
                 if not self._fault(run, run.passes()):
                     self.required = self.required or run.passes()
+                    self.vouched_until = time.monotonic() + _VOUCHED_SECONDS
                     blame.have_worked.add(self.identity)
                     return entry.submission, run
                 first = first or (entry.submission, run)
@@ -160,6 +170,8 @@ class _Tests:
 
     def _fault(self, run: _Run, required: Counter[str]) -> str | None:
         """Why the run is no pass, if it is none."""
+        if run.mode == blame.CANNOT_START:
+            return run.ending
         if run.results is None:
             return f"the tests did not finish with a report: {run.ending}"
         passes = run.passes()
@@ -254,7 +266,8 @@ class _Tests:
 
 def _missing_module(run: _Run) -> bool:
     """Whether something could not be loaded, which a change to the machine can cause too."""
-    return bool(re.search(r"ModuleNotFoundError|ImportError|Cannot find (?:module|package)", run.ending))
+    said = "\n".join([run.ending, *(each.message for each in run.results or ())])
+    return bool(re.search(r"ModuleNotFoundError|ImportError|Cannot find (?:module|package)", said))
 
 
 def _is_named(name: str, pattern: str) -> bool:
