@@ -58,6 +58,11 @@ class Task(Case):
         return "\n\n".join(filter(None, (self.prompt, choices, *pinned)))
 
     @property
+    def reference(self) -> Data:
+        """The expected answer: its whole grader's own, if that has one."""
+        return self.grader.own_case(self).expected if self.grader else self.expected
+
+    @property
     def waivers(self) -> Mapping[WaivableProbe, str]:
         """Its own waivers and its whole grader's."""
         return {**self.grader.waive, **self.waive} if self.grader else self.waive

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from cujspec.data import Data, is_blank, to_json
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.options.placed import key_place_of, place_of
+from cujspec.spec.judges import GATE_VOTES, Judge
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.plan import Gate
 from cujspec.verdict import REASONS
-from cujspec.wording import closest, suggest
+from cujspec.wording import closest, count, suggest
 
 
 def exclusion_faults(suite: Suite, ids: Collection[str] | None, written: Data) -> Iterator[Diagnostic]:
@@ -35,6 +36,19 @@ def judge_faults(suite: Suite, roles: Collection[str], judges: Data) -> Iterator
             at = place_of(task.origin.written, "judges", task.origin.entry)
             message = f"there is no judge `{name}`"
             yield Diagnostic("unknown-judge", message, suggest(name, judges, "judges"), at, task=task.id)
+        for name in (name for name in task.judges if name in suite.judges):
+            if lacking := unseeable(suite.judges[name], task):
+                at = place_of(task.origin.written, "judges", task.origin.entry)
+                message = f"the judge `{name}` needs the task's `{lacking}`, and it has none"
+                mend = f"add `{lacking}`, or change what the judge `sees`"
+                yield Diagnostic("missing-key", message, mend, at, task=task.id)
+
+
+def unseeable(judge: Judge, task: Task) -> str | None:
+    """The key that the task lacks, of those that the judge's sections are made from."""
+    if "diff" in judge.sections and task.workspace is None:
+        return "workspace"
+    return "expected" if "expected" in judge.sections and task.reference is None else None
 
 
 def gate_faults(
@@ -48,7 +62,7 @@ def gate_faults(
         names.add(gate.name)
         yield from _metric_faults(gate, suite, judges, place_of(written[index], "metric", at))
         if every_task_known:
-            yield from _selection_faults(gate, suite.tasks.values(), place_of(written[index], "lane", at))
+            yield from _selection_faults(gate, suite, place_of(written[index], "lane", at))
 
 
 def _metric_faults(
@@ -63,6 +77,9 @@ def _metric_faults(
         yield Diagnostic(
             "unknown-judge", f"there is no judge `{argument}`", suggest(argument, judges, "judges"), at
         )
+    elif kind == "judge" and argument in suite.judges:
+        for lack, mend in _unfit_to_gate(suite, suite.judges[argument]):
+            yield Diagnostic("ungatable-judge", f"the judge `{argument}` {lack}", mend, at)
     elif kind == "reason" and argument not in REASONS:
         # A misspelt reason never occurs, so a gate on its rate would always pass.
         graders = (task.grader for task in suite.tasks.values() if task.grader)
@@ -73,7 +90,20 @@ def _metric_faults(
             yield Diagnostic("unknown-reason", message, mend, at, "warning" if own_reasons else "error")
 
 
-def _selection_faults(gate: Gate, tasks: Collection[Task], at: Location | None) -> Iterator[Diagnostic]:
+def _unfit_to_gate(suite: Suite, judge: Judge) -> Iterator[tuple[str, str]]:
+    if judge.is_pairwise:
+        yield "is pairwise, so it has no pass rate to gate", "use it with `cujspec compare --judge`"
+        return
+    if 0 < (votes := len(suite.roles.get(judge.role, ())) * judge.trials) < GATE_VOTES:
+        mend = f"set `trials: {GATE_VOTES}`, or add models to its role"
+        yield f"has {count(votes, 'vote')}, and a gate needs {GATE_VOTES}", mend
+    if judge.calibration is None:
+        mend = "add calibration: {from: labels.jsonl}, and run `cujspec calibrate`"
+        yield "has no `calibration`, which a gate needs", mend
+
+
+def _selection_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator[Diagnostic]:
+    tasks, (kind, judge) = suite.tasks.values(), gate.metric_parts
     lanes = dict.fromkeys(task.lane for task in tasks if task.lane)
     if gate.lane is not None and gate.lane not in lanes:
         yield Diagnostic(
@@ -85,6 +115,9 @@ def _selection_faults(gate: Gate, tasks: Collection[Task], at: Location | None) 
         yield Diagnostic(
             "empty-gate", f"the gate `{gate.name}` selects no task", "change its `split` or `lane`", at
         )
+    elif kind == "judge" and judge in suite.judges and not any(judge in task.judges for task in tasks):
+        mend = f"add `judges: [{judge}]` to the tasks that it should see"
+        yield Diagnostic("empty-gate", f"no task has the judge of the gate `{gate.name}`", mend, at)
 
 
 def holdout_leaks(tasks: Iterable[Task]) -> Iterator[Diagnostic]:

@@ -26,7 +26,7 @@ from cujspec.wording import suggest
 from cujspec.workspaces.options import Workspace
 
 # These are written about a hash, so a workspace or a glob that takes them in could never match its lock.
-_RECORDS = (".cuj.lock", ".cuj.scorings")
+_RECORDS = (".cuj.lock", ".cuj.scorings", ".cuj.calibration")
 
 
 class Scope:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import get_args
 
 from cujspec.data import Data
 from cujspec.lock.diff.change import CHANGES, TIGHTENS, WEAKENS, Change
@@ -24,9 +23,7 @@ from cujspec.lock.diff.rules import (
     same,
     shown,
 )
-from cujspec.options import Options
-from cujspec.options.declare import keys_of
-from cujspec.spec.judges import Judge, Model
+from cujspec.spec.judges import Calibration, Judge, Model
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
 
 # What a finding does unless the plan says. The others hold only in some cases.
@@ -129,12 +126,20 @@ def _calibration(pair: Pair) -> Iterator[Change]:
     if pair.old is None or pair.new is None:
         yield moved(pair, WEAKENS if pair.new is None else TIGHTENS)
         return
-    declared = keys_of(Judge).get("calibration")
-    kinds = get_args(declared.annotation) if declared else ()
-    cls = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Options)), None)
-    yield from members(
-        pair, cls, {name: lower_is_looser(-UNBOUNDED) for name in pair.names() if name[:4] == "min_"}
+    votes = pair.at("votes")
+    if (votes.old is None) != (votes.new is None):  # Votes from a file are taken on trust.
+        yield moved(votes, WEAKENS if votes.old is None else TIGHTENS)
+        pair = pair._replace(old=pair.old | {"votes": None}, new=pair.new | {"votes": None})
+    yield from members(pair, Calibration, _CALIBRATION)
+
+
+def _sees(pair: Pair) -> Iterator[Change]:
+    """What a judge is no longer shown, it cannot object to."""
+    old, new = (
+        list(Judge(role="", rubric=side["rubric"], sees=tuple(side["sees"])).sections)
+        for side in (pair.before, pair.after)
     )
+    yield from items(TIGHTENS)(Pair(pair.key, old, new))
 
 
 def _role(pair: Pair) -> Iterator[Change]:
@@ -176,5 +181,10 @@ _JUDGE: Mapping[str, Rule] = {
     "trials": lower_is_looser(),
     "reducer": looser_in_order("majority", "mode"),
     "fixtures": fixtures,
+    "sees": _sees,
     "calibration": _calibration,
+}
+_CALIBRATION: Mapping[str, Rule] = {
+    "min_kappa": lower_is_looser(),
+    "use": looser_in_order("interval", "estimate"),
 }

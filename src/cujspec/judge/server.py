@@ -1,0 +1,116 @@
+"""An OpenAI-compatible server. The SDK makes the retries, and honours Retry-After."""
+
+import json
+import threading
+import time
+from concurrent.futures import Future, wait
+
+import openai
+
+from cujspec.data import Data, as_plain
+from cujspec.judge.replies import Ending, Reply, Unanswered, without_secret
+from cujspec.processes.program import Interrupted
+from cujspec.spec.judges import Model
+from cujspec.wording import shorten
+
+_LONGEST_PAUSE = 120  # Seconds: the most that the SDK waits between tries.
+_WAKE_SECONDS = 0.2
+_CUT_OFF = ("length", "max_tokens", "model_length", "content_filter")
+_BY_STATUS = {401: "not authorized", 403: "not authorized", 404: "not found", 429: "rate limit"}
+
+
+class Server:
+    def __init__(self, model: Model, address: str, key: str | None) -> None:
+        self._model, self._key = model, key
+        self._closed = threading.Event()
+        self._turns = threading.BoundedSemaphore(model.concurrency)
+        # Left unset, each would be taken from OPENAI_ variables, and sent to a server that they are not for.
+        sdk = openai.OpenAI(base_url=address, api_key=key or "none", max_retries=model.retries)
+        sdk.organization = sdk.project = None
+        self._completions = sdk.chat.completions.with_raw_response
+
+    def ask(self, prompt: str, seconds: float | None = None) -> Reply:
+        each_try = seconds or float(self._model.timeout)
+        in_all = seconds or each_try + (each_try + _LONGEST_PAUSE) * self._model.retries
+        with self._turns:
+            if self._closed.is_set():
+                raise Interrupted
+            # In a thread that can be left behind: the SDK's timeout is for each read, and nothing interrupts it.
+            call: Future[Reply] = Future()
+            threading.Thread(target=self._settle, args=(call, prompt, each_try), daemon=True).start()
+            deadline = time.monotonic() + in_all
+            while not wait([call], _WAKE_SECONDS).done:
+                if self._closed.is_set():
+                    raise Interrupted
+                if time.monotonic() > deadline:
+                    raise Unanswered("timeout", "model timed out", f"no reply in {in_all:g} s")
+            return call.result()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _settle(self, call: Future[Reply], prompt: str, seconds: float) -> None:
+        try:
+            call.set_result(self._reply(self._request(prompt, seconds)))
+        except Exception as error:  # It is raised again in the thread that waits.
+            call.set_exception(error)
+
+    def _request(self, prompt: str, seconds: float) -> str:
+        model = self._model
+        said = (("system", model.system), ("user", prompt))
+        messages: Data = [
+            {"role": role, "content": text.encode("utf-8", "replace").decode()}
+            for role, text in said
+            if text is not None
+        ]
+        sampling = {"temperature": model.temperature, "max_tokens": model.max_tokens}
+        body = {name: value for name, value in sampling.items() if value is not None} | dict(model.params)
+        try:
+            return self._completions.create(
+                model=model.name, messages=messages, extra_body=as_plain(body), timeout=seconds
+            ).text
+        except openai.APITimeoutError:
+            raise Unanswered("timeout", "model timed out", f"no reply in {seconds:g} s") from None
+        except openai.APIConnectionError as error:
+            raise Unanswered("machine", "no connection", self._shown(str(error.__cause__ or error))) from None
+        except openai.APIStatusError as error:
+            status = error.status_code
+            details = f"HTTP {status}: {self._shown(error.response.text)}"
+            if mode := "server error" if status >= 500 else _BY_STATUS.get(status):
+                raise Unanswered("machine", mode, details) from None
+            raise Unanswered("crash", "request refused", details) from None
+
+    def _reply(self, response: str) -> Reply:
+        """The SDK does not check a response's shape, and compatible servers differ."""
+        try:
+            body = json.loads(response)
+        except (ValueError, RecursionError):
+            body = None
+        choices = _member(body, "choices")
+        if not isinstance(choices, list) or _member(body, "error"):
+            raise Unanswered("machine", "not a chat completion", self._shown(response))
+        counts = (_member(_member(body, "usage"), name) for name in ("prompt_tokens", "completion_tokens"))
+        read, written = (each if type(each) is int else 0 for each in counts)
+        if not choices:
+            return Reply("", "nothing", read, written)
+        message, finish = _member(choices[0], "message"), _member(choices[0], "finish_reason")
+        if finish in ("error", "abort"):
+            raise Unanswered("machine", "server error", self._shown(response))
+        text, refusal = _text(_member(message, "content")), _text(_member(message, "refusal"))
+        ending: Ending = "cut_off" if finish in _CUT_OFF else "finished"
+        if refusal or finish == "refusal" or (finish == "content_filter" and not text):
+            ending = "refused"
+        return Reply(without_secret(refusal or text, self._key), ending, read, written)
+
+    def _shown(self, text: str) -> str:
+        return shorten(without_secret(text, self._key).strip(), 500)
+
+
+def _member(value: Data, name: str) -> Data:
+    return value.get(name) if isinstance(value, dict) else None
+
+
+def _text(content: Data) -> str:
+    if isinstance(content, list):
+        return "".join(_text(_member(part, "text")) for part in content if _member(part, "type") == "text")
+    return content if isinstance(content, str) else ""
