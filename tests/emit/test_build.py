@@ -54,6 +54,18 @@ def test_the_built_grader_grades_files_and_stdin(build, tmp_path):
     assert (done.returncode, "did you mean `cart-total`" in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("rows", [1, 500])
+def test_the_built_grader_ends_quietly_when_its_reader_has_gone(build, rows):
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        [sys.executable, build / "grader.py"], stdin=pipe, stdout=pipe, stderr=pipe
+    ) as child:
+        child.stdout.close()
+        child.stdin.write(b'{"id": "cart-total", "output": "1"}\n' * rows)
+        child.stdin.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 1)
+
+
 def test_prompts_hold_no_answers(build):
     rows = read_rows(build / "prompts.jsonl")
     assert len(rows) == 24

@@ -1,3 +1,7 @@
+import os
+import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -69,6 +73,26 @@ def test_threads_get_their_own_verdicts(module):
     with ThreadPoolExecutor(4) as pool:
         got = list(pool.map(lambda each: module["compute_score"]("", each[1], "", {"id": each[0]}), work))
     assert got == [reward for _, _, reward in work]
+
+
+def test_a_reward_loaded_by_path_works_in_another_process_and_its_pickle_holds_no_secret(module):
+    names = ("reward", "partial_reward", "compute_score", "compute_score_batch")
+    assert module["compute_score"]("", "plum", "", {"id": "moody"}) == 1.0
+    pickled = pickle.dumps([module[name] for name in names])
+    assert [
+        word for word in ("plum", "Zanzibar", os.environ["CUJSPEC_KEY"]) if word.encode() in pickled
+    ] == []
+    script = (
+        "import pickle, sys; trl, _, verl, _ = pickle.load(sys.stdin.buffer);"
+        "print(trl.__name__, trl(completions=['42', '4'], id=['right'] * 2), verl('', '8', '', {'id': 'wrong'}))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True, check=True)
+    assert done.stdout.strip() == b"reward [1.0, 0.0] 1.0"
+
+
+def test_partial_given_as_text_is_refused(module):
+    with pytest.raises(InputError, match="write true or false"):
+        module["compute_score"]("", "42", "", {"id": "right"}, partial="false")
 
 
 def test_the_training_rows_hold_no_answer_and_no_holdout(module):

@@ -16,6 +16,8 @@ from cujspec.wording import count, shorten
 LOG_STATUS: Final = "log_status"
 LOG_MEMBERS: Final = (LOG_STATUS, "log_reason", "log_answer", "log_targets")
 _EXAMPLES = 5
+_GROUPING = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
+_WORD = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?|[^\W\d_]+")
 
 
 class Kind(NamedTuple):
@@ -54,9 +56,11 @@ class LogTally:
         if task.grader is None:
             return
         status, theirs, reason = record["status"], record[LOG_STATUS], record.get("reason")
-        self.statuses[theirs] += 1
         if not task.sealed and (targets := record.get("log_targets")):
             self._check_target(task, task.grader.own_case(task).expected, targets)
+        if theirs is None:
+            return
+        self.statuses[theirs] += 1
         # Partial credit is not a pass on either side.
         if status == ("incorrect" if theirs == "partial" else theirs):
             return
@@ -71,12 +75,12 @@ class LogTally:
 
     def _check_target(self, task: Task, expected: Data, targets: Sequence[str]) -> None:
         """Ids that are off by one would grade every reply against another task's answer."""
-        ours = [expected, *task.aliases]
+        ours = [expected, *task.aliases, *(expected if isinstance(expected, list | tuple) else ())]
         ours += (
             text for letter, text in zip(ascii_uppercase, task.choices, strict=False) if letter == expected
         )
-        mine, theirs = (list(filter(None, map(_bare, each))) for each in (ours, targets))
-        if mine and theirs and not any(one in other or other in one for one in mine for other in theirs):
+        mine, theirs = (list(filter(None, map(_words, each))) for each in (ours, targets))
+        if mine and theirs and not any(_alike(one, other) for one in mine for other in theirs):
             self._note_target(OtherTarget(task.id, _cut(expected), targets[0]))
 
     def _note_target(self, found: OtherTarget) -> None:
@@ -117,6 +121,7 @@ class LogFacts:
     gap: str | None = None  # How it falls short of the run that wrote it.
     notes: Sequence[str] = ()
     epochs: int = 1  # How many that run was to have.
+    lacking: int = 0  # How many results the gap is.
 
 
 @dataclass(frozen=True)
@@ -135,6 +140,11 @@ class LogComparison:
         return sum(each.count for each in self.disagreements)
 
     @property
+    def lacking(self) -> int:
+        """Results that the logs' runs were to have, and that they do not hold."""
+        return sum(log.lacking for log in self.logs)
+
+    @property
     def caveat(self) -> str:
         """What to add to the reason for a verdict, so that part of a run never reads as the whole."""
         gaps = [log.gap for log in self.logs if log.gap]
@@ -150,7 +160,7 @@ class LogComparison:
             return None
         return {
             "files": [asdict(log) for log in self.logs],
-            "complete": not any(log.gap for log in self.logs),
+            "complete": not self.lacking,
             "statuses": dict(self.statuses),
             "compared": self.compared,
             "disagreed": self.disagreed,
@@ -173,8 +183,16 @@ def compared_with(logs: Sequence[Mapping[str, Data]], tally: LogTally) -> LogCom
     )
 
 
-def _bare(value: Data) -> str:
-    return re.sub(r"[\W_]+", "", as_text(value).casefold())
+def _words(value: Data) -> list[str]:
+    """Its words and numbers, whatever the case, punctuation, grouping or trailing zeros."""
+    text = _GROUPING.sub("", as_text(value).casefold().replace("\N{MINUS SIGN}", "-"))
+    return [word.rstrip("0").rstrip(".") if "." in word else word for word in _WORD.findall(text)]
+
+
+def _alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether one holds the other in whole words: 4 is not in 42, nor the letter B in "blue"."""
+    first, second = (f" {' '.join(each)} " for each in (one, other))
+    return first in second or second in first or "".join(one) == "".join(other)
 
 
 def _cut(value: Data) -> str:

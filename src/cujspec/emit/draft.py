@@ -9,8 +9,9 @@ from cujspec.data import Data, as_text, to_json
 from cujspec.errors import InputError
 from cujspec.graders.case import Case
 from cujspec.graders.programs.foreign import inferred_format
+from cujspec.graders.reading.solutions import final_answer
 from cujspec.runs.readers.logs.log import Log
-from cujspec.runs.readers.logs.model import Question, final_answer
+from cujspec.runs.readers.logs.model import Question
 from cujspec.wording import count, listing, printable, quote
 
 # The graders that are more than a type's name.
@@ -79,7 +80,8 @@ class Draft:
         for grader, tasks in self.graders.most_common():
             first = next(task for task in self.tasks.values() if list(task.graders[:1]) == [grader])
             like = quote(first.row["expected"], 40)
-            yield f"Guessed the grader `{grader}` for {count(tasks, 'task')}, from targets such as {like}."
+            kind = _NAMED[grader].partition("#")[0].strip() if grader in _NAMED else f"`{grader}`"
+            yield f"Guessed the grader {kind} for {count(tasks, 'task')}, from targets such as {like}."
         if self.shortened:
             yield f"Guessed that the answer is after #### or in \\boxed{{}} in {count(self.shortened, 'target')}."
         if aliased := sum(bool(task.row["aliases"]) for task in self.tasks.values()):

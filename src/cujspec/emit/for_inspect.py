@@ -9,7 +9,7 @@ from inspect_ai.solver import TaskState
 
 from cujspec.data import Data, as_plain, as_text
 from cujspec.emit.runtime import Build
-from cujspec.runs.readers.logs.inspect_ai import _output
+from cujspec.runs.readers.logs.inspect_ai import output_of
 from cujspec.verdict import Verdict
 
 
@@ -52,7 +52,7 @@ def scorer_of(build: Build) -> Scorer:
 def _as_logged(state: TaskState) -> Data:
     """The output as `cujspec score` will read it from the log, so that the two agree."""
     messages = [message.model_dump(mode="json", exclude_none=True) for message in state.messages]
-    return _output(state.output.model_dump(mode="json", exclude_none=True), messages)
+    return output_of(state.output.model_dump(mode="json", exclude_none=True), messages)
 
 
 def _score(verdict: Verdict) -> Score:

@@ -1,8 +1,9 @@
 """What the `reward` target calls: verdicts as the numbers that TRL and verl train on."""
 
+import functools
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from cujspec.data import Data
@@ -15,6 +16,13 @@ from cujspec.wording import count, listing
 
 _ID_COLUMNS = ("task_id", "id")
 _log = logging.getLogger("cujspec")
+
+
+def named(name: str, function: Callable[..., Data], build: Build) -> Callable[..., Data]:
+    """A reward that pickles even where its file was loaded by path, as verl loads it. TRL logs its name."""
+    reward = functools.partial(function, build)
+    vars(reward).update(__name__=name, __doc__=function.__doc__)
+    return reward
 
 
 def training_rows(build: Build, split: str, lane: str | None, *, chat: bool) -> list[dict[str, Data]]:
@@ -31,7 +39,21 @@ def training_rows(build: Build, split: str, lane: str | None, *, chat: bool) -> 
     ]
 
 
-def trl_rewards(
+def trl_reward(
+    build: Build, /, prompts: Data = None, completions: Sequence[Data] | None = None, **columns: Data
+) -> list[float | None]:
+    """For TRL. The dataset names each row's task in `task_id`; a row with None there gets None."""
+    return _trl_rewards(build, completions, columns, partial=False)
+
+
+def trl_partial_reward(
+    build: Build, /, prompts: Data = None, completions: Sequence[Data] | None = None, **columns: Data
+) -> list[float | None]:
+    """As `reward`, with partial credit."""
+    return _trl_rewards(build, completions, columns, partial=True)
+
+
+def _trl_rewards(
     build: Build, completions: Sequence[Data] | None, columns: Mapping[str, Data], *, partial: bool
 ) -> list[float | None]:
     """None is TRL's "does not apply": for a row of another dataset, and for a reply left unscored."""
@@ -47,19 +69,38 @@ def trl_rewards(
     return [_reward(verdict, partial) if verdict and verdict.scored else None for verdict in verdicts]
 
 
-def verl_rewards(
+def verl_score(
     build: Build,
-    replies: Sequence[str],
+    /,
+    data_source: Data,
+    solution_str: str,
+    ground_truth: Data = None,
+    extra_info: Data = None,
+    **options: Data,
+) -> float:
+    """For verl. `extra_info` names the task in `task_id`; the expected answer is the build's."""
+    return verl_scores(build, [data_source], [solution_str], [ground_truth], [extra_info], **options)[0]
+
+
+def verl_scores(
+    build: Build,
+    /,
+    data_sources: Data,
+    solution_strs: Sequence[str],
+    ground_truths: Data,
     extra_infos: Sequence[Data],
     *,
-    partial: bool,
-    unscored: float | None,
+    partial: Data = False,
+    unscored: float | None = None,
+    **_: Data,
 ) -> list[float]:
-    """verl has no "does not apply", so an unscored reply raises unless `unscored` says what it earns."""
+    """For verl's `batch` manager. An unscored reply raises, unless `unscored` says what it earns."""
+    if partial not in (True, False):  # The text "false" would turn it on.
+        raise InputError(f"reward_kwargs.partial is {partial!r}: write true or false, with no quotes")
     # Never `ground_truth`: an answer such as "7" can be the id of some other task.
     ids = [next((info[name] for name in _ID_COLUMNS if name in (info or ())), None) for info in extra_infos]
     rewards = []
-    for task_id, verdict in zip(ids, _verdicts(build, ids, replies), strict=True):
+    for task_id, verdict in zip(ids, _verdicts(build, ids, solution_strs), strict=True):
         if verdict is None:
             raise InputError("a row names no task: put its id in `extra_info`, as `task_id`")
         if verdict.scored:

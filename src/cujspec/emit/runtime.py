@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from cujspec.data import Data, as_text, from_json, to_json
@@ -82,6 +83,10 @@ class Build:
         self.folder, self.suite = folder, suite
         self._checks = Checks(suite)
 
+    def __reduce__(self) -> tuple[Callable[[Path, str], "Build"], tuple[Path, str]]:
+        """A pickle names the folder, so that it holds no answer and no key."""
+        return _reopened, (self.folder, self.suite.hash)
+
     def grade(self, task_id: str, output: Data) -> Verdict:
         return self._checks.grade(as_text(task_id), output)
 
@@ -138,6 +143,11 @@ class Build:
                         record = self._record(row)
                         errors += record["status"] == "error"
                         print(to_json(record))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has gone, as `head` does. Python would report its own last flush too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 1
         except CujspecError as error:
             print(printable(f"error: {error}"), file=sys.stderr)
             return error.exit_status
@@ -159,7 +169,13 @@ class Build:
 
 def open_build(folder: str | os.PathLike[str], expected_hash: str | None = None) -> Build:
     """The build in `folder`. Its sealed tasks open with the key in CUJSPEC_KEY."""
-    suite = read_bundle(Path(folder), find_key(None))
+    path = Path(folder).absolute()  # A trainer may change directory before it grades.
+    suite = read_bundle(path, find_key(None))
     if expected_hash not in (None, suite.hash):
         raise InputError(f"the files in {folder} are from different builds: compile the spec again")
-    return Build(Path(folder), suite)
+    return Build(path, suite)
+
+
+@cache  # A process pool unpickles its function for every call.
+def _reopened(folder: Path, expected_hash: str) -> Build:
+    return open_build(folder, expected_hash)

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from log_support import inspect_log, records, sample, scored, sums
 from support import cli, write, write_rows
 
@@ -36,6 +37,7 @@ def reread():
 def test_disagreements_are_grouped_by_reason_in_every_format():
     data = scored(mixed_log(), sums(range(1, 7))).as_data()["log"]
     assert (data["compared"], data["disagreed"], data["complete"]) == (6, 4, False)
+    assert data["files"][0]["lacking"] == 1
     kinds = [
         (each["status"], each["reason"], each["log_status"], [one["id"] for one in each["examples"]])
         for each in data["disagreements"]
@@ -53,6 +55,17 @@ def test_disagreements_are_grouped_by_reason_in_every_format():
         assert "it holds 6 of its run" in page
         assert "\x1b" not in page
         assert name == "text" or "<script>x" not in page
+
+
+@pytest.mark.parametrize("scores", [{}, {"match": {"value": "C"}}])
+def test_another_target_is_noticed_by_whole_words_with_or_without_a_score(scores):
+    unlike = {1: "12", 2: "-4", 3: "0.6", 4: "80"}
+    alike = {5: "10.00", 6: "$12", 7: "It is 14.", 500: "1,000"}
+    log = inspect_log([sample(n, "2", target=each, scores=scores) for n, each in (unlike | alike).items()])
+    found = scored(log, sums([*unlike, *alike])).log
+    assert [each.id for each in found.other_targets] == ["1", "2", "3", "4"]
+    assert found.compared == (8 if scores else 0)
+    assert summarize(*reread()).log == found
 
 
 def test_tallies_merge_to_the_same_comparison():

@@ -99,7 +99,7 @@ def _sample(at: int, raw: Data, variant: Mapping[str, str]) -> Sample:
         raw=raw,
         id=raw["id"],
         epoch=raw.get("epoch", 1),
-        output=_output(attached(raw["output"]), attached(raw.get("messages") or []))
+        output=output_of(attached(raw["output"]), attached(raw.get("messages") or []))
         if "output" in raw
         else None,
         error=_error(raw),
@@ -122,7 +122,7 @@ def _attached(attachments: Mapping[str, str], value: Data) -> Data:
     return value
 
 
-def _output(output: Data, messages: list[Data]) -> Data:
+def output_of(output: Data, messages: list[Data]) -> Data:
     """The completion, which is what Inspect's scorers read; for an agent, the transcript that ends in it."""
     choices = output.get("choices")
     completion = output.get("completion") or (text_of(choices[0]["message"]["content"]) if choices else "")

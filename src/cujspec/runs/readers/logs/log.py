@@ -9,8 +9,9 @@ from pathlib import Path
 from cujspec.analysis.disagreements import LOG_MEMBERS, LogFacts
 from cujspec.data import Data, is_blank
 from cujspec.errors import InputError
+from cujspec.graders.reading.solutions import final_answer
 from cujspec.runs.outputs import Failure
-from cujspec.runs.readers.logs.model import Contents, Sample, final_answer, understood
+from cujspec.runs.readers.logs.model import Contents, Sample, understood
 from cujspec.runs.readers.source import StoredRow
 from cujspec.wording import count, listing, quote, shorten
 
@@ -48,11 +49,7 @@ class Log:
         scorer = self.facts.picked.get("scorer", "")
         for sample in self.samples():
             error = _NO_OUTPUT if _is_empty(sample) else sample.error
-            more = None
-            if error is None and (score := sample.scores.get(scorer)):
-                targets = [shorten(final_answer(each), 200) for each in sample.question.targets[:20]]
-                answer = score.answer and shorten(score.answer, 400)
-                more = dict(zip(LOG_MEMBERS, (score.status, score.reason, answer, targets), strict=True))
+            more = None if error is not None else _logs_side(sample, scorer)
             yield sample.at, sample.id, sample.epoch, sample.output, error, more
 
     def _mapped_id(self, sample: Sample) -> Data:
@@ -88,11 +85,19 @@ def surveyed(path: Path, contents: Contents, columns: Mapping[str, str], pick: M
         picked["scorer"] = _named(path, "scorer", list(scorers), pick.get("scorer", next(iter(scorers))))
         if len(scorers) > 1 and "scorer" not in pick:
             notes.append(f"It also has scores by {listing(list(scorers)[1:], 6)}: see --pick scorer=NAME.")
-    gap = None
-    if contents.planned and results < contents.planned:
-        gap = f"it holds {results:,} of its run's {count(contents.planned, 'result')}"
-    facts = LogFacts(path.name, contents.tool, picked, gap, notes, contents.epochs)
+    lacking = max(0, (contents.planned or 0) - results)
+    gap = f"it holds {results:,} of its run's {count(results + lacking, 'result')}" if lacking else None
+    facts = LogFacts(path.name, contents.tool, picked, gap, notes, contents.epochs, lacking)
     return Log(path, contents, facts, columns.get("id"))
+
+
+def _logs_side(sample: Sample, scorer: str) -> dict[str, Data] | None:
+    """Targets are kept even where the log has no score, since they show ids that name other tasks."""
+    targets = [shorten(final_answer(each), 200) for each in sample.question.targets[:20]]
+    status, reason, answer = sample.scores.get(scorer) or (None, None, None)
+    if status is None and not any(targets):
+        return None
+    return dict(zip(LOG_MEMBERS, (status, reason, answer and shorten(answer, 400), targets), strict=True))
 
 
 def _is_empty(sample: Sample) -> bool:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
-from cujspec.graders.reading.extract import narrow
 from cujspec.graders.reading.transcript import assistant_texts
 
 
@@ -79,13 +78,6 @@ def prompt_of(asked: Data) -> str:
     if isinstance(asked, list) and all(isinstance(each, dict) and "role" in each for each in asked):
         return "\n\n".join(text_of(each.get("content")) for each in asked)
     return as_text(asked)
-
-
-def final_answer(target: str) -> str:
-    """Some datasets' target is a whole worked solution."""
-    if "####" in target:
-        return target.rpartition("####")[2].strip()
-    return ((narrow("boxed", target) if "\\boxed" in target else None) or target).strip()
 
 
 def limited(ran: Data, dataset: Data) -> list[str]:
