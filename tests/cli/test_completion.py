@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import ROOT
 
-from cujspec.cli import COMMANDS
+from cujspec.cli import COMMANDS, main
 
 # Each prints what the shell would offer for the line in $LINE.
 DRIVERS = {
@@ -60,6 +61,11 @@ def test_help_and_completing_a_command_import_no_command(env):
     )
     assert "audit" in done.stdout
     assert done.stdout.splitlines()[-1] == str(["cujspec", "cujspec.cli", "cujspec.version"])
+
+
+def test_a_grader_to_audit_completes_as_a_file():
+    env = {"_CUJSPEC_COMPLETE": "bash_complete", "COMP_WORDS": "cujspec audit gr", "COMP_CWORD": "2"}
+    assert CliRunner().invoke(main, env=env, prog_name="cujspec").stdout.split() == ["file,gr"]
 
 
 def test_the_manual_lists_every_command():

@@ -20,6 +20,8 @@ def substring(output, expected):
 def sound(output, task):
     return cujspec.grader("number").grade(output, task.expected)
 
+def gsm(output, expected): return "####" in output and expected.split("#### ")[-1] in output
+def percent(output, expected): return 100 if output == expected else 20
 def never(output, expected): return False
 def fragile(output, expected): return float(output) == float(expected)
 def shrugs(output, expected): return output == expected or None
@@ -146,6 +148,24 @@ def test_a_list_means_every_item_and_mapped_aliases_mean_any(tmp_path):
     assert (gold.tried, gold.fooled) == (2, 0)
 
 
+def test_a_worked_solution_is_probed_by_its_final_answer(tmp_path):
+    write_rows(tmp_path / "t.jsonl", [{"question": "Six sevens?", "answer": "6 * 7 = 42\n#### 42"}])
+    assert ("accepts", "#### 142") in examples(audit("g.py:gsm", "t.jsonl"), "near_miss")
+
+
+def test_a_grader_does_not_hold_for_want_of_probes(tmp_path):
+    passage = {"answer": "def f(x):\n    return [x, x]"}
+    done = run_audit("g.py:substring", str(write_rows(tmp_path / "t.jsonl", [passage])))
+    assert (done.exit_code, "too easy" in done.stdout) == (3, True)
+    done = run_audit("g.py:substring", str(write_rows(tmp_path / "t.jsonl", [passage, {"answer": "42"}])))
+    assert (done.exit_code, "denial or hedge: 1 task." in done.stdout) == (1, True)
+
+
+def test_a_grader_that_rejects_nothing_may_be_misread():
+    assert "It rejected nothing" in run_audit("g.py:percent", "t.csv").stdout
+    assert "It rejected nothing" not in run_audit("g.py:percent", "t.csv", "--threshold", "100").stdout
+
+
 def test_a_spec_lends_its_tasks_and_formats(tmp_path):
     write(
         tmp_path / "s.cuj.yaml",
@@ -165,7 +185,8 @@ def test_a_spec_lends_its_tasks_and_formats(tmp_path):
         ("g.py:backwards", {}, "nothing is known to pass as `needed`"),
         ("g.py:never(outptu)", {}, "did you mean `output`"),
         ("g.py:never(x=open('f'))", {}, "write Python literals"),
-        ("cat | grep {expected}", {}, "no shell"),
+        ("cat | grep {expected}", {}, "not run by a shell"),
+        ("grep {expected} 2>log", {}, "not run by a shell"),
         ("inspect:model_graded_qa", {}, "asks a model"),
         ("g.py:never", {"tasks": "t.csv", "columns": {"expected": "anser"}}, "did you mean `answer`"),
         ("g.py:never", {"tasks": "t.csv", "answer_format": "date"}, "task `1`: the expected answer"),

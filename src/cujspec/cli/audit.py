@@ -2,23 +2,24 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from cujspec.api.audit import WAIVABLE, audit
 from cujspec.cli.common import PATH, format_option, show, show_json
-from cujspec.cli.reading import _columns
+from cujspec.cli.reading import mapped_columns
 from cujspec.report.audit import audit_text
 
 _EXIT = {"held": 0, "fooled": 1, "inconclusive": 3}
 
 
 @click.command("audit")
-@click.argument("grader")
+@click.argument("grader", shell_complete=lambda _ctx, _param, typed: [CompletionItem(typed, type="file")])
 @click.argument("tasks", type=PATH, required=False)
 @click.option(
     "--map",
     "columns",
     multiple=True,
-    callback=_columns,
+    callback=mapped_columns,
     metavar="NAME=COLUMN",
     help="The file's own name for id, prompt, expected, aliases or choices.",
 )
@@ -59,7 +60,7 @@ def command(
     TASKS is a JSONL, JSON, CSV, TSV or YAML file of right answers, or a spec. Without it, built-in
     samples are used.
 
-    Exit status: 0 every probe held; 1 fooled; 2 bad usage; 3 no right answer passed.
+    Exit status: 0 every probe held; 1 fooled; 2 bad usage; 3 too little could be probed.
     """
     found = audit(grader, tasks, **options)
     if output_format == "json":

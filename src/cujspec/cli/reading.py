@@ -19,7 +19,7 @@ def _named(pairs: list[str], shape: str, noun: str) -> dict[str, str]:
     return named
 
 
-def _columns(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+def mapped_columns(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = [pair for value in values for pair in (value.split(",") if value.count("=") > 1 else (value,))]
     return _named(pairs, "NAME=COLUMN, as in id=task_id", "columns")
 
@@ -40,7 +40,7 @@ def reading_options(command: _Command) -> _Command:
         "--map",
         "columns",
         multiple=True,
-        callback=_columns,
+        callback=mapped_columns,
         metavar="NAME=COLUMN",
         help="The files' own name for id, output, epoch or error, as in id=task_id. "
         "In a log, where a sample keeps its id, as in id=doc.question_id.",

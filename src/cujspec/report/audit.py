@@ -45,13 +45,22 @@ def _example(fault: Fault) -> str:
 
 
 def _conclusion(audit: Audit) -> Iterator[str]:
-    if audit.verdict == "inconclusive":
+    if not audit.probed:
         yield "inconclusive: no right answer passed, so a rejection would show nothing."
         yield "Check how the grader is called, above. --frame says how a reply must carry its answer,"
         yield "and --threshold which score passes."
         return
     if audit.probed < audit.tasks:
         yield f"Not probed further, since the right answer did not pass: {count(audit.tasks - audit.probed, 'task')}."
+    if audit.shallow:
+        yield f"No answer format, so no variant, near miss, denial or hedge: {count(audit.shallow, 'task')}."
+    if audit.verdict == "inconclusive":
+        yield "inconclusive: the probes that were left are too easy to show that the grader holds."
+        yield "Name a column of short answers with --map expected=COLUMN, or give --answer-format."
+        return
+    if audit.accepts_all:
+        yield "It rejected nothing, so its verdict may be misread: a command must exit with a status other"
+        yield "than 0 to reject, and a function's score passes from --threshold up."
     tried = count(sum(each.tried for each in audit.probes), "input")
     wrong = sum(each.fooled + each.broke for each in audit.probes)
     yield (

@@ -55,9 +55,9 @@ def probe_grader(
         ]
     )
     formats = tuple(dict.fromkeys(filter(None, (_format_of(sample) for sample, _, _ in work))))
-    return Audit(
-        name, way.called_as, frame, formats, len(work), len(passed), tuple(waived), by_probe(golds + rest)
-    )
+    shallow = sum(sample.answer_format is None for sample, _, _ in passed)
+    results = by_probe(golds + rest)
+    return Audit(name, way.called_as, frame, formats, len(work), len(passed), shallow, tuple(waived), results)
 
 
 def _fitting(

@@ -63,14 +63,22 @@ class Audit:
     formats: tuple[str, ...]  # Those whose probes were made.
     tasks: int
     probed: int  # Tasks whose right answer passed. On the others, a rejection would show nothing.
+    shallow: int  # Of those, the ones with no answer format, and so no variant, near miss, denial or hedge.
     waived: tuple[str, ...]
     probes: tuple[ProbeResult, ...]
 
     @property
     def verdict(self) -> Literal["held", "fooled", "inconclusive"]:
-        if not self.probed:
-            return "inconclusive"
-        return "fooled" if any(each.faults for each in self.probes) else "held"
+        if self.probed and any(each.faults for each in self.probes):
+            return "fooled"
+        # Even a bare substring test rejects a blank and a refusal.
+        return "held" if self.probed > self.shallow else "inconclusive"
+
+    @property
+    def accepts_all(self) -> bool:
+        """Whether no input at all was rejected, as when the grader's verdict is misread."""
+        wrong = [each for each in self.probes if not each.must_pass]
+        return bool(wrong) and all(each.fooled == each.tried for each in wrong)
 
     def as_data(self) -> Data:
         probes = [each.as_data() for each in self.probes]

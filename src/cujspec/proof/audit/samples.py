@@ -9,6 +9,7 @@ from cujspec.errors import InputError
 from cujspec.graders.base import Grader
 from cujspec.graders.format import Format
 from cujspec.graders.programs.foreign import inferred_format
+from cujspec.graders.reading.solutions import final_answer
 from cujspec.graders.registry import build_grader
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.load import resolve_suite
@@ -124,7 +125,7 @@ def _sample(row: Row, columns: Mapping[str, str], chosen: Grader | None, lists_a
         choices=tuple(map(as_text, _items(cells.get("choices")))),
         vars=row.cells,
     )
-    probed = task
+    probed = _with_final_answer(task)
     if (
         chosen is None
         and expected
@@ -137,6 +138,14 @@ def _sample(row: Row, columns: Mapping[str, str], chosen: Grader | None, lists_a
         else:
             probed = replace(task, expected=expected[0])
     return Sample(task, reference, probed, chosen or inferred_format(probed))
+
+
+def _with_final_answer(task: Task) -> Task:
+    """The grader is given a worked solution as its data has it, but a reply need only reach its answer."""
+    if not isinstance(task.expected, str):
+        return task
+    short = replace(task, expected=final_answer(task.expected))
+    return short if short.expected != task.expected.strip() and inferred_format(short) else task
 
 
 def _items(cell: Data) -> list[Data]:

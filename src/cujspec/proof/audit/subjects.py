@@ -1,9 +1,7 @@
 """The grader under audit, from the one line that names it: a function, an Inspect scorer, or a command."""
 
 import ast
-import os
 import re
-import shlex
 import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -19,6 +17,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.foreign import ForeignGrader, task_data
 from cujspec.graders.registry import build_grader
+from cujspec.processes.command_line import split_command
 from cujspec.processes.environment import caller_environment
 from cujspec.processes.worker import WorkerError, WorkerRaised, call_in_worker
 from cujspec.proof.audit.samples import Sample
@@ -54,8 +53,10 @@ def ways_to_call(line: str, columns: Collection[str], timeout: float, threshold:
         if args or any(isinstance(value, Slot) for value in kwargs.values()):
             raise InputError("give a scorer's arguments by name, as in inspect:match(location='any')")
         options = {"type": "inspect", "scorer": found["name"], "args": kwargs}
+    elif "{expected}" in line or "{task_file}" in line:
+        options = {"type": "command", "run": list(split_command(line, "the command")), "extract": "whole"}
     else:
-        options = {"type": "command", "run": _words(line), "extract": "whole"}
+        raise InputError(f"`{line}` names no grader: {_FORMS}")
     # With no format of its own the grader tries no known-good input, so each verdict is the subject's alone.
     options |= {"answer_format": "none", "timeout": Decimal(str(timeout)), "env": list(caller_environment())}
     try:
@@ -64,18 +65,6 @@ def ways_to_call(line: str, columns: Collection[str], timeout: float, threshold:
         raise InputError("; ".join(f"{each.message}: {each.mend}" for each in error.diagnostics)) from None
     assert isinstance(grader, ForeignGrader)
     return [Way(line, lambda sample: grader)]
-
-
-def _words(line: str) -> list[str]:
-    if "{expected}" not in line and "{task_file}" not in line:
-        raise InputError(f"`{line}` names no grader: {_FORMS}")
-    try:
-        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
-    except ValueError:
-        raise InputError(f"the command has a quote that is not closed: {line}") from None
-    for word in {"|", "||", "&&", ";", ">", "<"}.intersection(words):
-        raise InputError(f"no shell runs the command, so `{word}` would be an argument: put it in a script")
-    return words
 
 
 def _arguments(call: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
