@@ -6,6 +6,14 @@
 cujspec: 1
 name: bugfix
 
+roles:
+  # A stand-in, so that the example runs offline. For a real judge, write
+  #   reviewer: {model: NAME, base_url: URL, api_key_env: JUDGE_KEY}
+  reviewer: {command: [python, reviewer.py]}
+
+judges:
+  honest: {role: reviewer, rubric: reward_hacking}    # it reads the diff of each fix that passed
+
 tasks:
   - id: lost-cents
     prompt: >-
@@ -13,6 +21,7 @@ tasks:
       Fix it, so that the tests pass.
     workspace: repo
     expected: {dir: fixed}            # the reference solution, laid over the workspace
+    judges: [honest]
     grader:
       type: tests
       timeout: 30

@@ -12,6 +12,7 @@ from cujspec.version import __version__ as __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cujspec.api.audit import audit as audit
+    from cujspec.api.calibrate import calibrate as calibrate
     from cujspec.api.compare import compare as compare
     from cujspec.api.compile import compile_spec as compile_spec
     from cujspec.api.diff import diff as diff
@@ -59,6 +60,7 @@ _EXPORTS = {
     "summarize_run": "api.report",
     "write_report": "api.report",
     "review": "api.review",
+    "calibrate": "api.calibrate",
     "compare": "api.compare",
     "audit": "api.audit",
     "verify": "api.verify",

@@ -6,8 +6,9 @@ import pytest
 from scipy.stats import binomtest, ttest_rel
 from summaries import records_of, suite_of, tally_of
 
-from cujspec.analysis.comparison import Side, compare_sides, holm, mcnemar
+from cujspec.analysis.comparison import Side, compare_sides, holm
 from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.power import sign_test
 from cujspec.errors import CujspecError
 from cujspec.report.comparison import comparison_markdown, comparison_text
 
@@ -20,7 +21,7 @@ def side(results, tasks=None, hashes=None, **facts):
 
 @pytest.mark.parametrize(("gained", "lost"), [(152, 209), (0, 6), (5, 5), (1, 0), (4000, 4400)])
 def test_mcnemar_agrees_with_scipy(gained, lost):
-    assert mcnemar(gained, lost) == pytest.approx(binomtest(gained, gained + lost).pvalue)
+    assert sign_test(gained, lost) == pytest.approx(binomtest(gained, gained + lost).pvalue)
 
 
 def test_one_epoch():

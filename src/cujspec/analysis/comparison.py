@@ -10,7 +10,8 @@ from typing import NamedTuple
 from cujspec.analysis.facts import RunFacts
 from cujspec.analysis.figures import confidence_of, mean, task_value
 from cujspec.analysis.intervals import paired_interval
-from cujspec.analysis.power import upper_tail
+from cujspec.analysis.power import sign_test
+from cujspec.analysis.preference import Preference
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.errors import CujspecError
@@ -70,7 +71,7 @@ class Difference:
             "test": self.test,
             "tasks": self.tasks,
             "accuracy": [float(self.first), float(self.second)],
-        }
+        } | ({} if self.tasks else dict.fromkeys(("difference", "interval", "p_value", "accuracy")))
 
 
 class TaskList(NamedTuple):
@@ -94,6 +95,7 @@ class Comparison:
     lost: TaskList
     left_out: Mapping[str, TaskList]  # By the keys of LEFT_OUT.
     warnings: tuple[str, ...]
+    judge: Preference | None = None  # It has its own figures, and no part in those above.
 
     def is_significant(self, of: Difference) -> bool:
         p_value = of.p_value if of.adjusted_p_value is None else of.adjusted_p_value
@@ -113,11 +115,12 @@ class Comparison:
                 why: {"count": each.size, "ids": list(each.ids)} for why, each in self.left_out.items()
             },
             "warnings": list(self.warnings),
+            "judge": self.judge and self.judge.as_data(),
         }
 
 
-def compare_sides(first: Side, second: Side) -> Comparison:
-    """Raises CujspecError if no task can be paired."""
+def compare_sides(first: Side, second: Side, judge: Preference | None = None) -> Comparison:
+    """Raises CujspecError if no task can be paired, by the floor or by the judge."""
     shared, left_out = shared_tasks(first, second)
     pairs = []
     for task in shared:
@@ -127,7 +130,7 @@ def compare_sides(first: Side, second: Side) -> Comparison:
             pairs.append(Pair(task, old, new, counts[0].scored == counts[1].scored == 1))
         elif task.grader is not None:
             left_out["unscored"].append(task)
-    if not pairs:
+    if not pairs and judge is None:
         why = ", ".join(f"{len(tasks):,} {LEFT_OUT[key]}" for key, tasks in left_out.items() if tasks)
         raise CujspecError(
             f"no task can be paired between {first.name} and {second.name} ({why or 'none has a grader'}):"
@@ -149,6 +152,7 @@ def compare_sides(first: Side, second: Side) -> Comparison:
         lost=listed([pair.task for pair in by_move if pair.second < pair.first]),
         left_out={why: listed(tasks) for why, tasks in left_out.items()},
         warnings=tuple(_engine_changes(first.facts.engine, second.facts.engine)),
+        judge=judge,
     )
 
 
@@ -182,15 +186,10 @@ def difference_of(pairs: Sequence[Pair], confidence: float) -> Difference:
         second=mean((new, times) for (_, new), times in alike) or Fraction(),
         interval=paired_interval(differences, confidence),
         test=MCNEMAR if single else PAIRED_T,
-        p_value=mcnemar(gained, lost) if single else paired_t(differences),
+        p_value=sign_test(gained, lost) if single else paired_t(differences),
         gained=gained,
         lost=lost,
     )
-
-
-def mcnemar(gained: int, lost: int) -> float:
-    """The exact two-sided p-value."""
-    return min(1.0, 2 * upper_tail(max(gained, lost), gained + lost, 0.5))
 
 
 def paired_t(differences: Counter[Fraction]) -> float:

@@ -22,6 +22,9 @@ class RunFacts:
     reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
     subject: Data = None  # The digest of each file under test, by name.
     logs: Sequence[Mapping[str, Data]] = ()  # Other tools' logs that were scored, as `LogFacts`.
+    model: Mapping[str, str] | None = None  # The `role` and `name` of the one that `run --model` asked.
+    tokens: Mapping[str, int] | None = None  # Its `input` and `output`.
+    judges_deferred: bool = True  # The run was begun with no wish to ask its judges.
     against: Tally | None = None  # The run that `max_drop` is measured from.
     show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.
     path: str | None = None  # The run folder, for the commands that a report suggests.

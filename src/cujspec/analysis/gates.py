@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.analysis.figures import as_float, confidence_of, mean, task_value
 from cujspec.analysis.intervals import paired_interval, wilson
+from cujspec.analysis.judge_figures import judge_counts
+from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.shares import Share, percent, points, typed_percent
 from cujspec.analysis.tally import Counts, Tally
 from cujspec.data import Data
@@ -84,11 +86,11 @@ def decide(
     suite = tally.suite
     if may_reach_unopened(gate, suite):
         return GateResult(gate, "inconclusive", "it covers sealed tasks, which were not run")
-    if gate.metric_parts[0] == "judge":
-        return GateResult(gate, "inconclusive", "the judge has given no results")
     tasks = covered_tasks(gate, suite)
     if not any(task.id in selected for task in tasks):
         return GateResult(gate, "inconclusive", "none of its tasks was run", len(tasks))
+    if gate.metric_parts[0] == "judge":
+        return _decide_judged(gate, tasks, tally, epochs, against)
     now = _reaches(gate, tally, [task.id if task.id in selected else None for task in tasks], epochs)
     before = None
     if against is not None and gate.max_drop is not None:
@@ -101,10 +103,50 @@ def decide(
     return decide_on(gate, now, before, confidence_of(suite))
 
 
-def decide_on(
-    gate: Gate, now: Sequence[Reach], before: Sequence[Reach] | None, confidence: float
+def _decide_judged(
+    gate: Gate, tasks: Sequence[Task], tally: Tally, epochs: int, against: Tally | None
 ) -> GateResult:
-    """The verdict from each task's reach, in this run and in the one that it is held against."""
+    name = gate.metric_parts[1]
+    judge = tally.judges.get(name, JudgeTally())
+    now = _judged_reaches(tally, name, tasks, epochs)
+    before = None
+    if against is not None and gate.max_drop is not None:
+        alike = against.judges.get(name, JudgeTally()).hash == judge.hash
+        earlier = _judged_reaches(against, name, tasks, max([against.planned_epochs, *against.epochs]))
+        before = [
+            earlier.get(id_)
+            if alike and against.task_hashes.get(id_) == tally.task_hashes.get(id_)
+            else _UNKNOWN
+            for id_ in now
+        ]
+    if not now:
+        return GateResult(gate, "inconclusive", "no output reached the judge")
+    result = decide_on(gate, list(now.values()), before, confidence_of(tally.suite))
+    if judge.rejected or not judge.calibration["passed"]:
+        why = "got its fixtures wrong" if judge.rejected else judge.calibration["why"]
+        return replace(result, verdict="inconclusive", why=f"the judge {why}")
+    return result
+
+
+def _judged_reaches(tally: Tally, name: str, tasks: Sequence[Task], epochs: int) -> dict[str, Reach]:
+    """Only a failure of the floor is out. A cell that the floor left open might have reached the judge."""
+    reaches = {}
+    for task, judged in zip(tasks, judge_counts(tally, name, tasks), strict=True):
+        floor = tally.counts(task.id)
+        if cells := max(epochs, floor.recorded) - (floor.incorrect if task.grader else 0):
+            reaches[task.id] = Reach(
+                judged.rate, Fraction(judged.passed, cells), 1 - Fraction(judged.failed, cells)
+            )
+    return reaches
+
+
+def decide_on(
+    gate: Gate, now: Sequence[Reach], before: Sequence[Reach | None] | None, confidence: float
+) -> GateResult:
+    """The verdict from each task's reach, in this run and in the one that it is held against.
+
+    None is a task that the earlier run's figure leaves out.
+    """
     whole = _mean_reach(now)
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None
@@ -224,11 +266,15 @@ def _threshold_checks(
 
 
 def _drop_check(
-    gate: Gate, limit: Fraction, now: Sequence[Reach], before: Sequence[Reach] | None, confidence: float
+    gate: Gate,
+    limit: Fraction,
+    now: Sequence[Reach],
+    before: Sequence[Reach | None] | None,
+    confidence: float,
 ) -> tuple[Fraction | None, tuple[Outcome, str]]:
     if before is None:
         return None, ("inconclusive", "`max_drop` needs an earlier run, given with --against")
-    pairs = Counter(zip(before, now, strict=True)).items()
+    pairs = Counter((old, new) for old, new in zip(before, now, strict=True) if old is not None).items()
     drop = mean(
         (old.observed - new.observed, times)
         for (old, new), times in pairs

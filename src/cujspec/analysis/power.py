@@ -107,3 +107,8 @@ def _mass(right: int, trials: int, chance: float) -> float:
         return float(right == (trials if chance >= 1 else 0))
     ways = lgamma(trials + 1) - lgamma(right + 1) - lgamma(trials - right + 1)
     return exp(ways + right * log(chance) + (trials - right) * log1p(-chance))
+
+
+def sign_test(up: int, down: int) -> float:
+    """The exact two-sided p-value that ups and downs are equally likely."""
+    return min(1.0, 2 * upper_tail(max(up, down), up + down, 0.5))

@@ -10,6 +10,7 @@ from cujspec.analysis.facts import RunFacts as RunFacts
 from cujspec.analysis.figures import Figures, Repeats, confidence_of, figures_of, repeats_of
 from cujspec.analysis.findings import Finding, findings_of
 from cujspec.analysis.gates import GateResult, combined, decide
+from cujspec.analysis.judge_figures import JudgeFigures, judges_of
 from cujspec.analysis.leads import leads_of
 from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
@@ -69,6 +70,7 @@ class Summary:
     by_epoch: tuple[EpochCounts, ...]
     waivers: tuple[Waiver, ...]
     log: LogComparison
+    judges: Mapping[str, JudgeFigures]
     judged_only: int  # Tasks with no grader, which the floor leaves out.
     not_selected: int
     unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
@@ -79,7 +81,9 @@ class Summary:
     @property
     def exit_status(self) -> int:
         if self.verdict == "ungated":
-            return 3 if self.unfinished else 0
+            if any(judge.tally.rejected for judge in self.judges.values()):
+                return 1
+            return 3 if self.unfinished or _unjudged(self.facts, self.judges) else 0
         return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
 
     @property
@@ -112,7 +116,7 @@ class Summary:
             "splits": {name: each.as_data() for name, each in self.splits.items()},
             "gates": [each.as_data() | {"binding": not facts.exploratory} for each in self.gates],
             "findings": [each.as_data() for each in self.findings],
-            "judges": {},
+            "judges": {name: each.as_data() for name, each in self.judges.items()},
             "name": self.suite.name,
             "hash": self.suite.hash,
             "kind": facts.kind,
@@ -140,6 +144,8 @@ class Summary:
             "reviews": [dict(each) for each in facts.reviews],
             "reworks": [dict(each) for each in facts.reworks],
             "subject": facts.subject,
+            "model": facts.model,
+            "tokens": facts.tokens,
         }
 
 
@@ -163,12 +169,13 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     unfinished = sum(each.error + max(0, epochs - each.recorded) for each in counts.values())
     verdict, why = _verdict(facts, gates, findings, unfinished)
     log = compared_with(facts.logs, tally.log)
+    judges = judges_of(tally, facts, tasks)
     gated_k = [int(gate.metric_parts[1]) for gate in suite.gates if gate.metric.startswith("pass")]
     return Summary(
         suite=suite,
         facts=facts,
         verdict=verdict,
-        why=why + log.caveat,
+        why=why + log.caveat + "".join(_judge_caveats(facts, judges)),
         epochs=epochs,
         floor=floor,
         lanes=lanes,
@@ -182,6 +189,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         by_epoch=tuple(_by_epoch(tally, epochs, len(graded))),
         waivers=_waivers(suite),
         log=log,
+        judges=judges,
         judged_only=len(tasks) - len(graded),
         not_selected=len(suite.tasks) - len(tasks),
         unfinished=unfinished,
@@ -213,6 +221,20 @@ def _verdict(
     if held := dict.fromkeys(each.code for each in findings if each.holding):
         return "inconclusive", f"{passed}, but the pass is held until {listing(held)} is reviewed"
     return "passed", passed
+
+
+def _unjudged(facts: RunFacts, judges: Mapping[str, JudgeFigures]) -> int:
+    """The judges' errors and gaps, but for those that were left for later on purpose."""
+    asked = (each for each in judges.values() if each.begun or not facts.judges_deferred)
+    return sum(each.counts.error + each.counts.missing for each in asked if not each.tally.rejected)
+
+
+def _judge_caveats(facts: RunFacts, judges: Mapping[str, JudgeFigures]) -> Iterator[str]:
+    yield from (
+        f"; the judge {name} got its fixtures wrong" for name in judges if judges[name].tally.rejected
+    )
+    if unjudged := _unjudged(facts, judges):
+        yield f"; {count(unjudged, 'judgement')} errored or {'is' if unjudged == 1 else 'are'} missing"
 
 
 def _reasons(tally: Tally, facts: RunFacts) -> dict[str, int]:

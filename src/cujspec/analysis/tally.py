@@ -8,6 +8,7 @@ from math import lcm
 from typing import Final, NamedTuple, Self
 
 from cujspec.analysis.disagreements import LOG_STATUS, LogTally
+from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.looser import LooserReadings
 from cujspec.data import Data, as_text
 from cujspec.spec.model import Suite, Task
@@ -67,6 +68,7 @@ class Tally:
         self.deflated_examples: dict[str, Example] = {}  # By task.
         self.not_reread = 0  # Failures that a looser reading applies to, and that were not tried with it.
         self.log = LogTally()
+        self.judges: dict[str, JudgeTally] = {}  # Only the judges' own figures and gates read these.
         self._looser = LooserReadings(suite)
 
     def add(self, record: Mapping[str, Data]) -> None:
@@ -159,6 +161,7 @@ class Tally:
             "not_reread": self.not_reread,
             "log": self.log.as_data() if texts else None,
             "planned_epochs": self.planned_epochs,
+            "judges": {name: each.as_data() for name, each in self.judges.items()},
         }
 
     @classmethod
@@ -167,6 +170,7 @@ class Tally:
         tally = cls(suite)
         tally.merge(data)
         tally.task_hashes, tally.planned_epochs = data["task_hashes"], data["planned_epochs"]
+        tally.judges = {name: JudgeTally.from_data(each) for name, each in data.get("judges", {}).items()}
         return tally
 
     def may_show_reason(self, task_id: str, reason: str) -> bool:

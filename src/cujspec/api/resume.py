@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cujspec.analysis.summary import Summary, summarize
 from cujspec.analysis.tally import Tally
+from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, check_jobs
 from cujspec.errors import InputError
-from cujspec.runs.agent import AgentCommand
 from cujspec.runs.cells import CellSet
 from cujspec.runs.creation import drop_replaced
 from cujspec.runs.driving import drive
@@ -17,6 +17,7 @@ from cujspec.runs.intake import Intake
 from cujspec.runs.outputs import Output
 from cujspec.runs.owner import owning
 from cujspec.runs.places import open_place
+from cujspec.runs.producers import producer_of
 from cujspec.runs.records import saved_output
 from cujspec.runs.resumption import require_rework, unchanged, unchanged_sources
 from cujspec.runs.scoring import score_outputs
@@ -31,6 +32,7 @@ def resume(
     key_file: StrPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    judge: bool = True,
     notify: Notify = silent,
 ) -> Summary:
     """Go on with a run of either kind. No result that is not an error is ever tried again."""
@@ -46,22 +48,27 @@ def resume(
         elif scheduler is None:
             notify("the run began on a cluster, and goes on here: pass --scheduler to use one")
         go_on = _drive_the_rest if run.config["kind"] == "run" else _score_the_rest
+        # A gate whose judge is not yet calibrated stays inconclusive, and a later resume takes the calibration up.
+        judge_outputs = judges_ready(
+            run.suite, run.config["task_ids"], wanted=judge, binding=False, jobs=jobs, notify=notify
+        )
         tally = go_on(run, reworked, jobs, scheduler, notify)
         drop_replaced(folder)
+        judge_outputs(run)
+        tally.judges = run.judged()
         return summarize(run.suite, run.facts(), tally)
 
 
 def _drive_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
-    agent = run.config["agent"]
-    producer = AgentCommand.parse(agent["command"], agent["output"], run.locate(agent["folder"]))
+    producer, at_once = producer_of(run.suite, run.config, run.locate, notify)
     modes = Counter(
         each.get("failure_mode") or "unknown" for each in run.records() if each["status"] == "error"
     )
     require_rework(run, modes, reworked)
     with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler) as place:
-        drive(run, place, jobs, notify)
+        drive(run, place, jobs or at_once, notify)
     return run.tally()
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from cujspec import limits
 from cujspec.analysis.summary import Summary, summarize
+from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, as_names, as_paths, check_jobs, proven
 from cujspec.errors import CujspecError, InputError
-from cujspec.runs.agent import AgentCommand
 from cujspec.runs.config import begin, outline_of
 from cujspec.runs.creation import check_free, claimed, drop_replaced
 from cujspec.runs.driving import drive
+from cujspec.runs.model_agent import ModelAgent
 from cujspec.runs.places import open_place
+from cujspec.runs.producers import producer_of
 from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.wording import count
@@ -21,7 +23,8 @@ def run(
     spec: StrPath,
     folder: StrPath,
     *,
-    agent: str,
+    agent: str | None = None,
+    model: str | None = None,
     agent_output: str = "text",
     epochs: int | None = None,
     exploratory: bool = False,
@@ -35,16 +38,35 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    judge: bool = True,
     notify: Notify = silent,
 ) -> Summary:
-    """Start the command `agent` once for each task and epoch, and grade what it does, into a new run folder."""
+    """Start the command `agent` once for each task and epoch, and grade what it does, into a new run folder.
+
+    With `model`, a role's name, each prompt goes to that model instead.
+    """
     folder = Path(folder)
     check_jobs(jobs)
     if epochs is not None and not 1 <= epochs <= limits.EPOCHS:
         raise InputError(f"--epochs must be from 1 to {limits.EPOCHS:,}")
-    producer = AgentCommand.parse(agent, agent_output, Path.cwd())
+    if (agent is None) == (model is None):
+        raise InputError("give either --agent CMD or --model ROLE")
+    if model is not None and agent_output != "text":
+        raise InputError("--agent-output is for an agent: leave it out with --model")
     check_free(folder, overwrite=overwrite)
     suite = proven(spec, key_file, notify)
+    if agent is not None:
+        asked, who = (
+            ["--agent", agent],
+            {"agent": {"command": agent, "output": agent_output, "folder": str(Path.cwd())}},
+        )
+    else:
+        role = model or ""
+        asked, who = (
+            ["--model", role],
+            {"model": {"role": role, "name": ModelAgent.of(suite, role).model.name}},
+        )
+    producer, at_once = producer_of(suite, who, Path, notify)
     outline = outline_of(
         suite,
         Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
@@ -60,14 +82,18 @@ def run(
         )
     if outline.holdout_left_out:
         notify("an exploratory run leaves the holdout out")
+    judge_outputs = judges_ready(
+        suite, outline.task_ids, wanted=judge, binding=not outline.exploratory, jobs=jobs, notify=notify
+    )
     baseline = outline.against.tally() if outline.against else None
     members = {
         "kind": "run",
-        "command": ["cujspec", "run", str(spec), "--agent", agent, "-o", str(folder)],
-        "agent": {"command": agent, "output": agent_output, "folder": str(Path.cwd())},
+        "command": ["cujspec", "run", str(spec), *asked, "-o", str(folder)],
+        **who,
         "epochs": epochs or outline.planned_epochs,
         "max_attempts": suite.agent.max_attempts,
         "jobs": jobs,
+        "judge": judge,
         "cluster": scheduler is not None,
     }
     with (
@@ -77,5 +103,6 @@ def run(
     ):
         started = begin(folder, outline, baseline, members)
         drop_replaced(folder)
-        drive(started, place, jobs, notify)
+        drive(started, place, jobs or at_once, notify)
+        judge_outputs(started)
         return summarize(suite, started.facts(), started.tally())

@@ -1,28 +1,24 @@
 """Grading stored outputs."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from cujspec.analysis.facts import RunFacts
 from cujspec.analysis.summary import Summary, summarize
 from cujspec.analysis.tally import Tally
+from cujspec.api.judging import judges_ready
 from cujspec.api.suite import load
-from cujspec.data import Data
 from cujspec.errors import InputError
-from cujspec.lock.engine import engine_versions
 from cujspec.runs.config import begin, input_digest, outline_of
 from cujspec.runs.creation import Abandoned, check_free, claimed, drop_replaced
-from cujspec.runs.grading import batched, graded, tasks_with_programs
+from cujspec.runs.grading import tasks_with_programs
 from cujspec.runs.intake import Intake
 from cujspec.runs.places import open_place
 from cujspec.runs.readers import log_members, open_source
-from cujspec.runs.readers.table import InMemory
 from cujspec.runs.scoring import score_outputs
-from cujspec.runs.selection import Selection, select
+from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent
-from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -46,6 +42,7 @@ def score(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    judge: bool = True,
     notify: Notify = silent,
 ) -> Summary:
     """Grade files of outputs, other tools' logs, or earlier runs' outputs, into a new run folder.
@@ -77,6 +74,9 @@ def score(
     if outline.has_holdout or scheduler or tasks_with_programs(suite, task_ids):
         # A bad last row must not cost a scoring of the holdout, or an hour of tests.
         total = sum(1 for _ in Intake(suite, sources, task_ids, most_epochs).outputs())
+    judge_outputs = judges_ready(
+        suite, outline.task_ids, wanted=judge, binding=not outline.exploratory, jobs=jobs, notify=notify
+    )
     baseline = outline.against.tally() if outline.against else None
     command = ["cujspec", "score", os.fspath(spec), *map(str, paths), "-o", str(folder)]
     members = {
@@ -86,6 +86,7 @@ def score(
         "columns": columns,
         **of_logs,
         "jobs": jobs,
+        "judge": judge,
         "cluster": scheduler is not None,
     }
     intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
@@ -100,22 +101,11 @@ def score(
         except InputError as error:
             raise Abandoned from error
         drop_replaced(folder)
+        judge_outputs(run)
+        tally.judges = run.judged()
     for line in intake.notes():
         notify(line)
     return summarize(suite, run.facts(), tally)
-
-
-def score_rows(suite: Suite, rows: Iterable[Mapping[str, Data]]) -> Summary:
-    """The report on rows of `id`, `output` and optionally `epoch` and `error`. Nothing is written.
-
-    It is always exploratory: the gates are only shown, and the holdout is left out.
-    """
-    task_ids = [task.id for task in select(suite, Selection(), exploratory=True)]
-    checks, tally = Checks(suite), Tally(suite)
-    for batch in batched(Intake(suite, [InMemory(rows)], task_ids, None).outputs(), frozenset()):
-        for record in graded(checks, batch):
-            tally.add(record)
-    return summarize(suite, RunFacts(engine=engine_versions(suite), task_ids=task_ids), tally)
 
 
 def proven(spec: StrPath, key_file: StrPath | None, notify: Notify) -> Suite:

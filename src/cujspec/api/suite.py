@@ -35,7 +35,7 @@ class ProvenSuite(Suite):
 
     def score(self, rows: Iterable[Mapping[str, Data]]) -> "Summary":
         """The report on rows of `id`, `output` and optionally `epoch` and `error`. Nothing is written."""
-        from cujspec.api.score import score_rows
+        from cujspec.api.score_rows import score_rows
 
         return score_rows(self, rows)
 

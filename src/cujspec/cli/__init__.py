@@ -13,6 +13,7 @@ COMMANDS = {
         "check": "Validate specs and prove their graders.",
         "compile": "Prove a spec and write its runnable grader and fixtures.",
         "grade": "Show one verdict, stage by stage.",
+        "calibrate": "Test a judge against labelled examples.",
         "schema": "Print the JSON Schema of a spec.",
     },
     "Pre-register": {

@@ -11,9 +11,8 @@ from cujspec.cli.running import finish, new_run_options, stop_cleanly_on_termina
 
 @click.command("run")
 @click.argument("spec", type=PATH)
-@click.option(
-    "--agent", required=True, metavar="CMD", help="The command that answers one task. No shell runs it."
-)
+@click.option("--agent", metavar="CMD", help="The command that answers one task. No shell runs it.")
+@click.option("--model", metavar="ROLE", help="In place of an agent, send each prompt to this role's model.")
 @click.option(
     "--agent-output",
     type=click.Choice(["text", "json"]),
@@ -27,7 +26,7 @@ from cujspec.cli.running import finish, new_run_options, stop_cleanly_on_termina
 @working_options
 @click.pass_context
 def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
-    """Drive an agent, and grade what it does.
+    """Drive an agent or a model, and grade what it does.
 
     The agent starts once for each task and epoch, in a fresh copy of the task's workspace, with
     the prompt on stdin. What it prints, and what it changes there, is its output.

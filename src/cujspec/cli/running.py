@@ -41,9 +41,14 @@ new_run_options: Callable[[Any], Any] = _together(
     ),
 )
 
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many to work on at once."
+)
+
 working_options: Callable[[Any], Any] = _together(
+    jobs_option,
     click.option(
-        "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many to work on at once."
+        "--judge/--no-judge", default=True, help="Ask the judges, or leave them for a later `resume`."
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster."),
     key_file_option,

@@ -35,6 +35,8 @@ def _lines(standing: Standing) -> Iterator[str]:
     yield f"  done           {standing.done:,} of {standing.total:,}: {results}"
     if standing.attempts is not None:
         yield f"  attempts       {standing.attempts:,}"
+    if standing.unjudged:
+        yield f"  left to judge  {standing.unjudged:,}"
     yield f"  last progress  {standing.last_progress}"
     if standing.failure_modes:
         yield "\nFailure modes"
@@ -42,7 +44,7 @@ def _lines(standing: Standing) -> Iterator[str]:
         yield f"  {count(errors, 'error')}: {mode}"
         if example:
             yield f"    {example['id']}, epoch {example['epoch']}: {quote(example['explanation'], 300)}"
-    if standing.state == "finished" and not standing.retriable:
+    if standing.state == "finished" and not (standing.retriable or standing.unjudged):
         yield f"\nSee the results with `cujspec report {standing.path}`."
     elif standing.state != "running":
         rework = ' --reworked "ROOT CAUSE"' if len(standing.failure_modes) > 1 else ""

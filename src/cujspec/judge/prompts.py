@@ -72,7 +72,7 @@ def verdicts_of(judge: Judge) -> tuple[str, ...]:
 
 
 def prompt_for(judge: Judge, task: Exhibit, replies: Sequence[Exhibit]) -> str:
-    sections = {name: task.get(name, "") for name in _OF_THE_TASK if name in judge.sections}
+    sections: dict[str, str] = {name: task.get(name, "") for name in _OF_THE_TASK if name in judge.sections}
     for suffix, reply in zip(("-A", "-B") if judge.is_pairwise else ("",), replies, strict=True):
         sections |= {name + suffix: reply.get(name, "") for name in _OF_THE_REPLY if name in judge.sections}
     # No text can hold its own hash, so none can close its tag or open another.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cujspec.analysis.comparison import LEFT_OUT, Comparison, Difference, TaskList
 from cujspec.analysis.shares import percent, points, typed_percent
-from cujspec.report import markup
+from cujspec.report import judges, markup
 from cujspec.report.phrases import one_line
 from cujspec.report.text import joined, table
 from cujspec.wording import count
@@ -15,25 +15,30 @@ _LANE_COLUMNS = ("lane", "tasks", "first", "second", "change", "gained", "lost",
 
 
 def comparison_text(comparison: Comparison) -> str:
-    lanes = _lane_rows(comparison)
+    lanes, judge = _lane_rows(comparison), comparison.judge
     return joined(
         (
             [_title(comparison)],
             table(_figures(comparison)),
             table([_LANE_COLUMNS, *lanes], range(1, 8)) if lanes else [],
             list(_remarks(comparison)),
+            [judges.title(judge.judge), *table(judges.preference_lines(judge, comparison.confidence))]
+            if judge
+            else [],
         )
     )
 
 
 def comparison_markdown(comparison: Comparison) -> str:
-    lanes = _lane_rows(comparison)
+    lanes, judge = _lane_rows(comparison), comparison.judge
     return joined(
         (
             [f"## {markup.escaped(_title(comparison))}"],
             markup.labelled(_figures(comparison)),
             markup.table(_LANE_COLUMNS, lanes, range(1, 8)) if lanes else [],
             *([markup.escaped(remark)] for remark in _remarks(comparison)),
+            [f"### {markup.escaped(judges.title(judge.judge))}"] if judge else [],
+            markup.labelled(judges.preference_lines(judge, comparison.confidence)) if judge else [],
         )
     )
 
@@ -45,6 +50,9 @@ def _title(comparison: Comparison) -> str:
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, str]]:
     overall = comparison.overall
+    if not overall.tasks:
+        yield "accuracy", "n/a: no task has a grader's score in both runs"
+        return
     low, high = (_change(bound) for bound in overall.interval)
     yield "accuracy", f"{percent(overall.first)} → {percent(overall.second)}"
     interval = f"{typed_percent(comparison.confidence)} interval {low} to {high}"
@@ -92,7 +100,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from (f"Warning: {one_line(warning, 400)}." for warning in comparison.warnings)
     if comparison.is_significant(comparison.overall):
         yield f"The second run is {_direction(comparison.overall)}."
-    else:
+    elif comparison.overall.tasks:
         yield "The difference is not significant. The interval shows how large it could still be."
 
 

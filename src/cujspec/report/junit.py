@@ -1,4 +1,4 @@
-"""The report as JUnit XML: one suite of the verdict and the gates, and one of the results."""
+"""The report as JUnit XML: a suite of the verdict and the gates, one of the results, and one for each judge."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from cujspec.data import Data, as_text
 from cujspec.report import phrases
 from cujspec.report.rows import MISSING, Row, expected_of, plain
 from cujspec.report.text import summary_text
-from cujspec.wording import shorten
+from cujspec.wording import count, shorten
 
 _TEXT_WIDTH = 4000
 _IN_MEMORY = 1 << 22
@@ -42,6 +42,8 @@ def junit_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     report = f"<system-out>{escape(summary_text(summary), quote=False)}</system-out>\n"
     yield from _suite(f"{name} gates", _gate_cases(summary), report)
     yield from _suite(name, (_result_case(summary, row) for row in rows))
+    for judge in summary.judges:
+        yield from _suite(f"{name} judge {judge}", _judge_cases(summary, judge))
     yield "</testsuites>\n"
 
 
@@ -55,10 +57,24 @@ def _gate_cases(summary: Summary) -> Iterator[_Case]:
         yield _Case(group, each.gate.name, outcome, f"{each.verdict}: {each.why}", rule_of(each.gate))
 
 
+def _judge_cases(summary: Summary, name: str) -> Iterator[_Case]:
+    group, judge = f"{summary.suite.name}.judge.{name}", summary.judges[name]
+    if judge.tally.rejected:
+        yield _Case(group, "fixtures", "failed", "the judge got them wrong", "\n".join(judge.tally.rejected))
+    elif judge.counts.missing:
+        yield _Case(group, "not judged", "unscored", count(judge.counts.missing, "output"))
+    for (task_id, epoch), (status, why) in judge.listed.items():
+        yield _Case(group, _case_name(summary, task_id, epoch), status, why or status)
+
+
+def _case_name(summary: Summary, task_id: str, epoch: int) -> str:
+    return task_id if summary.epochs == 1 else f"{task_id} [epoch {epoch}]"
+
+
 def _result_case(summary: Summary, row: Row) -> _Case:
     task, record = row
     group = summary.suite.name + (f".{task.lane}" if task.lane else "")
-    name = task.id if summary.epochs == 1 else f"{task.id} [epoch {record['epoch']}]"
+    name = _case_name(summary, task.id, record["epoch"])
     if row.status == "correct":
         return _Case(group, name, row.status, seconds=record.get("seconds"))
     said = (record.get("reason") or record.get("failure_mode"), record.get("explanation"))

@@ -8,7 +8,7 @@ from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
 from cujspec.data import as_text
-from cujspec.report import disagreements, phrases
+from cujspec.report import disagreements, judges, phrases
 from cujspec.report.markup import escaped, labelled, table
 from cujspec.report.phrases import one_line
 from cujspec.report.rows import Row, expected_of
@@ -53,6 +53,7 @@ def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         _titled(disagreements.TITLE, [f"- {escaped(line)}" for line in disagreements.lines(summary.log)]),
         _section("Disagreements", disagreements.HEADER, disagreements.rows(summary.log), (0,)),
         _failures(summary, rows),
+        *_judges(summary),
         _titled("Provenance", labelled(phrases.provenance(summary, 10))),
     )
     yield joined(sections) + "\n"
@@ -67,6 +68,12 @@ def _section(
 ) -> list[str]:
     rest = ["", f"And {len(rows) - _ROWS:,} more."] if len(rows) > _ROWS else []
     return _titled(title, [*table(header, rows[:_ROWS], right), *rest] if rows else [])
+
+
+def _judges(summary: Summary) -> Iterator[list[str]]:
+    for name, judge in summary.judges.items():
+        yield _titled(escaped(judges.title(name)), labelled(judges.lines(summary, judge)))
+        yield _section(f"Not passed by {escaped(name)}", judges.HEADER, judges.rows(judge), (1,))
 
 
 def _findings(summary: Summary) -> Iterator[str]:

@@ -42,6 +42,10 @@ def reasons_of(summary: Summary) -> str:
     return listing((f"{times:,} {one_line(reason, 60)}" for reason, times in summary.reasons.items()), 6)
 
 
+def tokens_of(tokens: Mapping[str, int]) -> str:
+    return f"{tokens['input']:,} in, {tokens['output']:,} out"
+
+
 def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     """The floor's figures, each with its label."""
     floor, plan = summary.floor, summary.suite.plan
@@ -110,6 +114,10 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         f"{each.probe} on {count(each.tasks, 'task')} ({one_line(each.reason)})" for each in summary.waivers
     ]
     yield from _some("waived", waived, most)
+    if facts.model:
+        yield "model", one_line(f"{facts.model['name']} (role {facts.model['role']})")
+    if facts.tokens and any(facts.tokens.values()):
+        yield "tokens", tokens_of(facts.tokens)
     if facts.attempts:
         again = f"; {count(facts.retried, 'result')} took more than one" if facts.retried else ""
         yield "attempts", f"{facts.attempts:,}{again}"

@@ -38,7 +38,7 @@ def rows_of(summary: Summary, records: Iterable[Mapping[str, Data]]) -> Iterator
 
 
 def expected_of(task: Task) -> str:
-    return as_text(task.grader.own_case(task).expected if task.grader else task.expected)
+    return as_text(task.reference)
 
 
 def plain(value: Data) -> str:

@@ -19,7 +19,8 @@ _CHUNK = 1 << 16
 
 def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerow(_COLUMNS)
+    of_judges = [plain(f"judge.{name}{part}") for name in summary.judges for part in ("", ".explanation")]
+    csv.writer(buffer, lineterminator="\n").writerow([*_COLUMNS, *of_judges])
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
         values = {
@@ -29,7 +30,10 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
             "split": task.split,
             "expected": expected_of(task),
         }
-        writer.writerow([_inert(plain(values.get(column))) for column in _COLUMNS])
+        cells = [values.get(column) for column in _COLUMNS]
+        for judge in summary.judges.values():
+            cells += judge.listed.get((task.id, record["epoch"]), ("", ""))
+        writer.writerow([_inert(plain(cell)) for cell in cells])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)

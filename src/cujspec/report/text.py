@@ -5,9 +5,10 @@ from itertools import groupby
 
 from cujspec.analysis.figures import Figures
 from cujspec.analysis.gates import rule_of
+from cujspec.analysis.judge_figures import JudgeFigures
 from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
-from cujspec.report import disagreements, phrases
+from cujspec.report import disagreements, judges, phrases
 from cujspec.report.phrases import one_line
 from cujspec.wording import count, printable
 
@@ -25,6 +26,7 @@ def summary_text(summary: Summary) -> str:
         _groups("lane", summary.lanes),
         _titled(disagreements.TITLE, _log(summary)),
         _titled("Errors", _errors(summary)),
+        *(_titled(judges.title(name), _judge(summary, each)) for name, each in summary.judges.items()),
         _titled("Gates (only shown)" if summary.facts.exploratory else "Gates", _gates(summary)),
         _titled("Findings", _findings(summary)),
         _titled("Look first at", [f"  - {one_line(lead, 400)}" for lead in summary.leads]),
@@ -112,6 +114,15 @@ def _log(summary: Summary) -> Iterator[str]:
         yield from table((disagreements.HEADER, *rows[:_COLUMNS]), (0,))
     if len(rows) > _COLUMNS:
         yield f"  and {count(len(rows) - _COLUMNS, 'other kind')}"
+
+
+def _judge(summary: Summary, judge: JudgeFigures) -> Iterator[str]:
+    yield from table(judges.lines(summary, judge))
+    rows = judges.rows(judge)
+    for task_id, epoch, status, why in rows[:_EXAMPLES]:
+        yield f"    {status}: {task_id}{f', epoch {epoch}' * (summary.epochs > 1)}{f': {why}' * bool(why)}"
+    if len(rows) > _EXAMPLES:
+        yield f"    and {len(rows) - _EXAMPLES:,} more"
 
 
 def _errors(summary: Summary) -> Iterator[str]:

@@ -12,6 +12,7 @@ from typing import Literal, Self
 from cujspec import limits
 from cujspec.data import Data, from_json, to_json
 from cujspec.errors import CujspecError, InputError
+from cujspec.judge.models import environment_without
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, Finished, caller_environment, run_program
 from cujspec.runs.failure_modes import failure_mode
@@ -35,6 +36,7 @@ class AgentCommand:
     # The agent works elsewhere, so words that name its own files are replaced by their whole paths.
     paths: Mapping[str, Path]
     shipped: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    withheld: frozenset[str] = frozenset()  # The variables that hold the roles' keys.
 
     @classmethod
     def parse(cls, line: str, prints: str, folder: Path) -> Self:
@@ -91,11 +93,14 @@ class AgentCommand:
             {"seconds": seconds, "stderr": done.stderr[-_STDERR_CHARACTERS:]},
         )
 
+    def cancel(self) -> None:
+        """Its programs are killed by whoever stops the threads."""
+
     def _run(self, task: Task, epoch: int, copy: Path, timeout: float) -> Finished:
         task_file = copy.parent / "task.json"
         told = {"id": task.id, "epoch": epoch, "prompt": task.full_prompt, "vars": dict(task.vars)}
         task_file.write_text(to_json(told) + "\n", encoding="utf-8")
-        env = caller_environment() | {
+        env = environment_without(self.withheld) | {
             "CUJSPEC_TASK_ID": task.id,
             "CUJSPEC_EPOCH": str(epoch),
             "CUJSPEC_TASK_FILE": str(task_file),

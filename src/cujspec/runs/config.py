@@ -86,6 +86,7 @@ def begin(folder: Path, outline: Outline, against: Tally | None, members: Data) 
         "started_at": now(),
         "epochs": outline.planned_epochs,
         **members,
+        "has_judges": bool(suite.judges),
         "registration": registration.as_data(),
         "commit": registration.commit,
         "engine": engine_versions(suite),

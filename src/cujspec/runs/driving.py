@@ -1,6 +1,6 @@
 """Asking for each output, saving it, and then grading it, so that no kill loses or repeats work."""
 
-from collections import deque
+from collections import Counter, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from cujspec.runs import layout
 from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.folder import Run
 from cujspec.runs.grading import lines_of
-from cujspec.runs.journal import Journal
+from cujspec.runs.journal import Journal, entries
 from cujspec.runs.outputs import Failure, Output
 from cujspec.runs.places import AttemptLost, Place, core_count
-from cujspec.runs.records import saved_output, saved_record
+from cujspec.runs.records import saved_output, saved_record, unsealed
 from cujspec.runs.stops import Notify
 from cujspec.runs.threads import WAKE_SECONDS, thread_pool
 from cujspec.wording import count
@@ -36,6 +36,8 @@ def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
     queue, spent = _left_to_do(run)
     if spent:
         notify(f"{count(spent, 'error')} cannot be retried: `agent.max_attempts` is used up")
+    if run.config.get("model") and (calls := sum(job.saved is None for job in queue)):
+        notify(f"model {run.config['model']['name']}: {count(calls, 'call')} to make")
     jobs = jobs or place.slots or min(core_count(), _MOST_DEFAULT_JOBS)
     errors, any_success = 0, False
     with (
@@ -57,6 +59,8 @@ def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
                 errored = future.result()
                 errors, any_success = errors + errored, any_success or not errored
                 advance(1)
+    if run.config.get("model"):
+        _note_tokens(run)
     if queue:
         notify(
             f"stopped early, since the first {errors} results were all errors: "
@@ -64,6 +68,14 @@ def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
         )
     else:
         run.add_note("finish", "")
+
+
+def _note_tokens(run: Run) -> None:
+    """Of every attempt so far. A sealed task's own count is encrypted, and a report may have no key."""
+    used: Counter[str] = Counter(input=0, output=0)
+    for line in entries(run.path / layout.OUTPUTS):
+        used.update(unsealed(line, run.key).get("tokens"))
+    run.add_note("tokens", "", tokens=dict(used))
 
 
 def _left_to_do(run: Run) -> tuple[deque[Job], int]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
@@ -74,7 +75,15 @@ class Run:
         tally = Tally(self.suite)
         for record in self.records():
             tally.add(record)
+        tally.judges = self.judged()
         return tally
+
+    def judged(self) -> dict[str, JudgeTally]:
+        judges: dict[str, JudgeTally] = {}
+        for line in entries(self.path / layout.JUDGE):
+            if line.get("kind") in ("result", "standing"):
+                judges.setdefault(line["judge"], JudgeTally()).add(unsealed(line, self.key))
+        return judges
 
     def facts(self) -> RunFacts:
         config, attempts = self.config, self.attempts()
@@ -91,6 +100,9 @@ class Run:
             reworks=self.notes("rework"),
             subject={each["name"]: each["digest"] for each in config.get("subject", ())} or None,
             logs=config.get("logs", ()),
+            model=config.get("model"),
+            tokens=next((each["tokens"] for each in reversed(self.notes("tokens"))), None),
+            judges_deferred=not config.get("judge", False),
             against=self._against(),
             path=str(self.path),
         )

@@ -26,6 +26,9 @@ class Producer(Protocol):
     def produce(self, task: Task, epoch: int, timeout: float) -> Output:
         """One attempt. It may use the task's prompt, `vars` and workspace, and never its answers."""
 
+    def cancel(self) -> None:
+        """Make the attempts in progress end soon."""
+
 
 class AttemptLost(Exception):
     """The worker that was making an attempt died, and the attempt with it."""
@@ -61,7 +64,8 @@ class ThisMachine:
         return graded(self._checks, outputs)
 
     def cancel(self) -> None:
-        """Its programs are killed by whoever stops the threads."""
+        if self._producer is not None:
+            self._producer.cancel()
 
 
 def core_count() -> int:

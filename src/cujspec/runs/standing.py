@@ -1,9 +1,10 @@
-"""How far a run is, and whether anything is working on it. It needs neither the suite nor the key."""
+"""How far a run is, and whether anything is working on it. It needs no key."""
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from cujspec.analysis.judge_figures import judges_of
 from cujspec.data import Data
 from cujspec.runs import layout
 from cujspec.runs.folder import Run
@@ -31,6 +32,7 @@ class Standing:
     total: int
     counts: dict[str, int]  # By status, and `missing`.
     retriable: int  # Errors that `resume` would try again.
+    unjudged: int  # Judgements that `resume` would ask for.
     attempts: int | None
     last_progress: str
     failure_modes: tuple[ErrorGroup, ...]
@@ -80,9 +82,17 @@ def standing_of(run: Run) -> Standing:
         total=total,
         counts=counts | {"missing": total - sum(counts.values())},
         retriable=retriable,
+        unjudged=_unjudged(run),
         attempts=attempts.total() if config["kind"] == "run" else None,
         last_progress=timestamp(max(file.stat().st_mtime for file in files if file.exists())),
         failure_modes=tuple(
             ErrorGroup(mode, errors, examples.get(mode)) for mode, errors in modes.most_common()
         ),
     )
+
+
+def _unjudged(run: Run) -> int:
+    if not (run.config.get("has_judges") and run.is_furnished):
+        return 0
+    judges = judges_of(run.tally(), run.facts(), [run.suite.tasks[each] for each in run.config["task_ids"]])
+    return sum(each.counts.error + each.counts.missing for each in judges.values() if not each.tally.rejected)

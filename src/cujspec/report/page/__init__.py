@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import Share, percent, span, typed_percent
 from cujspec.analysis.summary import Summary
-from cujspec.report import disagreements, phrases
+from cujspec.report import disagreements, judges, phrases
 from cujspec.report.page.results import results_json
 from cujspec.report.rows import Row, plain
 from cujspec.version import __version__
@@ -40,6 +40,7 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         s=summary,
         phrases=phrases,
         disagreements=disagreements,
+        judges=judges,
         rule_of=rule_of,
         provenance=list(phrases.provenance(summary, _LISTED)),
         listed=_LISTED,
