@@ -54,7 +54,7 @@ def test_order(order, chat, right):
 
 def test_only_the_assistant_makes_calls():
     assert outcome("tool_calls", [PAY], [pay | {"role": "user"}, says(json.dumps([PAY]))]) == "incorrect"
-    assert outcome("tool_calls", [PAY], json.dumps([PAY])) == "incorrect"
+    assert outcome("tool_calls", [PAY], json.dumps([PAY])) == "invalid_response_format"
 
 
 def test_failed_calls_are_left_out_though_ids_are_reused():
@@ -78,6 +78,45 @@ def test_no_calls_is_an_answer_but_an_unreadable_transcript_is_not():
     assert outcome(tool_calls(only="pay"), [], [pay]) == "incorrect"
     for hidden in ([{"role": "model", "parts": [{"functionCall": PAY}]}], json.dumps([pay])[:-9]):
         assert outcome("tool_calls", [], hidden) == "invalid_response_format"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        says([{"toolUse": {"toolUseId": "1", "name": "pay", "input": {}}}]),
+        says([{"type": "tool-call", "toolCallId": "1", "toolName": "pay", "input": {}}]),
+        says([{"type": "a_kind_of_block_not_known"}]),
+        says("") | {"toolCalls": [{"name": "pay", "args": {}}]},
+        says("") | {"additional_kwargs": {"function_call": PAY}},
+        says("") | {"action": "pay", "action_input": {}},
+        says(None) | {"tool_calls": json.dumps([PAY])},
+        says(f"<tool_call>{json.dumps(PAY)}</tool_call>"),
+        {"role": "model", "parts": [{"functionCall": PAY}]},
+        {"role": "assistant", "parts": [{"type": "tool-pay", "input": {}}]},
+        {"type": "ai", "content": "", "tool_calls": [PAY]},
+        {"type": "web_search_call", "id": "1"},
+        returns("paid"),
+        [pay],
+    ],
+)
+def test_a_call_in_another_shape_does_not_pass_for_none(message):
+    chat = [{"role": "user", "content": "Pay."}, message, says("I cannot.")]
+    for output in (chat, json.dumps(chat), repr(chat)):
+        assert outcome("tool_calls", [], output) == "invalid_response_format"
+
+
+def test_what_only_resembles_a_call_is_none():
+    blocks = [{"type": "redacted_thinking", "data": "x"}, {"type": "text", "text": "No."}]
+    reply = says(blocks) | {"name": "bot", "tool_calls": None, "usage": {"server_tool_use": {"searches": 0}}}
+    offered = {"object": "response", "tools": [PAY], "parallel_tool_calls": True, "output": [reply]}
+    for output in ([reply], offered, '{"name": "Ada", "age": 3}'):
+        assert outcome("tool_calls", [], output) == "correct"
+    assert outcome("tool_calls", [PAY], [pay | {"additional_kwargs": {"tool_calls": [PAY]}}]) == "correct"
+
+
+def test_calls_spelt_out_as_text_name_the_mend():
+    assert '"tool_calls"' in grade("tool_calls", [], json.dumps([PAY])).explanation
+    assert outcome("tool_calls", [PAY], json.dumps({"role": "assistant", "tool_calls": [PAY]})) == "correct"
 
 
 def test_arguments_left_out_are_not_checked():

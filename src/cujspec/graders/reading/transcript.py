@@ -14,9 +14,9 @@ Message: TypeAlias = Mapping[str, Data]
 # Tuples, not sets: what is looked up in them may be unhashable.
 _ROLES = ("assistant", "user", "tool", "system", "developer", "function")
 _BODIES = ("content", "tool_calls", "function_call", "refusal")
-_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call", "mcp_call")
-_RESULTS = ("tool_result", "mcp_tool_result", "function_call_output", "custom_tool_call_output")
-_TEXTS = ("text", "output_text", "input_text", "refusal", None)
+CALL_TYPES = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call", "mcp_call")
+RESULT_TYPES = ("tool_result", "mcp_tool_result", "function_call_output", "custom_tool_call_output")
+TEXT_TYPES = ("text", "output_text", "input_text", "refusal", None)
 ARGUMENT_KEYS = ("arguments", "input", "args", "kwargs", "parameters")
 
 
@@ -60,8 +60,8 @@ def _is_message(item: Data) -> bool:
         return any(key in item for key in _BODIES)
     kind = item.get("type")
     return (
-        (kind in _CALLS and "name" in item)
-        or (kind in _RESULTS and "call_id" in item)
+        (kind in CALL_TYPES and "name" in item)
+        or (kind in RESULT_TYPES and "call_id" in item)
         or (kind == "reasoning" and "summary" in item)
     )
 
@@ -77,7 +77,7 @@ def _text_of(content: Data) -> str:
         return as_text(content)
     texts = []
     for block in [content] if isinstance(content, Mapping) else content:
-        if isinstance(block, Mapping) and block.get("type") in _TEXTS:
+        if isinstance(block, Mapping) and block.get("type") in TEXT_TYPES:
             block = block.get("text", block.get("refusal"))
         if isinstance(block, str):
             texts.append(block)
@@ -104,23 +104,23 @@ def read_call(entry: Message) -> Call:
     return Call(as_text(name), next((body[key] for key in ARGUMENT_KEYS if key in body), None))
 
 
-def _events(messages: Sequence[Message]) -> Iterator[tuple[bool, Message]]:
+def events(messages: Sequence[Message]) -> Iterator[tuple[bool, Message]]:
     """Each call (True) and each result (False), in order."""
     for message in messages:
         role, kind = message.get("role"), message.get("type")
-        if role in ("tool", "function") or kind in _RESULTS:
+        if role in ("tool", "function") or kind in RESULT_TYPES:
             yield False, message
-        elif kind in _CALLS and role in ("assistant", None):
+        elif kind in CALL_TYPES and role in ("assistant", None):
             yield True, message
         else:
             listed = []
             if role == "assistant":
                 listed = _mappings(message.get("tool_calls")) or _mappings(message.get("function_call"))
             for block in _mappings(message.get("content")):
-                if block.get("type") in _RESULTS:
+                if block.get("type") in RESULT_TYPES:
                     yield False, block
                 # Some libraries keep a message's calls in both places.
-                elif block.get("type") in _CALLS and role == "assistant" and not listed:
+                elif block.get("type") in CALL_TYPES and role == "assistant" and not listed:
                     yield True, block
             for entry in listed:
                 yield True, entry
@@ -131,7 +131,7 @@ def calls_in(messages: Sequence[Message]) -> list[Call]:
     calls: list[Call] = []
     waiting: dict[str, deque[int]] = {}  # By id. Under "", every call, for results that have no id.
     batch_start, after_result = 0, False
-    for is_call, entry in _events(messages):
+    for is_call, entry in events(messages):
         if is_call:
             if after_result:
                 batch_start, after_result = len(calls), False

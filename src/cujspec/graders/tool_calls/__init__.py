@@ -16,7 +16,7 @@ from cujspec.graders.probe import Check, Probe
 from cujspec.graders.reading.source import printed, source_text
 from cujspec.graders.reading.transcript import Call
 from cujspec.graders.tool_calls import transcripts
-from cujspec.graders.tool_calls.expected import Made, Wanted, calls_of, expected_calls, made
+from cujspec.graders.tool_calls.expected import Made, Wanted, calls_or_fault, expected_calls, made
 from cujspec.options import Fault, Pattern, option
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote, shorten
@@ -84,10 +84,9 @@ class ToolCallsGrader(JsonRules, Grader):
         answers = self._right_answers(case)
 
         def check(output: Data) -> Verdict:
-            every = calls_of(printed(output, case))
-            if every is None:
-                why = "the output is no OpenAI- or Anthropic-style transcript, nor a list of calls"
-                return Verdict("incorrect", INVALID_FORMAT, as_text(output), why)
+            every = calls_or_fault(printed(output, case))
+            if isinstance(every, str):
+                return Verdict("incorrect", INVALID_FORMAT, as_text(output), every)
             calls = [made(call) for call in every if self._counts(call)]
             reason = INVALID_FORMAT if any(call.fault for call in calls) else None
             if not every:

@@ -4,18 +4,30 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cujspec.data import Data, as_text
+from cujspec.data import Data, as_text, from_json
 from cujspec.graders.base import Unusable
 from cujspec.graders.formats.json.rules import Template, cleaned
-from cujspec.graders.reading.json_text import parse
+from cujspec.graders.reading.json_text import parse, whole_json
 from cujspec.graders.reading.transcript import ARGUMENT_KEYS, Call, calls_in, messages_in, read_call
+from cujspec.graders.tool_calls.unread import call_markup, call_names, unread_call
 from cujspec.patterns import LimitExceeded
 from cujspec.wording import quote, suggest
 
 _KEYS = ("name", *ARGUMENT_KEYS, "function", "id", "call_id", "type")
 _SHAPE = "write a list of {name: TOOL, arguments: {…}}, or [] for no calls"
+# JSON that was cut off, or Python's way of printing it.
 _STARTS_AS_TRANSCRIPT = re.compile(
-    r'\s*(?:\{\s*"messages"\s*:\s*)?\[\s*\{\s*"(?:role|content|tool_calls)"\s*:'
+    r"""\s*+(?:\{\s*+["']messages["']\s*+:\s*+)?\[\s*+\{\s*+["'](?:role|content|tool_calls)["']\s*+:"""
+    r"|\s*+[\[{].{0,2000}?'(?:role|tool_calls|arguments)':"
+)
+_NAMES_A_TOOL = re.compile(r'"(?:name|tool\w{0,5}|function|action)"')
+_NO_TRANSCRIPT = "the output is no OpenAI- or Anthropic-style transcript, nor a list of calls"
+_UNREAD = (
+    "{}, so a call may be in a shape that is not read; store the transcript in OpenAI's or Anthropic's style"
+)
+_ONLY_TEXT = (
+    "the output is text that spells out calls; if they were made, store them as data (in JSONL), "
+    'or write the text as {"role": "assistant", "tool_calls": […]}'
 )
 
 
@@ -71,18 +83,36 @@ def _parsed(text: str, what: str) -> Data:
 
 def calls_of(output: Data) -> list[Call] | None:
     """The calls of a transcript or of a bare list of calls. None if it might hide some."""
-    if (messages := messages_in(output)) is not None:
-        return calls_in(messages)
+    calls = calls_or_fault(output)
+    return None if isinstance(calls, str) else calls
+
+
+def calls_or_fault(output: Data) -> list[Call] | str:
+    """The calls that an output made, or why they cannot be told, with the mend."""
     if not isinstance(output, Mapping | list | tuple):
-        return None if _STARTS_AS_TRANSCRIPT.match(as_text(output)) else []
+        return _in_text(as_text(output))
+    if (messages := messages_in(output)) is not None:
+        sign = unread_call(output, messages)
+        return _UNREAD.format(sign) if sign else calls_in(messages)
     entries = (
-        output.get("messages", output.get("tool_calls", [output])) if isinstance(output, Mapping) else output
+        output.get("tool_calls", output.get("messages", [output])) if isinstance(output, Mapping) else output
     )
     if isinstance(entries, list | tuple) and all(isinstance(entry, Mapping) for entry in entries):
         calls = [read_call(entry) for entry in entries]
         if all(call.name for call in calls):
             return calls
-    return None
+    return _NO_TRANSCRIPT
+
+
+def _in_text(text: str) -> list[Call] | str:
+    if messages_in(text) is not None:
+        return calls_or_fault(from_json(text))
+    if _STARTS_AS_TRANSCRIPT.match(text):
+        return _NO_TRANSCRIPT
+    if _NAMES_A_TOOL.search(text) and (found := whole_json(text)) and any(call_names(found.value)):
+        return _ONLY_TEXT
+    sign = call_markup(text)
+    return _UNREAD.format(sign) if sign else []
 
 
 def made(call: Call) -> Made:
