@@ -107,6 +107,11 @@ def test_blanks_that_a_template_leaves_around_an_answer_do_not_spoil_a_strict_ma
     assert cujspec.grader("exact").grade("216", " 216").status == "incorrect"
 
 
+def test_a_missing_program_is_one_fault_and_not_one_a_probe(tmp_path):
+    task = "{id: a, expected: 4, grader: {type: command, run: [no-such-program, '{expected}']}}"
+    assert [each.code for each in checked(tmp_path, task).diagnostics] == ["grader-error"]
+
+
 def test_a_part_that_never_rejects_is_named_until_a_fixture_uses_it(tmp_path):
     grader = "{type: all, of: [number, {type: not, name: polite, of: {type: regex, pattern: idiot}}]}"
     (warning,) = checked(tmp_path, f"{{id: a, expected: 4, grader: {grader}}}").diagnostics

@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Final, Literal, Union, get_args, get_origin
 
 from cujspec import limits
-from cujspec.data import Data, Numeral, as_text
+from cujspec.data import Data, Numeral, as_text, to_json
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.options.declare import Answer, Fault, Key, Options, Pattern, keys_of
 from cujspec.options.placed import SpeltBoolean, key_place_of, place_of, unplaced
@@ -196,6 +196,8 @@ class Reader:
             mend += ", indented under the key, or remove the key"
         elif isinstance(value, Mapping) and kind in (str, Pattern):
             mend = "put the text in quotes: unquoted, `{` or `: ` starts a mapping"
+        elif isinstance(value, str) and get_origin(kind) is tuple and len(value) < 100:
+            mend += f", as in {to_json(value.split(), ascii_only=False)}"
         elif isinstance(value, list) and value and get_origin(kind) is Mapping:
             mend += f", as in {{{quote(value[0], 40)}: …}}"
         return self.fail("wrong-type", f"`{name}` cannot be {_shape(value)}", mend, at)

@@ -51,6 +51,8 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
     part, case = part_at(grader, task, probe.part)
     who = f"the grader's `{part.name or part.type}` part" if probe.part else "the grader"
     mend = (runs_code(part) and _CODE_MENDS.get(probe.kind)) or _MENDS[probe.kind]
+    if probe.kind == "cheat" and probe.warning:
+        mend = "have a test assert the type of a result, as well as its value"
     if probe.kind not in ("fixture", "gold"):
         mend += f"; or, if this is meant, waive: {{{probe.kind}: REASON}}"
     if verdict.status == "error":

@@ -150,11 +150,13 @@ class _Prover:
             proof.held.append((task, own.held + of_answer.held))
         failures = own.failures + of_answer.failures
         reported = set()
+        # A grader that cannot take the right answer breaks alike on every probe, which is one fault.
+        broken = {each.verdict.failure_mode for each in failures if each.probe.kind == "gold"} - {None}
         # Errors first, so that a warning does not stand in for an error of the same probe.
         for trial in sorted(failures, key=lambda trial: trial.probe.warning):
-            kind = trial.probe.kind
-            if kind not in reported or kind == "fixture":
-                reported.add(kind)
+            fault = trial.verdict.failure_mode if trial.verdict.failure_mode in broken else trial.probe.kind
+            if fault not in reported or fault == "fixture":
+                reported.add(fault)
                 diagnostic = messages.failed_trial(self.suite, task, bench.grader, trial)
                 self._report(diagnostic, task, once=trial.probe.warning)
         if not task.id:
