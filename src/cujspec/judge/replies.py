@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
+from cujspec.data import Data
+
 # `nothing` is a response that holds no reply at all, as against an empty reply.
 Ending: TypeAlias = Literal["finished", "cut_off", "refused", "nothing"]
 
@@ -13,6 +15,7 @@ class Reply(NamedTuple):
     ending: Ending = "finished"
     input_tokens: int = 0
     output_tokens: int = 0
+    tool_calls: Data = None  # As the server gave them.
 
 
 class Unanswered(Exception):

@@ -1,13 +1,12 @@
 """An OpenAI-compatible server. The SDK makes the retries, and honours Retry-After."""
 
-import json
 import threading
 import time
 from concurrent.futures import Future, wait
 
 import openai
 
-from cujspec.data import Data, as_plain
+from cujspec.data import Data, as_plain, from_json
 from cujspec.judge.replies import Ending, Reply, Unanswered, without_secret
 from cujspec.processes.program import Interrupted
 from cujspec.spec.judges import Model
@@ -83,8 +82,8 @@ class Server:
     def _reply(self, response: str) -> Reply:
         """The SDK does not check a response's shape, and compatible servers differ."""
         try:
-            body = json.loads(response)
-        except (ValueError, RecursionError):
+            body = from_json(response)
+        except ValueError:
             body = None
         choices = _member(body, "choices")
         if not isinstance(choices, list) or _member(body, "error"):
@@ -97,10 +96,11 @@ class Server:
         if finish in ("error", "abort"):
             raise Unanswered("machine", "server error", self._shown(response))
         text, refusal = _text(_member(message, "content")), _text(_member(message, "refusal"))
+        calls = _member(message, "tool_calls")
         ending: Ending = "cut_off" if finish in _CUT_OFF else "finished"
         if refusal or finish == "refusal" or (finish == "content_filter" and not text):
             ending = "refused"
-        return Reply(without_secret(refusal or text, self._key), ending, read, written)
+        return Reply(without_secret(refusal or text, self._key), ending, read, written, calls)
 
     def _shown(self, text: str) -> str:
         return shorten(without_secret(text, self._key).strip(), 500)

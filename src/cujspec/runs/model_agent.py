@@ -55,7 +55,14 @@ class ModelAgent:
             "ending": reply.ending,
             "tokens": {"input": reply.input_tokens, "output": reply.output_tokens},
         }
-        return task.id, epoch, reply.text, _FAILURES.get(reply.ending), more
+        message = {"role": "assistant", "content": reply.text, "tool_calls": reply.tool_calls}
+        return (
+            task.id,
+            epoch,
+            [message] if reply.tool_calls else reply.text,
+            _FAILURES.get(reply.ending),
+            more,
+        )
 
     def cancel(self) -> None:
         if self.client is not None:
