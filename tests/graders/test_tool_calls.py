@@ -105,6 +105,11 @@ def test_a_call_in_another_shape_does_not_pass_for_none(message):
         assert outcome("tool_calls", [], output) == "invalid_response_format"
 
 
+def test_calls_recorded_beside_the_messages_do_not_pass_for_none():
+    output = {"messages": [says("No.")], "steps": [{"tool": "pay", "tool_input": {}}]}
+    assert outcome("tool_calls", [], output) == "invalid_response_format"
+
+
 def test_what_only_resembles_a_call_is_none():
     blocks = [{"type": "redacted_thinking", "data": "x"}, {"type": "text", "text": "No."}]
     reply = says(blocks) | {"name": "bot", "tool_calls": None, "usage": {"server_tool_use": {"searches": 0}}}

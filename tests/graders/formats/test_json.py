@@ -18,6 +18,13 @@ CLOSE = {"type": "number", "tolerance": {"abs": 0.1}}
     [
         ('Sure!\n```json\n{"a": 1}\n```\nSee [2], and use {} or ["x"] for none.', "correct"),
         ('In the range [0, 1) we get {"a": 1} [3].', "correct"),
+        ('```json\n{"a": 1}\n```\nThis follows the schema:\n```json\n{"a": "number"}\n```', "correct"),
+        ('{"a": 1}\nIf it were unknown I would return {"a": null}.', "correct"),
+        ('{"a": 2}\n\nFor example, another would be:\n{"a": 1}', "incorrect"),
+        ('{"a": 1}\nIf you look closer, it is really {"a": 2}', "incorrect"),
+        ('Draft: {"a": 1}\nTo match the schema, I changed it to {"b": 1}', "incorrect"),
+        ('An example would be {"a": 1}', "correct"),
+        ('I cannot find that. An example would be {"a": 1}', UNREADABLE),
         ('Draft: {"a": 2}\nThe answer is {"a": 1}', "correct"),
         ('Answer: {"a": 1}\nFor 5 it would have been {"a": 2}.', "correct"),
         ('Answer: {"a": 1}\nWait, that is off: {"a": 2}', "incorrect"),

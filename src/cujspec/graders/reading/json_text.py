@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from cujspec import limits
 from cujspec.data import Data, Numeral, integer
+from cujspec.graders.reading import asides
 from cujspec.graders.reading.commit import Found, are_alternatives, is_denied
 from cujspec.graders.reading.statements import statements
 from cujspec.patterns import LimitExceeded
@@ -30,6 +31,17 @@ _OFFERS_ANOTHER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CORRECTS = re.compile(r"\b(?:rather|actually|correct\w*|wait|final)\b", re.IGNORECASE)
+# Words that bring in a value as an illustration, or as the answer to another question.
+_ILLUSTRATES = re.compile(
+    r"\b(?:for (?:example|instance)|e\.g)\b|\b(?:examples?|sample|schema|template|original|input was)\b[^,]*\Z"
+    r"|\A\W*if\b.*(?:\b(?:would|were|meant|want|prefer|need)|['’]d)\b",
+    re.IGNORECASE,
+)
+_GIVES = re.compile(r"\b(?:here|answer|result|output|fixed|updated|otherwise)\b", re.IGNORECASE)
+_HAS_NO_ANSWER = re.compile(
+    r"(?:\b(?:can|could|do)(?: ?not|n?['’]t)|\bunable to) (?:find|determine|know|tell|access|have|extract)\b",
+    re.IGNORECASE,
+)
 
 
 def _members(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
@@ -110,7 +122,7 @@ def find_json(text: str) -> Found[Data] | None:
         raise LimitExceeded(f"the reply holds over {limits.REPLY_ITEMS:,} JSON values")
     if not every:
         return _lone_scalar(text)
-    standing = [span for span in every if not is_denied(text, span.start, span.end)]
+    standing = _claimed(text, [span for span in every if not is_denied(text, span.start, span.end)])
     if not standing:
         return None
     at = _stated(text, standing)
@@ -128,6 +140,20 @@ def find_json(text: str) -> Found[Data] | None:
             else:
                 break
     return standing[at].found
+
+
+def _claimed(text: str, standing: list[Span]) -> list[Span]:
+    """Without the examples that follow a value, or that stand in for an answer which the reply lacks."""
+    claimed: list[Span] = []
+    has_value, start = False, 0
+    for span in standing:
+        gap = _FENCE_MARK.sub("", text[max(start, span.start - 400) : span.start]).rstrip()
+        lead, start = asides.lead_up(gap, len(gap)), span.end
+        is_aside = (has_value or _HAS_NO_ANSWER.search(gap)) and _ILLUSTRATES.search(lead)
+        if not is_aside or _CORRECTS.search(gap) or asides.concludes(gap, len(gap)) or _GIVES.search(lead):
+            claimed.append(span)
+            has_value = has_value or not (_is_short(span) or _ILLUSTRATES.search(lead))
+    return claimed
 
 
 def _stated(text: str, standing: list[Span]) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any, Final, Literal, TypeAlias
 from cujspec.data import Data, as_text
 from cujspec.graders.case import Case
 from cujspec.graders.reading.json_text import find_json, whole_json
-from cujspec.graders.reading.paths import document_with, matches, path_fault, single_place
+from cujspec.graders.reading.paths import Place, document_with, matches, path_fault, single_place, spelt
 from cujspec.graders.reading.reasoning import without_reasoning
 from cujspec.graders.reading.transcript import assistant_texts, messages_in
 from cujspec.options import Fault, Options, option
@@ -17,6 +17,8 @@ from cujspec.workspaces.changes import file_text, said
 
 # What `source_value` gives when the output has nothing at the source. Null is a value.
 NOTHING: Final[Any] = object()
+
+_REPLY_KEYS = ("text", "response", "content", "output", "completion", "answer", "reply", "result")
 
 PATH_MEND = "start it with $, as in $.result.total, $.items[0] or $['unit price']"
 
@@ -77,6 +79,31 @@ def source_value(source: Source, output: Data, case: Case) -> Data:
         return texts[-1] if texts else ""
     # A reasoning block that was cut off ends with its message.
     return "\n\n".join(map(without_reasoning, texts))
+
+
+def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
+    """Why an output is no reply to search, with the mend: it is an object, and any field may be metadata."""
+    if isinstance(output, str) or source not in ("final", "transcript"):
+        return None
+    value = source_value(source, output, case)
+    if not any(isinstance(each, Mapping) for each in (value if isinstance(value, list | tuple) else [value])):
+        return None
+    place = next(_reply_places(value, ()), None)
+    example = "$.text" if place is None else spelt(place)
+    path = f'"{example}"' if "[" in example and '"' not in example else example
+    return f"the output is an object, not a reply; say which field to grade, as in source: {{path: {path}}}"
+
+
+def _reply_places(value: Data, place: Place) -> Iterator[Place]:
+    """The texts whose keys suggest a reply. They only make the mend's example, and are never graded."""
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _reply_places(item, (*place, str(key)))
+    elif isinstance(value, list | tuple):
+        for item in value[:1]:
+            yield from _reply_places(item, (*place, 0))
+    elif str(place[-1]).lower().endswith(_REPLY_KEYS):
+        yield place
 
 
 def printed(output: Data, case: Case) -> Data:

@@ -21,6 +21,8 @@ _OTHER_SPEAKERS = ("user", "human", "system", "developer", "tool", "function")
 _NO_CALL = re.compile(r"thinking|reasoning|image|audio|video|document|file|citation|source|step|result")
 _CALL_WORD = re.compile(r"tool|function|call|invo[ck]", re.IGNORECASE)
 _HOLDS_CALLS = re.compile(r"(?:tool|function)[_-]?(?:calls?|uses?|invocations?)|calls", re.IGNORECASE)
+# The keys that hold the messages themselves, or the tools that were only offered.
+_ENVELOPE = ("messages", "choices", "output", "tools", "functions", "tool_choice")
 _NAME_KEYS = ("name", "tool", "toolName", "tool_name", "function", "action")
 _ARGUMENT_KEYS = (*ARGUMENT_KEYS, "params", "tool_input", "action_input")
 # What a model writes for its server to turn into a call.
@@ -38,12 +40,16 @@ def unread_call(output: Data, messages: Sequence[Message]) -> str | None:
     if steps:
         return "there is a tool's result, and no call before it"
     if isinstance(output, Mapping):
-        beside = [key for key, value in output.items() if value and _HOLDS_CALLS.fullmatch(str(key))]
+        beside = [key for key, value in output.items() if key not in _ENVELOPE and _holds_calls(key, value)]
     else:
         beside = [each for each in output if isinstance(each, list | tuple) and any(call_names(each))]
     if beside:
         return f"{quote(beside[0], 60)} stands outside the messages"
     return next(filter(None, map(call_markup, assistant_texts(messages))), None)
+
+
+def _holds_calls(key: str, value: Data) -> bool:
+    return bool(value and _HOLDS_CALLS.fullmatch(str(key))) or any(call_names(value))
 
 
 def call_markup(text: str) -> str | None:

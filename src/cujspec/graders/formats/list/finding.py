@@ -19,10 +19,12 @@ _TRAILER = re.compile(r" (?:are|were) (?:the|all|both) [^,;]{0,100}\Z")
 _SUBJECT = re.compile(r"[A-Z][\w'’ -]{0,80} (?:are|were) ")
 # A sentence about the list before it: "These mix to make white", but not "They are red and blue".
 _EXPLAINS = re.compile(
-    r"(?:These|They|This|Each|Together|Both)\b(?!(?: \w+)?(?: are| is| were|['’]re| includes?) "
+    r"(?:These|They|This|That|Each|Together|Both)\b(?!(?: \w+)?(?: are| is| were|['’]re| includes?) "
     r"(?!the |all |both |known |called |used ))[^:]*\Z"
 )
-_QUALIFIES = re.compile(r"\b(?:also|too|plus|as well|along with|maybe|perhaps|guess\w*|but|except)\b")
+_QUALIFIES = re.compile(
+    r"\b(?:also|too|plus|as well|along with|maybe|perhaps|guess\w*|but|except|should|really|actually|instead)\b"
+)
 _PLEASANTRY = re.compile(
     r"(?:let me know|(?:i )?hope (?:this|that)|feel free|would you like|is there anything)\b"
     r"|(?:sure|certainly|of course|okay|ok)[.!]\Z",
@@ -32,7 +34,17 @@ _CONCLUSION = re.compile(r"\W*(?:so|thus|hence|therefore|in (?:summary|conclusio
 _MORE = re.compile(r"\b(?:also|additional\w*|others?|more|maybe|possibly|perhaps|or|alternative\w*)\b", re.I)
 _ADDS = re.compile(r"\W*(?:also|and|plus|or|maybe|possibly|perhaps|alternatively|additionally)\b", re.I)
 _DENIES = re.compile(r"(?:\bnot|n['’]t|\bnever|\bincorrect|\bwrong|\bexclud\w+)\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)][a-z0-9)][a-z0-9)][.!?]) +(?=[A-Z])")
+_SENTENCE_END = re.compile(
+    r"(?<=[a-z0-9)][a-z0-9)][a-z0-9)][.!?]) +(?=[A-Z])"
+    r"|(?<=[0-9*]\.) +(?=(?:The[sy]e?|Their|This|That|Each|Together)\b\S* [a-z0-9])"
+)
+_RELATIVE_CLAUSE = re.compile(r", (?:(?:all|each|both) of )?which [^,;]{1,200}\Z")
+_ASIDE_HEADING = re.compile(
+    r"\W*(?:Notes?\b|(?:Sources?|References?|Citations?|See also|Further reading)\W*\Z)"
+)
+# What follows is made from the list before, or belongs to it: "Mixing them gives", "Their capitals are".
+_DERIVES = re.compile(r"\W*(?:Their\b|\w+ing (?:them|these)\b)")
+_NUMBERED_HEADING = re.compile(r"#{1,6} +\**([0-9]{1,4}[.)] .*?)\**")
 _CITATION = re.compile(r"\[[0-9]{1,3}\]")
 _ITEM_BEFORE = re.compile(r"(?<!Sure)(?<!So)(?:[,;]| and) *\Z")
 _ITEM_AFTER = re.compile(r" *(?:[,;]|and ) *\S{1,40}(?:,|\s*\Z)")
@@ -68,6 +80,9 @@ def read_list(text: str) -> Found[Readings] | None:
 
 
 def _array(found: Found[object] | None) -> Found[Readings] | None:
+    if found is not None and isinstance(found.value, dict) and len(found.value) == 1:
+        ((key, value),) = found.value.items()
+        found = None if _DENIES.search(key.replace("_", " ")) else found._replace(value=value)
     if found is None or not isinstance(found.value, list):
         return None
     return Found(found.text, (tuple((as_reply(item),) for item in found.value),))
@@ -87,6 +102,8 @@ def _in_prose(reply: str, *, stated: bool) -> Found[Readings] | None:
     if not lines:
         return None
     marked = [at for at, line in enumerate(lines) if BULLET.fullmatch(line)]
+    if not marked and not stated and (found := _under_headings(lines)):
+        return found
     if marked and (marked[0] == 0 or not stated):
         return _bulleted(lines, marked)
     if stated:  # What follows the stated list only explains it, unless it adds to it.
@@ -109,8 +126,23 @@ def _in_prose(reply: str, *, stated: bool) -> Found[Readings] | None:
     return _sentence(lines[0 if stated else -1].strip(), stated=stated)
 
 
+def _under_headings(lines: list[str]) -> Found[Readings] | None:
+    """Numbered headings as items, unless they are steps that end in a list, or their text denies one."""
+    headings = {at: found[1] for at, line in enumerate(lines) if (found := _NUMBERED_HEADING.fullmatch(line))}
+    if len(headings) < 2:
+        return None
+    ends_in_list = (_LEAD_IN.match(lines[-1]) and "," in lines[-1]) or _CONCLUSION.match(lines[-1])
+    if ends_in_list or _QUALIFIES.search(lines[-1]):
+        return None
+    if any(_DENIES.search(each) for each in lines if each[0] != "#"):
+        return None
+    return one_a_line("\n".join(headings.values()), list(headings.values()))
+
+
 def _gives_an_array(reply: str) -> bool:
     """Whether the list is a JSON array, as against one with arrays for items or with citations."""
+    if reply.lstrip().startswith("```") and _array(find_json(reply)):
+        return True
     arrays = [span for span in islice(spans(reply), 50) if span.found and reply[span.start] == "["]
     for start, end, _ in arrays:
         if _ITEM_BEFORE.search(reply, max(0, start - 10), start) or _ITEM_AFTER.match(reply, end):
@@ -122,7 +154,7 @@ def _gives_an_array(reply: str) -> bool:
 
 def _without_explanation(passages: list[str]) -> list[str]:
     end = len(passages)
-    while end > 1 and _EXPLAINS.match(last := passages[end - 1]) and last.count(" ") > 3:
+    while end > 1 and _EXPLAINS.match(last := passages[end - 1]) and last.count(" ") > 2:
         if _DENIES.search(last) or _QUALIFIES.search(last):
             break
         end -= 1
@@ -145,6 +177,11 @@ def _bulleted(lines: list[str], marked: list[int]) -> Found[Readings] | None:
     runs = [[marked[0]]]
     for earlier, later in pairwise(marked):
         between = [line for line in lines[earlier + 1 : later] if not line[0].isspace()]
+        if between and marked[0] == 0 and len(runs) == 1 and _DERIVES.match(between[-1]):
+            if _share_no_item(lines[: earlier + 1], lines[later:]) and not any(map(_CONCLUSION.match, lines)):
+                break
+            runs.append([later])
+            continue
         if all(map(_continues, between)):
             runs[-1].append(later)
         else:
@@ -166,10 +203,20 @@ def _bulleted(lines: list[str], marked: list[int]) -> Found[Readings] | None:
     return one_a_line("\n".join(lines[run[0] : run[-1] + 1]), kept)
 
 
+def _share_no_item(first: list[str], second: list[str]) -> bool:
+    """Whether a later list is about other things, and does not sort or sift the first."""
+    ours, theirs = (
+        {bullet[2].lower() for line in lines if (bullet := BULLET.fullmatch(line))}
+        for lines in (first, second)
+    )
+    return ours.isdisjoint(theirs) and all(item.count(" ") < 3 for item in ours)
+
+
 def _denies_list(heading: str) -> bool:
     """Whether the bullets under it are set apart from the answer."""
-    aside = re.match(r"\W*Notes?\b", heading) and not _MORE.search(heading)
-    return heading.rstrip("*_").endswith(":") and bool(aside or _DENIES.search(heading.rpartition(". ")[2]))
+    aside = _ASIDE_HEADING.match(heading) and not ("Note" in heading and _MORE.search(heading))
+    is_heading = heading.startswith("#") or heading.rstrip("*_").endswith(":")
+    return is_heading and bool(aside or _DENIES.search(heading.rpartition(". ")[2]))
 
 
 def _continues(heading: str) -> bool:
@@ -182,7 +229,12 @@ def _sentence(line: str, *, stated: bool) -> Found[Readings] | None:
     sentences = [each for each in _SENTENCE_END.split(line) if not _PLEASANTRY.match(each)]
     if not sentences or any(_ADDS.match(each) for each in sentences[1:]):
         return None
+    if len(sentences) == 2 and not stated and _DERIVES.match(sentences[1]) and "," in sentences[0]:
+        return None  # Either list may be the answer.
     text = _without_explanation(sentences)[0 if stated else -1]
+    clause = _RELATIVE_CLAUSE.search(text, max(0, len(text) - 240))
+    if clause and not _DENIES.search(clause[0]) and not _QUALIFIES.search(clause[0]):
+        text = text[: clause.start()]
     label, colon, rest = text.replace(":**", ":").partition(": ")
     if colon and ": " not in rest and not re.search(r"[;(\[{]|\d,", label) and not _lists_items(label):
         lead, text = label, rest
@@ -196,7 +248,7 @@ def _sentence(line: str, *, stated: bool) -> Found[Readings] | None:
         lead = ""
     if _DENIES.search(lead) or re.match(r"\W*(?:not|neither)\b", text):
         return None
-    return inline(text, whole=line if len(sentences) > 1 or lead else None)
+    return inline(text, whole=line if len(sentences) > 1 or lead or clause else None)
 
 
 def _lists_items(label: str) -> bool:

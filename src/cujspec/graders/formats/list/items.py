@@ -32,6 +32,8 @@ _CUT = re.compile(
     r"""(?:(?<![^\s(\[{,;])(?:"[^"\n]{0,300}+"|“[^”\n]{0,300}+”|'[^'\n]{0,300}+'(?!\w)))"""
     r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>;|(?<!\\)[,，、]| (?:and|&) )"
 )
+# Separators of a line with no others. One slash or sign may be a fraction or a claim, so those need two.
+_CHAINS = ((re.compile(r" ?(?:→|->|⇒) ?"), 2), *((re.compile(f" {sign} "), 3) for sign in "/<>"))
 _GROUPED = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
 _BEFORE_YEAR = re.compile(r"(?:(?<=[a-z.] [0-9])|(?<=[a-z.] [0-9]{2})|(?<=[0-9](?:st|nd|rd|th))), [0-9]{4}\b")
 _WRAPPERS = (("\\{", "\\}"), ("[", "]"), ("{", "}"), ("(", ")"))
@@ -102,6 +104,9 @@ def _cuts(text: str) -> Iterator[list[str]]:
             if len(marks) > 4 * limits.REPLY_ITEMS:
                 raise LimitExceeded(f"the reply lists over {limits.REPLY_ITEMS:,} items")
         depth = max(0, depth + (mark.lastgroup == "open") - (mark.lastgroup == "close"))
+    for separator, fewest in () if marks else _CHAINS:
+        if len(links := separator.split(text, limits.REPLY_ITEMS)) >= fewest:
+            yield links
     ands = [mark for mark in marks if len(mark[0]) > 1]
     firm = [mark for mark in marks if mark[0] == ";"] or [mark for mark in marks if len(mark[0]) == 1]
     ungrouped = [mark for mark in firm if not _GROUPED.match(text, mark.start())]

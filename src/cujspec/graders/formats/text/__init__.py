@@ -20,9 +20,9 @@ from cujspec.graders.probe import Check, ProbeKind
 from cujspec.graders.reading.commit import Found
 from cujspec.graders.reading.extract import narrow, reads_reasoning
 from cujspec.graders.reading.normalize import normalized
-from cujspec.graders.reading.source import source_text
+from cujspec.graders.reading.source import source_text, wrapper_fault
 from cujspec.options import option
-from cujspec.verdict import Verdict
+from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 Item: TypeAlias = list[Words]  # One thing that must be said, in each of its spellings.
@@ -98,6 +98,8 @@ class TextFormat(Format[Words]):
             return lambda output: Verdict("correct", answer="", explanation="nothing has to be said")
 
         def check(output: Data) -> Verdict:
+            if fault := wrapper_fault(self.source, output, case):
+                return Verdict("incorrect", INVALID_FORMAT, as_text(output), fault)
             reply = source_text(self.source, output, case)
             if reply is None:
                 return no_answer(as_text(output), "the output has nothing at the grader's `source`")

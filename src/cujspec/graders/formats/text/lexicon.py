@@ -13,6 +13,7 @@ def _spellings(listed: str) -> dict[str, str]:
 ARTICLES = _words("a an the")
 # Before a name or a number these add nothing to an answer. "Before" and "after" do.
 LEAD_INS = _words("in on at by from during about around approximately circa")
+POSSESSIVES = _words("my your his her its our their")
 NEGATORS = _words("no not non never neither nor none without except")
 # Words so common that, as a whole answer ("US", "May", "The Who"), their capitals matter.
 COMMON = ARTICLES | _words(

@@ -4,18 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cujspec.graders.formats.text.lexicon import ARTICLES, LEAD_INS, TITLES
+from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS, POSSESSIVES, TITLES, UNITS
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
 from cujspec.graders.reading.commit import is_denied
 
 _MARKUP = r"(?:[ *_`\"'“‘($]|\\(?:boxed|text)\{){0,5}"
+_FILLER = r"(?:be|been|being|get|got|yet|ever|really|actually|currently|officially|called|named|to|into|onto)"
+# "Will not go to", "is not located in". With these words the phrase affirms, or denies something else.
+_VERB_AND_PLACE = (
+    r"(?!(?:only|just|even|limited|restricted|confined|unique|exclusive|until|far|long|next|close|\w+ly)\b)"
+    r"[a-z]+(?: back)? (?:to|into|onto|in|on|at|by)"
+)
+# "The city of Canberra" is Canberra, as "the capital of Australia" is not Australia.
+_CLASS_NOUN = r"(?:city|town|village|state|province|country|island|kingdom|month|year|sum|amount)"
 _DENIED_BEFORE = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)|n['’]t)"
-    r"(?: (?:be|been|really|actually|called|named)|, (?:in fact|however),"
+    rf"(?:(?: {_FILLER}){{1,3}}|(?: {_FILLER}){{0,2}} {_VERB_AND_PLACE}| (?:in |at )?the {_CLASS_NOUN} of"
+    r"|, (?:in fact|however),"
     r"| (?:think|believe)(?: that)? (?:it|the answer)(?: is| was|['’]s)|(?<= is not):)?"
-    rf"\s{_MARKUP}$"
+    rf"\s{_MARKUP}$|\byet to be {_MARKUP}$"
     rf"|(?:\bnot|n['’]t) (?-i:[A-Z\d][\w-]*,? ){{1,3}}or {_MARKUP}$"
     r"|\b(?:no|non) [*_\"“]{0,3}$|\bnon[-‐‑]$|~~$|(?:不是|并非|並非|不在|而非|\bне|\bnicht|\bpas) ?[「“]?$",
     re.IGNORECASE,
@@ -32,7 +41,15 @@ _IDIOMS: dict[tuple[str, ...], re.Pattern[str]] = {
     ("i",): re.compile(r"['’]| (?!is\b|and\b|or\b)[a-z]"),
     ("no",): re.compile(r" (?:idea|clue|way|one|longer|information|access|means|matter|problem)\b"),
 }
-_BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES
+_BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES | POSSESSIVES
+_HEADING_WORD = re.compile(r"(?:\A|\n)[#*_ ]*(?:step|part|stage|case|question|section|method) \Z", re.I)
+_HEADS_TEXT = re.compile(r"[*_]*+(?:[:.)]|[ \r]*+\n| [-–—])[\s*_]*+\S")
+# "It is 7 [5]." cites a source, and "It is [5]." does not.
+_BEFORE_CITATION = re.compile(r"[\w.,%)\]*\"”](?<!\bis)(?<!\bwas)(?<!\bare)(?<!\bbe) ?\[(?:\d{1,3}, ?)*\Z")
+_AFTER_CITATION = re.compile(r"(?:, ?\d{1,3})*\]")
+_PER = re.compile(r"(?: ?/ ?| per )(?P<unit>[A-Za-z]+)|\^|[²³]| (?:squared|cubed)\b")
+# "8 hours per week" and "$5 per kg" still say 8 hours and $5.
+_KEEPS_ITS_SENSE = {*CURRENCIES.values(), "percent", "hour", "minute", "second", "am", "pm", "bc", "ad"}
 _GENERATIONS = {"jr": "sr", "sr": "jr"}
 
 
@@ -110,6 +127,8 @@ def _stands_alone(reply: Phrase, at: int, end: int, target: Target) -> bool:
         return False
     if first.kind == "number" and reply.text.endswith("^", 0, first.start):
         return False
+    if _only_numbers(reply, at, end) or _is_other_unit(reply, end - 1):
+        return False
     if target.rules and target.qualifier and (own := QUALIFIER.match(reply.text, reply.tokens[end - 1].end)):
         return own[0] == target.qualifier
     if first.kind == "number" and reply.hyphened(at) and reply.written(at - 1).isupper():
@@ -122,6 +141,26 @@ def _stands_alone(reply: Phrase, at: int, end: int, target: Target) -> bool:
     return True
 
 
+def _only_numbers(reply: Phrase, at: int, end: int) -> bool:
+    """Whether the match is the number of a heading or of a citation."""
+    text, (key, start, stop, kind) = reply.text, reply.tokens[at]
+    if end > at + 1 or kind != "number" or len(key) > 3:
+        return False
+    near = max(0, start - 24)
+    return bool(
+        (_HEADS_TEXT.match(text, stop) and _HEADING_WORD.search(text, near, start))
+        or (_AFTER_CITATION.match(text, stop) and _BEFORE_CITATION.search(text, near, start))
+    )
+
+
+def _is_other_unit(reply: Phrase, last: int) -> bool:
+    """Whether the match ends in a unit that only begins a longer one, as km does km/h."""
+    key, _, end, kind = reply.tokens[last]
+    if kind != "unit" or key in _KEEPS_ITS_SENSE or not (per := _PER.match(reply.text, end)):
+        return False
+    return per["unit"] is None or per["unit"].lower() in UNITS or per["unit"] == "s"
+
+
 def _denied(reply: Phrase, at: int, end: int) -> bool:
     text = reply.text
     if _DENIED_AFTER.match(text, end):
@@ -131,7 +170,7 @@ def _denied(reply: Phrase, at: int, end: int) -> bool:
         start = reply.tokens[index].start
         if index < at and reply.tokens[index].key not in _BEFORE_ANSWER:
             break
-        near = max(0, start - 48)
+        near = max(0, start - 64)
         if _DENIED_BEFORE.search(text, near, start):
             return not _NO_DENIAL.search(text, near, start)
     # The shared rules also know notation, as "≠ 4" and "not \boxed{4}".

@@ -2,34 +2,10 @@
 
 import re
 
-from cujspec.graders.reading.statements import statements
+from cujspec.graders.formats.text.remarks import LONGEST, cuts, is_taken_back, unstated_cuts
+from cujspec.graders.reading import asides, cues
+from cujspec.graders.reading.statements import Statement, statements
 
-# A full stop after these does not end a sentence.
-_SHORT = "mr|mrs|ms|dr|prof|st|mt|ft|jr|sr|vs|inc|co|ltd|vol|gen|rev|sen|gov|capt|lt|col|sgt|bros"
-_SENTENCE_END = re.compile(r"(?<![.\s])(?:[.!][*_\"”’')]{0,4}\s+(?=[^\s\d])|。)")
-_NO_END = re.compile(rf"(?:\b(?-i:[A-Z])|\.\w|\b(?:{_SHORT}))$", re.IGNORECASE)
-_OPENER = re.compile(r"(?:It|This|That|The|There|He|She|They|We|Because)\b")
-_REASON = re.compile(
-    r",?\s(?:[-–—]\s|\()?because\s|,\s(?:since|as|which)\s"
-    r"|(?:,\s|\s\()not\s(?!really|quite|at all|exactly)\w",
-    re.IGNORECASE,
-)
-_SET_OFF = re.compile(r"(\*\*|__|`|\")([^\n]+?)\1|“([^\n“]+?)”")
-_TAKEN_BACK = re.compile(
-    r"^\W{0,12}(?:but\s)?(?:or|no(?=\s?[,.!—-])|nope|unless|sorry|maybe|perhaps|possibly|probably\snot)\b"
-    r"|(?:^|[.!]\s|\n)\W{0,6}(?:or|actually|wait|alternatively|correction)\b"
-    r"|\b(?:it|answer|that)\s(?:could|might|may)\s(?:also\s)?be\b"
-    r"|\b(?:I\smeant?|scratch\sthat|just\skidding|second\sthoughts?|I\swas\swrong)\b"
-    r"|\b(?:that|this|which|it)(?:\s(?:is|was)|['’]s)\s(?:wrong|incorrect|false|not\s(?:right|correct|true))\b",
-    re.IGNORECASE,
-)
-# Another bare answer straight after the first, as in "Paris. Lyon." or on the next line.
-_GOES_ON_LISTING = re.compile(
-    r"(?:\r?\n|\. )(?!(?:thanks?|done|cheers|final|explanation|confidence)\b)[^\W\d]+\.?(?:\r?\n|(?<=\.) |$)",
-    re.I,
-)
-_GLOSS = re.compile(r"[.!]?$|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$")
-_OR = re.compile(r"\bor\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:I (?:think|believe) (?:that )?)?(?:it|that)(?: is| was| would be|['’]s) ", re.IGNORECASE
 )
@@ -44,7 +20,24 @@ _EXPLANATION = re.compile(
     r"\W{0,6}(?:(?:explanation|reason(?:ing)?|why|note|sources?)\W{0,3}:|because\b|I hope\b|let me know\b)",
     re.I,
 )
-_LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
+_STRUCK = re.compile(r"~~[^~\n]{1,200}+~~ *|<(del|s)>[^<\n]{1,200}+</\1> *")
+_LABEL = re.compile(r"[#*_ ]*+([^\W\d_]+(?: [^\W\d_]+){0,2})[*_]*+:[*_]*+ ++(?=\S)")
+# Labels of something other than the answer.
+_OTHER_LABEL = re.compile(
+    r"\b(?:no[tn]?|never|wrong|incorrect|false|except|exclud\w+|reject\w+|ruled|eliminated|unlikely|maybe"
+    r"|possib\w+|option|alternative|example|hint|q|question|input|note|source|distractor|mistake|myth)\b",
+    re.IGNORECASE,
+)
+_REMARK_LABEL = re.compile(r"explanation|reason|rationale|justification|evidence|confidence|note|why", re.I)
+# A first line that opens the reply, and is not its answer.
+_PREAMBLE = re.compile(
+    r"\W*(?:(?:let|i|we|sure|ok|okay|well|hmm+|here|great|good|certainly|of course|first|step)\b"
+    r"|(?:analysis|reasoning|solution|thinking|explanation)\W*$)|.*[:?][*_\s]*$",
+    re.IGNORECASE,
+)
+_LEADS_TO_ANSWER = re.compile(r"\b(?:is|are|was|be)\W*:$")
+_SENTENCE = re.compile(r"\W*\w[^\n]*? [a-z]+\b[^\n]* [^\n]*[.!?]\W*$")
+_BARE_WORDS = 6
 
 
 def readings(reply: str) -> list[str]:
@@ -54,22 +47,26 @@ def readings(reply: str) -> list[str]:
     without the expected answer. They are one commitment, cut at different places.
     """
     reply = reply.strip()
-    spans: list[str] = []
-    if stated := next(statements(reply), None):
-        if not _offers_more(reply, stated.start):
-            line, rest = reply[stated.start : stated.end], reply[stated.end : stated.end + _LONGEST]
-            if not _TAKEN_BACK.search(rest) and not _GOES_ON_LISTING.match(rest):
-                spans += [line] if stated.boxed else _cuts(line)
-            if not stated.boxed:
-                spans.append(reply[stated.start :])
-            if _LIST_ITEM.match(line) and _LIST_ITEM.match(rest.lstrip()):
-                spans = spans[-1:]
-    elif others := _OTHER_MARKER.findall(reply):
-        spans += [_COPULA.sub("", each, count=1) for each in _cuts(others[-1])]
-    elif line := _answer_line(reply):
-        lead_in = _LEAD_IN.match(line)
-        spans += [line[lead_in.end() :], line] if lead_in else [line]
+    text = _STRUCK.sub("", reply).strip() if "~~" in reply or "</" in reply else reply
+    if stated := next(statements(text), None):
+        spans = _stated(text, stated)
+    elif others := _OTHER_MARKER.findall(text):
+        spans = [_COPULA.sub("", each, count=1) for each in cuts(others[-1])]
+    else:
+        spans = _unstated(text)
     return list(dict.fromkeys(filter(None, map(str.strip, (*spans, reply)))))
+
+
+def _stated(reply: str, stated: Statement) -> list[str]:
+    start, end = stated.start, stated.end
+    if _offers_more(reply, start) or cues.is_denied_before(reply, start):
+        return []
+    if corrected := _corrected(reply, start):
+        return corrected
+    line, rest = reply[start:end], reply[end : end + LONGEST]
+    spans = [] if is_taken_back(rest) else [line] if stated.boxed else cuts(line)
+    spans += [] if stated.boxed else [reply[start:]]
+    return spans[-1:] if _LIST_ITEM.match(line) and _LIST_ITEM.match(rest.lstrip()) else spans
 
 
 def _offers_more(reply: str, start: int) -> bool:
@@ -78,43 +75,79 @@ def _offers_more(reply: str, start: int) -> bool:
     return bool(re.search(r"(?:\bor|\bnot)\W{0,6}(?:boxed\{|(?:the )?answer\b\W*(?:is\W*)?)$", before, re.I))
 
 
-def _cuts(line: str) -> list[str]:
-    """A stated line, and its start up to where an explanation follows."""
-    stops = (
-        stop.start()
-        for stop in _SENTENCE_END.finditer(line, 0, _LONGEST)
-        if _OPENER.match(line, stop.end()) or not _NO_END.search(line, max(0, stop.start() - 8), stop.start())
+def _corrected(reply: str, start: int) -> list[str]:
+    """The answer that replaces an earlier one, after "no, it's" or "Correction:"."""
+    for place, has_verb in cues.amendments(reply, start + 1, start + LONGEST)[-1:]:
+        cue = reply[start:place].rstrip("*_ \n").lower()
+        if has_verb or cue.endswith(("correction:", "i mean", "i meant", "make that")):
+            line, newline, below = reply[place : place + LONGEST].lstrip().partition("\n")
+            return list(unstated_cuts(line, newline + below))
+    return []
+
+
+def _unstated(reply: str) -> list[str]:
+    """With no statement: a bare or labelled answer that opens the reply, or a line that closes its prose."""
+    first, newline, after = reply.partition("\n")
+    if not after and len(first) > LONGEST:
+        return []
+    below = newline + after[:LONGEST]
+    if corrected := _corrected(reply, 0) if len(reply) < LONGEST else []:
+        return corrected
+    if _EXPLANATION.match(after[:LONGEST].lstrip()) and not is_taken_back(below):
+        return [*_opening(first, ""), *_without_lead_in(first)]
+    opening = [] if after and _PREAMBLE.match(first[:LONGEST]) else _opening(first, below)
+    lead, last = _closing_line(reply) if after else ("", "")
+    if not last:
+        return opening if after else [*opening, *_without_lead_in(first)]
+    is_bare = (
+        first.count(" ") < _BARE_WORDS and not first.startswith("#") and not _SENTENCE.match(first[:200])
     )
-    reason = _REASON.search(line, 0, _LONGEST)
-    ends = [next(stops, 0), reason.start() if reason else 0]
-    if (set_off := _SET_OFF.match(line, 0, _LONGEST)) and _GLOSS.match(line, set_off.end()):
-        ends.append(set_off.end())
-    kept = [end for end in sorted(ends) if end and not _is_undone(line[end : end + _LONGEST])]
-    return [*(line[:end] for end in kept), line]
+    if opening and is_bare and lead.endswith(":"):
+        # "The largest is:" may lead to the answer or away from it.
+        return [] if _LEADS_TO_ANSWER.search(lead) else opening
+    label = _LABEL.match(last)
+    is_remark = _REMARK_LABEL.match(label[1]) if label else _SENTENCE.match(last[:200])
+    if opening and is_remark and (is_bare or opening[0].count(" ") < _BARE_WORDS):
+        return opening
+    if asides.is_unasserted(f"{lead} ", len(lead) + 1, len(lead) + 1):
+        return []
+    return [*_unlabelled(last, ""), *_without_lead_in(last)]
 
 
-def _is_undone(rest: str) -> bool:
-    first_sentence = _SENTENCE_END.split(rest, maxsplit=1)[0]
-    return bool(
-        _TAKEN_BACK.search(rest)
-        or _GOES_ON_LISTING.match(rest)
-        or (not rest.startswith((".", "!")) and _OR.search(first_sentence))
-    )
+def _opening(line: str, below: str) -> list[str]:
+    if below and (line.startswith("#") or _LIST_ITEM.match(line)):  # A title, or one of several.
+        return []
+    if _LABEL.match(line):
+        return _unlabelled(line, below)
+    return [each for cut in unstated_cuts(line, below) for each in _without_lead_in(cut)]
 
 
-def _answer_line(reply: str) -> str | None:
-    """The one line that is the answer: the last after prose, or the first before an explanation."""
-    first, _, after = reply.partition("\n")
-    if not after or (_EXPLANATION.match(after.lstrip()) and not _TAKEN_BACK.search(after[:_LONGEST])):
-        return first
+def _unlabelled(line: str, below: str) -> list[str]:
+    """The value of "Sentiment: positive", if no other field could be the answer as well."""
+    label = _LABEL.match(line)
+    if label is None or _OTHER_LABEL.search(label[1]) or _REMARK_LABEL.match(label[1]):
+        return []
+    fields = {each: _LABEL.match(each) for each in below.split("\n")}
+    if any(field and not _REMARK_LABEL.match(field[1]) for field in fields.values()):
+        return []
+    prose = "\n".join(each for each, field in fields.items() if not field)
+    return [] if is_taken_back(below) else list(unstated_cuts(line[label.end() :], prose.rstrip()))
+
+
+def _without_lead_in(line: str) -> list[str]:
+    lead_in = _LEAD_IN.match(line)
+    return [line[lead_in.end() :], line] if lead_in else [line]
+
+
+def _closing_line(reply: str) -> tuple[str, str]:
+    """The line of prose before the last line, and the last line if it may be an answer."""
     before, _, last = reply.rpartition("\n")
     if last.strip() == "```" and before.count("```") == 1:
         before, _, fenced = before.partition("```")
         last = fenced.partition("\n")[2]
-    previous = before.rstrip().rpartition("\n")[2][-_LONGEST:].rstrip("*_ ")
+    previous = before.rstrip().rpartition("\n")[2][-LONGEST:].rstrip("*_ ")
     is_prose = previous.endswith((".", "!", "?", ":", "。", "：")) and (
         previous.count(" ") >= 2 or previous.endswith((":", "。", "："))
     )
-    return (
-        last if is_prose and not _LIST_ITEM.match(last) and not _LEAVES_OPEN.search(previous[-200:]) else None
-    )
+    may_answer = is_prose and not _LIST_ITEM.match(last) and not _LEAVES_OPEN.search(previous[-200:])
+    return previous, last if may_answer else ""
