@@ -188,6 +188,16 @@ def test_an_expected_letter_that_is_also_a_text_warns():
     assert list(advice(Case(expected="A", choices=("A", "O")))) == []
 
 
+@pytest.mark.parametrize("expected", [2, "2", [2]])
+def test_an_expected_number_that_is_both_a_text_and_an_index_warns(expected):
+    advice = build_grader("choice").advice
+    (fault,) = advice(Case(expected=expected, choices=("1", "2", "3", "4")))
+    assert fault.code == "ambiguous-choice"
+    assert "text of option B, and the index from 0 of option C" in fault.message
+    assert list(advice(Case(expected=expected, choices=("0", "1", "2")))) == []
+    assert list(advice(Case(expected=expected, choices=("2", "4")))) == []
+
+
 def test_normalize_cleans_the_options_too():
     grader = {"type": "choice", "normalize": ["strip_accents", "casefold"]}
     choices = ("Bogotá", "São Paulo")

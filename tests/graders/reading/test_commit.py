@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scalar_support import grade
 from support import SHARED, needs_shared
 
-from cujspec.graders.reading.commit import Candidate, Prose, committed
+from cujspec.graders.reading.commit import Candidate, Prose, Scanned
 
 PIECES = [
     *(
@@ -80,6 +80,10 @@ EVERY_STEP = [
 
 def digits(reply, start, end):
     return [Candidate(*each.span(), each[0]) for each in re.compile("[0-9]+").finditer(reply, start, end)]
+
+
+def committed(reply, scan):
+    return Scanned(reply, scan(reply, 0, len(reply))).answer()
 
 
 class ByLine(Prose):

@@ -9,6 +9,7 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
+from cujspec.graders.reading.asides import lead_up
 from cujspec.graders.reading.commit import Candidate, Found, Prose
 from cujspec.graders.reading.cues import MARKUP, bare, leads
 from cujspec.graders.reading.statements import Statement
@@ -21,10 +22,21 @@ _WORD = re.compile(rf"(?<![^\W_])(?<!\w[-_])(?ai:{'|'.join(_WORDS)})(?![^\W_]|[-
 _BEFORE_NOUN = re.compile(
     r" (?!(?:n?or|and|but|because|since|as|given|if|when|for|in|so|is|was|would"
     r"|it|i|he|she|they|we|you|that|this|the|there|not|here|though|although|based|according|under|by|due"
-    r"|overall|indeed|actually|yes|no|true|false)\b)[^\W_]",
+    r"|otherwise|overall|indeed|actually|yes|no|true|false)\b)[^\W_]",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(r"\b(?:if|whether|unless) [^.,;:!?\n]*\Z", re.IGNORECASE)
+# What may be true, what would be in another case, and what is true of the opposite.
+_NOT_CLAIMED = re.compile(
+    r"\b(?:(?:may|might|could)(?: \w+)? be|would only be|(?:reverse|opposite|converse) is) [*_]*\Z",
+    re.IGNORECASE,
+)
+_WOULD_BE = re.compile(r"would be [*_]*\w+[*_]* (?:if|for|only|when)\b")
+# A concession, and an offer of help.
+_NOT_ANSWERING = re.compile(
+    r"true that [^.!?\n]{1,120}\bbut\b|yes[,!] I(?: can help|(?:['’]d| would) be (?:happy|glad))",
+    re.IGNORECASE,
+)
 _OPENS = re.compile(rf"{MARKUP}*+(?:[.,;:!\r\n—–]|- |because\b|since\b)")
 
 
@@ -40,11 +52,23 @@ class _BooleanProse(Prose[bool]):
             and not _SUPPOSED.search(reply, max(0, word.start() - 60), word.start())
         ]
 
+    def is_aside(self, candidate: Candidate[bool]) -> bool:
+        reply, (start, end, _) = self.reply, candidate
+        return super().is_aside(candidate) or bool(
+            _NOT_CLAIMED.search(reply, max(0, start - 30), start)
+            or _WOULD_BE.search(reply, max(0, start - 12), end + 10)
+            or _NOT_ANSWERING.match(reply, start)
+        )
+
     def statements(self) -> Iterator[Statement]:
         """After the explicit statements, an opening "Yes," which the rest only explains."""
         yield from super().statements()
-        for first in self.between(0, 40)[:1]:
-            if leads(self.reply, 0, first.start) and _OPENS.match(self.reply, first.end):
+        reply = self.reply
+        for first in [each for each in self.between(0, 80) if not self.is_aside(each)][:1]:
+            # A greeting may come first, but after a question the word may answer only that.
+            sentence = first.start - len(lead_up(reply, first.start))
+            opens = "?" not in reply[:sentence] and leads(reply, sentence, first.start)
+            if opens and _OPENS.match(reply, first.end):
                 yield Statement(first.start, first.end, False)
 
     def are_joined(self, first: Candidate[bool], second: Candidate[bool]) -> bool:

@@ -9,7 +9,8 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.formats.choice_prose import ChoiceProse, Menu, Picked, label, menu_of, plain
+from cujspec.graders.formats.choice_menu import Menu, Picked, label, menu_of, plain
+from cujspec.graders.formats.choice_prose import ChoiceProse
 from cujspec.graders.reading.commit import Found
 from cujspec.graders.reading.cues import MARKUP, bare
 from cujspec.graders.reading.normalize import normalized
@@ -19,6 +20,7 @@ from cujspec.wording import quote
 
 _BEFORE = re.compile(rf"(?:{MARKUP}|\s|option|choice)*+", re.IGNORECASE)
 _AFTER = re.compile(rf"(?:{MARKUP}|[\s.!])*+")
+_WRITE_THE_LETTER = """write its letter; for an index from 0, expected: "{{ 'ABCDEFGHIJ'[answer | int] }}\""""
 _ASSUMED_OPTIONS = 4  # How many letters the probes try when a task lists no choices.
 
 
@@ -61,7 +63,7 @@ class ChoiceFormat(Format[Picked]):
         if not case.choices:
             mend = "give the task `choices`, or write the answer as a letter"
         elif text.isdecimal():
-            mend = """write its letter; for an index from 0, expected: "{{ 'ABCDEFGHIJ'[answer | int] }}\""""
+            mend = _WRITE_THE_LETTER
         else:
             mend = f"write a letter from A to {label(len(case.choices) - 1)}, or one option's full text"
         raise Unusable(f"the expected answer {quote(expected)} is not one of the choices", mend)
@@ -87,6 +89,18 @@ class ChoiceFormat(Format[Picked]):
                 "ambiguous-choice",
                 warning=True,
             )
+        expected = self.own_case(case).expected
+        places = {str(index): index for index in range(len(menu.texts))}
+        for each in map(as_text, expected if isinstance(expected, list | tuple) else [expected]):
+            if each in menu.texts and each in places and menu.texts[places[each]] != each:
+                yield Fault(
+                    None,
+                    f"the expected answer {quote(each)} is the text of option {label(menu.texts.index(each))},"
+                    f" and the index from 0 of option {label(places[each])}",
+                    f"it is read as the text; {_WRITE_THE_LETTER}",
+                    "ambiguous-choice",
+                    warning=True,
+                )
 
     def spell(self, want: Picked, typed: str, case: Case) -> str:
         found = self.read(typed, case)

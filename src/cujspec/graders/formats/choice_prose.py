@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.reading import cues
-from cujspec.graders.reading.commit import Candidate, Prose
+from cujspec.graders.formats.choice_menu import Menu, Picked, plain
+from cujspec.graders.formats.choice_review import Review, review
+from cujspec.graders.reading import asides, cues
+from cujspec.graders.reading.commit import Candidate, Found, Prose
 from cujspec.graders.reading.cues import MARKUP
 from cujspec.graders.reading.statements import Statement, folded, stated_line
 from cujspec.patterns import LimitExceeded
 
-# Options by index. It is empty where a letter and the text after it name different options.
-Picked: TypeAlias = frozenset[int]
 Mention: TypeAlias = Candidate[Picked]
 
 _M = rf"{MARKUP}*+"
-_PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
 _CJK = "\u3000-\u9fff\uff00-\uffef"  # These scripts put no space around a letter.
 _LETTERS = re.compile(
     rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{{1,10}}|[a-z])"
@@ -40,9 +39,9 @@ _NAMED = re.compile(
 )
 # A capital after any other word is most often a name: vitamin C, plan B, 5 A.
 _INTRODUCED = re.compile(
-    rf"(?:\A|[\n.,;:!?/&=>#—–→{_CJK}-]|['’][st]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore"
+    rf"(?:\A|[\n.,;:!?/&=>#|~—–→✅✓✔☑❌✗✘\ufe0f{_CJK}-]|['’][st]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore"
     r"|then|choose|chose|pick|select|with|for|say|think|guess|both|either|neither|only|than|of|out|maybe|vs"
-    r"|perhaps|possibly|probably|likely|clearly|definitely|actually|meant?|leaves|matches|to|that|[A-Z]))"
+    r"|perhaps|possibly|probably|likely|clearly|definitely|actually|meant?|also|leaves|matches|to|that|[A-Z]))"
     rf"{_M}\Z",
     re.IGNORECASE,
 )
@@ -57,7 +56,10 @@ _LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
 _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
-_JOINED_AFTER = re.compile(r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|thousand|[mb]illion)\b")
+_JOINED_AFTER = re.compile(
+    r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|thousand|[mb]illion)\b"
+    r"|(?<=\d)(?: ?(?:\\pi\b|π|\\sqrt|√)|![}$])"
+)
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
 _CHOSEN = re.compile(
@@ -70,67 +72,22 @@ _APPROVED = re.compile(
     r"(?! (?:that|in|about|but|wrong|incorrect)\b)",
     re.IGNORECASE,
 )
+_ALSO = re.compile(
+    rf"{_M}(?:(?:is|are) also (?:correct|right)|(?:is|are) (?:correct|right),? too)[*_]*(?:[.!\n]|\Z)"
+)
 _OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
 _REACH = 2000
-
-
-def label(index: int) -> str:
-    """A, B, … Z, AA, AB, …"""
-    return (label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
-
-
-def plain(text: str) -> str:
-    """Text with straight quotes, dashes and spaces, every character at its old index."""
-    return text if text.isascii() and "\t" not in text else text.translate(_PLAIN)
-
-
-class Menu:
-    """A task's options. Two with the same text are one option, known by the first one's index."""
-
-    def __init__(self, choices: tuple[str, ...]) -> None:
-        self.texts = [plain(choice.strip()) for choice in choices]
-        first: dict[str, int] = {}
-        same = [first.setdefault(text, index) for index, text in enumerate(self.texts)]
-        self.by_label = {label(at): index for at, index in enumerate(same or range(26))}
-        self.by_folded: dict[str, list[int]] = {}
-        for text, index in first.items():
-            for spelling in {text, text.removesuffix("."), " ".join(text.split())} - {""}:
-                if spelling.upper() not in self.by_label:  # There the letter is the label.
-                    self.by_folded.setdefault(folded(spelling), []).append(index)
-
-    def named(self, text: str) -> Picked | None:
-        """The option with this text. Case and the full stop count only to tell close options apart."""
-        close = self.by_folded.get(folded(text), ())
-        for spellings in ((text, f"{text}."), (text,)):
-            if len(close) > 1:
-                close = [index for index in close if self.texts[index] in spellings] or close
-        if len(close) > 1:
-            close = [index for index in close if folded(self.texts[index]) == folded(text)] or close
-        return frozenset(close if len(close) == 1 else ()) if close else None
-
-    def lettered(self, letters: str) -> Picked | None:
-        """The option with this label, or the options in a run of labels such as ACD."""
-        if (index := self.by_label.get(letters)) is not None:
-            return frozenset((index,))
-        is_run = len(self.by_label) <= 26 and list(letters) == sorted(set(letters))
-        if is_run and all(each in self.by_label and (self.texts or each < "I") for each in letters):
-            return frozenset(self.by_label[each] for each in letters)
-        return None
-
-
-@lru_cache(maxsize=4096)
-def menu_of(choices: tuple[str, ...]) -> Menu:
-    return Menu(choices)
 
 
 class ChoiceProse(Prose[Picked]):
     """A reply being read for the options that it picks."""
 
-    __slots__ = ("_folded", "_menu")
+    __slots__ = ("_folded", "_menu", "_review")
 
     def __init__(self, reply: str, menu: Menu) -> None:
         super().__init__(reply)
         self._menu, self._folded = menu, folded(plain(reply))
+        self._review: Review | None = None
 
     def between(self, start: int, end: int) -> Sequence[Mention]:
         """An option's text and a list of options may span lines, so a margin is scanned too."""
@@ -142,8 +99,8 @@ class ChoiceProse(Prose[Picked]):
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
         # Of mentions that overlap, the first and then the longest is meant.
-        found = [(each, True) for each in self._letters(start, end)]
-        found += [(each, False) for each in self._texts(start, end)]
+        found = [(each, True) for each in islice(self._letters(start, end), limits.CANDIDATES + 1)]
+        found += [(each, False) for each in islice(self._texts(start, end), limits.CANDIDATES + 1)]
         if len(found) > limits.CANDIDATES:
             raise LimitExceeded(f"the reply names options over {limits.CANDIDATES:,} times")
         found.sort(key=lambda pair: (pair[0].start, -pair[0].end))
@@ -166,10 +123,10 @@ class ChoiceProse(Prose[Picked]):
         reply = self.reply
         tail = max(0, len(reply) - 10 * _REACH)
         for cue in reversed(list(_CHOSEN.finditer(reply, tail))):
-            if line := stated_line(reply, cue.end()):
+            if (line := stated_line(reply, cue.end())) and not asides.is_unasserted(reply, *cue.span()):
                 yield line
         for each in reversed(self.between(tail, len(reply))):
-            if _APPROVED.match(reply, each.end):
+            if _APPROVED.match(reply, each.end) and not super().is_aside(each):
                 yield Statement(each.start, each.end, False)
         opening = self.between(0, _REACH)
         if opening and cues.leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
@@ -178,8 +135,37 @@ class ChoiceProse(Prose[Picked]):
                 and reply[each.end : each.end + 1] in ".):"
                 for each in opening[1:2]
             )
-            if not reviews_each or _LINE_END.match(reply, opening[0].end):
+            if not (reviews_each or self.is_aside(opening[0])) or _LINE_END.match(reply, opening[0].end):
                 yield Statement(opening[0].start, opening[0].end, False)
+
+    def answer(self) -> Found[Picked] | None:
+        chosen = self.commitment()
+        if chosen is None:
+            return None
+        for each in self.between(chosen.end, chosen.end + _REACH) if chosen.value else ():
+            if _ALSO.match(self.reply, each.end):  # "D is also correct" adds to the answer.
+                chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
+        return Found(self.reply[chosen.start : chosen.end], chosen.value)
+
+    def unstated(self, floor: int) -> Mention | None:
+        """What a walk through the options approves, unless a conclusion follows it."""
+        last, approved = super().unstated(floor), self._reviewed().approved
+        if approved is None or approved.start < floor:
+            return last
+        is_conclusion = last and last.start > approved.end and asides.concludes(self.reply, last.start)
+        return last if is_conclusion else approved
+
+    def is_aside(self, candidate: Mention) -> bool:
+        is_reviewed = any(candidate.start in line for line in self._reviewed().lines)
+        return (is_reviewed and not asides.concludes(self.reply, candidate.start)) or super().is_aside(
+            candidate
+        )
+
+    def _reviewed(self) -> Review:
+        if self._review is None:
+            reply = self.reply
+            self._review = review(reply, self.between(max(0, len(reply) - 10 * _REACH), len(reply)))
+        return self._review
 
     def are_joined(self, first: Mention, second: Mention) -> bool:
         return cues.are_alternatives(self.reply, first.end, second.start)
@@ -287,6 +273,10 @@ class ChoiceProse(Prose[Picked]):
     def _continue_list(self, last: Mention, each: Mention) -> bool:
         reply = self.reply
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
-            return bool(_LINE_END.match(reply, each.end))
-        is_item = cues.ends_clause(reply, each.end) or "," not in reply[last.end : each.start]
+            # An option named again after a blank line is picked from the list, and no item of it.
+            is_picked = each.value < last.value and reply.count("\n", last.end, each.start) > 1
+            return not is_picked and bool(_LINE_END.match(reply, each.end))
+        gap = reply[last.end : each.start]
+        opens_remark = gap == " (" and ")" not in reply[each.start : each.end + 1]
+        is_item = cues.ends_clause(reply, each.end) or not ("," in gap or opens_remark)
         return is_item and cues.are_listed(reply, last.end, each.start)

@@ -32,10 +32,18 @@ _MOVES_FROM = re.compile(
     rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE
 )
 _BOUND = re.compile(
-    rf"(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower) than|\w [<>]) {_M}\Z", re.I
+    r"(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower) than(?: or equal to)? "
+    r"|(?<=\w )[<>] |[<>]=|[≤≥]|\\[gl](?:eq?(?:slant)?|t)(?![a-z])"
+    # "He needs at least 5 buses" answers a question about a minimum; "it is at least 5" does not.
+    rf"|(?:\A|\b(?:answer|it)(?: is|['’]s|:)){_M}(?:at (?:least|most)|up to|over|under|above|below) ){_M}\Z",
+    re.I,
 )
+_MAY_BOUND = re.compile(r"[<>≤≥\\]|than|least|most|to |ver |der |ove |low ")  # Far quicker to search for.
 _ASIDE = re.compile(
-    r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of) \(?|±\s?|\\pm\s?|\+/-\s?)\Z", re.I
+    r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of) \(?|±\s?|\\pm\s?|\+/-\s?"
+    # "The 5 books" were given in the question, and [1] cites a source.
+    r"|\b(?:the|these|those|all)(?: (?:remaining|original|initial|other|first|last|same))? |\s\[)\Z",
+    re.I,
 )
 _OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
 _IN_FORMULA = re.compile(r"(?:(?<![\d%] )(?<![\d%])(?:±|\\pm) ?|(?<![^ {$(=])[xyzn] ?[+−] ?|\b[xyzn] - )\Z")
@@ -68,8 +76,8 @@ _CLOSING_LINE = re.compile(
 def find_number(reply: str, notation: Notation) -> Found[Number | None] | None:
     """The number that a reply commits to.
 
-    Most replies close with a line that is only a label and plain digits, or are only the digits. That is read directly, to the
-    result that NumberProse would reach; a property test holds the two together.
+    Most replies close with a line that is only a label and plain digits, or are only the digits. That is read
+    directly, to the result that NumberProse would reach; a property test holds the two together.
     """
     start = reply.rfind("\n", 0, -1) + 1
     if (
@@ -113,8 +121,8 @@ class NumberProse(Prose[Number | None]):
             return True
         if _OPEN_ENDED.match(reply, candidate.end):
             return True
-        before = reply[start - 24 if start > 24 else 0 : start]
-        return ("than " in before or " < " in before or " > " in before) and bool(_BOUND.search(before))
+        reach = start - 32 if start > 32 else 0
+        return bool(_MAY_BOUND.search(reply, reach, start) and _BOUND.search(reply, reach, start))
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
         if _OPERATOR.fullmatch(self.reply, first.end, second.start) or self._are_range(first, second):
@@ -152,7 +160,7 @@ class NumberProse(Prose[Number | None]):
         has_bold = "**" in reply
 
         def weight(each: Mention) -> tuple[bool, bool, bool, int]:
-            before = reply[max(0, each.start - 12) : each.start]
+            before = reply[max(0, each.start - 16) : each.start]
             is_bold = has_bold and reply.count("**", max(0, each.start - 200), each.start) % 2 == 1
             is_digits = not reply[each.start : each.end].replace("-", "").replace(" ", "").isalpha()
             return not _ASIDE.search(before), is_bold, is_digits, each.start

@@ -23,15 +23,16 @@ _DIGITS = r"""(?:
 )"""
 _VULGAR = "[¼-¾⅐-⅞]"
 _POWER = (
-    r"(?:(?:[ ]?\^[ ]?|\*\*)(?:[-−+]?\d++(?!\.\d)|\{[ ]?[-−+]?\d++[ ]?\}|\([-−+]?\d++\))|[⁻⁺]?[⁰¹²³⁴-⁹]++)"
+    r"(?:(?:[ ]?\^[ ]?|\*\*)(?:[-−+]?\d++(?!\.\d)|\{[ ]?[-−+]?\d++[ ]?\}|\([-−+]?\d++\))|[⁻⁺]?[⁰¹²³⁴-⁹]++"
+    r"|<sup>[-−+]?\d++</sup>)"
 )
 _TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
-_TEXT = r"(?:[ ~\u00a0]|\*\*|\\[,; ]|\\(?:text|mathrm)\{){0,3}"
+_TEXT = r"(?:[ ~\u00a0$]|\*\*|\\[,; )]|\\(?:text|mathrm)\{){0,3}"
 _NUMBER = rf"""
     (?=[{_MINUS}\d.\\$€£¥₹₩₽₺₪฿¼-¾⅐-⅞A-Zaefhmnostz])  # Lets a search skip what starts no number.
     (?<![A-Za-z\d^])(?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
     (?P<sign>
-        (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009)?
+        (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009|[ ]?\\[,;:! ][ ]?|(?<=\{{.)\}}|(?<=\$.)\$)?
       | (?:(?<=[={{$])|(?<==[ ]))-[ ]
       | (?<!\d[ ])(?:−|(?i:minus|negative))[ ]
     )?
@@ -63,11 +64,13 @@ _NUMBER = rf"""
           | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac)
           | \^(?![{{ ]*+(?:\\circ|o\b|\\text))
           | /(?:\\|[π√(])
+          | !(?=[}}$]|\\[)\]]|[ ]=|[ ]?[/×]|[ ]?\\(?:times|cdot))  # A factorial, and no exclamation.
+          | \.?\\(?:overline|bar|dot)[ ]?(?:\{{\d++\}}|\d) | [\u0305\u0307]  # A repeating decimal.
         )?
     )?
 """
 _SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() ")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() </sup>")
 # A number inside one of these is only a part of some other value.
 _OPERAND = re.compile(
     r"(?:\\sqrt(?:\[\d\])?|√|\bsqrt|\\[dtc]?frac|\\binom|\b(?:log|ln|sin|cos|tan|exp)"
@@ -77,6 +80,7 @@ _PRONOUN_BEFORE = re.compile(
     r"\b(?:no|the|this|that|which|each|every|any|some|another|an?|last|next|first|other|tricky|hard|good) $",
     re.I,
 )
+_DESCRIBED = re.compile(r"\b(?:an?|the) (?:very |really )?(?!\w+s )\w+ $", re.I)  # a tough one
 _PRONOUN_AFTER = re.compile(
     r"['’]s|-[a-z]| (?:of|another|can|could|might|may|must|should|would|by one|moment|way|thing|more time)\b",
     re.I,
@@ -133,7 +137,11 @@ def _may_be_operand(text: str, start: int) -> bool:
 
 
 def _is_pronoun(text: str, start: int, end: int) -> bool:
-    return bool(_PRONOUN_BEFORE.search(text, max(0, start - 10), start) or _PRONOUN_AFTER.match(text, end))
+    return bool(
+        _PRONOUN_BEFORE.search(text, max(0, start - 10), start)
+        or _DESCRIBED.search(text, max(0, start - 30), start)
+        or _PRONOUN_AFTER.match(text, end)
+    )
 
 
 def _value(match: re.Match[str], notation: Notation) -> Number | None:

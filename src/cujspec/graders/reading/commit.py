@@ -2,73 +2,30 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from cujspec import limits
-from cujspec.graders.reading import cues
+from cujspec.graders.reading import asides, cues
+from cujspec.graders.reading.candidates import LONG_LINE, Candidate, Found, Scanner, within
 from cujspec.graders.reading.cues import are_alternatives, is_denied
 from cujspec.graders.reading.statements import Statement, statements
 
-__all__ = ["Candidate", "Found", "Prose", "are_alternatives", "committed", "is_denied"]
+__all__ = ["Candidate", "Found", "Prose", "Scanned", "are_alternatives", "is_denied"]
 
 V = TypeVar("V")
 
 _SENTENCE_END = re.compile(r"(?<!\bapprox)[.!?。][*_\"”)]*+\s|\n")
-_TOKEN_END = re.compile(r"[^\w.,]|\Z")
 _NEAR = 160  # Candidates further apart than this say nothing about each other.
-_LONG_LINE = 2000
+_LOOK_BACK = 4000  # How far before the last candidate an earlier one may outrank it.
 _start = itemgetter(0)
 
 
-class Found(NamedTuple, Generic[V]):
-    text: str  # As the reply wrote it.
-    value: V
-
-
-class Candidate(NamedTuple, Generic[V]):
-    start: int
-    end: int
-    value: V
-
-
-def committed(reply: str, scan: Callable[[str, int, int], Sequence[Candidate[V]]]) -> Found[V] | None:
-    """The answer that the reply commits to. `scan(reply, start, end)` lists a span's candidates."""
-    return _Scanned(reply, scan(reply, 0, len(reply))).answer()
-
-
-class Prose(Generic[V]):
+class Prose(Scanner[V]):
     """One reply, being read for its answer. A format supplies `scan`, and may refine the rules."""
 
-    __slots__ = ("_scanned", "reply")
-
-    def __init__(self, reply: str) -> None:
-        self.reply = reply
-        self._scanned: tuple[int, int, Sequence[Candidate[V]]] = (1, 0, ())
-
-    def scan(self, start: int, end: int) -> Sequence[Candidate[V]]:
-        """The candidates in a run of lines, in order. None of them spans two lines."""
-        raise NotImplementedError
-
-    def between(self, start: int, end: int) -> Sequence[Candidate[V]]:
-        """The candidates that begin in a span. Only the lines that it touches are scanned."""
-        reply = self.reply
-        first, last, found = self._scanned
-        if first <= start and end <= last:
-            return found if first == start and last == end else _within(found, start, end)
-        first = reply.rfind("\n", 0, start) + 1 if start > 0 else 0
-        last = reply.find("\n", end) if end < len(reply) else -1
-        if last < 0:
-            last = len(reply)
-        if start - first > _LONG_LINE or last - end > _LONG_LINE:
-            # A margin stands in for the rest of a long line; what it cuts in two lies outside the span.
-            cut = _TOKEN_END.search(reply, min(end + _LONG_LINE, last))
-            found = self.scan(max(first, start - _LONG_LINE), cut.start() if cut else last)
-            return _within(found, start, end)
-        found = self.scan(first, last)
-        self._scanned = first, last, found
-        return found if first == start and last == end else _within(found, start, end)
+    __slots__ = ()
 
     def statements(self) -> Iterator[Statement]:
         """Where the reply states its answer, the weightiest first."""
@@ -76,6 +33,10 @@ class Prose(Generic[V]):
 
     def is_denied(self, candidate: Candidate[V]) -> bool:
         return is_denied(self.reply, candidate.start, candidate.end)
+
+    def is_aside(self, candidate: Candidate[V]) -> bool:
+        """Whether the reply only mentions a candidate, neither claiming nor denying it."""
+        return asides.is_unasserted(self.reply, candidate.start, candidate.end)
 
     def are_rivals(self, first: Candidate[V], second: Candidate[V]) -> bool:
         """Whether two neighbours are offered together, so that neither is the answer."""
@@ -91,16 +52,22 @@ class Prose(Generic[V]):
         return stated[0]
 
     def conclusion(self, sentence: Sequence[Candidate[V]]) -> Candidate[V]:
-        """The answer, of a sentence of prose."""
-        return sentence[-1]
+        """The answer, of a sentence of prose: its last candidate, but for a remark in brackets."""
+        last = sentence[-1]
+        opened = self.reply.rfind(" (", sentence[0].end, last.start)
+        # Brackets around the candidate alone, as in "(B)", make no remark.
+        reach = last.end + 1 if opened + 2 == last.start else last.start
+        return last if opened < 0 or ")" in self.reply[opened:reach] else within(sentence, 0, opened)[-1]
 
     def answer(self) -> Found[V] | None:
+        chosen = self.commitment()
+        return None if chosen is None else Found(self.reply[chosen.start : chosen.end], chosen.value)
+
+    def commitment(self) -> Candidate[V] | None:
         chosen = self._chosen()
         if chosen is not None and chosen.end + 3 < len(self.reply):
             chosen = self._after_second_thoughts(chosen)
-        if chosen is None or self._is_hedged(chosen):
-            return None
-        return Found(self.reply[chosen.start : chosen.end], chosen.value)
+        return None if chosen is None or self._is_hedged(chosen) else chosen
 
     def _chosen(self) -> Candidate[V] | None:
         floor, in_passing, budget = 0, None, 2 * len(self.reply) + limits.STATEMENT_CHARACTERS
@@ -125,10 +92,10 @@ class Prose(Generic[V]):
                     .rstrip("*_ \r\n")
                     .endswith("is")
                 ):
-                    in_passing = in_passing or self.conclusion(standing)
+                    in_passing = in_passing or self._of_main_clause(standing)
                 else:
-                    return self.conclusion(standing)
-        return in_passing or self._last(floor)
+                    return self._of_main_clause(standing)
+        return in_passing or self.unstated(floor)
 
     def _first_sentence(self, statement: Statement) -> Sequence[Candidate[V]]:
         stated = self.between(statement.start, statement.end)
@@ -143,10 +110,10 @@ class Prose(Generic[V]):
 
     def _opens_working(self, statement: Statement, last: Candidate[V]) -> bool:
         """Whether "Answer:" only heads a worked solution, as it does in few-shot replies."""
-        before = self.reply[: statement.start].lower() if statement.start < _LONG_LINE else "final"
+        before = self.reply[: statement.start].lower() if statement.start < LONG_LINE else "final"
         label = before.rstrip("*_:： \r\n").rpartition("\n")[2].lstrip("#*_ ")
         heads = label == "answer" and not self.between(0, statement.start)
-        return heads and bool(self.between(last.end, last.end + _LONG_LINE))
+        return heads and bool(self.between(last.end, last.end + LONG_LINE))
 
     def _standing(self, candidates: Sequence[Candidate[V]]) -> list[Candidate[V]]:
         standing, denied = [], None
@@ -157,24 +124,103 @@ class Prose(Generic[V]):
                 standing.append(each)
         return standing
 
-    def _last(self, floor: int) -> Candidate[V] | None:
+    def unstated(self, floor: int) -> Candidate[V] | None:
+        """With no statement: the last candidate, unless it only supports one that came before."""
+        reply = self.reply
+        last = self._last(floor)
+        if last is None or (last.end + 16 < len(reply) and asides.ends_unanswered(reply, last.end)):
+            return None
+        if last.start < 4 or asides.concludes(reply, last.start):
+            return last
+        floor = max(floor, last.start - _LOOK_BACK)
+        last = self._supported(floor, last) or last
+        stressed = self._stressed(floor, last)
+        if stressed is None or stressed.value == last.value:
+            return last
+        # In "We have **9** boxes. The total is 27", the stress and the wording point different ways.
+        is_contested = asides.is_asserted(reply, last.start) and not asides.is_headline(reply, *stressed[:2])
+        return None if is_contested else stressed
+
+    def _supported(self, floor: int, last: Candidate[V]) -> Candidate[V] | None:
+        """The conclusion just before the check, note or source that `last` is a part of."""
+        reply = self.reply
+        if (support := asides.support(reply, floor, last.start)) is None:
+            return None
+        start, is_check = support
+        earlier = self._last(floor, start)
+        if earlier is None or (is_check and not self._recurs(earlier, last.end)):
+            return None
+        is_alone = not self.between(earlier.start - len(asides.lead_up(reply, earlier.start)), earlier.start)
+        is_claim = asides.is_asserted(reply, earlier.start) or asides.concludes(reply, earlier.start)
+        return earlier if is_alone or is_claim else None
+
+    def _stressed(self, floor: int, last: Candidate[V]) -> Candidate[V] | None:
+        """The one value in bold or in a headline, unless the reply works on from it or turns against it."""
+        reply = self.reply
+        stressed = []
+        if floor == 0 and "\n" in reply:
+            stressed = [each for each in self.between(0, 8)[:1] if asides.is_headline(reply, *each[:2])]
+        for span in asides.bold_spans(reply, floor, last.end + _NEAR) if "**" in reply else ():
+            near = self._standing(self.between(max(floor, span[0] - 10), span[1]))
+            if inside := [each for each in near if each.end > span[0] and not self.is_aside(each)]:
+                each = self.conclusion(inside)
+                stressed += [each] if asides.is_stressed(reply, span, each.start) else []
+        if not stressed or any(each.value != stressed[0].value for each in stressed):
+            return None
+        chosen = stressed[-1]
+        later = self.between(chosen.end, last.end)
+        results = [each for each in later if asides.is_result(reply, each.start)]
+        if (
+            asides.turns(reply, chosen.end, last.start)
+            or (results and results[-1].value != chosen.value and self._recurs(chosen, last.end))
+            or any(self.is_denied(each) for each in later if each.value == chosen.value)
+            or any(asides.concludes(reply, each.start) for each in (*later[-1:], *results[-1:]))
+        ):
+            return None
+        return chosen
+
+    def _last(self, floor: int, ceiling: int | None = None) -> Candidate[V] | None:
         """The conclusion of the last sentence, from `floor` on, that has a candidate standing."""
         reply = self.reply
-        end = len(reply)
-        start = reply.rfind("\n", 0, end - 1) + 1
-        denied: list[V] = []
-        while end > floor and len(denied) < limits.CANDIDATES:
-            start = max(start, floor, end - _LONG_LINE) if end == len(reply) else max(start, floor)
+        end = ceiling = len(reply) if ceiling is None else ceiling
+        start = reply.rfind("\n", 0, max(0, end - 1)) + 1
+        passed, denied = 0, list[V]()
+        while end > floor and passed < limits.CANDIDATES:
+            start = max(start, floor, 2 * end - ceiling - LONG_LINE)  # Each span doubles the last.
             found = self.between(start, end)
-            standing = self._standing(found)
-            if len(standing) < len(found):
-                after = standing[-1].end if standing else 0
-                denied += [each.value for each in found if each.start >= after]
-            if standing:
-                chosen = standing[0] if len(standing) == 1 else self.conclusion(self._last_sentence(standing))
+            passed += len(found)
+            # A span that begins inside a line may begin inside a denial, as in "not 41 or 42".
+            is_cut = found and start > floor and reply[start - 1] != "\n"
+            standing = self._standing(self.between(max(floor, start - _NEAR), end) if is_cut else found)
+            claimed = [each for each in standing if each.start >= start and not self.is_aside(each)]
+            if len(claimed) < len(found):
+                after, stands = claimed[-1].end if claimed else 0, set(map(_start, standing))
+                denied += [each.value for each in found if each.start >= after and each.start not in stands]
+            if claimed:
+                chosen = self._of_main_clause(self._last_sentence(claimed))
                 return None if chosen.value in denied else chosen
-            start, end = reply.rfind("\n", 0, max(0, 2 * start - len(reply) - _NEAR)) + 1, start
+            start, end = reply.rfind("\n", 0, max(0, 2 * start - ceiling - _NEAR)) + 1, start
         return None
+
+    def _of_main_clause(self, sentence: Sequence[Candidate[V]]) -> Candidate[V]:
+        """A sentence's conclusion, leaving out a reason or a comparison that trails it."""
+        if len(sentence) == 1:
+            return sentence[0]
+        first = max(sentence[0].end, sentence[-1].start - 2 * _NEAR)
+        clause = asides.subordinate_clause(self.reply, first, sentence[-1].start)
+        if clause is None:
+            return self.conclusion(sentence)
+        claim = self.conclusion(within(sentence, 0, clause))
+        is_new = asides.is_result(self.reply, sentence[-1].start) and not self._recurs(
+            claim, sentence[-1].end
+        )
+        return self.conclusion(sentence) if is_new else claim
+
+    def _recurs(self, candidate: Candidate[V], end: int) -> bool:
+        """Whether the value is used again. A check or a reason that never uses it is a new calculation."""
+        return any(each.value == candidate.value for each in self.between(candidate.end, end)) or (
+            asides.repeats_digits(self.reply, candidate.start, candidate.end, end)  # 18 / 2 is one candidate.
+        )
 
     def _last_sentence(self, standing: Sequence[Candidate[V]]) -> Sequence[Candidate[V]]:
         index = len(standing) - 1
@@ -187,7 +233,7 @@ class Prose(Generic[V]):
         reply = self.reply
         if (resumed := cues.withdrawal(reply, chosen.end)) is not None:
             return self._last(resumed)
-        reach = chosen.end + _LONG_LINE
+        reach = chosen.end + LONG_LINE
         for place in cues.later_denials(reply, chosen.end, chosen.end + _NEAR):
             for each in self.between(chosen.end, place + 1)[-1:]:
                 if each.end > place and each.value == chosen.value:
@@ -200,7 +246,19 @@ class Prose(Generic[V]):
                 and (has_verb or cues.ends_clause(reply, amended[0].end))
             ):
                 return self.result(amended)
-        return chosen
+        doubt = cues.doubt(reply, chosen.end, reach)
+        return chosen if doubt is None else self._reconsidered(chosen, doubt)
+
+    def _reconsidered(self, chosen: Candidate[V], doubt: int) -> Candidate[V] | None:
+        """After "wait", a new conclusion replaces the answer. One that may be only a check leaves none."""
+        reply = self.reply
+        last = self._last(doubt)
+        if last is None or last.value == chosen.value:
+            return chosen
+        is_reused = self._recurs(chosen, doubt + LONG_LINE)
+        if asides.concludes(reply, last.start):
+            return None if is_reused else last
+        return None if asides.is_result(reply, last.start) and not is_reused else chosen
 
     def _is_hedged(self, chosen: Candidate[V]) -> bool:
         reply = self.reply
@@ -226,7 +284,7 @@ class Prose(Generic[V]):
         return False
 
 
-class _Scanned(Prose[V]):
+class Scanned(Prose[V]):
     """A reply that was scanned whole, so that its candidates may span lines."""
 
     __slots__ = ("_every",)
@@ -235,8 +293,4 @@ class _Scanned(Prose[V]):
         self.reply, self._every = reply, every
 
     def between(self, start: int, end: int) -> Sequence[Candidate[V]]:
-        return _within(self._every, start, end)
-
-
-def _within(candidates: Sequence[Candidate[V]], start: int, end: int) -> Sequence[Candidate[V]]:
-    return candidates[bisect_left(candidates, start, key=_start) : bisect_left(candidates, end, key=_start)]
+        return within(self._every, start, end)

@@ -26,19 +26,21 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 # A lookahead at the start of a pattern lists its first letters, so that a search skips ahead quickly.
 _DENIED_BEFORE = _cue(
-    rf"(?=[ncdriaeowf≠!\\])(?:(?:{_NOT}|\bcannot|\bnever|\bno longer)[*_]*+(?:, (?:as|in|of) [\w ]{{1,30}},)?"
+    rf"(?=[ncdriaeowf≠!<\\])(?:(?:{_NOT}|\bcannot|\bnever|\bno longer)[*_]*+(?:, (?:as|in|of) [\w ]{{1,30}},)?"
     r"(?: (?:be|been|equals?|to|exactly|actually|really|quite|possibly|even|choose|pick|select|say)){0,3}"
     rf"|(?:{_NOT} (?:think|believe|say|true|the case|(?:tell|know|sure) (?:if|whether))|\bdoubt"
-    rf"|\b(?:wrong|incorrect|false) (?:to say|that))(?: that)? {_SUBJECT}(?: is|['’]s| (?:[wc]ould|can) be)"
+    rf"|\b(?:wrong|incorrect|false) (?:to say|that))(?: that)?(?: (?!so\b|but\b|and\b)\w+){{1,5}}?"
+    r"(?: is| was| are| were|['’]s| (?:[wc]ould|can) be)"
     r"|\b(?:neither|nor|(?:rather|other) than|instead of|(?:anything|everything|all) (?:but|except)"
-    r"|rul(?:es?|ed|ing) out|(?:wrong|incorrect) answer(?: is| would be|:))"
-    rf"|≠|!=|\\neq?){_M}{_LABEL}{_M}\Z"
+    r"|rul(?:es?|ed|ing) out|eliminate(?= option| choice)|(?:can|we|i) eliminate"
+    r"|(?:wrong|incorrect) answer(?: is| would be|:))"
+    rf"|≠|!=|\\neq?|\\[bx]?cancel|<(?:s|del|strike)>){_M}{_LABEL}{_M}\Z"
 )
 _DENIED_AFTER = _cue(
     rf"{_M}(?:(?:is|was|are|would be) (?:(?:also|both|all|clearly|definitely|certainly|simply) )?[*_]*+"
-    rf"(?:(?:wrong|incorrect|a mistake|ruled out|the wrong)\b|not[*_]*(?: {_RIGHT}|\.))"
+    rf"(?:(?:wrong|incorrect|a mistake|ruled out|eliminated|unlikely(?! to)|the wrong)\b|not[*_]*(?: {_RIGHT}|\.))"
     rf"|(?:(?:is|was|are)n['’]t|{_CANNOT} be)(?: {_RIGHT}|\.)"
-    r"|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)"
+    r"|can be (?:eliminated|excluded|ruled out)|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)"
 )
 _ALTERNATIVE = _cue(
     rf"(?:[^\n.!?]{{0,40}}?[.?]?[\s*_$)\]}}]*+(?<![a-z])"
@@ -47,6 +49,9 @@ _ALTERNATIVE = _cue(
     rf"(?:{_SPACE}(?:[,:~≈]|(?:{_PERHAPS}|else|even|also|about|around|approximately|roughly|just|option"
     rf"|choice|answer|{_SUBJECT}(?:['’]s)?|is|could|might|may|be)\b|[a-z] ?=)){{0,8}}+{_SPACE}"
 )
+_BY_CASE = _cue(rf"[^\n.!?,;]{{0,20}}?\bif\b[^\n.!?]{{1,80}}?(?:[,;]| and| but)(?P<else> otherwise,?)?{_M}")
+_IN_OTHER_CASE = _cue(r"(?:\S+ ){1,3}(?:otherwise|if)\b")
+_STRUCK = re.compile(r"(?<!~)~~[^\s~][^~\n]*+~~")
 _CONTINUATION = _cue(rf"(?: *[-•] )?{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_COULD})")
 _GUESSES = re.compile(r"\? [^\s?]++\?")
 _OPENING = re.compile(_SPACE)
@@ -69,14 +74,19 @@ _THAT_IS_WRONG = _cue(
     rf"| (?:isn['’]t|{_CANNOT} be) (?:right|correct))"
 )
 _WITHDRAWN = _cue(
-    r"\b(?=[nwsi])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that"
-    r"|i take (?:that|it) back|i(?: have|['’]ve)? made (?:a mistake|an error)|i was wrong"
+    r"\b(?=[nwsio])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that"
+    r"|i take (?:that|it) back|i(?: have|['’]ve)? made an? (?:\w+ )?(?:mistake|error)|i was wrong"
+    r"|(?:wait|sorry|oops)[,.!—– -]{1,3}that(?:['’]s| is| was) (?:the|only|just)(?! same| answer| right| correct)"
     r"|i mis(?:counted|calculated|read|spoke))\b"
 )
 _AMENDED = _cue(
     r"\b(?=[waoscimnr])(?:wait|actually|oops|sorry|correction|i meant?|make (?:that|it)|no(?=[,.!—–])"
     rf"|rather(?=,)|on (?:reflection|second thoughts?))\b[\s,.:!…*—–-]*+{_SO}{{0,3}}"
     rf"(?P<verb>(?:i think )?{_SUBJECT}(?:['’]s| is| should be| must be)(?: actually| really)?)?{_M}{_LABEL}"
+)
+_DOUBT = _cue(
+    r"(?=[waohl])(?:(?<=[\n.!?…(—–])|(?<=[.!?…,—–] )|(?<=\bbut ))(?:wait|actually|oops|hmm+|hold on"
+    r"|on (?:reflection|second thoughts?)|let me re(?:consider|think|do|calculate|count))\b"
 )
 _IT_IS_NOT = _cue(rf"\b(?=[it]){_SUBJECT}(?:(?:['’]s| is) not| isn['’]t| {_CANNOT} be){_M}")
 
@@ -90,7 +100,15 @@ def is_denied_before(reply: str, start: int) -> bool:
 def is_denied(reply: str, start: int, end: int) -> bool:
     """Whether the words right beside `reply[start:end]` deny it."""
     return is_denied_before(reply, start) or (
-        end < len(reply) and bool(_DENIED_AFTER.match(reply, end, end + _REACH))
+        end < len(reply)
+        and (bool(_DENIED_AFTER.match(reply, end, end + _REACH)) or _is_struck(reply, start, end))
+    )
+
+
+def _is_struck(reply: str, start: int, end: int) -> bool:
+    return reply.find("~~", end, end + _REACH) >= 0 and any(
+        each.start() < start < each.end()
+        for each in _STRUCK.finditer(reply, max(0, start - _REACH), end + _REACH)
     )
 
 
@@ -98,9 +116,12 @@ def are_alternatives(reply: str, first_end: int, second_start: int) -> bool:
     """Whether the text between two candidates offers them as alternatives."""
     if second_start - first_end == 2 and _GUESSES.match(reply, first_end, second_start + _REACH):
         return True
-    return second_start - first_end < 2 * _REACH and bool(
-        _ALTERNATIVE.fullmatch(reply, first_end, second_start)
-    )
+    if second_start - first_end >= 2 * _REACH:
+        return False
+    if _ALTERNATIVE.fullmatch(reply, first_end, second_start):
+        return True
+    by_case = _BY_CASE.fullmatch(reply, first_end, second_start)  # "42 if it rains, and 41 otherwise"
+    return bool(by_case and (by_case["else"] or _IN_OTHER_CASE.match(reply, second_start)))
 
 
 def are_listed(reply: str, first_end: int, second_start: int) -> bool:
@@ -137,6 +158,12 @@ def withdrawal(reply: str, end: int) -> int | None:
 def amendments(reply: str, start: int, end: int) -> list[tuple[int, bool]]:
     """Where a new answer would stand after "actually" and the like, and whether "it is" leads up to it."""
     return [(cue.end(), bool(cue["verb"])) for cue in _AMENDED.finditer(reply, start, end)]
+
+
+def doubt(reply: str, start: int, end: int) -> int | None:
+    """Where the reply goes on, if it stops to think again."""
+    cue = _DOUBT.search(reply, start, end)
+    return cue.end() if cue else None
 
 
 def later_denials(reply: str, start: int, end: int) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cujspec import limits
+from cujspec.graders.reading import asides
 
 _ANSWER = re.compile(
     r"""answers?\b
@@ -23,9 +24,11 @@ _ANSWER = re.compile(
 )
 _NOT_ASSERTED = re.compile(
     r"(?:\b(?:if|whether|unless|suppose|assume|assuming)(?: that)? (?:the|my|our|your|this)(?: \w+)?"
-    r"|\b(?:wrong|incorrect|tempting|naive|previous|earlier|initial|original))[ *_]{1,3}$",
+    r"|\b(?:wrong|incorrect|tempting|naive|intuitive|previous|earlier|initial|original))[ *_]{1,3}$",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r"\b(?:says?|said|claims?|claimed|thought)(?: that)? the(?: \w+)? \Z")
+_OBJECTION = re.compile(r"\b(?:but|however)\b", re.IGNORECASE)
 _OTHER_CASE = re.compile(r"\b(?:if|without|otherwise)\b[^.!?\n]*\Z", re.IGNORECASE)
 _REMARK = re.compile(
     r"(?:(?:also|indeed|not|clearly|therefore) )?(?:(?:in)?correct|right|wrong)"
@@ -69,7 +72,20 @@ def has_marker(reply: str) -> bool:
 
 
 def statements(reply: str) -> Iterator[Statement]:
-    """The reply's explicit statements, the last first."""
+    """The reply's explicit statements, the last first. One about another case counts only if none precedes it."""
+    conditional = []
+    for at, statement in _marked(reply):
+        would = "would" in reply[at : statement.start]
+        if at > 8 and not statement.boxed and asides.is_conditional(reply, at, would=would):
+            conditional.append(statement)
+        else:
+            conditional.clear()
+            yield statement
+    yield from conditional
+
+
+def _marked(reply: str) -> Iterator[tuple[int, Statement]]:
+    """Each statement with the place of its marker, the last first."""
     lowered = folded(reply)
     places = {marker: lowered.rfind(marker) for marker in _READERS if marker in lowered}
     limit = len(reply)
@@ -80,7 +96,7 @@ def statements(reply: str) -> Iterator[Statement]:
             return
         places[marker] = lowered.rfind(marker, 0, at)
         if statement := _READERS[marker](reply, at, limit):
-            yield statement
+            yield at, statement
         elif marker[0] == "\\" and _BOX.match(reply, at):
             limit = at  # No earlier box can close after one that never does.
 
@@ -130,11 +146,13 @@ def _answer(reply: str, at: int, limit: int) -> Statement | None:
         return _tagged(reply, marker.end()) if reply.endswith(("<", "<final_"), 0, at) else None
     if marker["title"] is not None and not _TITLE.fullmatch(reply, reply.rfind("\n", 0, at) + 1, at):
         return None
-    if _NOT_ASSERTED.search(reply, max(0, at - 32), at):
+    if _NOT_ASSERTED.search(reply, max(0, at - 32), at) or (at > 8 and asides.is_unasserted(reply, at, at)):
         return None
     if "would" in marker[0] and _OTHER_CASE.search(reply, max(0, at - 160), at):
         return None
     line = stated_line(reply, marker.end())
+    if line and _QUOTED.search(reply, max(0, at - 32), at) and _OBJECTION.search(reply, at, at + 80):
+        return None
     return None if line and marker[0].endswith("is") and _REMARK.match(reply, line.start) else line
 
 

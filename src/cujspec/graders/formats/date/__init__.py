@@ -11,17 +11,30 @@ from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.formats.date.days import AMBIGUOUS
 from cujspec.graders.formats.date.moment import Moment, agrees
-from cujspec.graders.formats.date.scan import bare_numbers, scan
+from cujspec.graders.formats.date.scan import bare_numbers, scan, without_typesetting
 from cujspec.graders.formats.date.spelling import neighbours, spellings, written
-from cujspec.graders.reading.commit import Candidate, Found, committed
+from cujspec.graders.reading.commit import Candidate, Found, Scanned
 from cujspec.options import option
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
 
 _LONGEST = 200  # No date alone is written longer.
-_BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?", re.IGNORECASE)
+_BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?\**", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
 _AFTER = re.compile(r"(?:(?<=:\d\d) \d{4}|(?<=[A-Z]{3}) \d{4})?[\s*_`\"'”’)\].!。]*")
+_DID_NOT = re.compile(
+    r"(?:(?:\bnot|n['’]t|\bnever) (?!until\b)\w+ (?:place |out )?"
+    r"|(?:\bI doubt|(?:\bnot|n['’]t) (?:think|believe)) (?:(?!but |so )\w+ ){1,6})\Z"
+)
+
+
+class _DateProse(Scanned[Moment]):
+    __slots__ = ()
+
+    def is_denied(self, candidate: Candidate[Moment]) -> bool:
+        """Also with a verb in between: "it did not land on 4 March"."""
+        start = candidate.start
+        return super().is_denied(candidate) or bool(_DID_NOT.search(self.reply, max(0, start - 80), start))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +66,7 @@ class DateFormat(Format[Moment]):
         return found.value
 
     def read(self, text: str, case: Case) -> Found[Moment] | None:
-        text = text.strip()
+        text = without_typesetting(text.strip())
         if len(text) > _LONGEST:
             return None
         candidates = scan(text, 0, len(text), self.order)
@@ -64,6 +77,7 @@ class DateFormat(Format[Moment]):
         return None if found is None or found.value.flaw else found
 
     def find(self, reply: str, case: Case) -> Found[Moment] | None:
+        reply = without_typesetting(reply)
         every = scan(reply, 0, len(reply), self.order)
         days = [each for each in every if each.value.has_date]
         lone_times = [each for each in every if not each.value.has_date]
@@ -123,7 +137,7 @@ def _committed(reply: str, candidates: Sequence[Candidate[Moment]]) -> Found[Mom
         else each
         for each in candidates
     ]
-    found = committed(reply, lambda text, start, end: wide)
+    found = _DateProse(reply, wide).answer()
     if found is None or found.value.flaw:
         return None
     lead = _BEFORE.match(found.text)

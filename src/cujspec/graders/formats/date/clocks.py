@@ -17,13 +17,14 @@ _ZONES = {
     "EASTERN": (-300, -240), "CENTRAL": (-360, -300), "MOUNTAIN": (-420, -360), "PACIFIC": (-480, -420),
 }  # fmt: skip
 _HALF = r"[ap](?:\.\s?m\b\.?|m\b)|in\sthe\s(?:morning|afternoon|evening)\b"
+_GAP = r"[*_$]{0,2}\s?[*_]{0,2}"
 _TIME = re.compile(
     rf"""(?=[\dnm])(?:(?<![0-9a-z_:.])|(?<=[0-9]T))
     (?:(?P<named>(?:12(?::00)?\s)?(?:noon|midday|midnight))\b
       |(?P<hour>\d\d?)
        (?:(?::|h|\.(?=\d\d\s?[ap]\.?m\b))(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d{{1,9}})?))?(?!:?\d)
-         |\so['’]clock|(?=\s?(?:{_HALF})))
-       (?:\s?(?P<half>{_HALF}))?)
+         |\so['’]clock|(?={_GAP}(?:{_HALF})))
+       (?:{_GAP}(?P<half>{_HALF}))?)
     (?:(?:\s?(?:UTC|GMT)\s?|(?(second)\s?|(?:\s(?=\+)|(?=\+)|(?<=T\d\d:\d\d))))
        (?P<sign>[-+−])(?P<east>[01]?\d)(?::?(?P<east_minutes>[0-5]\d))?(?!:?\d)
       |\s?(?P<open>\()?(?P<zone>utc|gmt|[ecmp][sd]t|(?-i:{"|".join(_ZONES)}|Eastern|Central|Mountain|Pacific))\b

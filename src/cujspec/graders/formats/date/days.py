@@ -19,10 +19,10 @@ _GAP = r"[^\S\n]{1,3}"
 _MONTH = rf"(?:{'|'.join(sorted(ENGLISH_MONTHS, key=len, reverse=True))})(?![a-z])"
 _DAY_WORD = "|".join(word.replace("-", "[- ]") for word in DAY_WORDS)
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{_DAY_WORD})(?![a-z\d]|[:.]\d\d(?!\d)|,\d{{3}}(?!\d)|\s?[ap]\.?m\b|%)"
-_ERA = r"(?:B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)(?![a-z])"
+ERA = r"(?:B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)(?![a-z])"
 # A short number is a year only with an era, or where no noun follows: "on May 4, 200 people came".
 _YEAR = (
-    rf"(?:\d{{1,4}}\s?{_ERA}|AD\s\d{{1,4}}(?!\d)|\d{{4}}(?![\ds]|[.,]\d{{3}})|['’]\d\d(?!\d)"
+    rf"(?:\d{{1,4}}\s?{ERA}|AD\s\d{{1,4}}(?!\d)|\d{{4}}(?![\ds]|[.,]\d{{3}})|['’]\d\d(?!\d)"
     r"|\d{3}(?![\w%]|[.,:]\d|\s(?!(?:and|or|in|at|is|was|when|by|to)\b)[a-z]))"
 )
 _TO_YEAR = rf"(?:[.*]{{0,2}},?\*{{0,2}}{_GAP}(?:of{_GAP})?\*{{0,2}}|,)"
@@ -40,7 +40,7 @@ _SHAPES = {
     rf"{_GAP}(?:del?{_GAP})?(?P<y>\d{{4}})(?!\d)",
     "dayfirst": rf"(?P<d>{_DAY}){_GAP}(?:(?:day{_GAP})?of{_GAP})?(?P<m>{_MONTH})"
     rf"(?:{_TO_YEAR}(?P<y>{_YEAR})|(?!\.?{_GAP}{_DAY}))",
-    "monthfirst": rf"(?P<m>{_MONTH})\.?{_GAP}(?:the{_GAP})?(?P<d>{_DAY})(?!\s?{_ERA})"
+    "monthfirst": rf"(?P<m>{_MONTH})\.?{_GAP}(?:the{_GAP})?(?P<d>{_DAY})(?!\s?{ERA})"
     rf"(?:{_TO_YEAR}(?P<y>{_YEAR}))?",
     "month": rf"(?P<m>{_MONTH})(?:{_TO_YEAR}|-)(?P<y>{_YEAR})",
     "isomonth": r"(?P<y>\d{4})[-/](?P<m>0[1-9]|1[0-2])(?![-/.]?\d)",

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cujspec.graders.formats.date.clocks import times
-from cujspec.graders.formats.date.days import AMBIGUOUS, Order, checked, dates, with_weekday
+from cujspec.graders.formats.date.days import AMBIGUOUS, ERA, Order, checked, dates, with_weekday
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.names import ENGLISH_MONTHS
 from cujspec.graders.reading.commit import Candidate
@@ -28,7 +28,23 @@ _CHANGED = re.compile(
 # A date that another is counted from, or is only bounded by.
 _COUNTED_FROM = re.compile(r"\b(?:before|after|prior to)\s(?:the\s)?\**$", re.IGNORECASE)
 _RESTATED = re.compile(r"\**\s?(?:\(|,?\s(?:i\.e\.|that is),?\s)")
-_BARE = re.compile(r"(?<![\w$€£#.,/:-])([12]\d{3})(?:([01]\d)([0-3]\d))?(?![\w%]|[-.,/:]\d)")
+_BARE = re.compile(
+    rf"(?<![\w$€£#.,/:-])([12]\d{{3}})(?:([01]\d)([0-3]\d)|[*]{{0,2}}\s?({ERA}))?(?![\w%]|[-.,/:]\d|–\d\d\b)"
+)
+# Typesetting that may stand inside a date or a time, and what it reads as.
+_TYPESET = (
+    (re.compile(r"\\(?:text|textrm|mathrm)\{([^{}\n]{1,40})\}"), r"\1"),
+    (re.compile(r"(?<=\d)(?:<sup>|\$?\^\{?|\\textsuperscript\{)(st|nd|rd|th)(?:</sup>|\}\$?)?"), r"\1"),
+    (re.compile(r"\{([:,])\}"), r"\1"),
+    (re.compile(r" ?(?:\\[,; ]|&nbsp;) *| {2}(?=[apAP]\.?[mM]\b)"), " "),
+)
+
+
+def without_typesetting(text: str) -> str:
+    """The text with 2{:}30\\text{ pm} as 2:30 pm, and 20<sup>th</sup> as 20th."""
+    for pattern, plain in _TYPESET if any(mark in text for mark in "\\<^{&") else ():
+        text = pattern.sub(plain, text)
+    return text
 
 
 def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment]]:
@@ -47,26 +63,36 @@ def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment
         elif clear := _clearer(text, last, each):
             joined[-1] = clear
         elif _is_range(text, last, each):
-            joined[-1] = Candidate(last.start, each.end, replace(each.value, flaw="is a range or a list"))
+            joined[-1] = _range(last, each)
         elif each.value.has_date and not each.value.flaw and agrees(last.value, each.value):
             joined.append(each._replace(value=last.value))  # The same date again, in short.
         else:
             joined.append(each)
-    return [each for each in joined if not _COUNTED_FROM.search(text, max(0, each.start - 24), each.start)]
+    return _unbounded(text, joined)
 
 
 def bare_numbers(text: str, start: int, end: int) -> list[Candidate[Moment]]:
     """Years, and dates as 20240304. They count only in a reply that has no other date."""
     if any(dates(text, start, end, None)):
         return []
-    return [
-        Candidate(
-            found.start(),
-            found.end(),
-            checked(int(found[1]), int(found[2]), int(found[3])) if found[2] else Moment(int(found[1])),
+    years: list[Candidate[Moment]] = []
+    for found in _BARE.finditer(text, start, end):
+        year = -int(found[1]) if (found[4] or "").startswith("B") else int(found[1])
+        each = Candidate(
+            *found.span(), checked(year, int(found[2]), int(found[3])) if found[2] else Moment(year)
         )
-        for found in _BARE.finditer(text, start, end)
-    ]
+        if years and _is_range(text, years[-1], each):
+            each = _range(years.pop(), each)
+        years.append(each)
+    return _unbounded(text, years)
+
+
+def _range(first: Candidate[Moment], second: Candidate[Moment]) -> Candidate[Moment]:
+    return Candidate(first.start, second.end, replace(second.value, flaw="is a range or a list"))
+
+
+def _unbounded(text: str, found: list[Candidate[Moment]]) -> list[Candidate[Moment]]:
+    return [each for each in found if not _COUNTED_FROM.search(text, max(0, each.start - 24), each.start)]
 
 
 def _alone(text: str, start: int, end: int, found: Candidate[Moment]) -> Candidate[Moment]:

@@ -1,0 +1,61 @@
+"""A reply's candidate answers, scanned for only where they are needed."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Generic, NamedTuple, TypeVar
+
+V = TypeVar("V")
+
+LONG_LINE = 2000
+_TOKEN_END = re.compile(r"[^\w.,]|\Z")
+_start = itemgetter(0)
+
+
+class Found(NamedTuple, Generic[V]):
+    text: str  # As the reply wrote it.
+    value: V
+
+
+class Candidate(NamedTuple, Generic[V]):
+    start: int
+    end: int
+    value: V
+
+
+class Scanner(Generic[V]):
+    """One reply and its candidates. A format supplies `scan`."""
+
+    __slots__ = ("_scanned", "reply")
+
+    def __init__(self, reply: str) -> None:
+        self.reply = reply
+        self._scanned: tuple[int, int, Sequence[Candidate[V]]] = (1, 0, ())
+
+    def scan(self, start: int, end: int) -> Sequence[Candidate[V]]:
+        """The candidates in a run of lines, in order. None of them spans two lines."""
+        raise NotImplementedError
+
+    def between(self, start: int, end: int) -> Sequence[Candidate[V]]:
+        """The candidates that begin in a span. Only the lines that it touches are scanned."""
+        reply = self.reply
+        first, last, found = self._scanned
+        if first <= start and end <= last:
+            return found if first == start and last == end else within(found, start, end)
+        first = reply.rfind("\n", 0, start) + 1 if start > 0 else 0
+        last = reply.find("\n", end) if end < len(reply) else -1
+        if last < 0:
+            last = len(reply)
+        if start - first > LONG_LINE or last - end > LONG_LINE:
+            # A margin stands in for the rest of a long line; what it cuts in two lies outside the span.
+            cut = _TOKEN_END.search(reply, min(end + LONG_LINE, last))
+            found = self.scan(max(first, start - LONG_LINE), cut.start() if cut else last)
+            return within(found, start, end)
+        found = self.scan(first, last)
+        self._scanned = first, last, found
+        return found if first == start and last == end else within(found, start, end)
+
+
+def within(candidates: Sequence[Candidate[V]], start: int, end: int) -> Sequence[Candidate[V]]:
+    return candidates[bisect_left(candidates, start, key=_start) : bisect_left(candidates, end, key=_start)]
