@@ -16,7 +16,7 @@ from cujspec.runs.folder import Run, open_run
 from cujspec.runs.intake import Intake
 from cujspec.runs.outputs import Output
 from cujspec.runs.owner import owning
-from cujspec.runs.places import open_place
+from cujspec.runs.placement import open_place
 from cujspec.runs.producers import producer_of
 from cujspec.runs.records import saved_output
 from cujspec.runs.resumption import require_rework, unchanged, unchanged_sources

@@ -12,7 +12,7 @@ from cujspec.runs.config import begin, outline_of
 from cujspec.runs.creation import check_free, claimed, drop_replaced
 from cujspec.runs.driving import drive
 from cujspec.runs.model_agent import ModelAgent
-from cujspec.runs.places import open_place
+from cujspec.runs.placement import open_place
 from cujspec.runs.producers import producer_of
 from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent

@@ -14,7 +14,7 @@ from cujspec.runs.config import begin, input_digest, outline_of
 from cujspec.runs.creation import Abandoned, check_free, claimed, drop_replaced
 from cujspec.runs.grading import tasks_with_programs
 from cujspec.runs.intake import Intake
-from cujspec.runs.places import open_place
+from cujspec.runs.placement import open_place
 from cujspec.runs.readers import log_members, open_source
 from cujspec.runs.scoring import score_outputs
 from cujspec.runs.selection import Selection

@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -84,16 +83,3 @@ def ready_machine(
         producer = producer.prepare([suite.tasks[task_id] for task_id in task_ids], scratch)
     smoke_test(suite, task_ids)
     return ThisMachine(suite, producer)
-
-
-@contextmanager
-def open_place(
-    folder: Path, suite: Suite, task_ids: Sequence[str], producer: Producer | None, scheduler: str | None
-) -> Iterator[Place]:
-    if scheduler is None:
-        yield ready_machine(suite, task_ids, producer)
-        return
-    from cujspec.runs.cluster import connected
-
-    with connected(scheduler, folder, suite, task_ids, producer) as cluster:
-        yield cluster

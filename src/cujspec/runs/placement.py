@@ -1,0 +1,21 @@
+"""Choosing between this machine and a cluster."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cujspec.runs.places import Place, Producer, ready_machine
+from cujspec.spec.model import Suite
+
+
+@contextmanager
+def open_place(
+    folder: Path, suite: Suite, task_ids: Sequence[str], producer: Producer | None, scheduler: str | None
+) -> Iterator[Place]:
+    if scheduler is None:
+        yield ready_machine(suite, task_ids, producer)
+        return
+    from cujspec.runs.cluster import connected
+
+    with connected(scheduler, folder, suite, task_ids, producer) as cluster:
+        yield cluster
