@@ -14,9 +14,9 @@ from cujspec.graders.reading.commit import Found
 from cujspec.graders.reading.extract import narrow, reads_reasoning
 from cujspec.graders.reading.normalize import Step, Translate, normalized
 from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.source import source_text
+from cujspec.graders.reading.source import source_text, wrapper_fault
 from cujspec.graders.reading.statements import statements
-from cujspec.verdict import Verdict
+from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 V = TypeVar("V")
@@ -29,6 +29,8 @@ class Format(TextGrader, Generic[V]):
     noun: ClassVar[str] = "answer"  # What messages call a value.
     # It finds an answer in any text, so a refusal shows as a mismatch and not as no answer.
     takes_any_text: ClassVar[bool] = False
+    # The outputs that it reads as data. Any other object is a wrapper, and is not searched.
+    reads_as_data: ClassVar[tuple[type, ...]] = ()
 
     def read_expected(self, expected: Data, case: Case) -> V:
         """The expected answer as a value. Raises Unusable."""
@@ -157,6 +159,9 @@ class Format(TextGrader, Generic[V]):
         (first, first_typed), *aliases = answers
 
         def check(output: Data) -> Verdict:
+            is_searched = self.extract != "whole" and not isinstance(output, (str, *self.reads_as_data))
+            if is_searched and (fault := wrapper_fault(self.source, output, case)):
+                return Verdict("incorrect", INVALID_FORMAT, as_text(output), fault)
             reply = source_text(self.source, output, case)
             if reply is None:
                 return no_answer(as_text(output), "the output has nothing at the grader's `source`")

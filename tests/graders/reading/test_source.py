@@ -91,6 +91,14 @@ def test_paths(path, output, text):
     assert text_at(AtPath(path=path), output) == text
 
 
+@pytest.mark.parametrize(
+    "output", [{"text": "5", "tokens": 4}, {"choices": [{"text": "5"}], "usage": {"total_tokens": 4}}]
+)
+def test_a_wrapper_is_not_searched_for_an_answer(output):
+    assert outcome("number", "4", output) == "invalid_response_format"
+    assert outcome("json", output, output) == "correct"
+
+
 def test_null_is_not_missing():
     assert source_value(AtPath(path="$.a"), {"a": None}, Case()) is None
     assert source_value(AtPath(path="$.a"), {}, Case()) is NOTHING

@@ -37,6 +37,7 @@ class JsonFormat(JsonRules, Format[Any]):
 
     type: ClassVar[str] = "json"
     noun: ClassVar[str] = "JSON value"
+    reads_as_data: ClassVar = (object,)
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

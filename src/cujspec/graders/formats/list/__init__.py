@@ -47,6 +47,7 @@ class ListFormat(Format[Any]):
 
     type: ClassVar[str] = "list"
     noun: ClassVar[str] = "list"
+    reads_as_data: ClassVar = (list, tuple)
 
     of: Grader | None = option("The grader of each item, such as `number`. By default, `text`.", None)
     ordered: bool = option("The items must come in the expected order.", False)
