@@ -69,7 +69,7 @@ _SIZES = (
 _CLOSING_LINE = re.compile(
     r"(?:(?P<statement>#### |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is )"
     r"|[A-Z]: |\A\s*+)"
-    r"(?P<number>-?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
+    r"(?P<number>[-$]?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
 )
 
 
@@ -80,14 +80,16 @@ def find_number(reply: str, notation: Notation) -> Found[Number | None] | None:
     directly, to the result that NumberProse would reach; a property test holds the two together.
     """
     start = reply.rfind("\n", 0, -1) + 1
+    if start < 3 and not reply[:start].strip():  # As a dropped reasoning block leaves it.
+        reply, start = reply[start:], 0
     if (
         (line := _CLOSING_LINE.fullmatch(reply, start))
         and (notation.decimal == "." or not line["decimals"])
         and (line["statement"] or not has_marker(reply))
         and not follows_or(reply, start)
     ):
-        return Found(line["number"], Decimal(line["number"]))
-    return NumberProse(reply, notation).answer()
+        return Found(line["number"], Decimal(line["number"].lstrip("$")))
+    return NumberProse(reply, notation).answer() if reply.strip() else None
 
 
 class NumberProse(Prose[Number | None]):

@@ -58,6 +58,7 @@ _SUPPORT = re.compile(
     r"|\b(?:such as|unlike) (?=[^.,\n]*\Z)",
     re.IGNORECASE,
 )
+_BREAK = re.compile(r"[\n.!?*✓✅]|such as|unlike")
 _AFTER_NOTE = re.compile(r"\n(?! *(?:[-*•] |\[\d|\d+\. ))")
 _TURN = re.compile(
     r"\b(?:but|however|wait|actually|instead|wrong|too \w+|next|now|then|step \d)\b|[✗✘❌≠]", re.IGNORECASE
@@ -114,6 +115,11 @@ def subordinate_clause(reply: str, start: int, end: int) -> int | None:
 def concludes(reply: str, at: int) -> bool:
     """Whether a place is in a sentence that draws a conclusion, as with "so"."""
     return bool(_CONCLUDES.search(lead_up(reply, at)))
+
+
+def may_support(reply: str, at: int) -> bool:
+    """Whether a place could be support for something earlier. A conclusion or an opening clause cannot."""
+    return bool(_BREAK.search(reply, 0, at)) and not concludes(reply, at)
 
 
 def support(reply: str, start: int, end: int) -> tuple[int, bool] | None:

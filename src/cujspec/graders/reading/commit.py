@@ -130,7 +130,7 @@ class Prose(Scanner[V]):
         last = self._last(floor)
         if last is None or (last.end + 16 < len(reply) and asides.ends_unanswered(reply, last.end)):
             return None
-        if last.start < 4 or asides.concludes(reply, last.start):
+        if not asides.may_support(reply, last.start):
             return last
         floor = max(floor, last.start - _LOOK_BACK)
         last = self._supported(floor, last) or last
