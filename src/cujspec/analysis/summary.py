@@ -83,7 +83,7 @@ class Summary:
         if self.verdict == "ungated":
             if any(judge.tally.rejected for judge in self.judges.values()):
                 return 1
-            return 3 if self.unfinished or _unjudged(self.facts, self.judges) else 0
+            return 3 if self.unfinished or self.log.lacking or _unjudged(self.facts, self.judges) else 0
         return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
 
     @property
@@ -169,6 +169,8 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     unfinished = sum(each.error + max(0, epochs - each.recorded) for each in counts.values())
     verdict, why = _verdict(facts, gates, findings, unfinished)
     log = compared_with(facts.logs, tally.log)
+    if verdict == "passed" and log.lacking > floor.missing:  # Only what is missing was tried both ways.
+        verdict, why = "inconclusive", f"{why}, but on only part of the log's run"
     judges = judges_of(tally, facts, tasks)
     gated_k = [int(gate.metric_parts[1]) for gate in suite.gates if gate.metric.startswith("pass")]
     return Summary(

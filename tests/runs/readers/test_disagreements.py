@@ -7,6 +7,7 @@ import pytest
 from log_support import inspect_log, records, sample, scored, sums
 from support import cli, write, write_rows
 
+import cujspec
 from cujspec.analysis.summary import summarize
 from cujspec.analysis.tally import Tally
 from cujspec.api.resume import resume
@@ -66,6 +67,29 @@ def test_another_target_is_noticed_by_whole_words_with_or_without_a_score(scores
     assert [each.id for each in found.other_targets] == ["1", "2", "3", "4"]
     assert found.compared == (8 if scores else 0)
     assert summarize(*reread()).log == found
+
+
+@pytest.mark.parametrize(
+    ("planned", "in_spec", "least", "verdict", "status"),
+    [
+        (4, 4, None, "ungated", 0),
+        (5, 4, None, "ungated", 3),
+        (4, 4, 0.5, "passed", 0),
+        (40, 4, 0.5, "inconclusive", 3),
+        (5, 5, 0.5, "passed", 0),
+        (5, 5, 0.7, "inconclusive", 3),
+        (40, 4, 0.9, "failed", 1),
+    ],
+)
+def test_no_run_succeeds_for_lack_of_the_samples_that_its_log_lost(planned, in_spec, least, verdict, status):
+    log = inspect_log([sample(n, str(2 * n % 8)) for n in range(1, 5)], ids=list(range(1, planned + 1)))
+    tasks = [{"id": n, "prompt": "?", "expected": 2 * n, "grader": "number"} for n in range(1, in_spec + 1)]
+    data = {"cujspec": 1, "tasks": tasks, "plan": {"baseline": 0.6, "mde": 0.3}}
+    gates = {"gates": [{"name": "ship", "metric": "accuracy", "min": least}]} if least else {}
+    spec = write(Path("s.cuj.yaml"), json.dumps(data | gates))
+    cujspec.lock_spec(spec)
+    summary = cujspec.score(spec, log, "run")
+    assert (summary.verdict, summary.exit_status) == (verdict, status)
 
 
 def test_tallies_merge_to_the_same_comparison():
