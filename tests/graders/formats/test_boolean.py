@@ -11,7 +11,7 @@ def statuses(reply):
 @pytest.mark.parametrize(
     "reply",
     [
-        *("yes", "TRUE", "**Yes.**", "Y", True, {"answer": True}, r"\boxed{\text{True}}", "Yep!"),
+        *("yes", "TRUE", "**Yes.**", "Y", True, '{"answer": true}', r"\boxed{\text{True}}", "Yep!"),
         "Yes, there is no doubt.",
         "Yes. Some would say no.",
         "The statement is true.",

@@ -186,7 +186,8 @@ class Prose(Scanner[V]):
         start = reply.rfind("\n", 0, max(0, end - 1)) + 1
         passed, denied = 0, list[V]()
         while end > floor and passed < limits.CANDIDATES:
-            start = max(start, floor, 2 * end - ceiling - LONG_LINE)  # Each span doubles the last.
+            # Spans grow, and faster while they are empty, so that a long line is never scanned whole at once.
+            start = max(start, floor, end - (1 if passed else 15) * (ceiling - end) - LONG_LINE)
             found = self.between(start, end)
             passed += len(found)
             # A span that begins inside a line may begin inside a denial, as in "not 41 or 42".
