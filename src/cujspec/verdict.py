@@ -41,6 +41,10 @@ class Verdict:
         if self.strict is None:
             object.__setattr__(self, "strict", right)
 
+    def __bool__(self) -> bool:
+        # True would pass every `assert suite.grade(…)`, and False would turn an error into a wrong answer.
+        raise TypeError('a verdict is neither true nor false: test `verdict.status == "correct"`')
+
     @property
     def scored(self) -> bool:
         return self.status in ("correct", "incorrect")

@@ -88,3 +88,8 @@ def test_help_imports_nothing_but_the_table_of_verbs():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert {name for name in modules if name.startswith("cujspec.")} == {"cujspec.cli", "cujspec.version"}
+
+
+def test_a_verdict_cannot_be_taken_for_true():
+    with pytest.raises(TypeError, match="status"):
+        assert cujspec.grader("number").grade("5", 4)

@@ -66,7 +66,9 @@ def _trl_rewards(
     verdicts = _verdicts(build, columns[column], completions)
     if unscored := sum(verdict is not None and not verdict.scored for verdict in verdicts):
         _log.warning("%s got no verdict, and so no reward", count(unscored, "completion"))
-    return [_reward(verdict, partial) if verdict and verdict.scored else None for verdict in verdicts]
+    return [
+        _reward(verdict, partial) if verdict is not None and verdict.scored else None for verdict in verdicts
+    ]
 
 
 def verl_score(

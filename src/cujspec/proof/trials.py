@@ -43,7 +43,7 @@ class Bench:
         return part_at(self.grader, self.task, probe.part)[0]
 
     def run(self, probe: Probe, *, fresh: bool = False) -> Trial:
-        if self.cache and not fresh and (known := self.cache.recall(probe)):
+        if self.cache and not fresh and (known := self.cache.recall(probe)) is not None:
             return Trial(probe, known)
         if probe.part not in self.checks:
             part, case = part_at(self.grader, self.task, probe.part)

@@ -97,7 +97,9 @@ class _Command:
             if self.identity not in blame.have_worked and entry.submission in self._controls():
                 blame.have_worked.add(self.identity)
             return entry.verdict(True)
-        return self._machine_fault(run) or entry.verdict(
+        if (fault := self._machine_fault(run)) is not None:
+            return fault
+        return entry.verdict(
             False, f"the command rejects it: {run.ending}", LIMIT_EXCEEDED if run.limited else None
         )
 

@@ -139,7 +139,8 @@ class _Tests:
                 if its_own:
                     return self._verdict(entry, run)
         run = self._run(entry.submission)
-        return self._machine_fault(run) or self._verdict(entry, run)
+        broken = self._machine_fault(run)
+        return self._verdict(entry, run) if broken is None else broken
 
     def _machine_fault(self, run: _Run) -> Verdict | None:
         """After a run that a broken machine would explain, run the known-good input again."""

@@ -33,6 +33,8 @@ def without_reasoning(reply: str) -> str:
         if open_tag is None and not closing:
             kept.append(reply[start : found.start()])
             open_tag = name
+            if reply.find("</", found.end()) < 0:
+                break
         elif closing and open_tag in (None, name):
             if open_tag is None:  # Chat templates often put the opening tag in the prompt.
                 kept.clear()

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from cujspec import patterns
 from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import wrong_answer_reason
-from cujspec.graders.formats.json.rules import JsonRules
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided
 from cujspec.graders.probe import Check, Probe
@@ -17,27 +16,17 @@ from cujspec.graders.reading.source import printed, source_text
 from cujspec.graders.reading.transcript import Call
 from cujspec.graders.tool_calls import transcripts
 from cujspec.graders.tool_calls.expected import Made, Wanted, calls_or_fault, expected_calls, made
-from cujspec.options import Fault, Pattern, option
+from cujspec.graders.tool_calls.rules import CallRules
+from cujspec.options import Fault
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote, shorten
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToolCallsGrader(JsonRules, Grader):
+class ToolCallsGrader(CallRules, Grader):
     """The tool calls in a transcript, by name and arguments. Arguments compare as `json` does."""
 
     type: ClassVar[str] = "tool_calls"
-
-    order: Literal["exact", "any", "subsequence"] = option(
-        "`exact`: these calls in this order. `any`: in any order. "
-        "`subsequence`: in this order, with other calls allowed around them.",
-        "exact",
-    )
-    only: tuple[str, ...] = option("The tools that count. Calls to any other are left out.", (), lone=True)
-    ignore_results: Pattern | None = option(
-        "A call whose result matches this pattern, or is flagged as an error, has failed and is left out.",
-        None,
-    )
 
     def faults(self) -> Iterator[Fault]:
         return self.path_faults()

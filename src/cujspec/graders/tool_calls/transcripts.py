@@ -1,15 +1,13 @@
 """Transcripts made from a task's expected calls."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from cujspec.data import Data, to_json
 from cujspec.graders.formats.json.changes import ends, field_probes, right_values, wrong_values
 from cujspec.graders.probe import Probe
 from cujspec.graders.tool_calls.expected import Made, Wanted
-
-if TYPE_CHECKING:
-    from cujspec.graders.tool_calls import ToolCallsGrader
+from cujspec.graders.tool_calls.rules import CallRules
 
 # What the assistant says in a transcript with no calls, which would otherwise be a blank reply.
 NO_ACTION: Final = {"role": "assistant", "content": "No action was taken."}
@@ -45,7 +43,7 @@ def _unknown_tool(calls: list[Made], only: tuple[str, ...]) -> str:
     return max([*only, *(call.name for call in calls), "other"], key=len) + "_tool"
 
 
-def right_transcripts(grader: "ToolCallsGrader", wanted: list[Wanted]) -> Iterator[tuple[Data, str]]:
+def right_transcripts(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[Data, str]]:
     calls = as_made(wanted)
     if calls:
         yield anthropic_style(calls), "in Anthropic's style"
@@ -58,7 +56,7 @@ def right_transcripts(grader: "ToolCallsGrader", wanted: list[Wanted]) -> Iterat
         yield openai_style([Made(_unknown_tool(calls, grader.only), {}), *calls]), "after another call"
 
 
-def wrong_calls(grader: "ToolCallsGrader", wanted: list[Wanted]) -> Iterator[tuple[list[Made], str]]:
+def wrong_calls(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[list[Made], str]]:
     calls = as_made(wanted)
     other = _unknown_tool(calls, grader.only)
     if grader.order != "subsequence":
@@ -81,13 +79,13 @@ def wrong_calls(grader: "ToolCallsGrader", wanted: list[Wanted]) -> Iterator[tup
                 break
 
 
-def _keeps_its_place(grader: "ToolCallsGrader", wanted: list[Wanted], at: int) -> bool:
+def _keeps_its_place(grader: CallRules, wanted: list[Wanted], at: int) -> bool:
     """Whether the call, once changed, cannot trade places with a like one through a field's tolerance."""
     alike = [each for each in wanted if each.name == wanted[at].name]
     return grader.order != "any" or len(alike) == 1 or not grader.fields
 
 
-def argument_probes(grader: "ToolCallsGrader", wanted: list[Wanted]) -> Iterator[tuple[list[Made], Probe]]:
+def argument_probes(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[list[Made], Probe]]:
     """The probes of the graders in `fields`."""
     calls = as_made(wanted)
     graded = [
