@@ -14,6 +14,14 @@ from cujspec.spec.load import resolve_suite
 
 LOCK = Path("sums.cuj.lock")
 GATES = "gates:\n  - {name: ship, min: 0.9}\n"
+JUDGED = """
+cujspec: 1
+roles: {panel: {command: [never-started]}}
+judges: {kind: {role: panel, rubric: It is kind., trials: 3, calibration: {from: labels.csv}}}
+tasks: [{id: a, prompt: "One plus one?", expected: 2, grader: number, judges: kind}]
+plan: {baseline: 0.7}
+gates: [{name: manners, metric: judge.kind, min: 0.5}]
+"""
 
 
 def registered(spec, exploratory=False):
@@ -138,6 +146,18 @@ def test_the_gate_commit_takes_in_a_deletion_that_the_hash_saw(repo):
     Path("other.txt").unlink()
     run("lock", spec, "--commit", "--amend", "tidied")
     assert committed_files() == ["D lib/b.py", "M sums.cuj.lock"]
+
+
+def test_a_gated_judges_calibration_is_asked_for_and_committed(repo):
+    spec = write(repo / "sums.cuj.yaml", JUDGED)
+    labels = write(repo / "labels.csv", "label,votes\npass,pass\nfail,fail\n")
+    assert "`kind` is not calibrated [uncalibrated-judge]" in run("lock", spec, "--commit").stderr
+    run("calibrate", spec, "kind")
+    assert "uncalibrated-judge" not in run("lock", spec, "--commit").stderr
+    assert committed_files() == ["A sums.kind.cuj.calibration"]
+    run("verify", spec, "--require-commit")
+    edit(labels, "fail,fail", "fail,pass")
+    assert "was calibrated on other labels" in run("lock", spec, "--amend", "relabelled").stderr
 
 
 def test_an_ignored_dataset_stays_out_of_the_commit(repo):

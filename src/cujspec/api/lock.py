@@ -8,6 +8,7 @@ from cujspec.api.suite import load
 from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import CujspecError, InputError, SpecError
+from cujspec.judge.certificate import calibration_standing, certificate_path
 from cujspec.lock.commit import gate_commit
 from cujspec.lock.diff import Change
 from cujspec.lock.engine import engine_changes, engine_versions
@@ -63,11 +64,12 @@ def lock_spec(
     if faults := _plan_faults(suite) or _gate_faults(suite):
         raise SpecError(faults)
     written = lock_suite(suite, amend and " ".join(amend.split()))
-    warnings = [*suite.warnings, *_numbered(suite), *_engine_warning(suite, written)]
+    warnings = [*suite.warnings, *_numbered(suite), *_uncalibrated(suite), *_engine_warning(suite, written)]
     held_by = written.history.commit_of(read_lock(written.path)) if written.history else None
     made = None
     if commit and written.history:
-        made, notes = gate_commit(suite, written, written.history)
+        calibrations = [path for name in suite.judges if (path := certificate_path(suite, name)).is_file()]
+        made, notes = gate_commit(suite, written, written.history, calibrations)
         warnings += [Diagnostic("untracked-source", each, severity="warning") for each in notes]
     counts = (len(suite.tasks), len(suite.gates))
     return Locked(
@@ -110,6 +112,21 @@ def _numbered(suite: Suite) -> list[Diagnostic]:
     message = "these tasks' ids are row numbers, so a row put in or taken out renames all that follow it"
     mend = "give the dataset an `id` column, or the entry an `id` template"
     return [Diagnostic("row-number-ids", message, mend, entry, "warning") for entry in entries]
+
+
+def _uncalibrated(suite: Suite) -> list[Diagnostic]:
+    gates = {gate.metric_parts[1]: gate for gate in reversed(suite.gates) if gate.metric_parts[0] == "judge"}
+    return [
+        Diagnostic(
+            "uncalibrated-judge",
+            f"the gate `{gate.name}` needs a calibrated judge, and `{name}` {standing['why']}",
+            f"before you score, run `cujspec calibrate {spec_path(suite)} {name}`, and commit its result",
+            suite.written[id(gate)].at,
+            "warning",
+        )
+        for name, gate in sorted(gates.items())
+        if not (standing := calibration_standing(suite, name))["passed"]
+    ]
 
 
 def _engine_warning(suite: Suite, written: Written) -> list[Diagnostic]:

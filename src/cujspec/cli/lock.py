@@ -10,7 +10,9 @@ from cujspec.cli.common import PATH, format_option, key_file_option, note, show,
 @click.option(
     "--amend", metavar="REASON", help="Change an existing lock, and record why and what it weakens."
 )
-@click.option("--commit", is_flag=True, help="Commit the spec, the files it names and the lock, and no more.")
+@click.option(
+    "--commit", is_flag=True, help="Commit the spec, its files, its lock and its calibrations, and no more."
+)
 @key_file_option
 @format_option()
 def command(spec: Path, amend: str | None, commit: bool, key_file: Path | None, output_format: str) -> None:

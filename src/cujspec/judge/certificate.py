@@ -17,8 +17,8 @@ from cujspec.spec.model import Suite
 FORMAT = 1
 
 
-def certificate_path(suite: Suite, name: str) -> Path:
-    return beside(spec_path(suite), f".{quote(name, safe='')}.cuj.calibration")
+def certificate_path(suite: Suite, name: str, spec: Path | None = None) -> Path:
+    return beside(spec or spec_path(suite), f".{quote(name, safe='')}.cuj.calibration")
 
 
 def judge_hash(suite: Suite, judge: Judge) -> str:
@@ -45,14 +45,17 @@ def labels_hash(suite: Suite, judge: Judge) -> str:
     return digest({"file": file_digest(path), "mapping": mapping})
 
 
-def calibration_standing(suite: Suite, name: str) -> dict[str, Data]:
-    """`passed`, `why` in words that follow the judge's name, and the `kappa` if there is a current one."""
+def calibration_standing(suite: Suite, name: str, spec: Path | None = None) -> dict[str, Data]:
+    """`passed`, `why` in words that follow the judge's name, and the `kappa` if there is a current one.
+
+    `spec` says where to look, for a run's own copy of a suite.
+    """
     judge = suite.judges[name]
 
     def standing(why: str, kappa: float | None = None, *, passed: bool = False) -> dict[str, Data]:
         return {"passed": passed, "why": why, "kappa": kappa}
 
-    if judge.calibration is None or not (path := certificate_path(suite, name)).is_file():
+    if judge.calibration is None or not (path := certificate_path(suite, name, spec)).is_file():
         return standing("is not calibrated")
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))

@@ -1,7 +1,7 @@
-"""The gate commit: the spec, the files it names and the lock, and nothing else."""
+"""The gate commit: the spec, the files it names, the lock and the judges' calibrations, and nothing else."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from cujspec.errors import CujspecError
@@ -17,7 +17,9 @@ TRAILER = "Cujspec-Hash"
 _MOST_LINES = 20
 
 
-def gate_commit(suite: Suite, written: Written, history: History) -> tuple[str | None, list[str]]:
+def gate_commit(
+    suite: Suite, written: Written, history: History, calibrations: Sequence[Path]
+) -> tuple[str | None, list[str]]:
     """The new commit, or None if all was committed already; and warnings."""
     repository = history.repository
     uncommitted = repository.uncommitted()
@@ -27,13 +29,13 @@ def gate_commit(suite: Suite, written: Written, history: History) -> tuple[str |
             f"{written.path} is written, but git ignores it: add `!*{LOCK_SUFFIX}` to .gitignore, "
             "and run `cujspec lock SPEC --commit` again"
         )
-    sources = source_names(suite, repository)
+    sources = source_names(suite, repository) | {path: repository.name_of(path) for path in calibrations}
     names = uncommitted & {history.name, *sources.values(), *_removed(suite, history, uncommitted)}
     warnings = []
     if beyond := [str(path) for path, name in sources.items() if name not in known]:
         warnings.append(
             f"the commit lacks {count(len(beyond), 'file')} that git ignores or that this repository does "
-            f"not hold, and a clone needs the same to verify: {listing(beyond, 5)}"
+            f"not hold, and a clone needs the same to verify or score: {listing(beyond, 5)}"
         )
     try:
         return (repository.commit(names, _message(written)) if names else None), warnings
