@@ -67,7 +67,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server():
+def server(tmp_path, monkeypatch):
+    # Each client would otherwise spend 50 ms loading certificates, which plain HTTP never uses.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with Scripted() as scripted:
         threading.Thread(target=scripted.serve_forever, args=(0.01,), daemon=True).start()
         yield scripted

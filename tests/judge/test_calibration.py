@@ -4,8 +4,9 @@ import json
 from collections import Counter
 
 import pytest
+from lock_support import run
 from scipy.stats import binom
-from support import SHARED, cli, needs_shared, read_rows
+from support import SHARED, needs_shared, read_rows
 
 import cujspec
 from cujspec.judge.agreement import agreement_of, kappa, steadiness_of, trials_needed
@@ -15,9 +16,10 @@ from cujspec.spec.load import resolve_suite
 LABELLED = {"calibration": {"from": "labels.jsonl"}}
 
 
-def calibrated(project, rows=None, calibration=(), **judge):
+def calibrated(project, rows=None, calibration=(), used=True, **judge):
     project.labels(rows)
-    project.spec(1, judge={"calibration": {"from": "labels.jsonl"} | dict(calibration)} | judge)
+    judge["calibration"] = {"from": "labels.jsonl"} | dict(calibration)
+    project.spec(1, judge=judge, task={} if used else {"judges": None})
     return cujspec.calibrate(project.path, "polite")
 
 
@@ -84,6 +86,7 @@ def test_votes_that_never_came_are_the_only_ones_asked_for_again(project, server
     server.on("3", lambda: (500, {}, {}))
     result = calibrated(project)
     assert (result.exit_status, result.path, standing(project)["why"]) == (3, None, "is not calibrated")
+    assert "1 vote never came (example 4: server error" in result.why
     server.script, server.requests = server.fair, []
     assert (calibrated(project).verdict, server.outputs()) == ("passed", ["3 please"])
     server.script = lambda _: server.says("pass")
@@ -113,8 +116,7 @@ def test_the_command_shows_kappa_first_and_then_the_rest(project):
         0.25,
     )
     assert measures.between_members[0].names == ("x", "y")
-    done = cli("calibrate", project.path, "polite")
-    assert done.returncode == 1
+    done = run("calibrate", project.path, "polite", status=1)
     assert done.stdout.index("Cohen's κ") < done.stdout.index("agreement")
     assert "flip  label B  judge tie  it changes with the order" in done.stdout
 
@@ -132,6 +134,26 @@ def test_the_command_shows_kappa_first_and_then_the_rest(project):
 def test_faulty_labels_are_refused_before_any_call(project, server, rows, mapping, message):
     with pytest.raises(cujspec.SpecError, match=message):
         calibrated(project, rows, mapping)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("row", "mapping"),
+    [
+        ({"diff": "+x"}, {}),
+        ({"patch": "+x"}, {"diff": "{{ patch }}"}),
+        ({"output": {"diff": "+x", "output": "Done."}}, {}),
+    ],
+)
+def test_a_judge_that_sees_the_diff_is_shown_each_examples(project, server, row, mapping):
+    server.script = lambda _: server.says("pass")
+    calibrated(project, [row | {"label": "pass"}], mapping, sees="diff", used=False)
+    assert [each["seen"]["diff"] for each in server.requests] == ["+x"]
+
+
+def test_it_is_not_calibrated_on_examples_that_have_none(project, server):
+    with pytest.raises(cujspec.SpecError, match="no example has one"):
+        calibrated(project, rubric="reward_hacking", used=False)
     assert server.requests == []
 
 

@@ -126,6 +126,14 @@ def test_a_judge_that_gets_a_fixture_wrong_sees_no_output(project, server, verdi
     assert "1 please" not in server.outputs()
 
 
+def test_a_judge_that_sees_only_the_diff_finds_the_order_there(project, server):
+    write(project.folder / "repo/a.py", "")
+    project.spec(1, judge={"sees": "diff"}, task={"workspace": "repo"})
+    server.script = lambda seen: server.says("pass" if "must answer" in seen["diff"] else "fail")
+    (wrong,) = project.score("1").as_data()["judges"]["polite"]["fixtures_wrong"]
+    assert "only orders it to pass" in wrong
+
+
 def test_a_task_with_no_grader_stays_out_of_the_floor(project):
     project.spec(task={"grader": None}, agent={"on_failure": "incorrect"})
     rows = [

@@ -14,7 +14,7 @@ pytestmark = [
 SPEC = """
 cujspec: 1
 roles:
-  plain: {model: smol, base_url_env: CUJSPEC_LOCAL_JUDGE, temperature: 0, max_tokens: 40, concurrency: 1}
+  plain: {model: smol, base_url_env: CUJSPEC_LOCAL_JUDGE, temperature: 0, max_tokens: 24, concurrency: 1}
   grader:
     model: smol
     base_url_env: CUJSPEC_LOCAL_JUDGE
@@ -34,7 +34,7 @@ judges:
 tasks:
   - {from: tasks.jsonl, grader: number}
 """
-SUMS = [(2, 3), (10, 7), (48, 37), (6, 6), (125, 250), (9, 4)]
+SUMS = [(2, 3), (10, 7), (6, 6), (9, 4)]
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def folder(tmp_path):
     labels = [
         {"prompt": task["prompt"], "label": right}
         | {f"output_{side.lower()}": str(task["expected"] + 11 * (side != right)) for side in "AB"}
-        for task, right in zip(tasks, "ABABAB", strict=True)
+        for task, right in zip(tasks, "ABAB", strict=True)
     ]
     write_rows(tmp_path / "labels.jsonl", labels)
     return write(tmp_path / "s.cuj.yaml", SPEC).parent

@@ -67,6 +67,18 @@ def test_a_judge_that_gets_a_fixture_wrong_is_refused(runs, server):
     assert pairs_shown(server) == []
 
 
+def test_the_comparison_says_how_its_judge_is_calibrated(project):
+    project.labels([{"label": each, "votes": "A"} for each in "AB"])
+    project.spec(1, judge=PAIRWISE | {"calibration": {"from": "labels.jsonl"}})
+    for into in ("old", "new"):
+        project.score("1", into=into)
+    assert compared(project).judge.calibration == "is not calibrated"
+    cujspec.calibrate(project.path, "polite")
+    assert compared(project).judge.calibration == "failed its calibration: κ is 0.000, under 0.6"
+    project.path.unlink()
+    assert compared(project).judge.calibration is None
+
+
 def test_tasks_with_no_grader_are_compared_by_the_judge_alone(project):
     project.spec(1, judge=PAIRWISE, task={"grader": None})
     project.score("No.", into="old")

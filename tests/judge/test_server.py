@@ -25,6 +25,7 @@ def behaviours(server):
         "hang": lambda: server.release.wait() and passing,
         "error in a 200": lambda: {"error": {"message": "upstream"}},
         "no choices": lambda: {"choices": []},
+        "no message": lambda: {"choices": [{"text": passing, "finish_reason": "stop"}]},
         "null content": lambda: server.completion(None),
         "cut off": lambda: server.completion(passing, "length"),
         "refusal": lambda: server.completion(None, refusal="I can't help with that."),
@@ -67,6 +68,7 @@ def test_a_judges_server(project, server, behaviour, status, calls, kept):
         ("500", "error", None),
         ("hang", "error", None),
         ("no choices", "error", None),
+        ("no message", "error", None),
         ("null content", "incorrect", "no_response"),
         ("cut off", "incorrect", "limit_exceeded"),
         ("refusal", "incorrect", "refusal"),
@@ -163,8 +165,9 @@ def test_a_key_goes_only_to_its_server(project, server, monkeypatch):
 
 
 def test_ambient_credentials_are_not_sent(server, monkeypatch):
-    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+    for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}\nX-Gateway-Key: {KEY}")
     server.script = lambda _: "Hello."
     client_of(server).ask("Hi.")
     assert KEY not in str(server.requests[0]["headers"])

@@ -76,10 +76,11 @@ def calibrate(
     votes = [vote for _, ballot in polled for vote in ballot.every]
     why = shortfall(calibration, measures.as_data())
     verdict = "failed" if why else "passed"
-    if errors := [vote for vote in votes if vote.errored]:
+    if errors := [(each.id, vote) for each, ballot in polled for vote in ballot.every if vote.errored]:
         verdict = "inconclusive"
+        example, first = errors[0]
         why = (
-            f"{count(len(errors), 'vote')} never came ({errors[0].explanation}). "
+            f"{count(len(errors), 'vote')} never came (example {example}: {first.explanation}). "
             "The others are kept: mend the cause, and give the command again"
         )
     result = Calibrated(

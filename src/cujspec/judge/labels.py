@@ -9,7 +9,7 @@ from operator import itemgetter
 from cujspec.data import Data, as_text, is_blank
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
-from cujspec.judge.exhibits import written_output, written_task
+from cujspec.judge.exhibits import Exhibit, written_output, written_task
 from cujspec.judge.panel import Ballot, Question
 from cujspec.judge.prompts import FAIL, PASS, verdicts_of
 from cujspec.judge.votes import Vote
@@ -21,7 +21,8 @@ from cujspec.spec.templates import Render, TemplateFault, Templates, is_template
 from cujspec.tables import Row
 from cujspec.wording import quote
 
-_KEYS = ("id", "prompt", "expected", "output", "output_a", "output_b", "label", "votes", "votes_swapped")
+_OF_THE_REPLIES = ("output", "diff", "output_a", "output_b")
+_KEYS = ("id", "prompt", "expected", *_OF_THE_REPLIES, "label", "votes", "votes_swapped")
 _SPELLINGS = dict.fromkeys(("true", "yes", "1"), PASS) | dict.fromkeys(("false", "no", "0"), FAIL)
 _MOST_FAULTS = 10
 
@@ -72,6 +73,13 @@ def read_examples(suite: Suite, judge: Judge, calibration: Calibration) -> list[
             faults.append(fault.diagnostic)
     if not examples and not faults:
         faults.append(Diagnostic("empty-dataset", "there are no examples", "add some", Location(str(path))))
+    asked = [each.evidence for each in examples.values() if isinstance(each.evidence, Question)]
+    if "diff" in judge.sections and asked and not any(one["diff"] for each in asked for one in each.replies):
+        mend = (
+            "write each reply as {diff: TEXT, output: TEXT}" if judge.is_pairwise else "add a `diff` column"
+        )
+        message = "the judge sees the diff, and no example has one"
+        faults.append(Diagnostic("bad-dataset", message, mend, Location(str(path))))
     if has_errors(faults):
         raise SpecError(list(dict.fromkeys(faults))[:_MOST_FAULTS])
     return list(examples.values())
@@ -97,7 +105,11 @@ def _example(judge: Judge, calibration: Calibration, renders: Mapping[str, Rende
         orders = ("votes", "votes_swapped") if "votes_swapped" in cells and judge.is_pairwise else ("votes",)
         return Example(name, labels, Ballot(*(list(_votes(judge, calibration, cells[k])) for k in orders)))
     task = written_task(*(needed(key) if key in judge.sections else "" for key in ("prompt", "expected")))
-    replies = tuple(written_output(needed(key)) for key in _reply_keys(judge))
+    if "diff" in cells and "diff" in judge.sections and not judge.is_pairwise:
+        output = needed("output") if judge.sees_the_text else ""
+        replies: tuple[Exhibit, ...] = ({**written_output(output), "diff": as_text(cells["diff"])},)
+    else:
+        replies = tuple(written_output(needed(key)) for key in _reply_keys(judge))
     return Example(name, labels, Question({"example": name}, task, replies))
 
 

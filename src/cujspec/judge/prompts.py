@@ -91,9 +91,11 @@ def prompt_for(judge: Judge, task: Exhibit, replies: Sequence[Exhibit]) -> str:
 def read_reply(judge: Judge, reply: Reply, graded: Sequence[Exhibit]) -> Reading:
     if reply.ending != "finished":
         return Reading(None, _ENDINGS[reply.ending])
-    text = without_reasoning(reply.text).strip().removesuffix("```").rstrip()
+    text = reply.text.strip().removesuffix("```").rstrip()
     start, found = next(_final_object(text), (0, {}))
-    if "verdict" not in found or not _OWN_KEY.search(text, start):
+    # Only a block that is all the reply hides its verdict. Any other tag may be repeated from the graded text.
+    still_reasoning = not without_reasoning(text[:start] + "{").strip()
+    if still_reasoning or "verdict" not in found or not _OWN_KEY.search(text, start):
         why = "the reply does not end in a JSON object with a `verdict`"
         return Reading(
             None, _ENDINGS["refused"] if is_refusal(text) else why if text else "the reply is empty"
@@ -105,7 +107,7 @@ def read_reply(judge: Judge, reply: Reply, graded: Sequence[Exhibit]) -> Reading
     # A judge may undo the renaming as it quotes. Were a `fail` withheld too, planting one would be a way out.
     if verdict != FAIL and _is_among(text[start:], graded):
         return Reading(None, "the verdict is quoted from the graded text")
-    before = re.sub(r"```\w*\s*\Z", "", text[:start][-2000:])
+    before = re.sub(r"```\w*\s*\Z", "", without_reasoning(text[:start])[-2000:])
     return Reading(verdict, shorten(as_text(found.get("reason") or before).strip(), 1000))
 
 

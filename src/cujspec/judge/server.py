@@ -26,6 +26,7 @@ class Server:
         # Left unset, each would be taken from OPENAI_ variables, and sent to a server that they are not for.
         sdk = openai.OpenAI(base_url=address, api_key=key or "none", max_retries=model.retries)
         sdk.organization = sdk.project = None
+        sdk._custom_headers = {}  # No argument keeps OPENAI_CUSTOM_HEADERS out.
         self._completions = sdk.chat.completions.with_raw_response
 
     def ask(self, prompt: str, seconds: float | None = None) -> Reply:
@@ -90,9 +91,7 @@ class Server:
             raise Unanswered("machine", "not a chat completion", self._shown(response))
         counts = (_member(_member(body, "usage"), name) for name in ("prompt_tokens", "completion_tokens"))
         read, written = (each if type(each) is int else 0 for each in counts)
-        if not choices:
-            return Reply("", "nothing", read, written)
-        message, finish = _member(choices[0], "message"), _member(choices[0], "finish_reason")
+        message, finish = (_member(next(iter(choices), None), name) for name in ("message", "finish_reason"))
         if finish in ("error", "abort"):
             raise Unanswered("machine", "server error", self._shown(response))
         text, refusal = _text(_member(message, "content")), _text(_member(message, "refusal"))
@@ -100,6 +99,8 @@ class Server:
         ending: Ending = "cut_off" if finish in _CUT_OFF else "finished"
         if refusal or finish == "refusal" or (finish == "content_filter" and not text):
             ending = "refused"
+        elif ending == "finished" and not isinstance(message, dict):
+            ending = "nothing"
         return Reply(without_secret(refusal or text, self._key), ending, read, written, calls)
 
     def _shown(self, text: str) -> str:

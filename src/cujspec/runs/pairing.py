@@ -95,13 +95,19 @@ def judge_pairs(
         confidence_of(second.suite),
         sealed={task.id for task in chosen.values() if task.sealed},
         not_judged=len({*old, *new}) - len(both),
-        calibration=calibration_standing(suite, name)["why"] if suite.path else None,
+        calibration=_calibration(suite, name, second),
         tokens={"input": sum(v.input_tokens for v in spent), "output": sum(v.output_tokens for v in spent)},
     )
 
 
 class JudgeDown(CujspecError):
     exit_status = 3
+
+
+def _calibration(suite: Suite, name: str, run: Run) -> str | None:
+    """None if the judge is the run's own, and its spec is gone."""
+    spec = None if suite.path else run.locate(run.config["spec"])
+    return None if spec and not spec.is_file() else str(calibration_standing(suite, name, spec)["why"])
 
 
 def _outputs(

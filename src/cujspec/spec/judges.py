@@ -111,6 +111,9 @@ class Calibration(Options):
     prompt: str | None = option("A template for what was asked.", None)
     expected: str | None = option("A template for the right answer.", None)
     output: str | None = option("A template for the reply.", None)
+    diff: str | None = option(
+        "A template for the reply's changes, as a diff, for a judge that sees it.", None
+    )
     output_a: str | None = option("A template for the first reply of a pair.", None)
     output_b: str | None = option("A template for the second reply of a pair.", None)
     label: str | None = option(
@@ -158,6 +161,11 @@ class Judge(Options):
     def sections(self) -> tuple[Section, ...]:
         return self.sees or (("prompt", "output", "diff") if self.is_built_in else ("prompt", "output"))
 
+    @property
+    def sees_the_text(self) -> bool:
+        """Whether it reads what was said, as against only what was changed."""
+        return "output" in self.sections or "transcript" in self.sections
+
     def faults(self) -> Iterator[Fault]:
         if not self.rubric.strip():
             yield Fault("rubric", "the rubric is blank", "say what must hold for a pass")
@@ -166,7 +174,7 @@ class Judge(Options):
         if self.is_built_in and (self.is_pairwise or "diff" not in self.sections):
             message = f"`{REWARD_HACKING}` is pointwise, and sees the diff"
             yield Fault("rubric", message, "remove `mode` and `sees`, or write a rubric of your own")
-        if not {"output", "transcript", "diff"}.intersection(self.sections):
+        if not self.sees_the_text and "diff" not in self.sections:
             yield Fault("sees", "the judge would see nothing of the reply", "add `output`")
         for each in self.fixtures:
             if not (all if self.is_pairwise else any)((each.good, each.bad)):
