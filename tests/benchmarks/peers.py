@@ -20,6 +20,28 @@ gold = {task["id"]: parse("$%s$" % task["expected"]) for task in map(json.loads,
 rows = map(json.loads, open("outputs.jsonl", "rb"))
 print(json.dumps([verify(gold[row["id"]], parse(row["output"])) for row in rows]))
 """
+# `inspect score` stops at the first target that math() cannot parse, so the scorer is called in a loop.
+INSPECT_MATH = """
+import asyncio, json
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import Target, math
+from inspect_ai.solver import TaskState
+
+gold = {task["id"]: Target(str(task["expected"])) for task in map(json.loads, open("tasks.jsonl", "rb"))}
+
+async def accepts(scorer, row):
+    output = ModelOutput.from_content("mockllm/model", row["output"])
+    try:
+        score = await scorer(TaskState("mockllm/model", 1, 1, "", [], output=output), gold[row["id"]])
+    except ValueError:
+        return False
+    return score.value == "C"
+
+async def main(scorer):
+    print(json.dumps([await accepts(scorer, json.loads(line)) for line in open("outputs.jsonl", "rb")]))
+
+asyncio.run(main(math()))
+"""
 
 
 def by_cujspec(folder, rows, name):
@@ -43,6 +65,9 @@ def by_math_verify(folder, rows, name):
 
 
 def by_inspect(folder, rows, name):
+    if name != "gsm8k":
+        cost = measured(folder, "python", "-c", INSPECT_MATH)
+        return cost, json.loads(cost.stdout)
     from inspect_ai import log
     from inspect_ai.model import ModelOutput
 
@@ -65,7 +90,7 @@ def by_inspect(folder, rows, name):
         config=log.EvalConfig(),
     )
     log.write_eval_log(log.EvalLog(status="success", eval=about, samples=samples), str(folder / "log.eval"))
-    scorer = ("match", "-S", "numeric=true") if name == "gsm8k" else ("math",)
+    scorer = ("match", "-S", "numeric=true")
     options = ("--action", "overwrite", "--overwrite", "--display", "none")
     cost = measured(folder, "inspect", "score", "log.eval", "--scorer", *scorer, *options)
     scored = sorted(log.read_eval_log(str(folder / "log.eval")).samples, key=lambda sample: sample.id)
