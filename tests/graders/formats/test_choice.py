@@ -215,3 +215,17 @@ words = st.sampled_from(
 def test_every_probe_gets_its_verdict(choices, data):
     letter = data.draw(st.sampled_from("ABCDEFGHIJ"[: len(choices)]))
     assert failed_probes("choice", letter, choices=tuple(choices)) == []
+
+
+@pytest.mark.parametrize("choices", [("red", "green"), ("red", "green", "blue"), ("Red", "Green")])
+@pytest.mark.parametrize("item", ["\n{}. {}", "\n{}) {}", "\n({}) {}", " {}. {}", " {}) {}"])
+@pytest.mark.parametrize("opening", ["", "Colour of grass?\n", "Is grass green?\n"])
+def test_a_reply_that_only_lists_every_option_picks_none(opening, item, choices):
+    reply = opening + "".join(item.format(*each) for each in zip("ABC", choices, strict=False))
+    assert picked(reply, choices) == ""
+    assert picked(f"{reply}\n\nAnswer: B", choices) == "B"
+
+
+def test_a_letter_that_opens_a_line_is_a_label_and_one_that_shortens_a_name_is_not():
+    assert picked("Colour of grass?\n\nA. red\nB. green", ()) == ""
+    assert picked("It is caused by E. coli", ()) == ""

@@ -192,7 +192,7 @@ class ChoiceProse(Prose[Picked]):
             is_item = is_named or _ITEM_BEFORE.search(before)
             is_closed = after == ")" or cues.ends_clause(reply, end) or (letters not in "ai" and is_named)
             return bool((is_wrapped and after in ")]*}<") or (is_item and is_closed))
-        if is_wrapped:
+        if is_wrapped or (after in (".", ")") and self._heads_item(letters, start, end)):
             return True
         if (
             letters == "I"
@@ -211,6 +211,13 @@ class ChoiceProse(Prose[Picked]):
         ):
             return False
         return is_named or bool(_INTRODUCED.search(before))
+
+    def _heads_item(self, letters: str, start: int, end: int) -> bool:
+        """Whether "B." opens a line or has its own option's text after it, whatever word comes before."""
+        if self.reply.endswith("\n", 0, start):
+            return True
+        letter = Candidate(start, end, frozenset((self._menu.by_label[letters],)))
+        return self._with_own_text(letter).end > end
 
     def _texts(self, start: int, end: int) -> Iterator[Mention]:
         for spelling in self._menu.by_folded:
