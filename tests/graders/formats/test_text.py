@@ -538,3 +538,28 @@ def test_a_long_reply_is_read_across_its_windows(length):
     assert contains("New York", f"{before}New York{after}").answer == "New York"
     assert contains("New York", f"{before}not New York{after}").status == "incorrect"
     assert contains("42", f"{before}11111142{after}").status == "incorrect"
+
+
+def items_left_out(expected):
+    probes = build_grader({"type": "text", "match": "contains_all"}).probes(Case(expected=expected))
+    return [probe.output for probe in probes if probe.what == "an item left out"]
+
+
+@pytest.mark.parametrize(
+    "items", [("327", "1000"), ("3", "13"), ("$5", "$50"), ("0.5", "0.25"), ("1,200", "Room 12")]
+)
+def test_a_number_item_has_near_misses_beside_other_numbers(items):
+    assert items_left_out(items) == list(reversed(items))
+    assert failed_probes(items, match="contains_all") == []
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        *(("1000", "$1,000"), ("5", "5.0"), ("5", "May 5, 2020"), ("2000000", "2 million")),
+        *(("8", "eight legs"), ("-8", "minus eight"), ("1653", "1632–53")),
+    ],
+)
+def test_an_item_that_another_holds_is_not_left_out(items):
+    assert items[1] not in items_left_out(items)
+    assert failed_probes(items, match="contains_all") == []

@@ -3,16 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
 from cujspec.graders.formats.number_words import in_words
+from cujspec.graders.formats.numerals import Number, scan_numbers
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, COMMON
 from cujspec.graders.formats.text.phrase import Phrase
+from cujspec.graders.formats.text.tokens import Kind
 
 # Words that no markup, case or stop can turn into something else, as they can "C#" or "main.py".
 _PLAIN = re.compile(r"[^\W\d_]{2,}(?:(?:,? |['’-])[^\W\d_]+)*")
 _LATIN = re.compile(r"[\x20-\x7eÀ-ÖØ-öø-ÿ’]+")
 _ADDED = "qz"  # No plural, possessive or other spelling ends so.
+_FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
+_SIGN = r"(?<!\w)-|\b(?:minus|negative) "
+_SIGNED_FIGURE = re.compile(rf"[-−$€£]{{0,2}}({_FIGURE})")
+_SHORT_YEAR = re.compile(r"\d{4}[-–—]\d\d(?![\d-])")  # 1632–53 holds 1653.
 
 
 def spellings(words: Phrase) -> Iterator[tuple[str, str]]:
@@ -65,16 +72,29 @@ def misspellings(words: Phrase) -> Iterator[tuple[str, str]]:
 def may_hold(text: str, others: Iterable[Phrase]) -> bool:
     """Whether the text could hold one of the other answers. It errs towards yes.
 
-    A probe's verdict may not come from the grader that it tests, so this compares only letters.
+    A probe's verdict may not come from the grader that it tests, so this compares only letters and figures.
     """
     folded = fold(text)
-    for other in others:
-        stems = [
-            fold(other.written(index))[:3]
-            for index, token in enumerate(other.tokens)
-            if token.key not in ARTICLES or len(other.tokens) == 1
-        ]
-        has_numbers = any(token.kind in ("number", "date", "pronoun") for token in other.tokens)
-        if any(stem in folded for stem in stems) or (has_numbers and re.search(r"\d", folded)):
-            return True
-    return False
+    return any(
+        _may_hold_token(folded, other.written(index), token.kind)
+        for other in others
+        for index, token in enumerate(other.tokens)
+        if token.key not in ARTICLES or len(other.tokens) == 1
+    )
+
+
+def _may_hold_token(folded: str, written: str, kind: Kind) -> bool:
+    if figure := _SIGNED_FIGURE.fullmatch(written):
+        return _value(figure[1]) in _values_in(folded) or bool(_SHORT_YEAR.search(folded))
+    is_numeric = kind in ("number", "date", "pronoun")
+    return fold(written)[:3] in folded or (is_numeric and any(map(str.isdecimal, folded)))
+
+
+def _values_in(text: str) -> set[Number | None]:
+    """Every size of number that the text could be taken to give: 1,200.5 gives 1 and 200 as well."""
+    figures = (*re.findall(_FIGURE, text), *re.findall(r"\d+", text))
+    return {*map(_value, figures), *(each.value for each in scan_numbers(re.sub(_SIGN, "", text)))}
+
+
+def _value(figure: str) -> Decimal:
+    return Decimal(figure.replace(",", ""))
