@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from lock_support import run
-from scipy.stats import binom
+from scipy.special import bdtrc
 from support import SHARED, needs_shared, read_rows
 
 import cujspec
@@ -42,7 +42,7 @@ def test_the_interval_is_wide_for_a_perfect_handful_and_usual_for_many():
 
 def test_trials_come_from_each_examples_own_rate():
     shares = [1.0] * 7 + [0.6] * 3
-    needed = next(n for n in range(1, 99, 2) if 0.7 + 0.3 * binom.sf(n // 2, n, 0.6) >= 0.95)
+    needed = next(n for n in range(1, 99, 2) if 0.7 + 0.3 * bdtrc(n // 2, n, 0.6) >= 0.95)
     assert trials_needed(shares) == needed > trials_needed([sum(shares) / 10])
     assert (trials_needed([1.0]), trials_needed([0.5])) == (1, None)
     assert steadiness_of(["ppp", "ppf", "p"]).flip_rate == pytest.approx(1 / 3)

@@ -22,10 +22,24 @@ OF_THE_FLOOR = ("floor", "lanes", "splits", "findings", "reasons", "failure_mode
 
 
 def locked(project, count=4, gate=(), **more):
-    project.labels()
+    project.labels(
+        [
+            {"prompt": "Ask.", "output": "please", "label": "pass"},
+            {"prompt": "Ask.", "output": "no", "label": "fail"},
+        ]
+    )
     gates = [{"name": "manners", "metric": "judge.polite", "min": 0.5} | dict(gate)]
     project.spec(count, judge=GATED, plan=PLAN, gates=gates, **more)
     cujspec.lock_spec(project.path)
+
+
+@pytest.fixture
+def gated_floor(project):
+    metrics = ("accuracy", "coverage", "mean_score", "reason.grader_failed")
+    gates = [{"name": each, "metric": each, "min": 0.5} for each in metrics]
+    project.spec(4, plan=PLAN, gates=gates, task={"lane": "all"})
+    cujspec.lock_spec(project.path)
+    return project
 
 
 @settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -40,11 +54,8 @@ def locked(project, count=4, gate=(), **more):
         max_size=4,
     )
 )
-def test_no_judge_changes_the_floor_or_sees_what_failed_it(project, server, cases):
-    metrics = ("accuracy", "coverage", "mean_score", "reason.grader_failed")
-    gates = [{"name": each, "metric": each, "min": 0.5} for each in metrics]
-    project.spec(4, plan=PLAN, gates=gates, task={"lane": "all"})
-    cujspec.lock_spec(project.path)
+def test_no_judge_changes_the_floor_or_sees_what_failed_it(gated_floor, server, cases):
+    project = gated_floor
     rows = [
         {
             "id": f"t{n}",

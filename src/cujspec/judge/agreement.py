@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import comb, fsum
 from typing import TypeAlias
 
@@ -35,7 +36,7 @@ def agreement_of(pairs: Iterable[tuple[str, str]], confidence: float) -> Agreeme
     table = Counter(pairs)
     value, total = kappa(table), table.total()
     same = sum(times for (one, other), times in table.items() if one == other)
-    interval = None if value is None else _interval(table, value, confidence)
+    interval = None if value is None else _interval(frozenset(table.items()), value, confidence)
     return Agreement(value, interval, same / total if total else None, total)
 
 
@@ -52,8 +53,12 @@ def kappa(table: Table) -> float | None:
     return (same * total - chance) / (total * total - chance) if total * total != chance else None
 
 
-def _interval(table: Table, value: float, confidence: float) -> tuple[float, float]:
+@lru_cache  # The members of a panel often have the same table.
+def _interval(
+    counts: frozenset[tuple[tuple[str, str], int]], value: float, confidence: float
+) -> tuple[float, float]:
     """A Bayesian bootstrap with a weak prior. The usual formula gives 1 to 1 for any perfect handful."""
+    table = dict(counts)
     names = sorted({name for cell in table for name in cell})
     cells = [(one, other) for one in names for other in names]
     prior, draw = _PRIOR_EXAMPLES / len(cells), random.Random(0).gammavariate
