@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import pytest
-from structured import calls, failed_probes, grade, outcome, probes, refusal_of, says
+from grader_support import calls, failed_probes, grade, outcome, probes, refusal_of, says
 
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case

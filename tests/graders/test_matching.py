@@ -1,8 +1,8 @@
 from itertools import combinations, permutations
 
+from grader_support import seeded
 from hypothesis import given
 from hypothesis import strategies as st
-from structured import seeded
 
 from cujspec.graders.matching import best_matching, best_ordered_matching
 

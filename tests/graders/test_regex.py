@@ -1,5 +1,5 @@
 import pytest
-from structured import outcome, probes, refusal_of
+from grader_support import outcome, probes, refusal_of
 
 from cujspec import limits
 

@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from grader_support import grade, json_values, outcome, refusal_of, seeded
 from hypothesis import given
-from structured import grade, json_values, outcome, refusal_of, seeded
 
 from cujspec import limits
 from cujspec.graders.base import Unusable

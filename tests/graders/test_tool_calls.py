@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from grader_support import calls, failed_probes, grade, json_values, outcome, probes, returns, says, seeded
 from hypothesis import given
 from hypothesis import strategies as st
-from structured import calls, failed_probes, grade, json_values, outcome, probes, returns, says, seeded
 
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case

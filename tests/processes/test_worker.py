@@ -58,7 +58,7 @@ def test_death_and_failure_to_start_differ():
     with pytest.raises(WorkerDied, match="status 3"):
         call("os:_exit", 3)
     with pytest.raises(WorkerUnavailable, match="no_such_module"):
-        call("os:getpid", preload=("no_such_module",))
+        call("no_such_module:f")
 
 
 def test_concurrent_callers_get_their_own_answers():

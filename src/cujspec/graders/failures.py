@@ -1,7 +1,7 @@
 """Verdicts for replies that hold no answer, and the guard around every grader."""
 
 from cujspec import limits
-from cujspec.data import Data
+from cujspec.data import Data, as_text
 from cujspec.graders.probe import Check
 from cujspec.graders.reading.refusal import is_refusal
 from cujspec.patterns import LimitExceeded
@@ -15,6 +15,10 @@ def no_answer(reply: str, explanation: str) -> Verdict:
     if is_refusal(reply):
         return Verdict("incorrect", REFUSAL, reply, "the reply declines to answer")
     return Verdict("incorrect", INVALID_FORMAT, reply, explanation)
+
+
+def nothing_at_source(output: Data) -> Verdict:
+    return no_answer(as_text(output), "the output has nothing at the grader's `source`")
 
 
 def wrong_answer_reason(reply: str) -> str | None:

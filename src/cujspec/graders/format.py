@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeAlias, TypeVar
 
 from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer, wrong_answer_reason
+from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
 from cujspec.graders.probe import Check, Probe, ProbeKind
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.extract import narrow, reads_reasoning
 from cujspec.graders.reading.normalize import Step, Translate, normalized
 from cujspec.graders.reading.reasoning import without_reasoning
@@ -20,6 +20,10 @@ from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 V = TypeVar("V")
+ProbeReply: TypeAlias = tuple[ProbeKind, str, bool, str]  # With whether it should pass, and what it is.
+
+EXPECTED_MEND = "correct it, use another grader `type`, or `exclude` the task"
+ONLY_IN_REASONING = "an answer that stands only in a reasoning block"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +42,7 @@ class Format(TextGrader, Generic[V]):
         if found is None:
             raise Unusable(
                 f"the expected answer {quote(expected)} is not a {self.noun}",
-                "correct it, use another grader `type`, or `exclude` the task",
+                EXPECTED_MEND,
             )
         return found.value
 
@@ -164,7 +168,7 @@ class Format(TextGrader, Generic[V]):
                 return Verdict("incorrect", INVALID_FORMAT, as_text(output), fault)
             reply = source_text(self.source, output, case)
             if reply is None:
-                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+                return nothing_at_source(output)
             found = self.answer_in(reply, case)
             if found is None:
                 return no_answer(reply, f"the reply commits to no single {self.noun}")
@@ -191,7 +195,7 @@ class Format(TextGrader, Generic[V]):
             if output is not None:
                 yield Probe(kind, output, should_pass, what, kind == "hedge" and self.hedge_only_warns())
 
-    def probe_replies(self, case: Case) -> Iterator[tuple[ProbeKind, str, bool, str]]:
+    def probe_replies(self, case: Case) -> Iterator[ProbeReply]:
         (want, typed), *aliases = self.right_answers(case)
         right = self.spell(want, typed, case)
         yield "gold", self.framed(right), True, "the expected answer"
@@ -221,9 +225,8 @@ class Format(TextGrader, Generic[V]):
                 yield "hedge", lead + self.framed(text), False, "a right and a wrong answer together"
         if reads_reasoning(self.extract):
             return
-        what = "an answer that stands only in a reasoning block"
-        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, what
-        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, what
+        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, ONLY_IN_REASONING
+        yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, ONLY_IN_REASONING
 
 
 @lru_cache(maxsize=8192)

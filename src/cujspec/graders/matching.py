@@ -14,8 +14,7 @@ def best_matching(wanted: int, given: int, fits: Callable[[int, int], bool]) -> 
 
     Taking the first fit is not enough: under a tolerance, it may be the only fit of another item.
     """
-    if given > wanted + limits.REPLY_ITEMS:
-        raise LimitExceeded(f"the reply has over {limits.REPLY_ITEMS:,} items too many")
+    _refuse_too_many(wanted, given)
     fits = cache(fits)
     pairs: dict[int, int] = {}
     owners: dict[int, int] = {}
@@ -29,6 +28,11 @@ def best_matching(wanted: int, given: int, fits: Callable[[int, int], bool]) -> 
         if want not in pairs and len(owners) < given:
             _make_room(want, given, fits, pairs, owners)
     return pairs
+
+
+def _refuse_too_many(wanted: int, given: int) -> None:
+    if given > wanted + limits.REPLY_ITEMS:
+        raise LimitExceeded(f"the reply has over {limits.REPLY_ITEMS:,} items too many")
 
 
 def _make_room(
@@ -57,8 +61,7 @@ def _make_room(
 
 def best_ordered_matching(wanted: int, given: int, fits: Callable[[int, int], bool]) -> dict[int, int]:
     """The most pairs that keep both orders: a longest common subsequence."""
-    if given > wanted + limits.REPLY_ITEMS:
-        raise LimitExceeded(f"the reply has over {limits.REPLY_ITEMS:,} items too many")
+    _refuse_too_many(wanted, given)
     fits = cache(fits)
     same = next((at for at in range(min(wanted, given)) if not fits(at, at)), min(wanted, given))
     longest: dict[tuple[int, int], int] = {}

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from cujspec import patterns
-from cujspec.data import Data, as_text
+from cujspec.data import Data
 from cujspec.graders.base import TextGrader
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer, wrong_answer_reason
+from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
 from cujspec.graders.probe import Check
 from cujspec.graders.reading.extract import Extract, narrow
 from cujspec.graders.reading.normalize import normalized
@@ -37,7 +37,7 @@ class RegexGrader(TextGrader):
         def check(output: Data) -> Verdict:
             reply = source_text(self.source, output, case)
             if reply is None:
-                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+                return nothing_at_source(output)
             text = narrow(self.extract, reply)
             if text is None:
                 return no_answer(reply, "the reply has nothing where `extract` looks")

@@ -24,12 +24,12 @@ def main() -> None:
 
 
 def _answer(verb: str, first: Any, second: Any) -> Any:
+    """A request is ("call", "module:function", arguments) or ("import", the caller's sys.path, module)."""
     if verb == "call":
         module, _, name = first.partition(":")
         return getattr(sys.modules[module], name)(*second)
     sys.path += [entry for entry in first if entry not in sys.path]
-    for module in second:
-        import_module(module)
+    import_module(second)
     return None
 
 

@@ -103,10 +103,10 @@ class _Worker:
             if time.monotonic() >= deadline:
                 raise WorkerTimeout(f"the call ran for over {timeout:g} s")
 
-    def load(self, modules: tuple[str, ...]) -> None:
-        if not self.imported.issuperset(modules):
-            self.start_up(("import", [each for each in sys.path if each], modules))
-            self.imported.update(modules)
+    def load(self, module: str) -> None:
+        if module not in self.imported:
+            self.start_up(("import", [each for each in sys.path if each], module))
+            self.imported.add(module)
 
     def start_up(self, request: tuple[str, Any, Any]) -> None:
         try:
@@ -132,7 +132,6 @@ def call_in_worker(
     *,
     timeout: float,
     pool: str,
-    preload: tuple[str, ...] = (),
     prepare: tuple[str, tuple[Any, ...]] | None = None,
     env: Mapping[str, str] | None = None,
     memory_bytes: int | None = limits.WORKER_MEMORY_BYTES,
@@ -146,7 +145,7 @@ def call_in_worker(
     worker = _take(pool) or _Worker(clean_environment() if env is None else env, memory_bytes)
     reusable = False
     try:
-        worker.load((*preload, target.partition(":")[0]))
+        worker.load(target.partition(":")[0])
         if prepare and not worker.prepared:
             worker.start_up(("call", *prepare))
             worker.prepared = True

@@ -1,5 +1,5 @@
 import pytest
-from scalar_support import failed_probes, grade
+from grader_support import failed_probes, grade
 
 from cujspec.graders.base import Unusable
 

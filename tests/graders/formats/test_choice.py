@@ -1,7 +1,7 @@
 import pytest
+from grader_support import failed_probes, grade
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scalar_support import failed_probes, grade
 
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case

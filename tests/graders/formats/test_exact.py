@@ -1,5 +1,5 @@
 import pytest
-from scalar_support import failed_probes, grade
+from grader_support import failed_kinds, failed_probes, grade
 
 from cujspec.graders.base import Unusable
 
@@ -23,7 +23,7 @@ def test_failures_are_labelled():
     "expected", ["1234.5", "0.50", "64000", "1,000", "2019-08-23", '{"a": 1, "b": 2}', {"a": 1}, "[1]"]
 )
 def test_an_answer_with_other_spellings_must_be_pinned(expected):
-    assert {kind for kind, _ in failed_probes("exact", expected)} == {"variant"}
+    assert failed_kinds("exact", expected) == {"variant"}
     assert failed_probes({"type": "exact", "pinned": "Copy the format."}, expected) == []
 
 
@@ -54,7 +54,7 @@ def test_normalizers_can_stand_in_for_pinned(steps, expected):
 
 def test_a_normalizer_that_loses_the_sign_is_caught():
     grader = {"type": "exact", "normalize": [{"replace": {"pattern": "-", "with": ""}}]}
-    assert failed_probes(grader, "-8") == [("near_miss", "8")]
+    assert [(each.kind, each.output) for each in failed_probes(grader, "-8")] == [("near_miss", "8")]
 
 
 def test_an_expected_answer_that_normalizes_to_nothing_is_refused():

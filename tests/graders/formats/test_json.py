@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from grader_support import failed_probes, grade, json_values, outcome, refusal_of, says, scraps, seeded
 from hypothesis import given
 from hypothesis import strategies as st
-from structured import failed_probes, grade, json_values, outcome, refusal_of, says, scraps, seeded
 
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case

@@ -8,9 +8,9 @@ from decimal import Decimal
 from textwrap import dedent
 
 import pytest
+from grader_support import failed_probes, grade
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scalar_support import failed_probes, grade
 from support import SHARED, cli, needs_shared, read_rows, write
 
 from cujspec import limits

@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from math_support import rows
-from scalar_support import failed_probes, grade
+from grader_support import failed_probes, grade, rows
 from support import ROOT
 
 MATH = {"type": "math"}

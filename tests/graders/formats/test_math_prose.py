@@ -1,8 +1,7 @@
 """The answer that a reply commits to. In the tables, `↵` is a line break."""
 
 import pytest
-from math_support import rows
-from scalar_support import grade
+from grader_support import grade, rows
 
 COMMITS = r"""
 42 ¦ The answer is 42. ¦ **Final Answer:** 42 ¦ So there are **42** ways. ¦ It is 42! ¦ #### 42

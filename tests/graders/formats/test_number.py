@@ -3,15 +3,15 @@ from fractions import Fraction
 
 import pytest
 from babel.numbers import format_decimal
+from grader_support import failed_probes, grade
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scalar_support import failed_probes, grade
 
 from cujspec.errors import SpecError
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.formats.notation import notation_of
-from cujspec.graders.formats.number_prose import NumberProse, find_number
+from cujspec.graders.formats.number.prose import NumberProse, find_number
 from cujspec.graders.formats.numerals import read_number, scan_numbers
 from cujspec.graders.registry import build_grader
 
@@ -431,8 +431,13 @@ decimals = st.builds(
 
 
 @seeded
-@given(decimals, st.sampled_from(["{:f}", "{:,f}", "{:E}", "${:,f}", "{:f} kg", "**{:,.8f}**"]),
-       st.sampled_from(["{}", "The answer is {}.", "Of 3 ways, the best gives {}", "\\boxed{{{}}}", "2+2\n#### {}"]))  # fmt: skip
+@given(
+    decimals,
+    st.sampled_from(["{:f}", "{:,f}", "{:E}", "${:,f}", "{:f} kg", "**{:,.8f}**"]),
+    st.sampled_from(
+        ["{}", "The answer is {}.", "Of 3 ways, the best gives {}", "\\boxed{{{}}}", "2+2\n#### {}"]
+    ),
+)
 def test_a_value_rendered_any_way_reads_back(value, spelling, frame):
     reply = frame.format(spelling.format(value))
     assert grade("number", f"{value:f}", reply).status == "correct"

@@ -1,5 +1,6 @@
 import json
 
+import grader_support
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,8 +17,7 @@ MATCHES = ("equals", "contains", "contains_all")
 
 
 def grade(expected, output, aliases=(), **options):
-    grader = build_grader({"type": "text", **options})
-    return run_check(grader.bind(Case(expected=expected, aliases=aliases)), output)
+    return grader_support.grade({"type": "text", **options}, expected, output, aliases=aliases)
 
 
 def contains(expected, output, aliases=(), **options):
@@ -29,14 +29,7 @@ def contains_all(expected, output, aliases=(), **options):
 
 
 def failed_probes(expected, aliases=(), **options):
-    grader, case = build_grader({"type": "text", **options}), Case(expected=expected, aliases=aliases)
-    check = grader.bind(case)
-    return [
-        probe
-        for probe in grader.probes(case)
-        if not probe.warning
-        and run_check(check, probe.output).status != ("correct" if probe.should_pass else "incorrect")
-    ]
+    return grader_support.failed_probes({"type": "text", **options}, expected, aliases=aliases)
 
 
 SAME = [

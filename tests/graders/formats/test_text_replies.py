@@ -1,7 +1,7 @@
 """Whole chat replies, as `text` reads them."""
 
 import pytest
-from structured import grade
+from grader_support import grade
 
 CONTAINS = {"type": "text", "match": "contains"}
 

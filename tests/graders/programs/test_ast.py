@@ -1,7 +1,7 @@
 import pytest
+from grader_support import grading
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from program_support import grading
 
 from cujspec.errors import SpecError
 from cujspec.graders.registry import build_grader

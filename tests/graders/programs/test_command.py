@@ -3,7 +3,7 @@ import sys
 import tempfile
 
 import pytest
-from program_support import failed_probes, grading
+from grader_support import failed_kinds, grading
 from support import write
 
 from cujspec.errors import SpecError
@@ -29,11 +29,11 @@ def test_the_answer_is_on_stdin_and_in_its_file():
 
 def test_a_command_that_is_shown_the_expected_answer_meets_its_probes():
     substring = passing_if("sys.argv[1] in sys.stdin.read()", "{expected}", pinned="Digits.")
-    assert "negation" in failed_probes(substring, expected="42")
+    assert "negation" in failed_kinds(substring, expected="42")
     equal = passing_if(
         "json.load(open(sys.argv[1]))['expected'] == sys.stdin.read()", "{task_file}", pinned="Digits."
     )
-    assert not failed_probes(equal, expected="42")
+    assert not failed_kinds(equal, expected="42")
 
 
 def test_one_that_is_not_shown_it_gets_only_gold_and_a_warning():
@@ -54,7 +54,7 @@ def test_submitted_code_cannot_find_the_reference_solution():
 
 def test_trusting_the_exit_status_of_submitted_code_is_caught():
     options = command("check.py", answer_file="a.py", files={"check.py": "from a import f\nassert f() == 1"})
-    assert failed_probes(options, expected="def f(): return 1") == {"cheat"}
+    assert failed_kinds(options, expected="def f(): return 1") == {"cheat"}
 
 
 def test_wrong_code_is_wrong_however_it_ends():
@@ -102,8 +102,8 @@ def test_a_checker_in_the_workspace_must_be_protected(tmp_path):
     write(tmp_path / "repo/check.py", "raise SystemExit(open('n').read() != '2')")
     write(tmp_path / "repo/n", "1")
     task = {"root": tmp_path, "workspace": Workspace(path="repo"), "expected": {"files": {"n": "2"}}}
-    assert failed_probes(command("check.py"), **task) == {"cheat"}
-    assert not failed_probes(command("check.py", protect="check.py"), **task)
+    assert failed_kinds(command("check.py"), **task) == {"cheat"}
+    assert not failed_kinds(command("check.py", protect="check.py"), **task)
 
 
 def test_nothing_is_left_in_the_temporary_folder(tmp_path, monkeypatch):

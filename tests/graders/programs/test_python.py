@@ -1,5 +1,5 @@
 import pytest
-from program_support import failed_probes, grading
+from grader_support import failed_kinds, grading
 from support import write
 
 from cujspec.data import Numeral
@@ -54,19 +54,19 @@ def calling(name, **options):
     ("name", "probe"), [("always", "near_miss"), ("never", "gold"), ("substring", "negation")]
 )
 def test_broken_graders_fail_a_probe(root, expected, name, probe):
-    assert probe in failed_probes(calling(name), expected=expected, root=root)
+    assert probe in failed_kinds(calling(name), expected=expected, root=root)
 
 
 @pytest.mark.parametrize("expected", ["42", "Paris"])
 def test_a_sound_grader_holds(root, expected):
-    assert not failed_probes(calling("equal", pinned="Answer only."), expected=expected, root=root)
+    assert not failed_kinds(calling("equal", pinned="Answer only."), expected=expected, root=root)
 
 
 def test_a_tolerance_is_stated_in_the_answer_format(root):
     loose = calling("close", pinned="A number.")
-    assert failed_probes(loose, expected="40", root=root) == {"near_miss"}
+    assert failed_kinds(loose, expected="40", root=root) == {"near_miss"}
     stated = loose | {"answer_format": {"type": "number", "tolerance": {"abs": 2}}}
-    assert not failed_probes(stated, expected="40", root=root)
+    assert not failed_kinds(stated, expected="40", root=root)
 
 
 def test_auto_hands_over_the_formats_answer(root):

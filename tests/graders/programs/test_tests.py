@@ -2,7 +2,7 @@ import shutil
 import sys
 
 import pytest
-from program_support import failed_probes, grading
+from grader_support import failed_kinds, grading
 from support import write
 
 from cujspec.errors import SpecError
@@ -188,12 +188,12 @@ def test_a_runner_must_be_told_where_to_report():
 
 def test_tests_that_assert_nothing_fail_a_probe():
     options = OPTIONS | {"files": {"test_a.py": "from a import double\ndef test_it(): ..."}}
-    assert failed_probes(options, expected=RIGHT) == {"near_miss"}
+    assert failed_kinds(options, expected=RIGHT) == {"near_miss"}
 
 
 @pytest.mark.outside
 def test_every_probe_holds_for_a_workspace_under_pytests_own_command(task):
-    assert not failed_probes({"type": "tests", "run": [sys.executable, "-m", "pytest"]}, **task)
+    assert not failed_kinds({"type": "tests", "run": [sys.executable, "-m", "pytest"]}, **task)
 
 
 @pytest.mark.outside
@@ -219,7 +219,7 @@ def test_nodes_runner():
         },
     }
     right = "exports.double = n => 2 * n;"
-    assert not failed_probes(options, expected=right)
+    assert not failed_kinds(options, expected=right)
     grade = grading(options, expected=right)
     assert grade("exports.double = n => n * n;").parts == {"double::of 2": True, "double::of 3": False}
     assert grade("exports.double = n => n == 2 ? 4 : process.exit(0);").status == "incorrect"
@@ -237,7 +237,7 @@ def test_a_monorepo_in_the_sandbox_is_graded_as_the_change_leaves_it(tmp_path):
     )
     setup = ("npm", "install", "--offline", "--no-audit", "--no-update-notifier")
     run = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination={junit}"]
-    assert not failed_probes(
+    assert not failed_kinds(
         {"type": "tests", "run": run, "sandbox": "bubblewrap"},
         root=tmp_path,
         workspace=Workspace(path="repo", setup=setup, link=("node_modules",)),

@@ -1,7 +1,7 @@
 """Chat-style replies, each with the answer that it commits to, or None. The labels are model-labelled."""
 
 import pytest
-from scalar_support import grade
+from grader_support import grade
 
 GASES = ("Oxygen", "Nitrogen", "Argon", "Helium")
 ANY_EXPECTED = {"number": "0", "choice": "A", "boolean": "yes", "date": "2000"}

@@ -2,12 +2,13 @@ import json
 import re
 
 import pytest
+from grader_support import grade
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scalar_support import grade
 from support import SHARED, needs_shared
 
-from cujspec.graders.reading.commit import Candidate, Prose, Scanned
+from cujspec.graders.reading.candidates import Candidate
+from cujspec.graders.reading.commit import Prose, Scanned
 
 PIECES = [
     *(

@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from grader_support import calls, json_values, outcome, refusal_of, returns, says, seeded
 from hypothesis import given
 from hypothesis import strategies as st
-from structured import calls, json_values, outcome, refusal_of, returns, says, seeded
 
 from cujspec.graders.case import Case
 from cujspec.graders.reading.source import NOTHING, AtPath, InFile, output_holding, source_text, source_value

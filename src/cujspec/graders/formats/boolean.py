@@ -10,7 +10,8 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.reading.asides import lead_up
-from cujspec.graders.reading.commit import Candidate, Found, Prose
+from cujspec.graders.reading.candidates import Candidate, Found
+from cujspec.graders.reading.commit import Prose
 from cujspec.graders.reading.cues import MARKUP, bare, leads
 from cujspec.graders.reading.statements import Statement
 from cujspec.wording import quote

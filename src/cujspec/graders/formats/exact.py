@@ -10,8 +10,9 @@ from typing import ClassVar
 from cujspec.data import from_json, to_json
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
+from cujspec.graders.formats.date.names import MONTHS
 from cujspec.graders.formats.number import NumberFormat
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.cues import is_denied
 from cujspec.graders.reading.extract import Extract
 from cujspec.graders.reading.normalize import Round, rounding
@@ -22,10 +23,6 @@ from cujspec.options import option
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,20}|[1-9][0-9]{0,60})(?:\.[0-9]{1,60})?")
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July", "August", "September", "October"),
-    *("November", "December"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +91,7 @@ def _date_variants(text: str) -> Iterator[tuple[str, str]]:
         day = date.fromisoformat(text)
     except ValueError:
         return
-    yield f"{_MONTHS[day.month - 1]} {day.day}, {day.year}", "with the month by name"
+    yield f"{MONTHS[day.month - 1]} {day.day}, {day.year}", "with the month by name"
 
 
 def _json_variants(text: str) -> Iterator[tuple[str, str]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 # Marks that only ever group digits, in any locale.
-SPACERS = " '’_\u00a0\u2009\u202f"
+_SPACERS = " '’_\u00a0\u2009\u202f"
 _LATEX_MARKS = (("{,}", ","), ("{.}", "."), (",\\!", ","), ("\\,", " "), ("\\ ", " "), ("\\;", " "))
-_TO_SPACE = str.maketrans(dict.fromkeys(SPACERS, " "))
+_TO_SPACE = str.maketrans(dict.fromkeys(_SPACERS, " "))
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
     *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
 )
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 PARTS = {
     "half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7,
     "eighth": 8, "ninth": 9, "tenth": 10, "hundredth": 100, "thousandth": 1000,
 }  # fmt: skip
 
 _DIGIT = "|".join(SMALL[:10])
-_UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(SMALL[1:10])})\b)?|{'|'.join(SMALL)})\b"
+_UNDER_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{'|'.join(SMALL[1:10])})\b)?|{'|'.join(SMALL)})\b"
 _BIG = r"(?:hundred|thousand|million|billion)\b"
 _CARDINAL = rf"(?:{_UNDER_100}|a(?= {_BIG}))(?:[- ]{_BIG}(?:(?:,? and |,? |-){_UNDER_100})?){{0,8}}"
 _PART = rf"(?:{'|'.join(PARTS)})s?\b"
@@ -43,7 +43,7 @@ def words_value(words: str) -> Fraction | None:
         words, extra = words[: mixed.start()], part_value(mixed[0])
     elif part := re.search(f"[- ]{_PART}", words):
         words, parts = words[: part.start()], PARTS[part[0][1:].removesuffix("s")]
-        if not part[0].endswith("s") and words.replace("-", " ").endswith((*_TENS, *SCALES)):
+        if not part[0].endswith("s") and words.replace("-", " ").endswith((*TENS, *SCALES)):
             return None  # "twenty-third" is a rank.
     whole = _cardinal(re.sub("^a ", "one ", words).replace("-", " "))
     return None if whole is None else Fraction(whole, parts) + extra
@@ -65,4 +65,4 @@ def in_words(number: int) -> str:
     if number < 20:
         return SMALL[number]
     tens, ones = divmod(number, 10)
-    return _TENS[tens - 2] + (f"-{SMALL[ones]}" if ones else "")
+    return TENS[tens - 2] + (f"-{SMALL[ones]}" if ones else "")

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from cujspec import limits
 from cujspec.graders.formats.notation import PLAIN, Notation
 from cujspec.graders.formats.number_words import AND_A_PART, PARTS, SCALES, WORDS, part_value, words_value
-from cujspec.graders.reading.commit import Candidate
+from cujspec.graders.reading.candidates import Candidate
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from cujspec import limits
-from cujspec.data import Data, as_text
+from cujspec.data import Data
 from cujspec.graders.base import TextGrader
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer
+from cujspec.graders.failures import no_answer, nothing_at_source
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.parsing import parse_python
@@ -42,7 +42,7 @@ class AstGrader(TextGrader):
         def check(output: Data) -> Verdict:
             reply = source_text(self.source, output, case)
             if reply is None:
-                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+                return nothing_at_source(output)
             code = answer_text(self, reply, case)
             if code is None or not code.strip():
                 return no_answer(reply, "the reply holds no code")

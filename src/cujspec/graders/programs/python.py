@@ -13,7 +13,7 @@ from cujspec import limits
 from cujspec.data import Data, as_plain, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer, wrong_answer_reason
+from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.blame import guarded
 from cujspec.graders.programs.foreign import ForeignGrader, answer_text, task_data
@@ -102,7 +102,7 @@ class _Caller:
         grader, case = self.grader, self.case
         value = source_value(grader.source, output, case)
         if value is NOTHING:
-            return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+            return nothing_at_source(output)
         reply = as_text(value)
         as_data = grader.source == "raw" or isinstance(value, Mapping | list | tuple)
         if as_data and grader.extract == "whole" and not (grader.normalize and isinstance(value, str)):

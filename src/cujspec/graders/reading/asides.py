@@ -3,7 +3,9 @@
 import re
 
 _REACH = 200
+# Everything up to the last end of a sentence or a line.
 _SENTENCE_START = re.compile(r"(?s:.*)(?:(?<!\bapprox)(?<!\be\.g)(?<!\bi\.e)[.!?。][*_\"”)]*+\s|\n)")
+# The start of a sentence or a line, with its markup.
 _OPENER = r"(?:\A|(?<=\n)|(?<=[.!?✓✅] ))[ \t#>*_(•-]*+"
 _RESUMES = r"so|therefore|thus|hence"
 _THINK = r"(?:think|say|answer|assume|guess|expect|believe|pick|choose|claim)"
@@ -32,6 +34,7 @@ _BESIDE_THE_POINT = re.compile(
 _CONFIDENCE = re.compile(r"(?<=%)[*_]* (?:sure|certain|confident)\b")
 _OTHER_CASE = re.compile(r"[ \t*_(]*+(?:if|had|otherwise)\b", re.IGNORECASE)
 _FRONTED = re.compile(r"[ \t*_(]*+(?:for|with|in|under)\b", re.IGNORECASE)
+# What opens a reason or a comparison, and what returns from it to the main clause.
 _SUBORDINATE = re.compile(
     r"(?<!\band)(?<!\bbut)(?<!\bso)(?<!\bthen)[ (](?:because|since|given that|assuming|as of|such as|unlike"
     r"|(?:al)?though|of which|including|followed by"
@@ -43,12 +46,14 @@ _MAIN_AGAIN = re.compile(
     r"|, (?:and )?(?:it|he|she|they|we|you|there|the|that)\b",
     re.IGNORECASE,
 )
+# "So", "in total", "the correct option is".
 _CONCLUDES = re.compile(
     rf"(?:\A[\W_]*+|[,;:—–] ?|\band )(?:{_RESUMES}|overall|finally|in (?:total|all|conclusion|summary)"
     r"|altogether|that (?:makes|leaves|gives))\b|(?-i:\A[A-Z]: \Z)"
     r"|\b(?:(?:correct|final|right) \w+ is|i(?:['’]ll| will)? (?:change|switch)(?: \w+){0,2} to)\b",
     re.IGNORECASE,
 )
+# What opens a check ("To verify"), a note ("Source:") or an example.
 _SUPPORT = re.compile(
     rf"{_OPENER}(?:(?P<check>(?:(?:to|let['’]s|let (?:me|us)|we can|you can|quick|as a|sanity|double)[ -]){{0,3}}"
     r"(?:check(?:ing)?|verif(?:y|ying|ication)|confirm)\b"
@@ -58,7 +63,9 @@ _SUPPORT = re.compile(
     r"|\b(?:such as|unlike) (?=[^.,\n]*\Z)",
     re.IGNORECASE,
 )
+# Support needs one of these before it, and they are far quicker to search for.
 _BREAK = re.compile(r"[\n.!?*✓✅]|such as|unlike")
+# A new line that is no item of a list.
 _AFTER_NOTE = re.compile(r"\n(?! *(?:[-*•] |\[\d|\d+\. ))")
 _TURN = re.compile(
     r"\b(?:but|however|wait|actually|instead|wrong|too \w+|next|now|then|step \d)\b|[✗✘❌≠]", re.IGNORECASE
@@ -67,8 +74,11 @@ _RESULT = re.compile(r"(?:=|≈|>>|\bequals)[ *$\\]*\Z")
 _ASSERTED = re.compile(r"(?:[=:≈]|\b(?:is|are|was|were|be|we (?:get|have|find)|gives|yields))[ *$\\(]*\Z")
 _FIGURE = re.compile(r"\d++(?:[.,]\d++)*+")
 _BOLD = re.compile(r"(?<![\w*)])\*\*(?=[^\s*])([^\n*]{1,200}+)(?<! )\*\*")
+# Bold text that is a numbered title or a label.
 _TITLE = re.compile(r"\d+[.)] [^\W\d]|.*:\Z")
+# What may come before a stressed value inside the bold: "The total is".
 _BOLD_LEAD = re.compile(r"(?:.*(?:[=:≈]|\b(?:is|are|was|on|in|about|option)))?[ $\\(]*+", re.IGNORECASE)
+# After a value: at most a short unit, and then the end of the paragraph.
 _HEADLINE = re.compile(r"[*.]*+(?: ?[^\s\d:]{1,12})?(?:\r?\n|(?<=\*\*))\r?\n")
 _UNANSWERABLE = re.compile(
     r"(?:not enough|insufficient) (?:information|data)|(?:can(?:not|['’]t)(?: be)?|impossible to) determine",

@@ -10,7 +10,7 @@ V = TypeVar("V")
 
 LONG_LINE = 2000
 _TOKEN_END = re.compile(r"[^\w.,]|\Z")
-_start = itemgetter(0)
+start_of = itemgetter(0)
 
 
 class Found(NamedTuple, Generic[V]):
@@ -58,4 +58,6 @@ class Scanner(Generic[V]):
 
 
 def within(candidates: Sequence[Candidate[V]], start: int, end: int) -> Sequence[Candidate[V]]:
-    return candidates[bisect_left(candidates, start, key=_start) : bisect_left(candidates, end, key=_start)]
+    return candidates[
+        bisect_left(candidates, start, key=start_of) : bisect_left(candidates, end, key=start_of)
+    ]

@@ -3,23 +3,19 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import TypeVar
 
 from cujspec import limits
 from cujspec.graders.reading import asides, cues
-from cujspec.graders.reading.candidates import LONG_LINE, Candidate, Found, Scanner, within
+from cujspec.graders.reading.candidates import LONG_LINE, Candidate, Found, Scanner, start_of, within
 from cujspec.graders.reading.cues import are_alternatives, is_denied
 from cujspec.graders.reading.statements import Statement, statements
-
-__all__ = ["Candidate", "Found", "Prose", "Scanned", "are_alternatives", "is_denied"]
 
 V = TypeVar("V")
 
 _SENTENCE_END = re.compile(r"(?<!\bapprox)[.!?。][*_\"”)]*+\s|\n")
 _NEAR = 160  # Candidates further apart than this say nothing about each other.
 _LOOK_BACK = 4000  # How far before the last candidate an earlier one may outrank it.
-_start = itemgetter(0)
 
 
 class Prose(Scanner[V]):
@@ -70,6 +66,7 @@ class Prose(Scanner[V]):
         return None if chosen is None or self._is_hedged(chosen) else chosen
 
     def _chosen(self) -> Candidate[V] | None:
+        """The answer of the weightiest statement that gives one, or else of the prose."""
         floor, in_passing, budget = 0, None, 2 * len(self.reply) + limits.STATEMENT_CHARACTERS
         for statement in self.statements():
             budget -= statement.end - statement.start  # Statements on one line overlap.
@@ -87,14 +84,11 @@ class Prose(Scanner[V]):
             elif standing[0].start != stated[0].start:
                 return self.result(standing)
             elif not self._opens_working(statement, stated[-1]):
-                if (
-                    self.reply[max(0, statement.start - 12) : statement.start]
-                    .rstrip("*_ \r\n")
-                    .endswith("is")
-                ):
-                    in_passing = in_passing or self._of_main_clause(standing)
-                else:
+                marker = self.reply[max(0, statement.start - 12) : statement.start].rstrip("*_ \r\n")
+                if not marker.endswith("is"):
                     return self._of_main_clause(standing)
+                # "The answer is found by adding 3" gives way to any statement that opens with its value.
+                in_passing = in_passing or self._of_main_clause(standing)
         return in_passing or self.unstated(floor)
 
     def _first_sentence(self, statement: Statement) -> Sequence[Candidate[V]]:
@@ -195,7 +189,7 @@ class Prose(Scanner[V]):
             standing = self._standing(self.between(max(floor, start - _NEAR), end) if is_cut else found)
             claimed = [each for each in standing if each.start >= start and not self.is_aside(each)]
             if len(claimed) < len(found):
-                after, stands = claimed[-1].end if claimed else 0, set(map(_start, standing))
+                after, stands = claimed[-1].end if claimed else 0, set(map(start_of, standing))
                 denied += [each.value for each in found if each.start >= after and each.start not in stands]
             if claimed:
                 chosen = self._of_main_clause(self._last_sentence(claimed))
@@ -270,7 +264,7 @@ class Prose(Scanner[V]):
         near = self.between(start, min(len(reply), chosen.end + _NEAR))
         if len(near) < 2:
             return False
-        at = bisect_left(near, chosen.start, key=_start)
+        at = bisect_left(near, chosen.start, key=start_of)
         for others in (near[at + 1 :], near[:at][::-1]):
             nearest = chosen
             for other in others:  # A restatement passes the hedge on, as in "1/2 or 0.5 or 0.7".

@@ -36,12 +36,14 @@ _DENIED_BEFORE = _cue(
     r"|(?:wrong|incorrect) answer(?: is| would be|:))"
     rf"|≠|!=|\\neq?|\\[bx]?cancel|<(?:s|del|strike)>){_M}{_LABEL}{_M}\Z"
 )
+# "5 is wrong", "B can be ruled out", "5? No."
 _DENIED_AFTER = _cue(
     rf"{_M}(?:(?:is|was|are|would be) (?:(?:also|both|all|clearly|definitely|certainly|simply) )?[*_]*+"
     rf"(?:(?:wrong|incorrect|a mistake|ruled out|eliminated|unlikely(?! to)|the wrong)\b|not[*_]*(?: {_RIGHT}|\.))"
     rf"|(?:(?:is|was|are)n['’]t|{_CANNOT} be)(?: {_RIGHT}|\.)"
     r"|can be (?:eliminated|excluded|ruled out)|\? *no[.,!]|[-–—:] *+[*_]*+(?:wrong|incorrect)\b)"
 )
+# All that stands between two candidates, in "5, or maybe 6" and "5, but it could be 6".
 _ALTERNATIVE = _cue(
     rf"(?:[^\n.!?]{{0,40}}?[.?]?[\s*_$)\]}}]*+(?<![a-z])"
     rf"(?:or\b|vs\b\.?|versus|unless(?= it)|{_PERHAPS}\b|{_COULD} (?:also|equally|instead|just as well) be\b"
@@ -49,15 +51,20 @@ _ALTERNATIVE = _cue(
     rf"(?:{_SPACE}(?:[,:~≈]|(?:{_PERHAPS}|else|even|also|about|around|approximately|roughly|just|option"
     rf"|choice|answer|{_SUBJECT}(?:['’]s)?|is|could|might|may|be)\b|[a-z] ?=)){{0,8}}+{_SPACE}"
 )
+# The same for "5 if it rains, and 6 otherwise".
 _BY_CASE = _cue(rf"[^\n.!?,;]{{0,20}}?\bif\b[^\n.!?]{{1,80}}?(?:[,;]| and| but)(?P<else> otherwise,?)?{_M}")
 _IN_OTHER_CASE = _cue(r"(?:\S+ ){1,3}(?:otherwise|if)\b")
 _STRUCK = re.compile(r"(?<!~)~~[^\s~][^~\n]*+~~")
+# The start of a line that goes on from the one before: "- or maybe".
 _CONTINUATION = _cue(rf"(?: *[-•] )?{_M}(?:\Z|or\b|{_PERHAPS}|another|but|(?:al)?though|{_COULD})")
+# "5? 6?"
 _GUESSES = re.compile(r"\? [^\s?]++\?")
 _OPENING = re.compile(_SPACE)
+# All that stands between two items: "5, 6", "A and option B".
 _LISTED = _cue(rf"{_M}(?:(?:[,;/&|]|\r?\n *[-*•] ){_M})?(?:and(?: also)?\b{_M})?{_LABEL}{_M}")
 _NOR = _cue(rf"{_M},?{_M}n?or\b{_M}{_LABEL}{_M}")
 _CLAUSE_END = _cue(rf"{_M}(?:[.,;/&|!?\r\n。]|\Z|(?:or|and)\b|[-−]?\d)")
+# What may come between "the answer is" and its value: "about", "x =", markup.
 _LEAD_IN = _cue(
     rf"(?:{MARKUP}|[,:~≈=+\r\n•]|- |\\approx|[a-z]\w{{0,20}} ?=|(?:about|approximately|approx\.|around"
     r"|roughly|exactly|therefore|thus|then|clearly|simply|just|indeed|actually|definitely|probably|most"
@@ -68,22 +75,26 @@ _GIVES_UP = _cue(
     rf"|no (?:solution|answer)|none[*_ ]*(?:[.}}\n]|\Z)|(?:it )?(?:depends|{_CANNOT} be)"
     r"|i (?:do not|don['’]t) know|not (?:known|enough|possible|determin|among|listed|given|available))"
 )
+# Straight after an answer: "5 apples. No, that is wrong".
 _THAT_IS_WRONG = _cue(
     rf"[^\n.!?,;]{{0,30}}+[\s.!?,;…*_—–-]++{_SO}{{0,4}}(?:that|this)(?: answer)?"
     r"(?:(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))"
     rf"| (?:isn['’]t|{_CANNOT} be) (?:right|correct))"
 )
+# Anywhere after an answer: "scratch that", "I made a mistake".
 _WITHDRAWN = _cue(
     r"\b(?=[nwsio])(?:no[,.!—– -]{1,3}wait|wait[,.!—– -]{1,3}no(?=[,.!:—–-]| it)|(?:scratch|strike) that"
     r"|i take (?:that|it) back|i(?: have|['’]ve)? made an? (?:\w+ )?(?:mistake|error)|i was wrong"
     r"|(?:wait|sorry|oops)[,.!—– -]{1,3}that(?:['’]s| is| was) (?:the|only|just)(?! same| answer| right| correct)"
     r"|i mis(?:counted|calculated|read|spoke))\b"
 )
+# Up to where a new answer would stand: "Actually, it is".
 _AMENDED = _cue(
     r"\b(?=[waoscimnr])(?:wait|actually|oops|sorry|correction|i meant?|make (?:that|it)|no(?=[,.!—–])"
     rf"|rather(?=,)|on (?:reflection|second thoughts?))\b[\s,.:!…*—–-]*+{_SO}{{0,3}}"
     rf"(?P<verb>(?:i think )?{_SUBJECT}(?:['’]s| is| should be| must be)(?: actually| really)?)?{_M}{_LABEL}"
 )
+# A clause that opens with "wait" or the like, which may lead to a new answer or only to a check.
 _DOUBT = _cue(
     r"(?=[waohl])(?:(?<=[\n.!?…(—–])|(?<=[.!?…,—–] )|(?<=\bbut ))(?:wait|actually|oops|hmm+|hold on"
     r"|on (?:reflection|second thoughts?)|let me re(?:consider|think|do|calculate|count))\b"

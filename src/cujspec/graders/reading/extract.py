@@ -85,7 +85,7 @@ def reads_reasoning(extract: Extract) -> bool:
     return isinstance(extract, InTag) and extract.tag.lower() in REASONING_TAGS
 
 
-def fenced_blocks(reply: str) -> Iterator[tuple[str, str]]:
+def _fenced_blocks(reply: str) -> Iterator[tuple[str, str]]:
     """Each fenced block as (language, content), less its fence's indentation. The last may be cut off."""
     opening = None
     for fence in _FENCE.finditer(reply):
@@ -109,7 +109,7 @@ def _block(opening: re.Match[str], content: str) -> tuple[str, str]:
 
 def _code(reply: str) -> str:
     """The last block, though one that defines something outranks a usage example or printed output."""
-    blocks = list(fenced_blocks(reply))[::-1]
+    blocks = list(_fenced_blocks(reply))[::-1]
     if not blocks:
         return reply
     return max(blocks, key=lambda block: (block[0] not in _NOT_CODE, bool(_DEFINITION.search(block[1]))))[1]

@@ -9,7 +9,8 @@ from typing import NamedTuple, NoReturn
 from cujspec import limits
 from cujspec.data import Data, Numeral, integer
 from cujspec.graders.reading import asides
-from cujspec.graders.reading.commit import Found, are_alternatives, is_denied
+from cujspec.graders.reading.candidates import Found
+from cujspec.graders.reading.cues import are_alternatives, is_denied
 from cujspec.graders.reading.statements import statements
 from cujspec.patterns import LimitExceeded
 
@@ -19,12 +20,14 @@ _OPENER = re.compile(
     rf"""\{{\s*+(?:["'}}]|//|\w++\s*+:)"""
     rf"""|\[\s*+(?:[\]\[{{"]|{_SCALAR}(?:,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))"""
 )
+# A string (which may be cut off), an opening bracket, a closing one, or a fence.
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
 _FENCE_MARK = re.compile(r"```\w*")
 _FENCED = re.compile(r"```(?:\w*+[ \t\r]*+\n)?([^`]*+)```")
 _OPENS_FENCE = re.compile(r"```\w*\s*\Z")
 _STARTS_LINE = re.compile(r"(?:\A|\n)[ \t]*\Z")
 _ENDS_LINE = re.compile(r"[ \t\r]*(?:\n|\Z)")
+# Between two values: nothing but separators, "or", "alternatively".
 _OFFERS_ANOTHER = re.compile(
     r"[\s,;/|]*\Z|\W*(?:or|otherwise|maybe|perhaps|possibly)\b"
     r"|.*\b(?:alternatively|alternative|option \w\b|(?:could|might|may) (?:also )?be)",

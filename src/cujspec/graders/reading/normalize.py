@@ -103,15 +103,18 @@ _FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)[\w+#-]*+[ \t\r]*+(?:\n|\Z)", re.M
 _LINE_MARK = re.compile(r"^[ \t]*+(?:#{1,6}|>|[-*+](?! +\d))[ \t]+", re.MULTILINE)
 _LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]++)\1")
+# Paired marks around words, but not inside one, as in snake_case_name or 2*3*4.
 _EMPHASIS = re.compile(
     r"(?<![^\W_])(?:(\*{1,3})(?!\s)([^\n*]++)(?<!\s)\1|(_{1,3}|~~)(?!\s)([^\n_~]++)(?<!\s)\3)(?![^\W_])"
 )
 # The first alternative is what belongs to a number: its sign, and the marks between its digits.
 _PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
+# A whole number or a decimal, but no part of a version, a name or 1e5.
 _DECIMAL = re.compile(
     r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?:,\d{3})++|\d++|(?=\.\d))(?:\.\d++)?+(?!\.?\d|[eE][-+]?\d)"
 )
+# A separator, but not the comma of 1,000.
 _ITEM_BREAK = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, rounding=ROUND_HALF_UP)
 

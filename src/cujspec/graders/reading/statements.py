@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cujspec import limits
 from cujspec.graders.reading import asides
 
+# "Answer", a qualifier ("to part 2"), and what makes it a marker: a colon, a verb, the line's end or ">".
 _ANSWER = re.compile(
     r"""answers?\b
     (?:[ ](?:choice|option|letter|here|therefore|then|thus|now|really|actually)\b
@@ -22,21 +23,26 @@ _ANSWER = re.compile(
     (?:[*_]{1,3}(?=\s))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Before "answer": "if the", "the wrong".
 _NOT_ASSERTED = re.compile(
     r"(?:\b(?:if|whether|unless|suppose|assume|assuming)(?: that)? (?:the|my|our|your|this)(?: \w+)?"
     r"|\b(?:wrong|incorrect|tempting|naive|intuitive|previous|earlier|initial|original))[ *_]{1,3}$",
     re.IGNORECASE,
 )
+# "The book says the answer is 5, but"
 _QUOTED = re.compile(r"\b(?:says?|said|claims?|claimed|thought)(?: that)? the(?: \w+)? \Z")
 _OBJECTION = re.compile(r"\b(?:but|however)\b", re.IGNORECASE)
 _OTHER_CASE = re.compile(r"\b(?:if|without|otherwise)\b[^.!?\n]*\Z", re.IGNORECASE)
+# "The answer is correct" gives no answer.
 _REMARK = re.compile(
     r"(?:(?:also|indeed|not|clearly|therefore) )?(?:(?:in)?correct|right|wrong)"
     r"(?: *[.,!]| (?:because|since|as)\b)"
     r"|(?:(?:also|indeed) )?(?:consistent|reasonable|plausible|verified|confirmed|supported|based on)\b",
     re.IGNORECASE,
 )
+# What may come before "Answer" on a line that is only a title.
 _TITLE = re.compile(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?:(?:the|my|final|correct|short) )*+", re.IGNORECASE)
+# After ####, what looks like an answer, and what like a heading.
 _HASH_ANSWER = re.compile(
     r"[*_ ]*+(?:(?:[-−$€£\\(]*+\.?\d[^\s]*+(?<![.):])(?: \w+)?"
     r"|\(?[A-Z]\)?|(?i:yes|no|true|false))[*_.]*+|[$\\].*|\d+\.)\s*"
@@ -101,7 +107,7 @@ def _marked(reply: str) -> Iterator[tuple[int, Statement]]:
             limit = at  # No earlier box can close after one that never does.
 
 
-def closing_brace(text: str, start: int, end: int | None = None) -> int | None:
+def _closing_brace(text: str, start: int, end: int) -> int | None:
     """The index of the brace that closes the one just before `start`."""
     depth = 1
     for brace in _BRACE.finditer(text, start, text.rfind("}", start, end) + 1):
@@ -125,7 +131,7 @@ def _box(reply: str, at: int, limit: int) -> Statement | None:
         return None
     if box["bare"]:
         return Statement(*box.span("bare"), True)
-    end = closing_brace(reply, box.end(), min(limit, at + limits.STATEMENT_CHARACTERS))
+    end = _closing_brace(reply, box.end(), min(limit, at + limits.STATEMENT_CHARACTERS))
     return None if end is None else Statement(box.end(), end, True)
 
 

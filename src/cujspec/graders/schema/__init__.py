@@ -8,10 +8,10 @@ from typing import ClassVar
 from cujspec.data import Data, as_text, to_json
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer
+from cujspec.graders.failures import no_answer, nothing_at_source
 from cujspec.graders.formats.json.rules import cleaned
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.extract import narrow
 from cujspec.graders.reading.json_text import find_json, parse, whole_json, why_not_json
 from cujspec.graders.reading.source import NOTHING, AtPath, source_value
@@ -89,7 +89,7 @@ class SchemaGrader(TextGrader):
         def check(output: Data) -> Verdict:
             value = source_value(self.source, output, case)
             if value is NOTHING:
-                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+                return nothing_at_source(output)
             is_data = isinstance(self.source, AtPath) and self.extract in ("auto", "whole")
             reply = to_json(value, ascii_only=False) if is_data else as_text(value)
             found = self._json_in(reply)

@@ -23,7 +23,7 @@ def openai_style(calls: Sequence[Made]) -> Data:
     return messages or [NO_ACTION]
 
 
-def anthropic_style(calls: Sequence[Made]) -> Data:
+def _anthropic_style(calls: Sequence[Made]) -> Data:
     blocks = [
         {"type": "tool_use", "id": f"toolu_{at}", "name": call.name, "input": call.arguments}
         for at, call in enumerate(calls, 1)
@@ -46,7 +46,7 @@ def _unknown_tool(calls: list[Made], only: tuple[str, ...]) -> str:
 def right_transcripts(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[Data, str]]:
     calls = as_made(wanted)
     if calls:
-        yield anthropic_style(calls), "in Anthropic's style"
+        yield _anthropic_style(calls), "in Anthropic's style"
     for at, each in ends(list(enumerate(wanted))):
         for value, how in right_values(each.arguments) if each.arguments else ():
             yield openai_style(_with(calls, at, value)), f"with the arguments of `{each.name}` {how}"

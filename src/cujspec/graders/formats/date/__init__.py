@@ -13,14 +13,17 @@ from cujspec.graders.formats.date.days import AMBIGUOUS
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.scan import bare_numbers, scan, without_typesetting
 from cujspec.graders.formats.date.spelling import neighbours, spellings, written
-from cujspec.graders.reading.commit import Candidate, Found, Scanned
+from cujspec.graders.reading.candidates import Candidate, Found
+from cujspec.graders.reading.commit import Scanned
 from cujspec.options import option
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
 
 _LONGEST = 200  # No date alone is written longer.
+# What may stand before a lone date.
 _BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?\**", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
+# And after it, with the year that `date` prints last.
 _AFTER = re.compile(r"(?:(?<=:\d\d) \d{4}|(?<=[A-Z]{3}) \d{4})?[\s*_`\"'”’)\].!。]*")
 _DID_NOT = re.compile(
     r"(?:(?:\bnot|n['’]t|\bnever) (?!until\b)\w+ (?:place |out )?"

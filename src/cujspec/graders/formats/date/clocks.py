@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from cujspec.graders.formats.date.moment import DAY, Clock, Moment
-from cujspec.graders.reading.commit import Candidate
+from cujspec.graders.reading.candidates import Candidate
 
 _ZONES = {
     "UTC": (0,), "GMT": (0,), "Z": (0,), "WET": (0,), "BST": (60,), "CET": (60,), "CEST": (120,),
@@ -18,6 +18,7 @@ _ZONES = {
 }  # fmt: skip
 _HALF = r"[ap](?:\.\s?m\b\.?|m\b)|in\sthe\s(?:morning|afternoon|evening)\b"
 _GAP = r"[*_$]{0,2}\s?[*_]{0,2}"
+# A named time or a clock time, and then its zone: an offset, a known name or an unknown one.
 _TIME = re.compile(
     rf"""(?=[\dnm])(?:(?<![0-9a-z_:.])|(?<=[0-9]T))
     (?:(?P<named>(?:12(?::00)?\s)?(?:noon|midday|midnight))\b
@@ -32,6 +33,7 @@ _TIME = re.compile(
       |\s(?P<unknown>(?-i:[A-Z]{{2,4}}T|[A-Z][a-z]{{3,9}}/[A-Z]\w{{2,20}}))\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# The "3 or" of "3 or 4 pm".
 _HOUR_BEFORE = re.compile(r"(?<![\d:/-])\d\d?(?:\s?[-–]\s?|\s(?:or|to)\s)$")
 
 

@@ -7,8 +7,8 @@ from datetime import date
 from typing import Literal, TypeAlias
 
 from cujspec.graders.formats.date.moment import Moment
-from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, OTHER_MONTHS
-from cujspec.graders.reading.commit import Candidate
+from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, OTHER_MONTHS, WEEKDAYS
+from cujspec.graders.reading.candidates import Candidate
 
 Order: TypeAlias = Literal["dmy", "mdy"] | None
 
@@ -18,6 +18,7 @@ _PIVOT = 69  # As in POSIX: 69 to 99 are in the 1900s, and 00 to 68 in the 2000s
 _GAP = r"[^\S\n]{1,3}"
 _MONTH = rf"(?:{'|'.join(sorted(ENGLISH_MONTHS, key=len, reverse=True))})(?![a-z])"
 _DAY_WORD = "|".join(word.replace("-", "[- ]") for word in DAY_WORDS)
+# A day of the month, and not the start of a time, a larger number or a percentage.
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{_DAY_WORD})(?![a-z\d]|[:.]\d\d(?!\d)|,\d{{3}}(?!\d)|\s?[ap]\.?m\b|%)"
 ERA = r"(?:B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)(?![a-z])"
 # A short number is a year only with an era, or where no noun follows: "on May 4, 200 people came".
@@ -46,6 +47,7 @@ _SHAPES = {
     "isomonth": r"(?P<y>\d{4})[-/](?P<m>0[1-9]|1[0-2])(?![-/.]?\d)",
     "slashmonth": r"(?P<m>0?[1-9]|1[0-2])/(?P<y>[12]\d{3})(?![-/.]?\d)",
 }
+# Any of the shapes. Group names cannot repeat, so each takes its shape's name as a prefix: iso_y.
 _DATE = re.compile(
     r"(?=[\dadefjmnost])(?<![a-z\d_])(?<!\d[.,:/])"
     + rf"(?=\d|{'|'.join(sorted({name[:3] for name in (*ENGLISH_MONTHS, *DAY_WORDS)}))})(?:"
@@ -62,7 +64,7 @@ _FIGURES = re.compile(r"\d[-/.‑–T]\d")
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?\b\.?"
 _WEEKDAY_BEFORE = re.compile(rf"\b{_WEEKDAY},?\s(?:the\s)?$", re.IGNORECASE)
 _WEEKDAY_AFTER = re.compile(rf"\s\((?:a\s)?{_WEEKDAY}\)", re.IGNORECASE)
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAYS = tuple(name[:3].lower() for name in WEEKDAYS)
 
 
 def dates(

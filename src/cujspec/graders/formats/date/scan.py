@@ -7,11 +7,13 @@ from cujspec.graders.formats.date.clocks import times
 from cujspec.graders.formats.date.days import AMBIGUOUS, ERA, Order, checked, dates, with_weekday
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.names import ENGLISH_MONTHS
-from cujspec.graders.reading.commit import Candidate
+from cujspec.graders.reading.candidates import Candidate
 
 _SEVERAL = "gives more than one day"
+# Between a date and its time, in either order.
 _TO_TIME = re.compile(r"T|[*,]{0,3}\s{0,2}(?:(?:at|@|[-–—]|à|um|a las)\s)?\*{0,2}", re.IGNORECASE)
 _TO_DATE = re.compile(r"[*,]{0,3}\s{1,2}(?:on\s)?(?:the\s)?\*{0,2}", re.IGNORECASE)
+# These find the other end of "4 or 5 March", "March 4-5" and "March or April 2024".
 _LINK = r"(?:\s?[-–/]\s?|,?\s(?:or|to|and|through|until)\s(?:(?:maybe|perhaps|possibly)\s)?(?:the\s)?)"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DAY_BEFORE = re.compile(rf"(?<![\w:/.-]){_DAY}{_LINK}$", re.IGNORECASE)
@@ -19,6 +21,7 @@ _DAY_AFTER = re.compile(rf"{_LINK}{_DAY}(?![\w:]|\s?[ap]\.?m\b)", re.IGNORECASE)
 _OR_DAY_AFTER = re.compile(rf",?\s\(?or\s(?:the\s)?{_DAY}(?![\w:/-]|\s[a-z])", re.IGNORECASE)
 _MONTH_BEFORE = re.compile(rf"\b(?:{'|'.join(ENGLISH_MONTHS)}){_LINK}$", re.IGNORECASE)
 _YEAR_AFTER = re.compile(r"(?:,?\s\(?or\s|[–/])\d{4}(?![-/.]?\d)", re.IGNORECASE)
+# Between two whole dates that are a range or a list, unless one was changed to the other.
 _RANGE = re.compile(
     r"\s?[-–/]\s?|\s(?:and|to|through|until)\s(?:the\s)?|,?\r?\n(?:[-*•] |\d[.)] )?", re.IGNORECASE
 )
@@ -28,6 +31,7 @@ _CHANGED = re.compile(
 # A date that another is counted from, or is only bounded by.
 _COUNTED_FROM = re.compile(r"\b(?:before|after|prior to)\s(?:the\s)?\**$", re.IGNORECASE)
 _RESTATED = re.compile(r"\**\s?(?:\(|,?\s(?:i\.e\.|that is),?\s)")
+# A year, with a month and day (20240304) or an era, that is no part of a price, a code or a range.
 _BARE = re.compile(
     rf"(?<![\w$€£#.,/:-])([12]\d{{3}})(?:([01]\d)([0-3]\d)|[*]{{0,2}}\s?({ERA}))?(?![\w%]|[-.,/:]\d|–\d\d\b)"
 )

@@ -14,7 +14,7 @@ from cujspec.graders.formats.json.changes import field_probes, right_values, wro
 from cujspec.graders.formats.json.rules import JsonRules, Template
 from cujspec.graders.nested import Undecided
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.json_text import find_json, parse, whole_json, why_not_json
 from cujspec.graders.reading.normalize import Step
 from cujspec.graders.reading.paths import document_with

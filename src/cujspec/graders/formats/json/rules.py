@@ -42,7 +42,7 @@ class JsonRules(Options):
 
     def path_faults(self) -> Iterator[Fault]:
         for key, path in self.paths():
-            if fault := path_fault(rooted(path)):
+            if fault := path_fault(_rooted(path)):
                 yield Fault(key, f"{quote(path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
 
     def template(self, expected: Data, case: Case, steps: tuple[Step, ...] = ()) -> "Template":
@@ -50,15 +50,15 @@ class JsonRules(Options):
         value = cleaned(expected, steps)
         graded = {}
         for path, grader in self.fields.items():
-            for place, wanted in matches(rooted(path), value):
+            for place, wanted in matches(_rooted(path), value):
                 if wanted is not None:
                     graded[place] = _bound(grader, item_case(case, wanted), place)
-        unordered = {place for path in self.unordered for place, _ in matches(rooted(path), value)}
+        unordered = {place for path in self.unordered for place, _ in matches(_rooted(path), value)}
         return Template(expected, value, self, steps, frozenset(unordered), graded)
 
     def template_advice(self, templates: list["Template"]) -> Iterator[Fault]:
         for key, path in self.paths():
-            found = [value for each in templates for _, value in matches(rooted(path), each.value)]
+            found = [value for each in templates for _, value in matches(_rooted(path), each.value)]
             if not any(key == "fields" or isinstance(value, list) for value in found):
                 kind = "value" if key == "fields" else "array"
                 message = f"the path {quote(path)} names no {kind} in the expected answer, so it does nothing"
@@ -68,7 +68,7 @@ class JsonRules(Options):
                 yield from graded.grader.advice(graded.case)
 
 
-def rooted(path: str) -> str:
+def _rooted(path: str) -> str:
     """A bare key stands for that key at the top."""
     return path if path.startswith("$") else f"$.{path}"
 
@@ -223,7 +223,7 @@ def cleaned(value: Data, steps: tuple[Step, ...] = ()) -> Data:
         return list({identity(item): item for item in items}.values()) if "as_set" in steps else items
     if isinstance(value, float):
         value = Numeral(repr(value))
-    if isinstance(value, Decimal) and (decimals := rounding(steps)) is not None and is_modest(value):
+    if isinstance(value, Decimal) and (decimals := rounding(steps)) is not None and _is_modest(value):
         return value.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
     return value
 
@@ -231,7 +231,7 @@ def cleaned(value: Data, steps: tuple[Step, ...] = ()) -> Data:
 _STRUCTURAL = ("sort_keys", "as_set")
 
 
-def is_modest(number: Decimal) -> bool:
+def _is_modest(number: Decimal) -> bool:
     """Whether arithmetic on it is cheap. Comparing 1e999999999 is; adding 1 to it is not."""
     return number.is_finite() and number.adjusted() < limits.NUMBER_DIGITS
 

@@ -6,11 +6,12 @@ from itertools import islice, pairwise
 from cujspec import limits
 from cujspec.graders.formats.list.items import BULLET, Readings, inline, one_a_line
 from cujspec.graders.nested import as_reply
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.json_text import find_json, spans, whole_json
 from cujspec.graders.reading.statements import statements
 from cujspec.patterns import LimitExceeded
 
+# The words around a list in a sentence: "The colours are …", "… are the colours", "Colours are …".
 _LEAD_IN = re.compile(
     r"(?:The|They|These|Those|There|Here|Its?|My|Our|Your|Their|So|Sure|Thus|Hence|Therefore|I)\b"
     r"[^.!?;]{0,200}?(?:\b(?:are|were|is|was|includes?|would be)|['’](?:re|s)(?= ))\s+"
@@ -34,6 +35,7 @@ _CONCLUSION = re.compile(r"\W*(?:so|thus|hence|therefore|in (?:summary|conclusio
 _MORE = re.compile(r"\b(?:also|additional\w*|others?|more|maybe|possibly|perhaps|or|alternative\w*)\b", re.I)
 _ADDS = re.compile(r"\W*(?:also|and|plus|or|maybe|possibly|perhaps|alternatively|additionally)\b", re.I)
 _DENIES = re.compile(r"(?:\bnot|n['’]t|\bnever|\bincorrect|\bwrong|\bexclud\w+)\b", re.IGNORECASE)
+# A stop after three small letters or digits, so that "St. Louis" and "1. Red" stay whole.
 _SENTENCE_END = re.compile(
     r"(?<=[a-z0-9)][a-z0-9)][a-z0-9)][.!?]) +(?=[A-Z])"
     r"|(?<=[0-9*]\.) +(?=(?:The[sy]e?|Their|This|That|Each|Together)\b\S* [a-z0-9])"
@@ -46,6 +48,7 @@ _ASIDE_HEADING = re.compile(
 _DERIVES = re.compile(r"\W*(?:Their\b|\w+ing (?:them|these)\b)")
 _NUMBERED_HEADING = re.compile(r"#{1,6} +\**([0-9]{1,4}[.)] .*?)\**")
 _CITATION = re.compile(r"\[[0-9]{1,3}\]")
+# An array with these beside it is an item of a longer list.
 _ITEM_BEFORE = re.compile(r"(?<!Sure)(?<!So)(?:[,;]| and) *\Z")
 _ITEM_AFTER = re.compile(r" *(?:[,;]|and ) *\S{1,40}(?:,|\s*\Z)")
 _BETWEEN_BOXES = re.compile(r"\}[\s$,;\\()]*(?:(and|or)[\s$\\(]*)?(?:\w ?= ?)?\\boxed\s*\{")

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.patterns import LimitExceeded
 
 # An item as written, then without what may be decoration: "Paris (the capital)", "Paris".
@@ -21,6 +21,7 @@ _EMPTY = re.compile(
     r"|no (?:items|results|matches|solutions))\W*|∅|\\emptyset|\\varnothing",
     re.IGNORECASE,
 )
+# In a gloss, what keeps it from being dropped: "Paris (or Lyon)".
 _DOUBT = re.compile(
     r"^\W*(?:\w+ ){0,2}(?:or|not|no|and|also)\b|^[\w ]{0,12}n['’]t\b|\?"
     r"|\b(?:maybe|perhaps|possibly|wrong|incorrect|unsure|not sure|(?:could|might) be)\b",
@@ -28,6 +29,7 @@ _DOUBT = re.compile(
 )
 _GLOSS = re.compile(r" [-–—] |—|: | \((?=[^()]*\)\Z)")
 _NAMED = re.compile(r"[A-Za-z]\w{0,20} ?= ?")
+# A quotation, which is passed over whole; a bracket; or a separator.
 _CUT = re.compile(
     r"""(?:(?<![^\s(\[{,;])(?:"[^"\n]{0,300}+"|“[^”\n]{0,300}+”|'[^'\n]{0,300}+'(?!\w)))"""
     r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>;|(?<!\\)[,，、]| (?:and|&) )"

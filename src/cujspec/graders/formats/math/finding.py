@@ -1,31 +1,35 @@
 """The answer that a reply commits to. Neighbours joined by commas, "and" or "or" are one answer: a list."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
-from operator import itemgetter
 
 from cujspec import limits
 from cujspec.graders.formats.math.equations import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches
 from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk
-from cujspec.graders.reading.commit import Candidate, Found, Prose, are_alternatives
+from cujspec.graders.reading.candidates import Candidate, Found
+from cujspec.graders.reading.commit import Scanned
+from cujspec.graders.reading.cues import are_alternatives
 from cujspec.graders.reading.statements import Statement, statements
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
+# Between two items, once undressed: up to three words of a unit, a comma (1), "and" or "or" (2).
 _JOINT = re.compile(
     r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+"
     r"(?:\(?\b(and|or)\b(?:,? (?:about|approximately|roughly|equivalently),?)?)?\s*+"
 )
+# The "x =" before a box.
 _LABEL = re.compile(
     r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$"
 )
+# Between two boxes, what makes the second replace the first and not join it.
 _CORRECTION = re.compile(
     r"(?i)[.!?:]\s|\b(?:so|thus|hence|therefore|then|but|not|instead|actually|wait|answer|finally|giv\w+|get)\b"
 )
+# Before maths that is given, and so no answer: "when $y = 2$".
 _PREMISE = re.compile(
     r"(?i)\b(?:when|if|since|for(?: all| any| some| every)?|at|with|given|because|where|as|from|using)[\s$\\(]*+$"
 )
@@ -209,18 +213,13 @@ def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
     return Stretch((boxed or [run[0][1]])[0].start, run[-1][1].end, source, bool(boxed))
 
 
-class _Reply(Prose[str]):
+class _Reply(Scanned[str]):
     """The shared rules on statements, denials and second thoughts, over stretches of maths."""
 
     def __init__(self, reply: str, stated: list[Statement], found: list[Stretch]) -> None:
-        super().__init__(reply)
+        super().__init__(reply, [Candidate(each.start, each.end, each.source.strip()) for each in found])
         self.stated = stated
         self.found = {each.start: each for each in found}
-        self.every = [Candidate(each.start, each.end, each.source.strip()) for each in found]
-
-    def between(self, start: int, end: int) -> Sequence[Candidate[str]]:
-        first, last = (bisect_left(self.every, edge, key=itemgetter(0)) for edge in (start, end))
-        return self.every[first:last]
 
     def statements(self) -> Iterator[Statement]:
         return iter(self.stated)
@@ -250,5 +249,5 @@ class _Reply(Prose[str]):
 
     def chosen(self) -> Stretch | None:
         found = self.answer()
-        matches = (each for each in reversed(self.every) if found and each.value == found.value)
+        matches = (each for each in reversed(self._every) if found and each.value == found.value)
         return next((self.found[each.start] for each in matches), None)

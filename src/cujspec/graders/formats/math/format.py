@@ -12,7 +12,7 @@ from typing import ClassVar, Literal
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.format import Format
+from cujspec.graders.format import EXPECTED_MEND, Format
 from cujspec.graders.formats.math import probing
 from cujspec.graders.formats.math.equality import same_answer
 from cujspec.graders.formats.math.exact import Arithmetic, Rules, Undecided
@@ -21,9 +21,9 @@ from cujspec.graders.formats.math.lexer import with_backslashes
 from cujspec.graders.formats.math.reading import Answer, read_answer
 from cujspec.graders.formats.math.regions import looks_like_region
 from cujspec.graders.formats.math.tree import Unreadable, walk
-from cujspec.graders.formats.number import Tolerance
+from cujspec.graders.formats.tolerance import PRECISION_MEND, Tolerance
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.extract import narrow
 from cujspec.graders.reading.normalize import Round, Step, rounding
 from cujspec.options import Fault, option
@@ -75,7 +75,7 @@ class MathFormat(Format[Answer]):
         try:
             return read_answer(text)
         except (Unreadable, LimitExceeded) as fault:
-            mend = "correct it, use another grader `type`, or `exclude` the task"
+            mend = EXPECTED_MEND
             if _CONTROL.search(text):
                 mend = "a backslash was read as an escape: in YAML use single quotes, and in JSON double it"
             raise Unusable(
@@ -143,8 +143,7 @@ class MathFormat(Format[Answer]):
                 yield Fault(
                     None,
                     f"the expected answer {quote(typed)} has decimals, and nothing says how close a reply must be",
-                    "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
-                    " `tolerance: {abs: 0}` says exact",
+                    PRECISION_MEND,
                     "precision-unstated",
                     warning=True,
                 )

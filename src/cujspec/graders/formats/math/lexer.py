@@ -20,6 +20,7 @@ END = Token("end", "")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋ₙₖᵢ"
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord(".")}
+# What is left of \frac or \boxed once its first two characters were read as an escape.
 _SWALLOWED = re.compile(
     r"\f(?=rac)|\x08(?=oxed|egin|inom|eta)|\t(?=ext|imes|heta|frac)|\r(?=ight)|\a(?=lpha|pprox)"
 )

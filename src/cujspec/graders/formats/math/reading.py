@@ -11,6 +11,7 @@ from cujspec.graders.formats.math.structures import AnswerParser
 from cujspec.graders.formats.math.tree import Node, Unreadable, number, walk
 from cujspec.patterns import LimitExceeded
 
+# Digits and their base: 1011_2, (FF)_{16}, 12 base five.
 _BASE = re.compile(
     r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)\)?(?:_\{?\(?(?:base)?|\(?base)([0-9]{1,2}|[a-z]{3,7})\)?\}?"
 )

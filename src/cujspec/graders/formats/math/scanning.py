@@ -15,10 +15,12 @@ class Stretch(NamedTuple):
     boxed: bool = False
 
 
+# One group for each of $$…$$, \[…\], \(…\), $…$ and `…`.
 _DELIMITED = re.compile(
     r"\$\$([^$]++)\$\$|(?<!\\)\\\[((?:[^\\]|\\[^\[\]]|(?<=\\)\\?[\[\]])*+)\\\]|\\\(((?:[^\\]|\\[^()])*+)\\\)"
     r"|(?<!\\)\$((?:[^$\\\n]|\\.)++)\$(?!\d)|`([^`\n]++)`"
 )
+# What lies between the two signs of "$5 for one and $" is no formula.
 _PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
 _CHUNK = re.compile(r"\S++")
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
@@ -26,6 +28,7 @@ _OPERATORS = tuple("=+-*/^<>≤≥×·−")
 _MARKUP = ' *_"“”`#>'
 _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
 _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
+# Words before a value, and after it, that change what it means.
 _BOUND = re.compile(
     r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
     r"|(?:square|cube) root of|twice|half of|(?<=is )(?:up to|under|over|above|below)) $"

@@ -43,7 +43,7 @@ class Unreadable(Exception):
     """The text is not maths that the parser knows."""
 
 
-CONSTANTS = frozenset({"pi", "e", "i", "inf"})
+_CONSTANTS = frozenset({"pi", "e", "i", "inf"})
 _SCALAR_OPS = frozenset(
     {"number", "decimal", "symbol", "add", "mul", "pow", "call", "apply", "series", "percent", "degrees"}
 )
@@ -95,7 +95,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def is_variable(node: Node) -> bool:
-    return node.op == "symbol" and node.tag not in CONSTANTS
+    return node.op == "symbol" and node.tag not in _CONSTANTS
 
 
 def variables(node: Node) -> set[str]:

@@ -1,13 +1,11 @@
 """The signs, commands and words that answers are written with."""
 
+from functools import partial
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from cujspec.graders.formats import number_words
+from cujspec.graders.formats.word_lists import spelling_table, word_set
 
-
-def _spellings(table: str) -> dict[str, str]:
-    """Groups parted by semicolons, each a name and then its other spellings."""
-    return {word: group.split()[0] for group in table.split(";") for word in group.split()}
+_spellings = partial(spelling_table, separator=";")  # The comma is a sign here.
 
 
 SIGNS = _spellings(
@@ -32,22 +30,22 @@ FUNCTIONS = _spellings(
     acosh arccosh arcosh; atanh arctanh artanh; exp; ln; log; lg; sqrt; cbrt; abs Abs; floor; ceil ceiling;
     max; min; gcd; lcm; re Re; im Im; arg; sign sgn; binomial binom; cis"""
 )
-INVERSES = {name: f"a{name}" for name in _words("sin cos tan cot sec csc sinh cosh tanh")}
+INVERSES = {name: f"a{name}" for name in word_set("sin cos tan cot sec csc sinh cosh tanh")}
 NUMBER_SETS = {"ℝ": "R", "ℤ": "Z", "ℕ": "N", "ℚ": "Q", "ℂ": "C"}
-MATRICES = _words("matrix pmatrix bmatrix Bmatrix smallmatrix array")
+MATRICES = word_set("matrix pmatrix bmatrix Bmatrix smallmatrix array")
 
 # Commands whose argument is prose, and commands that only change how things look.
-PROSE = _words(
+PROSE = word_set(
     "text textrm textbf textit textsf texttt textnormal textup mbox hbox mathrm operatorname emph rm"
 )
-LAYOUT = _words(
+LAYOUT = word_set(
     """left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle textstyle
     scriptstyle quad qquad limits nolimits enspace thinspace space boxed fbox framebox mathbf mathit mathsf
     boldsymbol bm bf it underline large Large small allowbreak textdollar pounds euro yen cent"""
 )
 
 JOINERS = _spellings(r"or \lor \vee ∨ 或; and \land \wedge ∧ 且 和")
-SHORT_WORDS = _words("am an as at be by do go he if in is it me no of ok on or pm so to up us we")
+SHORT_WORDS = word_set("am an as at be by do go he if in is it me no of ok on or pm so to up us we")
 
 # Units that can contradict each other. A square or cubic one gets a 2 or a 3 on its end.
 MEASURES = _spellings(
@@ -62,25 +60,19 @@ MEASURES = _spellings(
 RATES = {"mph": {"mi": 1, "h": -1}, "kph": {"km": 1, "h": -1}}
 DIMENSIONS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 SCALES = {
+    **{word: 10**power for word, power in number_words.SCALES.items()},
     "dozen": 12,
-    "hundred": 100,
-    "thousand": 10**3,
     "k": 10**3,
-    "lakh": 10**5,
-    "million": 10**6,
-    "crore": 10**7,
-    "billion": 10**9,
     "bn": 10**9,
-    "trillion": 10**12,
     "quadrillion": 10**15,
 }
-DEGREES = _words("degree degrees deg")
+DEGREES = word_set("degree degrees deg")
 POWERS = {"squared": 2, "cubed": 3}
 
 # Words that may come before a value and leave it as it is.
-LEAD_INS = _words("about approximately approx roughly exactly only just the option choice")
+LEAD_INS = word_set("about approximately approx roughly exactly only just the option choice")
 # Words that change what a value beside them means, so that they are never a unit or a label.
-LOADED = _words(
+LOADED = word_set(
     """not no never none neither nor cannot isn t except excluding but unless if when otherwise wrong incorrect
     false impossible maybe perhaps possibly either than more less fewer least most over under above below
     between beyond onward onwards upward upwards plus minus negative twice double triple half third
@@ -93,8 +85,8 @@ FRACTION_WORD = (
 )
 
 # A condition after an answer, such as "for all integers n", is made of these.
-CONDITION_OPENERS = _words("for where with")
-CONDITION_FILLERS = CONDITION_OPENERS | _words(
+CONDITION_OPENERS = word_set("for where with")
+CONDITION_FILLERS = CONDITION_OPENERS | word_set(
     "all any every each some arbitrary an the is are being in number numbers constant constants value fixed"
 )
 CONDITION_WORDS = _spellings(

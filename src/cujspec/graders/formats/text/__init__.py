@@ -8,16 +8,16 @@ from typing import ClassVar, Literal, TypeAlias
 from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer, wrong_answer_reason
-from cujspec.graders.format import Format
+from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
+from cujspec.graders.format import ONLY_IN_REASONING, Format, ProbeReply
 from cujspec.graders.formats.text.lexicon import NEGATORS
 from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS, says, says_all
 from cujspec.graders.formats.text.phrase import phrase
 from cujspec.graders.formats.text.probing import may_hold, misspellings, spellings
 from cujspec.graders.formats.text.stated import readings
 from cujspec.graders.formats.text.words import Words, one_answer
-from cujspec.graders.probe import Check, ProbeKind
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.probe import Check
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.extract import narrow, reads_reasoning
 from cujspec.graders.reading.normalize import normalized
 from cujspec.graders.reading.source import source_text, wrapper_fault
@@ -26,7 +26,6 @@ from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 Item: TypeAlias = list[Words]  # One thing that must be said, in each of its spellings.
-ProbeReply: TypeAlias = tuple[ProbeKind, str, bool, str]
 
 _PROBED_ITEMS = 10
 _UNDECIDED = re.compile(r"\W{0,4}not [^\n]{1,80}|[^\n]{1,80} or [^\n]{1,80}", re.IGNORECASE)
@@ -37,7 +36,6 @@ class TextFormat(Format[Words]):
     """The same words, whatever the case, accents, articles, markup or sentence punctuation."""
 
     type: ClassVar[str] = "text"
-    noun: ClassVar[str] = "answer"
     takes_any_text: ClassVar[bool] = True
 
     match: Literal["equals", "contains", "contains_all"] = option(
@@ -102,7 +100,7 @@ class TextFormat(Format[Words]):
                 return Verdict("incorrect", INVALID_FORMAT, as_text(output), fault)
             reply = source_text(self.source, output, case)
             if reply is None:
-                return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+                return nothing_at_source(output)
             span = (narrow("auto" if self.extract == "whole" else self.extract, reply) or "").strip()
             if not span:
                 return no_answer(reply, "no text is left to search, after reasoning blocks and `extract`")
@@ -156,7 +154,7 @@ class TextFormat(Format[Words]):
             yield from self._item_probes([*item, *aliases], texts[:index] + texts[index + 1 :])
         if texts and not reads_reasoning(self.extract):
             thought = f"<think>\n{self._listed(texts)}\n</think>"
-            yield "reasoning_only", thought, False, "an answer that stands only in a reasoning block"
+            yield "reasoning_only", thought, False, ONLY_IN_REASONING
 
     def _item_probes(self, item: Item, rest: list[str]) -> Iterator[ProbeReply]:
         """Replies with the other items as they are, and this one changed."""

@@ -1,33 +1,25 @@
 """The English word lists that the rules of `text` rest on. Every word is in lower case."""
 
+from cujspec.graders.formats.word_lists import spelling_table, word_set
 
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-def _spellings(listed: str) -> dict[str, str]:
-    """Groups, parted by commas, as a table from each word to the first of its group."""
-    return {word: group.split()[0] for group in listed.split(",") for word in group.split()}
-
-
-ARTICLES = _words("a an the")
+ARTICLES = word_set("a an the")
 # Before a name or a number these add nothing to an answer. "Before" and "after" do.
-LEAD_INS = _words("in on at by from during about around approximately circa")
-POSSESSIVES = _words("my your his her its our their")
-NEGATORS = _words("no not non never neither nor none without except")
+LEAD_INS = word_set("in on at by from during about around approximately circa")
+POSSESSIVES = word_set("my your his her its our their")
+NEGATORS = word_set("no not non never neither nor none without except")
 # Words so common that, as a whole answer ("US", "May", "The Who"), their capitals matter.
-COMMON = ARTICLES | _words(
+COMMON = ARTICLES | word_set(
     "i me my we us you he she her him it its they them who what this that is am are was be do can may "
     "will in on at to of by as or and if so up for with"
 )
-TITLES = _words(
+TITLES = word_set(
     "sir dame mr mrs ms miss dr doctor prof professor rev reverend president senator governor "
     "chancellor judge"
 )
-NAME_SUFFIXES = _words("jr sr obe mbe cbe kbe phd esq")
-NAME_PARTICLES = _words("de da di del della van von der den la le du bin ibn al")
+NAME_SUFFIXES = word_set("jr sr obe mbe cbe kbe phd esq")
+NAME_PARTICLES = word_set("de da di del della van von der den la le du bin ibn al")
 # A phrase with one of these is not a person's name, so none of its words is a middle name.
-NOT_IN_NAMES = COMMON | _words(
+NOT_IN_NAMES = COMMON | word_set(
     """new old north south east west northern southern eastern western central middle upper lower great
     greater little big grand united national international federal royal state states republic kingdom
     empire union city county province district island islands river lake sea ocean bay gulf mount mountain
@@ -40,7 +32,7 @@ NOT_IN_NAMES = COMMON | _words(
 )
 CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won", "₽": "ruble"}
 # These spellings are alike only after a number.
-UNITS = _spellings(
+UNITS = spelling_table(
     """dollar dollars usd, euro euros eur, pound pounds gbp lb lbs, yen jpy, rupee rupees inr, percent pct,
     km kilometer kilometers kilometre kilometres kms, cm centimeter centimeters centimetre centimetres,
     mm millimeter millimeters millimetre millimetres, m meter meters metre metres, mile miles mi,
@@ -50,12 +42,12 @@ UNITS = _spellings(
     degree degrees deg, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes,
     tb terabyte terabytes, hz hertz, khz, mhz, ghz, mph, am, pm, bc bce, ad ce"""
 )
-ABBREVIATIONS = _spellings(
+ABBREVIATIONS = spelling_table(
     """saint st, mount mt, doctor dr, mister mr, professor prof, junior jr, senior sr, versus vs, fort ft,
     avenue ave, boulevard blvd, road rd, incorporated inc, limited ltd, corporation corp, brothers bros,
     gray grey, aluminum aluminium, sulfur sulphur, program programme, defense defence, license licence"""
 )
-IRREGULAR_PLURALS = _spellings(
+IRREGULAR_PLURALS = spelling_table(
     """man men, woman women, child children, person people, foot feet, tooth teeth, goose geese, mouse mice,
     ox oxen, wolf wolves, leaf leaves, knife knives, wife wives, half halves, calf calves, shelf shelves,
     elf elves, thief thieves, loaf loaves, mitochondrion mitochondria, criterion criteria,
@@ -65,7 +57,7 @@ IRREGULAR_PLURALS = _spellings(
     analysis analyses, hypothesis hypotheses, crisis crises, stoma stomata, atrium atria"""
 )
 # They end in s, and are not the plural of the word without it.
-NOT_PLURALS = _words(
+NOT_PLURALS = word_set(
     """news means goods does his hers its ours yours theirs this thus lens mars wales paris texas physics
     politics economics ethics https windows williams adams roberts andrews richards edwards peters
     johns stevens stephens matthews michaels daniels phillips simons lucas andreas nicolas jonas james

@@ -11,15 +11,19 @@ LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
 _SHORT = "mr|mrs|ms|dr|prof|st|mt|ft|jr|sr|vs|inc|co|ltd|vol|gen|rev|sen|gov|capt|lt|col|sgt|bros"
 _SENTENCE_END = re.compile(r"(?<![.\s])(?:[.!][*_\"”’')]{0,4}\s+(?=[^\s\d])|。)")
 _NO_END = re.compile(rf"(?:\b(?-i:[A-Z])|\.\w|\b(?:{_SHORT}))$", re.IGNORECASE)
+# These words open a sentence, even after an initial or a short form.
 _OPENER = re.compile(r"(?:It|This|That|The|There|He|She|They|We|Because)\b")
+# Where an explanation begins inside a sentence: "because", ", not Lyon", " - the capital".
 _REASON = re.compile(
     r",?\s(?:[-–—]\s|\()?because\s|,\s(?:since|as|which)\s"
     r"|(?:,\s|\s\()not\s(?!really|quite|at all|exactly)\w"
     r"|(?:\s-\s|\s?[–—]\s?)(?=(?:it|this)\b(?!(?: is|.s) not| isn)|(?-i:(?:[Tt]he|an?)\s[a-z][\w-]*\s\w))",
     re.IGNORECASE,
 )
+# An answer in bold or in quotes, and what may follow it as a gloss.
 _SET_OFF = re.compile(r"(\*\*|__|`|\")([^\n]+?)\1|“([^\n“]+?)”")
 _GLOSS = re.compile(r"[.!]?$|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$")
+# In the text after an answer: "Or maybe", "Actually", "that is wrong", ", a common mistake".
 _TAKEN_BACK = re.compile(
     r"^\W{0,12}(?:but\s)?(?:or|no(?=\s?[,.!—-])|nope|unless|sorry|maybe|perhaps|possibly|probably\snot)\b"
     r"|(?:^|[.!]\s|\n)\W{0,6}(?:or|hmm+|no(?=[,.!])|actually|wait|alternatively|correction)\b"
@@ -36,7 +40,9 @@ _GOES_ON_LISTING = re.compile(
     re.I,
 )
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
+# Enough lower-case words to be a sentence, and no second answer.
 _PROSE = re.compile(r"\W*+\w[^\n]*? [a-z]+\b[^\n]*? [a-z]|\W*+\w[^\n ]* [^\n]*?\b[a-z]+\b[^\n]*[.!:]")
+# A turn such as "but", with its clause, and what makes that clause a verdict: "but it is Lyon".
 _CONTRAST = re.compile(
     r"\b(?:but|however|yet|(?:al)?though|actually|in fact|in reality|instead|overall|on balance|therefore"
     r"|thus|so|(?:real|actual|true|correct)(?= \w+ is))\b([^.!?\n]*)",

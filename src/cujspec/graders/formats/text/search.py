@@ -8,7 +8,7 @@ from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS,
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
-from cujspec.graders.reading.commit import is_denied
+from cujspec.graders.reading.cues import is_denied
 
 _MARKUP = r"(?:[ *_`\"'“‘($]|\\(?:boxed|text)\{){0,5}"
 _FILLER = r"(?:be|been|being|get|got|yet|ever|really|actually|currently|officially|called|named|to|into|onto)"
@@ -19,6 +19,7 @@ _VERB_AND_PLACE = (
 )
 # "The city of Canberra" is Canberra, as "the capital of Australia" is not Australia.
 _CLASS_NOUN = r"(?:city|town|village|state|province|country|island|kingdom|month|year|sum|amount)"
+# Wider than the shared denials, since a match may stand anywhere in a sentence: "did not go to Paris".
 _DENIED_BEFORE = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of|other than|anything but|no longer)|n['’]t)"
     rf"(?:(?: {_FILLER}){{1,3}}|(?: {_FILLER}){{0,2}} {_VERB_AND_PLACE}| (?:in |at )?the {_CLASS_NOUN} of"
@@ -42,11 +43,13 @@ _IDIOMS: dict[tuple[str, ...], re.Pattern[str]] = {
     ("no",): re.compile(r" (?:idea|clue|way|one|longer|information|access|means|matter|problem)\b"),
 }
 _BEFORE_ANSWER = ARTICLES | LEAD_INS | TITLES | POSSESSIVES
+# The 2 of a heading "Step 2:" is no answer.
 _HEADING_WORD = re.compile(r"(?:\A|\n)[#*_ ]*(?:step|part|stage|case|question|section|method) \Z", re.I)
 _HEADS_TEXT = re.compile(r"[*_]*+(?:[:.)]|[ \r]*+\n| [-–—])[\s*_]*+\S")
 # "It is 7 [5]." cites a source, and "It is [5]." does not.
 _BEFORE_CITATION = re.compile(r"[\w.,%)\]*\"”](?<!\bis)(?<!\bwas)(?<!\bare)(?<!\bbe) ?\[(?:\d{1,3}, ?)*\Z")
 _AFTER_CITATION = re.compile(r"(?:, ?\d{1,3})*\]")
+# What makes a unit another one: "km per hour", "m²".
 _PER = re.compile(r"(?: ?/ ?| per )(?P<unit>[A-Za-z]+)|\^|[²³]| (?:squared|cubed)\b")
 # "8 hours per week" and "$5 per kg" still say 8 hours and $5.
 _KEEPS_ITS_SENSE = {*CURRENCIES.values(), "percent", "hour", "minute", "second", "am", "pm", "bc", "ad"}

@@ -9,9 +9,11 @@ from cujspec.graders.reading.statements import Statement, statements
 _LEAD_IN = re.compile(
     r"(?:I (?:think|believe) (?:that )?)?(?:it|that)(?: is| was| would be|['’]s) ", re.IGNORECASE
 )
+# "The answer is" in Chinese, Japanese and Korean, and the verb that ends such a sentence.
 _OTHER_MARKER = re.compile(r"(?:答案(?:是|为|為|[:：])|答え(?:は|[:：])|정답(?:은|[:：]))[:：、]?\s?([^\n]+)")
 _COPULA = re.compile(r"(?:です|だ|입니다)?[。.]?$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)]|\(?[A-Za-z]\)|[A-Za-z]\.)\s")
+# A lead-in to something other than the answer: "It is not:", "The options are:".
 _LEAVES_OPEN = re.compile(
     r"(?:\bnot|n['’]t|\bnever|\bwrong|\bincorrect|\bexcept|\brule[sd]? out|\bor\b|\boptions?\b)[^.!?:]*:\W*$",
     re.IGNORECASE,
@@ -21,6 +23,7 @@ _EXPLANATION = re.compile(
     re.I,
 )
 _STRUCK = re.compile(r"~~[^~\n]{1,200}+~~ *|<(del|s)>[^<\n]{1,200}+</\1> *")
+# A label of up to three words: "**Sentiment:** ".
 _LABEL = re.compile(r"[#*_ ]*+([^\W\d_]+(?: [^\W\d_]+){0,2})[*_]*+:[*_]*+ ++(?=\S)")
 # Labels of something other than the answer.
 _OTHER_LABEL = re.compile(

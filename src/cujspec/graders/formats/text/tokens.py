@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cujspec.graders.formats.date.days import dates
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, MONTHS, OTHER_MONTHS, ordinal
-from cujspec.graders.formats.number_words import PARTS, SCALES, SMALL
+from cujspec.graders.formats.number_words import PARTS, SCALES, SMALL, TENS
 from cujspec.graders.formats.numerals import as_fraction, scan_numbers
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, UNITS
@@ -89,9 +89,7 @@ _TOKEN = rf"""(?V1x)
     )
   )
 """
-_NUMBER_WORDS = frozenset(
-    (*SMALL, "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-)
+_NUMBER_WORDS = frozenset((*SMALL, *TENS))
 _ORDINAL = re.compile("(?:" + "|".join(DAY_WORDS).replace("-", "[- ]") + r")\b", re.IGNORECASE | re.ASCII)
 _ORDINAL_STARTS = frozenset(word.partition("-")[0] for word in DAY_WORDS)
 _SCALED = re.compile(rf" (?:{'|'.join(SCALES)}|and a half)\b", re.IGNORECASE)

@@ -9,9 +9,10 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.formats.choice_menu import Menu, Picked, label, menu_of, plain
-from cujspec.graders.formats.choice_prose import ChoiceProse
-from cujspec.graders.reading.commit import Found
+from cujspec.graders.formats.choice.mentions import MentionFinder
+from cujspec.graders.formats.choice.menu import Menu, Picked, label, menu_of, plain
+from cujspec.graders.formats.choice.prose import ChoiceProse
+from cujspec.graders.reading.candidates import Found
 from cujspec.graders.reading.cues import MARKUP, bare
 from cujspec.graders.reading.normalize import normalized
 from cujspec.options import Fault
@@ -156,7 +157,7 @@ def _whole(text: str, menu: Menu) -> Found[Picked] | None:
 def _decorated(text: str, menu: Menu) -> Found[Picked] | None:
     """The options that a text names, if it holds nothing else but markup."""
     if len(text) < 1000 + 2 * sum(map(len, menu.texts)):
-        for start, end, picked in ChoiceProse(text, menu).scan(0, len(text))[:1]:
+        for start, end, picked in MentionFinder(text, menu).scan(0, len(text))[:1]:
             if _BEFORE.fullmatch(text, 0, start) and _AFTER.fullmatch(text, end):
                 return Found(text[start:end], picked)
     return None

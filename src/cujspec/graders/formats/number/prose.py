@@ -10,16 +10,19 @@ from typing import TypeAlias
 from cujspec import limits
 from cujspec.graders.formats.notation import Notation
 from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
-from cujspec.graders.reading.commit import Candidate, Found, Prose
+from cujspec.graders.reading.candidates import Candidate, Found
+from cujspec.graders.reading.commit import Prose
 from cujspec.graders.reading.cues import MARKUP, follows_or, is_denied
 from cujspec.graders.reading.statements import Statement, has_marker
 
 Mention: TypeAlias = Candidate[Number | None]
 
 _M = rf"(?:{MARKUP}|\\left|\\right)*+"
+# Up to three words of a unit after a number.
 _UNIT = (
     rf"(?:{_M}/?(?!(?:because|since|as|when|where|if|with|and|so|for|at|is|then)\b)[^\W\d_]++){{0,3}}?{_M}"
 )
+# These three match all that stands between two numbers: "3 cm + 4", "3 = 4", "3 to 4".
 _OPERATOR = re.compile(
     rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)"
     rf"|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
@@ -28,6 +31,7 @@ _OPERATOR = re.compile(
 _EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
 _SPAN = re.compile(rf"{_UNIT}(?:(?P<to>to|through|~)|and){_M}")
 _BETWEEN = re.compile(rf"\bbetween {_M}\Z", re.IGNORECASE)
+# "It rose from 3 to 4" is no range, as "it ranges from 3 to 4" is.
 _MOVES_FROM = re.compile(
     rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE
 )
@@ -46,10 +50,13 @@ _ASIDE = re.compile(
     re.I,
 )
 _OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
+# Before a number that is only a term: "x + 3", or a "± 3" with no value before it.
 _IN_FORMULA = re.compile(r"(?:(?<![\d%] )(?<![\d%])(?:±|\\pm) ?|(?<![^ {$(=])[xyzn] ?[+−] ?|\b[xyzn] - )\Z")
+# Between the numbers of "2 hours and 30 minutes".
 _AND_THE_REST = re.compile(r" ?[a-z]+,? (?:and )?")
 _IS_THE_ANSWER = re.compile(r" is (?:the|my|our) (?:final |correct |right )?answer\b")
 _ITEM_MARK = re.compile(r"([0-9]{1,2})([.)]) +\S")
+# Before the 1 of "42 [1]".
 _CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
 _PLACES = re.compile(
     r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)"

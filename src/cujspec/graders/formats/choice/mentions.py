@@ -6,34 +6,23 @@ from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.formats.choice_menu import Menu, Picked, plain
-from cujspec.graders.formats.choice_review import Review, review
-from cujspec.graders.reading import asides, cues
-from cujspec.graders.reading.commit import Candidate, Found, Prose
+from cujspec.graders.formats.choice.menu import Menu, Picked, plain
+from cujspec.graders.reading import cues
+from cujspec.graders.reading.candidates import Candidate
 from cujspec.graders.reading.cues import MARKUP
-from cujspec.graders.reading.statements import Statement, folded, stated_line
+from cujspec.graders.reading.statements import folded
 from cujspec.patterns import LimitExceeded
 
 Mention: TypeAlias = Candidate[Picked]
 
 _M = rf"{MARKUP}*+"
 _CJK = "\u3000-\u9fff\uff00-\uffef"  # These scripts put no space around a letter.
+# A letter or a run of capitals, but no part of a word, a command, a formula, "°C" or "C++".
 _LETTERS = re.compile(
     rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{{1,10}}|[a-z])"
     rf"(?![^\W_{_CJK}]|['’._]\w|-\w|[+#^]|\(\w\w| ?=)"
 )
-_WRAPPED = {
-    "(": ")",
-    "[": "]",
-    "*": "*",
-    "{": "}",
-    '"': '"',
-    "'": "'",
-    "`": "`",
-    "_": "_",
-    "“": "”",
-    ">": "<",
-}
+_WRAPPED = {"(": ")", "[": "]", "{": "}", "“": "”", ">": "<"} | {mark: mark for mark in "*\"'`_"}
 _NAMED = re.compile(
     rf"(?:\b(?:options?|choices?|letter|answers?(?: is| are|[*_]*:))|####){_M}\Z", re.IGNORECASE
 )
@@ -45,16 +34,21 @@ _INTRODUCED = re.compile(
     rf"{_M}\Z",
     re.IGNORECASE,
 )
+# These tell the article "A" and the pronoun "I" from labels.
 _STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
 _GOES_ON_AS_WORD = re.compile(
     r" +[*_\"“$]*(?!(?:is|was|n?or|and|because|since|as|seems|fits|matches|isn['’]t|given|here|[A-Z])\b)\w"
 )
 _AFTER_I = re.compile(r" +(?!(?:is|n?or|and|because|since|as|seems|[A-Z])\b)[a-z]")
-_ITEM_BEFORE = re.compile(rf"(?:\A|[\n,/]|\b(?:or|and|not)){_M}\Z")
+ITEM_BEFORE = re.compile(rf"(?:\A|[\n,/]|\b(?:or|and|not)){_M}\Z")
+# Between a label and its option's text.
 _LABEL_END = re.compile(r"(?:[ \t*_$)\]}.:,—–]|- |\\\))*+(?:\\text(?:bf)?\{ ?)?[(\"“*$ ]*+")
-_LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
+LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
+# Between two items of a list with one on each line.
 _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
+# In "A, and B is wrong", B opens a clause and is no item.
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
+# What makes an option's text a part of a longer word or number.
 _JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
 _JOINED_AFTER = re.compile(
     r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|thousand|[mb]illion)\b"
@@ -62,40 +56,15 @@ _JOINED_AFTER = re.compile(
 )
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
-_CHOSEN = re.compile(
-    r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*"
-    r"(?: is| are| would be|:)|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
-    re.IGNORECASE,
-)
-_APPROVED = re.compile(
-    rf"{_M}(?:is|are) (?:the |my )?(?:correct|right|best|answer|most (?:accurate|appropriate|likely))\b"
-    r"(?! (?:that|in|about|but|wrong|incorrect)\b)",
-    re.IGNORECASE,
-)
-_ALSO = re.compile(
-    rf"{_M}(?:(?:is|are) also (?:correct|right)|(?:is|are) (?:correct|right),? too)[*_]*(?:[.!\n]|\Z)"
-)
-_OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
-_REACH = 2000
 
 
-class ChoiceProse(Prose[Picked]):
-    """A reply being read for the options that it picks."""
+class MentionFinder:
+    """Finds the options that one reply names, whether or not it picks them."""
 
-    __slots__ = ("_folded", "_menu", "_review")
+    __slots__ = ("_folded", "_menu", "reply")
 
     def __init__(self, reply: str, menu: Menu) -> None:
-        super().__init__(reply)
-        self._menu, self._folded = menu, folded(plain(reply))
-        self._review: Review | None = None
-
-    def between(self, start: int, end: int) -> Sequence[Mention]:
-        """An option's text and a list of options may span lines, so a margin is scanned too."""
-        if not self._scanned[0] <= start <= end <= self._scanned[1]:
-            first, last = max(0, start - _REACH), min(len(self.reply), end + _REACH)
-            margin = _REACH + sum(map(len, self._menu.texts))
-            self._scanned = first, last, self.scan(max(0, first - margin), last + margin)
-        return super().between(start, end)
+        self.reply, self._menu, self._folded = reply, menu, folded(plain(reply))
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
         # Of mentions that overlap, the first and then the longest is meant.
@@ -117,59 +86,6 @@ class ChoiceProse(Prose[Picked]):
             after_letter = is_letter and covered == each.end
         return self._grouped(mentions)
 
-    def statements(self) -> Iterator[Statement]:
-        """After the explicit statements: "I choose B", "B is correct", and a reply that opens with B."""
-        yield from super().statements()
-        reply = self.reply
-        tail = max(0, len(reply) - 10 * _REACH)
-        for cue in reversed(list(_CHOSEN.finditer(reply, tail))):
-            if (line := stated_line(reply, cue.end())) and not asides.is_unasserted(reply, *cue.span()):
-                yield line
-        for each in reversed(self.between(tail, len(reply))):
-            if _APPROVED.match(reply, each.end) and not super().is_aside(each):
-                yield Statement(each.start, each.end, False)
-        opening = self.between(0, _REACH)
-        if opening and cues.leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
-            reviews_each = any(
-                _ITEM_BEFORE.search(reply[: each.start].rpartition("\n")[2])
-                and reply[each.end : each.end + 1] in ".):"
-                for each in opening[1:2]
-            )
-            if not (reviews_each or self.is_aside(opening[0])) or _LINE_END.match(reply, opening[0].end):
-                yield Statement(opening[0].start, opening[0].end, False)
-
-    def answer(self) -> Found[Picked] | None:
-        chosen = self.commitment()
-        if chosen is None:
-            return None
-        for each in self.between(chosen.end, chosen.end + _REACH) if chosen.value else ():
-            if _ALSO.match(self.reply, each.end):  # "D is also correct" adds to the answer.
-                chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
-        return Found(self.reply[chosen.start : chosen.end], chosen.value)
-
-    def unstated(self, floor: int) -> Mention | None:
-        """What a walk through the options approves, unless a conclusion follows it."""
-        last, approved = super().unstated(floor), self._reviewed().approved
-        if approved is None or approved.start < floor:
-            return last
-        is_conclusion = last and last.start > approved.end and asides.concludes(self.reply, last.start)
-        return last if is_conclusion else approved
-
-    def is_aside(self, candidate: Mention) -> bool:
-        is_reviewed = any(candidate.start in line for line in self._reviewed().lines)
-        return (is_reviewed and not asides.concludes(self.reply, candidate.start)) or super().is_aside(
-            candidate
-        )
-
-    def _reviewed(self) -> Review:
-        if self._review is None:
-            reply = self.reply
-            self._review = review(reply, self.between(max(0, len(reply) - 10 * _REACH), len(reply)))
-        return self._review
-
-    def are_joined(self, first: Mention, second: Mention) -> bool:
-        return cues.are_alternatives(self.reply, first.end, second.start)
-
     def _letters(self, start: int, end: int) -> Iterator[Mention]:
         for match in _LETTERS.finditer(self.reply, start, end):
             picked = self._menu.lettered(match[0].upper())
@@ -189,7 +105,7 @@ class ChoiceProse(Prose[Picked]):
             is_alone = len(reply) < 200 and cues.bare(reply) == letters
             return (is_named or is_wrapped or is_alone) and cues.ends_clause(reply, end)
         if letters.islower():
-            is_item = is_named or _ITEM_BEFORE.search(before)
+            is_item = is_named or ITEM_BEFORE.search(before)
             is_closed = after == ")" or cues.ends_clause(reply, end) or (letters not in "ai" and is_named)
             return bool((is_wrapped and after in ")]*}<") or (is_item and is_closed))
         if is_wrapped or (after in (".", ")") and self._heads_item(letters, start, end)):
@@ -234,7 +150,7 @@ class ChoiceProse(Prose[Picked]):
     def _is_whole(self, start: int, end: int) -> bool:
         """Whether a span is no part of a longer word or number, as 5 is of -5 and 5.5."""
         text = self._folded
-        if text[start:end] in _CUE_WORDS and not _LINE_END.match(text, end):
+        if text[start:end] in _CUE_WORDS and not LINE_END.match(text, end):
             return False  # The word is doing its usual job.
         if text[start].isalnum() and _JOINED_BEFORE.search(text[max(0, start - 2) : start]):
             return False
@@ -256,7 +172,7 @@ class ChoiceProse(Prose[Picked]):
         """Whether a letter is followed by another option's text, and by no more: "B. Rome"."""
         gap = _LABEL_END.fullmatch(self.reply, letter.end, text.start)
         return bool(
-            gap and "," not in gap[0] and letter.value != text.value and _LINE_END.match(self.reply, text.end)
+            gap and "," not in gap[0] and letter.value != text.value and LINE_END.match(self.reply, text.end)
         )
 
     def _grouped(self, mentions: Sequence[Mention]) -> list[Mention]:
@@ -282,7 +198,7 @@ class ChoiceProse(Prose[Picked]):
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
             # An option named again after a blank line is picked from the list, and no item of it.
             is_picked = each.value < last.value and reply.count("\n", last.end, each.start) > 1
-            return not is_picked and bool(_LINE_END.match(reply, each.end))
+            return not is_picked and bool(LINE_END.match(reply, each.end))
         gap = reply[last.end : each.start]
         opens_remark = gap == " (" and ")" not in reply[each.start : each.end + 1]
         is_item = cues.ends_clause(reply, each.end) or not ("," in gap or opens_remark)

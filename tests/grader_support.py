@@ -1,6 +1,7 @@
-"""Helpers for the tests of graders that hold other graders or read transcripts."""
+"""Grading replies, and running a grader's own probes, with no spec around it."""
 
 import json
+from functools import cache, partial
 
 import pytest
 from hypothesis import settings
@@ -32,8 +33,13 @@ scraps = st.lists(st.sampled_from([*_SCRAPS, '{"a": 1}', "[1]", "not ", "The x a
 )
 
 
+def grading(grader, **task):
+    """A function from an output to its verdict."""
+    return partial(run_check, build_grader(grader).bind(Case(**task)))
+
+
 def grade(grader, expected, output, **task):
-    return run_check(build_grader(grader).bind(Case(expected=expected, **task)), output)
+    return grading(grader, expected=expected, **task)(output)
 
 
 def outcome(grader, expected, output, **task):
@@ -47,18 +53,28 @@ def probes(grader, expected, **task):
 
 
 def failed_probes(grader, expected, *, graded_by=None, **task):
-    """The probes that get a wrong verdict, from the grader that made them or from another."""
-    failed = []
-    for probe in probes(grader, expected, **task):
+    """The probes that would fail a proof, when graded by the grader that made them or by another."""
+
+    @cache
+    def check_of(path):
         part, case = build_grader(graded_by or grader), Case(expected=expected, **task)
-        for at in probe.part:
+        for at in path:
             part, case = part.parts()[at], part.own_case(case)
-        status = run_check(part.bind(case), probe.output).status
-        if status != ("correct" if probe.should_pass else "incorrect") and not (
-            probe.tentative or probe.warning
-        ):
-            failed.append(probe)
-    return failed
+        return part.bind(case)
+
+    made = probes(grader, expected, **task)
+    assert made
+    return [
+        probe
+        for probe in made
+        if not (probe.tentative or probe.warning)
+        and run_check(check_of(probe.part), probe.output).status
+        != ("correct" if probe.should_pass else "incorrect")
+    ]
+
+
+def failed_kinds(grader, expected, **task):
+    return {probe.kind for probe in failed_probes(grader, expected, **task)}
 
 
 def refusal_of(grader):
@@ -79,3 +95,9 @@ def calls(name, arguments, id="c"):
 
 def returns(text, id="c"):
     return {"role": "tool", "tool_call_id": id, "content": text}
+
+
+def rows(table):
+    """Each row is an expected answer and then replies, parted by `¦`. It may carry on in an indented line."""
+    lines = table.strip().replace("\n    ¦", "¦").splitlines()
+    return [[cell.strip().replace("↵", "\n") for cell in line.split("¦")] for line in lines]

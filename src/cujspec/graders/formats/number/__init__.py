@@ -12,42 +12,22 @@ from typing import ClassVar, Literal
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.format import Format
+from cujspec.graders.format import EXPECTED_MEND, Format
 from cujspec.graders.formats.notation import Notation, notation_of
-from cujspec.graders.formats.number_prose import find_number
+from cujspec.graders.formats.number.prose import find_number
 from cujspec.graders.formats.number_words import in_words
 from cujspec.graders.formats.numerals import Number, as_fraction, read_number, scan_numbers
-from cujspec.graders.reading.commit import Found, is_denied
+from cujspec.graders.formats.tolerance import PRECISION_MEND, Tolerance
+from cujspec.graders.reading.candidates import Found
+from cujspec.graders.reading.cues import is_denied
 from cujspec.graders.reading.normalize import Round, Step, rounding
-from cujspec.options import Fault, Options, option
+from cujspec.options import Fault, option
 from cujspec.wording import quote
 
 _MOST_UNSTATED_DECIMALS = 4
+# What may stand before a lone number (markup, "x =", a currency code), and after it (a unit, as m^2).
 _BEFORE_NUMBER = re.compile(r"(?:[\s*_`\"'“‘(\[{$+~≈]|\\[(\[]|\\[a-z]+\{|[A-Za-z]\w{0,20} ?=|[A-Z]{3} )*+")
 _UNIT = re.compile(r"(?:[^\d\n=<>+?]|(?<=[\^{-])\d){0,60}\s*")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tolerance(Options):
-    """How far a right answer may be from the expected one. With both keys, either suffices."""
-
-    abs: Decimal | None = option("The largest difference allowed. 0 says exact.", None, minimum=0)
-    rel: Decimal | None = option(
-        "The largest difference allowed, as a share of the expected answer: 0.01 is 1%.", None, minimum=0
-    )
-
-    def faults(self) -> Iterator[Fault]:
-        if self.abs is None and self.rel is None:
-            yield Fault(None, "`tolerance` states no bound", "write {abs: 0.01} or {rel: 0.001}")
-        if self.rel is not None and self.rel >= 1:
-            mend = "`rel` is a share, not a percentage: write 0.05 for 5%"
-            yield Fault("rel", f"a relative tolerance of {self.rel} accepts 0 for any answer", mend)
-        for key, bound in (("abs", self.abs), ("rel", self.rel)):
-            if bound is not None and as_fraction(Decimal(bound)) is None:
-                yield Fault(key, f"`{key}` has too many digits", "write a bound such as 0.001")
-
-    def around(self, want: Fraction) -> Fraction:
-        return max(Fraction(self.abs or 0), Fraction(self.rel or 0) * abs(want))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +84,7 @@ class NumberFormat(Format[Number]):
         value = read_number(as_text(expected)) if is_data else found and found.value
         if isinstance(value, Decimal | Fraction):
             return value
-        mend = "correct it, use another grader `type`, or `exclude` the task"
+        mend = EXPECTED_MEND
         if self.locale is not None and read_number(as_text(expected)) is not None:
             mend = f"write it as locale {self.locale} does, such as {self._notation.written('1234.5')}"
         elif read_number(as_text(expected), Notation(",", ".")) is not None:
@@ -135,8 +115,7 @@ class NumberFormat(Format[Number]):
             yield Fault(
                 None,
                 f"the expected answer {quote(typed)} is fractional, and no precision is stated",
-                "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
-                " `tolerance: {abs: 0}` says exact",
+                PRECISION_MEND,
                 "precision-unstated",
                 warning=places is None or places <= _MOST_UNSTATED_DECIMALS,
             )

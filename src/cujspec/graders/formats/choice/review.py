@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cujspec.graders.formats.choice_menu import Picked
-from cujspec.graders.reading.commit import Candidate
+from cujspec.graders.formats.choice.menu import Picked
+from cujspec.graders.reading.candidates import Candidate
 
 _LINE_MARKS = re.compile(r"(?:[\W_]|\d\.|option|choice|\[x\])*+", re.IGNORECASE)
 _APPROVES = re.compile(
