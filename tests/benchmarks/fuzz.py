@@ -14,6 +14,7 @@ with atheris.instrument_imports(include=["cujspec"]):
     from long_replies import GRADERS
 
     import cujspec
+    from cujspec.graders.case import Case
     from cujspec.spec.yaml_tree import parse_yaml
 
     BUILT = [(cujspec.grader(options), expected) for options, expected in GRADERS.values()]
@@ -54,6 +55,9 @@ def expected(text):
         with contextlib.suppress(cujspec.SpecError):
             verdict = grader.grade(text, text, choices=CHOICES)
             assert verdict.scored, (grader.options.type, verdict)
+            case = Case(expected=text, choices=tuple(CHOICES))  # The proof reads it too.
+            list(grader.options.advice(case))
+            list(grader.options.probes(case))
 
 
 if __name__ == "__main__":

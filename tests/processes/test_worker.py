@@ -28,7 +28,8 @@ def test_workers_are_kept_by_pool():
 
 
 def test_large_values_pass_both_ways():
-    assert call("operator:add", "\ud800" * 2_000_000, "x") == "\ud800" * 2_000_000 + "x"
+    text = "\ud800" + "€" * 2_000_000
+    assert call("operator:add", text, "x") == text + "x"
 
 
 def test_printing_and_reading_do_not_reach_the_protocol(capfd):

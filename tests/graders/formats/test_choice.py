@@ -1,5 +1,7 @@
+from functools import cache
+
 import pytest
-from grader_support import failed_probes, grade
+from grader_support import failed_probes, grade, grading
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,12 +12,15 @@ from cujspec.graders.registry import build_grader
 CITIES = ("Berlin", "Paris", "Rome", "Oslo", "Bern", "Riga", "Kyiv", "Lima", "Doha", "Baku")
 
 
+@cache
+def check_for(letter, choices):
+    return grading("choice", expected=letter, choices=choices)
+
+
 def picked(reply, choices=CITIES):
     """The letters for which the reply is correct."""
     letters = "ABCDEFGHIJ"[: len(choices) or 10]
-    return "".join(
-        each for each in letters if grade("choice", each, reply, choices=choices).status == "correct"
-    )
+    return "".join(each for each in letters if check_for(each, tuple(choices))(reply).status == "correct")
 
 
 @pytest.mark.parametrize(

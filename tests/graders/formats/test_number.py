@@ -462,41 +462,15 @@ def test_every_probe_gets_its_verdict(expected, tolerance, steps):
     assert failed_probes(grader, expected) == []
 
 
+SCRAPS = [
+    *("41", "-", " ", "\n", "\n", "or", "not", "maybe", "+", "=", ",", "and", "to", "wrong", "if the", "$"),
+    *("\\boxed{", "7}", "ANSWER: ", "####", "Explanation", "between", "<answer>", "*", "more than", "```"),
+]
+
+
 @settings(seeded, max_examples=600)
 @given(
-    st.lists(
-        st.sampled_from(
-            [
-                "41",
-                "-",
-                " ",
-                "\n",
-                "\n",
-                "or",
-                "not",
-                "maybe",
-                "+",
-                "=",
-                ",",
-                "and",
-                "to",
-                "wrong",
-                "if the",
-                "$",
-                "\\boxed{",
-                "7}",
-                "ANSWER: ",
-                "####",
-                "Explanation",
-                "between",
-                "<answer>",
-                "*",
-                "more than",
-                "```",
-            ]
-        ),
-        max_size=8,
-    ).map("".join),
+    st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join),
     st.sampled_from(["#### ", "Answer: ", "Final Answer: ", "ANSWER: ", "The answer is ", "A: ", ""]),
     st.from_regex(r"-?[0-9]{1,4}(\.[0-9]{1,3})?\.?\n?", fullmatch=True),
     st.sampled_from([None, "de"]),
