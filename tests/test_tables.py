@@ -15,6 +15,7 @@ SAVED_AS = {
     "header-case.csv": CLEAN.replace("id,expected", "ID, Expected "),
     "blank-rows.csv": '\nid,expected,,\n\na,"1,5",,\n,,,\nb,"two\n""lines""",,\n \n',
     "joined-files.csv": CLEAN.replace("\nb,", "\nid,expected\nb,"),
+    "joined-with-boms.csv": CLEAN.replace("\nb,", "\n\ufeffid,expected\nb,"),
     "pandas-index.csv": ',id,expected\n0,a,"1,5"\n1,b,"two\n""lines"""\n',
     "lines.jsonl": "\ufeff" + "\r\n\r\n".join(JSON_ROWS),
     "key-case.jsonl": "\n".join(JSON_ROWS).replace('"id"', '"ID"'),
@@ -71,3 +72,26 @@ def test_json_numbers_stay_exact_and_line_separators_stay_text(tmp_path):
         tmp_path, "a.jsonl", '{"id": 12345678901234567890123, "expected": [1.10, "a\u2028b\\ud800"]}'
     )
     assert str(row.cells) == "{'id': 12345678901234567890123, 'expected': [1.10, 'a\\u2028b\\ud800']}"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.tsv", b'id\tprompt\texpected\na\t"Hi\tA\nb\t5 ft 2"\tB\n', "look like further rows"),
+        ("a.csv", b"id,expected,Expected\na,1,2\n", "two columns are named `expected`"),
+        ("a.csv", "id,expected\na,1\n".encode("utf-16-le"), "not UTF-8"),
+        ("a.csv", b"id,expected\na," + b"7" * 200, "the row is over"),
+        ("a.csv", b'id,expected\na,"' + b"7\n" * 200 + b'"', "the row is over"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setattr("cujspec.limits.ROW_BYTES", 100)
+    monkeypatch.setattr("cujspec.tables._HEADER_SEARCH_CHARACTERS", 50)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(TableError, match=cause):
+        list(read_rows(tmp_path / name, ["id", "expected"]))
+
+
+def test_code_that_is_indented_with_tabs_is_one_cell(tmp_path):
+    (row,) = rows_of(tmp_path, "a.tsv", 'id\texpected\na\t"def f():\n\treturn 1"\n')
+    assert row.cells["expected"] == "def f():\n\treturn 1"

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -12,6 +11,7 @@ from cujspec.wording import count, listing, printable
 
 Severity: TypeAlias = Literal["error", "warning"]
 
+_PIECE = 1 << 20
 _SOURCE_WIDTH = 110
 
 
@@ -95,8 +95,12 @@ def _excerpt(at: Location | None) -> list[str]:
     if at is None or not Path(at.file).is_file():
         return []
     with Path(at.file).open(encoding="utf-8-sig", errors="replace") as lines:
-        source = next(islice(lines, at.line - 1, None), "").rstrip().replace("\t", " ")
-    if not source:
+        # In pieces, since the fault may be that a line is too long to hold.
+        pieces, line = iter(lambda: lines.readline(_PIECE), ""), 1
+        while line < at.line and (piece := next(pieces, "")):
+            line += piece.endswith("\n")
+        source = next(pieces, "").rstrip().replace("\t", " ")
+    if not source or at.column > _PIECE:
         return []
     start = max(0, at.column - 1 - _SOURCE_WIDTH // 2) if len(source) > _SOURCE_WIDTH else 0
     cut = "…" if len(source) > start + _SOURCE_WIDTH else ""

@@ -21,6 +21,8 @@ CELLS = (".csv", ".tsv")
 SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS)
 
 _HEADER_SEARCH_ROWS = 25
+_HEADER_SEARCH_CHARACTERS = limits.MIB
+_NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UTF-8")')
 _JSON_GAP = re.compile(r"[\s,]*")
 _SPACE = re.compile(r"\s*")
 
@@ -63,6 +65,10 @@ def read_rows(
     With `unique_keys`, a JSON object that has a key twice is an error.
     """
     name, suffix = str(path), path.suffix.lower()
+    if content is None and (path.is_dir() or not path.exists()):
+        raise TableError(Location(name), "there is no such file", "check its path")
+    if suffix == ".json" and content is None and path.stat().st_size > limits.DATASET_BYTES:
+        raise TableError(Location(name), "the file is too large to read whole", "save it as JSONL")
     if suffix not in SUFFIXES:
         mend = f"save it as one of {', '.join(SUFFIXES)}"
         raise TableError(Location(name), f"rows cannot be read from a {suffix or 'plain'} file", mend)
@@ -80,8 +86,7 @@ def read_rows(
     except OSError as error:
         raise TableError(Location(name), f"it cannot be read ({error.strerror})", "check its path") from None
     except UnicodeDecodeError:
-        mend = 'save it as UTF-8 (in Excel, "CSV UTF-8")'
-        raise TableError(Location(name), "the file is not UTF-8 text", mend) from None
+        raise TableError(Location(name), *_NOT_UTF_8) from None
 
 
 def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
@@ -102,13 +107,21 @@ def decode_line(line: str, at: Location, decoder: json.JSONDecoder = JSON_DECODE
         raise _bad_json(error, at._replace(column=getattr(error, "colno", 1)), mend) from None
 
 
-def _json_lines(text: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
-    for number, line in enumerate(iter(lambda: text.readline(limits.ROW_BYTES), ""), 1):
+def _bounded_lines(text: TextIO, name: str, first: int = 1) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(lambda: text.readline(limits.ROW_BYTES), ""), first):
         if len(line) == limits.ROW_BYTES:
-            message = f"the row is over {limits.ROW_BYTES // limits.MIB} MiB"
-            raise TableError(Location(name, number), message, "shorten it")
+            raise _too_long(Location(name, number))
+        yield number, line
+
+
+def _json_lines(text: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
+    for number, line in _bounded_lines(text, name):
         if not line.isspace():
             yield number, decode_line(line.rstrip(), Location(name, number), decoder)
+
+
+def _too_long(at: Location) -> TableError:
+    return TableError(at, f"the row is over {limits.ROW_BYTES // limits.MIB} MiB", "shorten it")
 
 
 def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
@@ -156,20 +169,29 @@ def _delimited(text: TextIO, name: str, wanted: Collection[str], separators: str
     csv.field_size_limit(limits.ROW_BYTES)
     separator, rows_above = _find_header(text, wanted, separators)
     lines_above = _lines_in(text, separator, rows_above)
-    reader = csv.reader(text, delimiter=separator, strict=True)
+    lines = (each for _, each in _bounded_lines(text, name, lines_above + 1))
+    reader = csv.reader(lines, delimiter=separator, strict=True)
     line, number = lines_above + 1, 0
     try:
         typed_header = next(reader, [])
+        if any("\0" in cell for cell in typed_header):
+            raise TableError(Location(name, line), *_NOT_UTF_8)
         header = _respelt([cell.strip() for cell in typed_header], wanted)
-        if twice := [column for column in wanted if header.count(column) > 1]:
+        named = Counter(map(_folded, header))
+        # Columns that differ only in case are told apart if the caller wants each.
+        asked = Counter(map(_folded, set(wanted)))
+        if twice := [column for column in sorted(wanted) if named[_folded(column)] > asked[_folded(column)]]:
             raise TableError(Location(name, line), f"two columns are named `{twice[0]}`", "rename one")
         line = lines_above + reader.line_num + 1
         for cells in reader:
-            if any(map(str.strip, cells)) and cells != typed_header:
+            # Files that were joined repeat their header, and the BOM before it.
+            if any(map(str.strip, cells)) and [cells[0].strip('\ufeff"'), *cells[1:]] != typed_header:
                 number += 1
                 yield _cells_row(Location(name, line, 1, number), header, cells, separator)
             line = lines_above + reader.line_num + 1
     except csv.Error as error:
+        if "limit" in str(error):
+            raise _too_long(Location(name, line)) from None
         mend = 'close the quoted cell, and write a quote inside one as ""'
         raise TableError(Location(name, line), f"the quotes in this row are broken ({error})", mend) from None
 
@@ -190,17 +212,27 @@ def _cells_row(at: Location, header: list[str], cells: list[str], separator: str
         too_many = f"put double quotes around a cell that holds {separator!r}"
         mend = too_many if len(cells) > named else "add the missing cells, or remove the line if it is no row"
         raise TableError(at, message, mend)
+    if separator == "\t" and any(_holds_rows(cell, len(header)) for cell in cells):
+        message = 'a cell that starts with " runs on over what look like further rows'
+        raise TableError(
+            at, message, 'put that cell in quotes and write its own as "", or save the file as JSONL'
+        )
     return Row(at, {column: cell for column, cell in zip(header, cells, strict=False) if column})
+
+
+def _holds_rows(cell: str, columns: int) -> bool:
+    """Many tools write TSV with no quoting, so that a cell's own quote reads as the start of a quoted one."""
+    breaks = cell.count("\n")
+    return breaks > 0 and cell.count("\t") == breaks * (columns - 1) > 0 and "\n\t" not in cell
 
 
 def _find_header(text: TextIO, wanted: Collection[str], separators: str) -> tuple[str, int]:
     """The separator, and how many rows stand above the header: the row with most wanted columns."""
     names = set(map(_folded, wanted))
-    candidates = []
+    candidates, head = [], text.read(_HEADER_SEARCH_CHARACTERS)
     for preference, separator in enumerate(separators):
-        text.seek(0)
         try:
-            rows = list(islice(csv.reader(iter(text.readline, ""), delimiter=separator), _HEADER_SEARCH_ROWS))
+            rows = list(islice(csv.reader(io.StringIO(head), delimiter=separator), _HEADER_SEARCH_ROWS))
         except csv.Error:
             continue
         for index, row in enumerate(rows):

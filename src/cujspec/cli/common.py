@@ -69,6 +69,8 @@ def reported_errors(ctx: click.Context) -> Iterator[None]:
         raise  # Click ends quietly when the reader of a pipe has gone.
     except OSError as error:
         _exit_with(ctx, InputError(f"{error.filename}: {error.strerror}" if error.filename else str(error)))
+    except MemoryError:
+        _exit_with(ctx, InputError("out of memory: split the input, or save a large JSON file as JSONL"))
     except KeyboardInterrupt:
         note("stopped")
         ctx.exit(INTERRUPTED)

@@ -97,8 +97,6 @@ class Reader:
                 sound = False
                 meant.add(closest(str(name), keys))
                 mend = suggest(str(name), keys, "keys")
-                if member is None and not closest(str(name), keys):
-                    mend = f"inside {{ }}, put quotes around text that holds a comma; {mend}"
                 self.fail("unknown-key", f"{title} has no key `{name}`", mend, key_place_of(value, name, at))
         for key in keys.values():
             if key.required and key.name not in value:

@@ -18,6 +18,7 @@ from cujspec.spec.judges import Judge, Model
 from cujspec.spec.model import Task
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
 from cujspec.spec.yaml_tree import parse_yaml
+from cujspec.tables import CELLS, LINES_OF_JSON
 from cujspec.wording import suggest
 
 SHARED_SECTIONS = ("graders", "roles", "judges")
@@ -87,6 +88,8 @@ def beside(at: Location, relative: str) -> Path:
 
 def read_document(path: Path, diagnostics: list[Diagnostic]) -> PlacedDict:
     """One file's top-level mapping. Raises SpecError or InputError if there is none."""
+    if path.suffix.lower() in (*LINES_OF_JSON, *CELLS):
+        raise InputError(f"{path} is a file of rows, not a spec: name the .cuj.yaml file first")
     tree = parse_yaml(read_text(path), str(path), diagnostics)
     if not isinstance(tree, PlacedDict):
         message = "the spec is empty" if tree is None else "a spec is a mapping of keys"

@@ -12,6 +12,9 @@ from jinja2.visitor import NodeTransformer
 from cujspec import limits
 from cujspec.data import Data, Numeral, as_text, from_json, to_json
 
+# These make as much as an argument says, before the result can be measured.
+_PADDING = ("center", "indent", "batch", "ljust", "rjust", "zfill", "expandtabs")
+
 
 class TooMuchWork(Exception):
     def __init__(self) -> None:
@@ -30,11 +33,25 @@ class _Metered(NodeTransformer):
             node.nodes = [_through("_or_blank", each) for each in node.nodes]
         elif isinstance(node, nodes.Filter) and node.node and node.name not in ("default", "d", "tojson"):
             node.node = _through("_or_blank", node.node)
+        if isinstance(node, nodes.Filter | nodes.Call) and _name_of(node) in _PADDING:
+            node.args = [_through("_width", each) for each in node.args]
+            for keyword in node.kwargs:
+                keyword.value = _through("_width", keyword.value)
         if isinstance(node, nodes.For):
             node.iter = _through("_counted", node.iter)
         elif isinstance(node, nodes.Concat | nodes.BinExpr | nodes.Call | nodes.Filter):
             return _through("_sized", node)
         return node
+
+
+def _name_of(node: nodes.Filter | nodes.Call) -> str:
+    return node.name if isinstance(node, nodes.Filter) else getattr(node.node, "attr", "")
+
+
+def _width(value: Any) -> Any:
+    if isinstance(value, int) and value > limits.TEMPLATE_CHARACTERS:
+        raise TooMuchWork
+    return value
 
 
 def _through(filter_name: str, value: nodes.Node) -> nodes.Filter:
@@ -55,7 +72,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         )
         self.steps = 0
         del self.filters["random"], self.globals["lipsum"]
-        self.filters.update(_counted=self._counted, _sized=self._sized, fromjson=from_json)
+        self.filters.update(_counted=self._counted, _sized=self._sized, _width=_width, fromjson=from_json)
         self.filters["_or_blank"] = lambda value: "" if value is None else value
         self.filters["tojson"] = lambda value: to_json(_data(value), ascii_only=False)
 

@@ -13,6 +13,7 @@ from cujspec.spec.templates import LONE_NAME, is_template
 _EATEN_COMMAND = re.compile(r"[\a\b\f\v][a-z]{2}|\t(?:imes|heta)\b|\text\{|\right\b|\neq\b")
 _ESCAPE_LETTERS = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
 _NO_VALUE = re.compile(r"nan|NaN|<NA>|#N/A|#(?:REF|VALUE|NUM|DIV/0)!|#NAME\?")
+_ROUNDED = re.compile(r"-?\d\.\d{4,5}E\+1[1-9]")
 _SINGLE_BRACES = re.compile(r"(?<![\w{}^])\$?\{(\w+)\}")
 
 
@@ -57,6 +58,11 @@ def doubtful_cells(
     if isinstance(expected := values.get("expected"), str) and _NO_VALUE.fullmatch(expected):
         message = f"the expected answer {expected} is how tables mark a missing value"
         yield warning("ambiguous-expected", message, "fill in the cell, or `exclude` the task", "expected")
+    elif isinstance(expected, str) and _ROUNDED.fullmatch(expected):
+        message = f"the expected answer {expected} is how a spreadsheet rounds a long number"
+        yield warning(
+            "ambiguous-expected", message, "format the column as text, and save it again", "expected"
+        )
     aliases = cells.get("aliases")
     if (
         isinstance(aliases, str)

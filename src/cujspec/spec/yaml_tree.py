@@ -11,6 +11,7 @@ from cujspec.data import Data, Numeral, as_text, integer
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import SpecError
 from cujspec.options.placed import PlacedDict, PlacedList, SpeltBoolean
+from cujspec.wording import quote
 
 # The events come from libyaml. Building the tree here lets us count depth and aliases on the way.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -46,6 +47,7 @@ class _Open:
     at: Location
     anchor: str | None
     size_before: int
+    in_braces: bool = False
     depth: int = 1
     key: tuple[Data, Location] | None = None
     merges: list[PlacedDict] = field(default_factory=list)
@@ -99,12 +101,13 @@ class _Builder:
             if isinstance(event, yaml.ScalarEvent):
                 self._warn_of_split_number(previous, event, at)
                 self._warn_of_comment(lines, event, at)
-                self._scalar(event, at)
+                if not self._drop_split_text(previous, event):
+                    self._scalar(event, at)
             elif isinstance(event, yaml.CollectionStartEvent):
                 self._check_tag(event.tag, at)
                 self._check_depth(1, at)
                 container = PlacedDict() if isinstance(event, yaml.MappingStartEvent) else PlacedList()
-                self.stack.append(_Open(container, at, event.anchor, self.size))
+                self.stack.append(_Open(container, at, event.anchor, self.size, bool(event.flow_style)))
                 self.size += 1
             elif isinstance(event, yaml.CollectionEndEvent):
                 self._close(self.stack.pop())
@@ -205,6 +208,19 @@ class _Builder:
             self.diagnostics.append(
                 Diagnostic("yaml-syntax", f"the tag {tag} means nothing in a spec", mend, at)
             )
+
+    def _drop_split_text(self, previous: Any, event: Any) -> bool:
+        """In `{expected: Paris, France}`, YAML sees a second key with no colon and no value."""
+        parent = self.stack[-1]
+        if not (parent.in_braces and parent.key) or event.value or event.style:
+            return False
+        if event.start_mark.index > previous.end_mark.index + 1 or not parent.container:
+            return False
+        message = f"{quote(parent.key[0], 40)} is cut off from the text before it, and read as a key"
+        mend = "inside { }, put quotes around text that holds a comma"
+        self.diagnostics.append(Diagnostic("lost-text", message, mend, parent.key[1]))
+        parent.key = None
+        return True
 
     def _warn_of_comment(self, lines: list[str], event: Any, at: Location) -> None:
         """In `expected: Issue #4`, YAML sees a comment."""

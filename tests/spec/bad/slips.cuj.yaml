@@ -13,3 +13,4 @@ tasks:
   - id: part
     expected: Paris
     grader: {type: all, of: [text, {type: number, expected: many}]}
+  - {from: data/flow.yaml, grader: text}

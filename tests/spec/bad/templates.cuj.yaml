@@ -6,4 +6,6 @@ tasks:
   - from: data/sums.csv
     expected: "{{ answer }}"
     grader: {type: number, tolerance: {abs: "{{ question }}"}}
+  - {from: data/sums.csv, expected: "{{ answer | center(9999999999) }}", grader: number}
+  - {from: data/sums.csv, expected: "{{ answer.zfill(9999999999) }}", grader: number}
   - {id: alone, expected: "{{ answer }}", grader: exact}

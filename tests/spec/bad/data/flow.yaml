@@ -1,0 +1,2 @@
+- {id: city, expected: Paris, France}
+- {id: sum, note: , expected: 1,250 }
