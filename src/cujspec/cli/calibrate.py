@@ -8,7 +8,7 @@ import click
 from cujspec.analysis.shares import percent, typed_percent
 from cujspec.api.calibrate import Calibrated, calibrate
 from cujspec.cli.common import PATH, format_option, note, show, show_json
-from cujspec.cli.running import jobs_option, stop_cleanly_on_terminate
+from cujspec.cli.running import jobs_option, stopping_cleanly
 from cujspec.judge.agreement import FIDELITY, MOST_TRIALS, Agreement
 from cujspec.judge.calibration import Measures
 from cujspec.report.phrases import one_line, tokens_of
@@ -29,8 +29,8 @@ def command(ctx: click.Context, spec: Path, judge: str, jobs: int | None, output
 
     The result is written beside the spec. Commit it: a gate on the judge needs it.
     """
-    stop_cleanly_on_terminate()
-    result = calibrate(spec, judge, jobs=jobs, notify=note)
+    with stopping_cleanly(ctx):
+        result = calibrate(spec, judge, jobs=jobs, notify=note)
     if output_format == "json":
         show_json(result.as_data())
     else:
