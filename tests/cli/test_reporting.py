@@ -103,6 +103,56 @@ def test_a_report_never_replaces_the_runs_own_files():
     assert data("report", "run18") == printed
 
 
+@pytest.mark.parametrize(
+    "name", ["s.cuj.yaml", "18.jsonl", "README.md", "mine.csv", "mine.json", "mine.html"]
+)
+def test_a_report_replaces_no_file_but_a_report(tmp_path, name):
+    scored(18)
+    mine = {
+        "README.md": "## sums\n",
+        "mine.csv": "id,output\n",
+        "mine.json": "{}",
+        "mine.html": "<!doctype html>",
+    }
+    for each, text in mine.items():
+        write(tmp_path / each, text)
+    before = (tmp_path / name).read_bytes()
+    assert "not a report that cujspec wrote" in call("report", "run18", "-o", name, status=2).stderr
+    assert (tmp_path / name).read_bytes() == before
+    (tmp_path / name).write_bytes(b"")
+    for format in ("json", "csv", "text"):
+        call("report", "run18", "-o", name, "--format", format)
+
+
+def test_an_unknown_suffix_is_remarked_on():
+    scored(18)
+    assert "writing text" in call("report", "run18", "-o", "x.foo").stderr
+    assert "writing text" not in call("report", "run18", "-o", "x.txt").stderr
+
+
+def test_a_csv_report_is_no_file_of_outputs():
+    scored(18)
+    call("report", "run18", "-o", "r.csv")
+    assert "is a CSV report" in call("score", "s.cuj.yaml", "r.csv", "-o", "again", status=2).stderr
+
+
+def test_a_run_with_no_finding_cannot_be_reviewed(tmp_path):
+    write(tmp_path / "s.cuj.yaml", SPEC.replace(", mde: 0.05", ""))
+    assert scored(18)["findings"] == []
+    assert "nothing to review" in call("review", "run18", "--note", "fine", status=1).stderr
+    assert data("report", "run18")["reviews"] == []
+
+
+def test_compare_gives_the_mend_for_why_nothing_pairs(tmp_path):
+    scored(18)
+    write_rows(tmp_path / "0.jsonl", [{"id": "t0", "error": "down"}])
+    scored(0, status=3)
+    assert "cujspec status" in call("compare", "run18", "run0", status=1).stderr
+    for lane in "ab":
+        call("score", "s.cuj.yaml", "18.jsonl", "--lane", lane, "-o", lane)
+    assert "run the same tasks" in call("compare", "a", "b", status=1).stderr
+
+
 def test_a_review_releases_a_held_pass():
     assert scored(12, status=3)["verdict"] == "inconclusive"
     assert "cujspec review run12 --note" in call("report", "run12", status=3).stdout

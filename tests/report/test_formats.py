@@ -8,12 +8,14 @@ import pytest
 from markdown_it import MarkdownIt
 from summaries import LOCKED, awkward_run, gate, records_of, run_of, suite_of, summary_of
 
+from cujspec.graders.registry import build_grader
 from cujspec.report.junit import junit_report
 from cujspec.report.markdown import markdown_report
-from cujspec.report.markup import escaped
+from cujspec.report.markup import escaped, prose
 from cujspec.report.page import html_report
 from cujspec.report.page.results import readable
-from cujspec.report.rows import rows_of
+from cujspec.report.recognition import is_report
+from cujspec.report.rows import expected_of, rows_of
 from cujspec.report.spreadsheet import csv_report
 from cujspec.report.text import summary_text
 
@@ -107,7 +109,10 @@ def test_markdown_text_stays_text(text):
 
 def test_markdown_holds_no_markup_from_the_run():
     text = rendered(markdown_report, *awkward_run())
-    tags = set(re.findall(r"<(\w+)", COMMONMARK.render(text)))
+    page = COMMONMARK.render(text)
+    assert set(re.findall("<code>(.*?)</code>", page)) <= {"score", "cujspec grade"}  # The report's own.
+    page = page.replace("<code>", "")
+    tags = set(re.findall(r"<(\w+)", page))
     assert tags <= {"h2", "h3", "p", "ul", "li", "strong", "table", "thead", "tbody", "tr", "th", "td"}
     assert "@team" not in text
 
@@ -138,6 +143,7 @@ def test_text_stays_short_with_hundreds_of_lanes_and_epochs():
 )
 def test_every_report_gives_the_provenance(render):
     amendment = {"at": "2026-02-02", "reason": "too strict", "weakened": ["min went from 0.9 to 0.5"]}
+    amendment["changed"] = ["expected went from 4 to 5"]
     summary = summary_of(
         suite_of([{"waive": {"echo": "it quotes"}}], exclude={"x": "bad key"}),
         records_of("c"),
@@ -157,7 +163,79 @@ def test_every_report_gives_the_provenance(render):
             "echo on 1 task (it quotes)",
             "1 result took more",
             "new token",
+            "expected went from 4 to 5",
             "read them all",
         ),
     ):
         assert fact in text
+
+
+@pytest.mark.parametrize("render", [html_report, markdown_report])
+def test_the_reports_own_backticks_are_set_as_code(render):
+    text = rendered(render, run_of("iii"), [])
+    page = text if render is html_report else COMMONMARK.render(text)
+    assert "<code>score</code> cannot prove" in page
+    assert "<code>cujspec grade</code>" in page
+    assert "&lt;code" not in page
+
+
+@pytest.mark.parametrize("text", ["`<b>`", "`a``www.b.c`", "\\`a\\`", "``a``", "`a|b`", "`[a](b)`"])
+def test_prose_sets_nothing_but_plain_words_as_code(text):
+    _, inline, _ = COMMONMARK.parse(prose(text))
+    assert {each.type for each in inline.children} <= {"text", "code_inline"}
+    assert "".join(each.content for each in inline.children).replace("`", "") == text.replace("`", "")
+
+
+def test_markdown_explains_its_failures():
+    records = [{"id": "t0", "epoch": 1, "status": "incorrect", "explanation": "2 tests failed"}]
+    assert "| 2 tests failed |" in rendered(markdown_report, run_of("i"), records)
+
+
+@pytest.mark.parametrize(
+    "render", [markdown_report, html_report, lambda summary, rows: summary_text(summary)]
+)
+def test_lanes_that_warn_of_one_thing_are_printed_as_one(render):
+    summary = run_of("i" * 9, tasks=[{"lane": lane} for lane in "aaabbbccc"])
+    text = rendered(render, summary, [])
+    assert (text.count("uniform-lane"), "chance of that" in text) == (1, False)
+    assert "all scored tasks fail in 3 lanes: a, b, c" in text
+    assert [each["lane"] for each in summary.as_data()["findings"]] == ["a", "b", "c"]
+
+
+def test_findings_line_up_and_the_verdict_names_those_that_hold():
+    lanes, plan = [{"lane": lane} for lane in "a" * 10 + "b" * 10], {"baseline": 0.95}
+    held = summary_text(run_of("c" * 10 + "i" * 10, [gate(min=0.1)], tasks=lanes, plan=plan))
+    assert "until outside-noise-band and uniform-lane are reviewed" in held
+    assert "the chance of that is 0" in held
+    assert held.endswith("--finding outside-noise-band --finding uniform-lane")
+    reviews = [{"findings": ["outside-noise-band:below"]}]
+    text = summary_text(run_of("c" * 10 + "i" * 10, tasks=lanes, plan=plan, reviews=reviews))
+    assert "  holds     uniform-lane" in text
+    assert "  reviewed  outside-noise-band" in text
+
+
+def test_coverage_counts_the_epochs_that_are_not_listed():
+    summary = summary_of(suite_of(1, plan={"epochs": 2026}), records_of("c"))
+    assert "epoch 5 0.0% and 2,021 more" in summary_text(summary)
+
+
+@pytest.mark.parametrize(
+    ("grader", "shown"), [("number", True), ("json", True), ({"type": "command", "run": ["true"]}, False)]
+)
+def test_strict_is_shown_only_where_a_text_is_expected(grader, shown):
+    summary = run_of("c", tasks=[{"grader": build_grader(grader)}])
+    assert (
+        ("as typed" in summary_text(summary)) == ("as typed" in rendered(html_report, summary, [])) == shown
+    )
+
+
+def test_an_expected_answer_keeps_its_blanks_only_where_they_count():
+    tasks = [{"expected": " 24"}, {"expected": " 24", "grader": build_grader("exact")}, {"expected": " a\nb"}]
+    assert [expected_of(task) for task in suite_of(tasks).tasks.values()] == ["24", " 24", " a\nb"]
+
+
+@pytest.mark.parametrize("render", [*RENDERERS, lambda summary, rows: summary_text(summary)])
+def test_every_report_is_known_again(render, tmp_path):
+    for run in (awkward_run(), (run_of(["c-", "ie"]), [])):
+        (tmp_path / "r").write_text(rendered(render, *run), encoding="utf-8")
+        assert is_report(tmp_path / "r")

@@ -78,6 +78,15 @@ def test_an_estimate_is_drawn_where_it_lies(browser, small):
     assert share == pytest.approx(0.25, abs=0.005)
 
 
+def test_a_reason_is_not_cut(browser, show):
+    suite = suite_of(1)
+    records = [graded(suite, "t0", "It is large.")]
+    show(summary_of(suite, records), records)
+    cell = "document.querySelector('#list summary').children[1]"
+    assert browser.evaluate(f"{cell}.textContent").endswith("invalid_response_format")
+    assert browser.evaluate(f"{cell}.scrollWidth <= {cell}.clientWidth")
+
+
 def test_the_theme_switches(browser, small):
     before = browser.evaluate("getComputedStyle(document.body).backgroundColor")
     browser.click("#theme")

@@ -139,9 +139,49 @@ def test_an_interrupt_ends_the_agents_on_the_workers(project, scheduler, workers
     )
     project.wait_for(lambda: len(project.calls()) == 2)
     owner.terminate()
-    assert ("cujspec resume run" in owner.communicate()[1], owner.returncode) == (True, 130)
+    advice = f"`cujspec resume run --scheduler {scheduler.scheduler_address}`"
+    assert (advice in owner.communicate()[1], owner.returncode) == (True, 130)
     project.wait_for(lambda: not any(psutil.pid_exists(call[2]) for call in project.calls()))
     assert project.records() == {}
+
+
+@pytest.fixture
+def doomed(project):
+    """A scheduler with no worker, and a way to start one. Both are processes that a test may kill."""
+
+    def start(module, *args):
+        command = [sys.executable, "-m", f"distributed.cli.{module}", *args, "--host=127.0.0.1"]
+        command += ["--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        project.started.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        return project.started[-1]
+
+    process, card = start("dask_scheduler", "--port=0", "--scheduler-file=card.json"), Path("card.json")
+    project.wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("\n}"))
+    address = json.loads(card.read_text())["address"]
+    return process, address, lambda: start("dask_worker", address, "--no-nanny", "--nthreads=1")
+
+
+def test_lost_workers_and_a_lost_scheduler_are_each_told_in_a_line(project, doomed):
+    process, address, start_worker = doomed
+    Path("slow").touch()
+    agent = project.agent("hang_while('slow')")
+    owner = project.start("run", project.spec(), "--agent", agent, "-o", "run", "--scheduler", address)
+    waiting = f"waiting for a worker at {address}\n"
+    assert owner.stderr.readline() == waiting
+    worker = start_worker()
+    project.wait_for(project.calls)
+    worker.kill()
+    assert owner.stderr.readline() == waiting
+    process.kill()
+    [said] = owner.stderr.read().splitlines()
+    assert "the cluster was lost" in said
+    assert said.endswith(f"`cujspec resume run --scheduler {address}`")
+
+
+def test_no_worker_is_waited_for_for_ever(project, doomed, monkeypatch):
+    monkeypatch.setattr("cujspec.runs.cluster._NO_WORKER_SECONDS", 0)
+    with pytest.raises(cujspec.CujspecError, match="has no workers"):
+        score(project.spec(), project.outputs(), "run", scheduler=doomed[1])
 
 
 def test_an_address_that_is_none_is_a_clear_error(project):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from support import cli, write
 
-from cujspec import CujspecError, InputError, resume, run, score, status
+from cujspec import CujspecError, InputError, resume, run, score, status, summarize_run
 from cujspec.runs import config, creation
 from cujspec.runs.folder import open_run
 
@@ -89,6 +89,38 @@ def test_a_cut_at_any_line_or_inside_one_is_harmless(project):
         assert file.read_bytes().startswith(whole)
     file.write_bytes(whole + whole)
     assert (resume("run").floor.scored, status("run").done) == (4, 4)
+
+
+def test_a_damaged_line_is_told_of_until_it_is_made_up_for(project):
+    score(project.spec(), project.outputs(), "run")
+    file = Path("run/status.jsonl")
+    file.write_bytes(file.read_bytes().replace(b'"id": "t2"', b'"id": \0') + b'{"id": "cut')
+    assert summarize_run("run").why.endswith(
+        "1 result errored or is missing; 1 line of status.jsonl cannot be read"
+    )
+    shown = cli("status", "run").stdout
+    assert "1 line of status.jsonl cannot be read" in shown and "cujspec resume run" in shown
+    assert resume("run").why == "the spec has no gates"
+
+
+def test_status_says_how_long_ago_the_last_progress_was(project):
+    score(project.spec(), project.outputs(), "run")
+    for path in Path("run").iterdir():
+        os.utime(path, (time.time() - 3.5 * 86_400,) * 2)
+    assert "(3 days ago)" in cli("status", "run").stdout
+
+
+@posix_only
+def test_under_nohup_a_closed_terminal_stops_nothing(project):
+    Path("slow").touch()
+    agent = project.agent("hang_while('slow'); print(right)")
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    owner = project.start("run", project.spec(1), "--agent", agent, "-o", "run")
+    signal.signal(signal.SIGHUP, before)
+    project.wait_for(project.calls)
+    owner.send_signal(signal.SIGHUP)
+    Path("slow").unlink()
+    assert owner.wait() == 0
 
 
 def test_resuming_a_score_regrades_only_the_graders_errors(project):
@@ -168,16 +200,21 @@ def test_one_owner_and_a_kill_buys_no_attempt(project):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_leaves_no_child_and_no_false_result(project, name):
     Path("slow").touch()
     agent = project.agent("if number > 1: hang_while('slow')\nprint(right)")
     spec = project.spec(3, "agent: {on_failure: incorrect}")
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may be under nohup.
     owner = project.start("run", spec, "--agent", agent, "-o", "run", "-j2")
+    signal.signal(signal.SIGHUP, before)
     project.wait_for(lambda: len(project.calls()) == 3)
     owner.send_signal(getattr(signal, name))
     said = owner.communicate()[1]
-    assert (owner.returncode, "cujspec resume run" in said, "Traceback" in said) == (130, True, False)
+    assert (owner.returncode, said) == (
+        130,
+        "stopped. What was finished is kept: go on with `cujspec resume run`\n",
+    )
     assert all(is_gone(call[2]) for call in project.calls())
     assert (list(project.records()), status("run").state) == ([("t1", 1)], "stopped")
     Path("slow").unlink()

@@ -7,6 +7,7 @@ from support import cli, read_rows, write
 
 import cujspec
 from cujspec import CujspecError, InputError, limits, resume, run, score
+from cujspec.report.text import summary_text
 
 
 def statuses(project):
@@ -95,13 +96,15 @@ def test_only_errors_are_retried_and_only_up_to_max_attempts(project):
     """
     assert run(project.spec(3), "run", agent=project.agent(body)).exit_status == 3
     Path("mended").touch()
-    notes = []
     for _ in range(4):
-        summary = resume("run", notify=notes.append)
+        summary = resume("run")
     assert statuses(project) == ["incorrect", "correct", "error"]
     assert sorted(call[0] for call in project.calls()) == ["t1", "t2", "t2", "t3", "t3", "t3"]
     assert (summary.facts.attempts, summary.facts.retried) == (6, 2)
-    assert "max_attempts" in notes[-1]
+    dead_end = "1 error has no attempt left (`agent.max_attempts`): start a new run"
+    assert dead_end in summary.why
+    assert dead_end in cli("status", "run").stdout
+    assert resume("run", reworked="nothing is retried").facts.reworks == []
 
 
 def test_failures_that_count_as_incorrect_are_final_even_if_the_record_is_lost(project):
@@ -151,6 +154,45 @@ def test_a_run_whose_first_tasks_all_error_stops_early(project):
     assert cujspec.status("run").state == "stopped"
     Path("mended").touch()
     assert resume("run").floor.correct == 8
+
+
+def test_a_run_that_goes_bad_after_a_success_stops_too(project):
+    agent, notes = project.agent("assert number in (1, 8)\nprint(right)"), []
+    run(project.spec(30), "run", agent=agent, jobs=1, notify=notes.append)
+    assert len(project.calls()) == 28
+    assert "after 20 errors in a row" in notes[-1]
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_an_agent_edited_between_resumes_is_on_record(project, absolute):
+    agent = project.agent("assert number == 1\nprint(0)")
+    name = (project.folder / "agent.py").as_posix() if absolute else "agent.py"
+    run(project.spec(2), "run", agent=agent.replace("agent.py", name))
+    assert resume("run").facts.agent_edits == []
+    project.agent()
+    [edit] = resume("run").as_data()["agent_edits"]
+    assert (edit["changed"], edit["scored"]) == ([name], 1)
+    project.agent("print('it is never asked')")
+    assert summary_text(resume("run")).count("agent.py, after ") == 1
+
+
+def test_a_task_id_names_no_path(project, tmp_path_factory, monkeypatch):
+    outer = tmp_path_factory.mktemp("outer")
+    deep = outer / "a/b/c"
+    write(deep / "ws/a.txt", "0")
+    monkeypatch.chdir(deep)
+    monkeypatch.setenv("TMPDIR", str(deep))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    ids = ["../x", "../../x", "..", (outer / "x").as_posix(), "..\\x"]
+    tasks = [
+        {"id": each, "prompt": "p", "expected": 2, "workspace": "ws", "grader": "number"} for each in ids
+    ]
+    write(Path("s.cuj.yaml"), json.dumps({"cujspec": 1, "name": "s", "tasks": tasks}))
+    assert run("s.cuj.yaml", "run", agent="python -S -c 'print(2)'").floor.correct == 5
+    assert score("s.cuj.yaml", "run", "again").floor.correct == 5
+    cujspec.write_report("again", "r.html")
+    assert [path for path in outer.rglob("*") if path.name.startswith("x") or path.stem.endswith("\\x")] == []
+    assert [path for path in outer.rglob("*") if path.is_file() and deep not in path.parents] == []
 
 
 def test_two_failure_modes_need_a_rework_for_each_new_crop(project):

@@ -10,6 +10,7 @@ from cujspec.runs import grading
 from cujspec.runs.folder import open_run
 
 GATED = "plan: {baseline: 0.5}\ngates: [{name: ship, metric: accuracy, min: 0.7}]"
+SEES_CR = pytest.mark.xfail(reason="`exact` and `regex` see the carriage return")
 HELD_OUT = "  - {id: h, prompt: 9 + 9, expected: 18, split: holdout, grader: number}\n"
 
 
@@ -53,6 +54,35 @@ def test_files_as_people_save_them(project, name, content):
 def test_a_numeric_id_is_text(project):
     write(Path("n.cuj.yaml"), "cujspec: 1\ntasks: [{id: 7, prompt: p, expected: 1, grader: number}]\nname: n")
     assert counts(score("n.cuj.yaml", project.outputs([{"id": 7, "output": "1"}]), "run")) == (1, 0, 0, 0)
+    with pytest.raises(InputError, match=r"no task `7.0`: did you mean `7`"):
+        score("n.cuj.yaml", project.outputs([{"id": 7.0, "output": "1"}]), "float")
+
+
+@pytest.mark.parametrize(
+    ("grader", "expected", "output"),
+    [
+        ("number", 4, "It is not 3.\n\nAnswer: 4\n"),
+        ({"type": "number", "extract": "last_line"}, 4, "3\n4\n"),
+        ({"type": "number", "extract": {"regex": "(?m)^n=(.+)$"}, "frame": "n={answer}"}, 4, "n=4\nBye"),
+        pytest.param({"type": "exact", "pinned": "As is."}, "a\nb", "a\nb", marks=SEES_CR),
+        ("text", "Lisbon", "Let me see.\n\nAnswer:\nLisbon\n"),
+        ({"type": "list", "of": "text"}, ["rug", "lamp"], "- Rug\n- Lamp\n"),
+        ("json", {"a": 1}, '```json\n{"a":\n1}\n```\n'),
+        pytest.param(
+            {"type": "regex", "pattern": "a\\nb$", "fixtures": [{"good": ["a\nb"], "bad": ["c"]}]},
+            None,
+            "a\nb",
+            marks=SEES_CR,
+        ),
+    ],
+)
+def test_crlf_changes_no_verdict(project, grader, expected, output):
+    task = {"id": "a", "prompt": "p", "grader": grader} | ({"expected": expected} if expected else {})
+    write(Path("s.cuj.yaml"), json.dumps({"cujspec": 1, "name": "s", "tasks": [task]}))
+    crlf = output.replace("\n", "\r\n")
+    outputs = [output, crlf, [{"role": "assistant", "content": crlf}]]
+    score("s.cuj.yaml", project.outputs([{"id": "a", "output": each} for each in outputs]), "run")
+    assert [row["status"] for row in project.records().values()] == ["correct"] * 3
 
 
 def test_map_renames_columns(project):
@@ -85,6 +115,7 @@ def test_error_rows_count_as_the_policy_says_and_null_is_no_response(project, po
         ('{"id": "t22", "output": "4"}', "no task `t22`: did you mean `t2`"),
         ('{"id": "t1", "epoch": 1, "output": "4"}', "second output for epoch 1"),
         ('{"id": "t2", "epoch": 0, "output": "4"}', "add 1 to every epoch"),
+        ('{"id": "t2", "epoch": 2026, "output": "4"}', "2,024 of the epochs below it have no row"),
         ('{"id": "t2", "epoch": 1.5, "output": "4"}', "not a whole number"),
         ('{"id": "t2", "epoch": true, "output": "4"}', "not a whole number"),
         ('{"id": "t2", "epoch": NaN, "output": "4"}', "not a whole number"),
@@ -111,6 +142,7 @@ def test_bad_files_and_maps(project):
     for paths, columns, message in [
         ("wide.jsonl", {}, "not UTF-8"),
         (project.outputs([], "empty.jsonl"), {}, "has no rows"),
+        ("-", {}, "cannot be read from stdin"),
         ("absent.jsonl", {}, "no such file"),
         ([outputs, f"./{outputs}"], {}, "given twice"),
         (outputs, {"task_id": "id"}, "no such name"),
@@ -136,12 +168,23 @@ def test_an_output_too_deep_to_write_again_is_the_models_failure(project):
     assert project.records()["t1", 1]["reason"] == "limit_exceeded"
 
 
-def test_a_foreign_folder_is_never_written(project):
-    write(Path("run/run_config.json"), '{"format": 1}')
-    before = project.files()
+@pytest.mark.parametrize("name", ["run/run_config.json", "run/owner.json", "run/status.jsonl", "run"])
+def test_a_foreign_folder_is_never_written(project, name):
+    spec, outputs, agent = project.spec(), project.outputs(), project.agent()
+    write(Path(name), '{"format": 1}')
+    before = project.files(".")
     with pytest.raises(InputError, match="did not write"):
-        score(project.spec(), project.outputs(), "run", overwrite=True)
-    assert project.files() == before
+        score(spec, outputs, "run", overwrite=True)
+    with pytest.raises(InputError, match="did not write"):
+        cujspec.run(spec, "run", agent=agent, overwrite=True)
+    assert project.files(".") == before
+
+
+def test_outputs_that_were_put_into_a_scored_run_are_not_overwritten(project):
+    score(project.spec(), project.outputs(), "run")
+    project.outputs(name="run/outputs.jsonl")
+    with pytest.raises(InputError, match=r"did not write run.outputs.jsonl"):
+        score("s.cuj.yaml", "out.jsonl", "run", overwrite=True)
 
 
 def test_an_earlier_run_goes_only_with_overwrite_and_good_input(project):
@@ -269,4 +312,6 @@ def test_rows_in_memory_write_nothing(project):
     assert (counts(summary), summary.verdict) == ((2, 1, 0, 5), "ungated")
     with pytest.raises(InputError, match="row 1: there is no task"):
         suite.score([{"id": "x", "output": ""}])
+    with pytest.raises(InputError, match=r"rename `task_id` to `id`$"):
+        suite.score([{"task_id": "t1", "output": ""}])
     assert project.files(".") == before

@@ -24,6 +24,11 @@ LEFT_OUT = {
     "only_second": "only in the second run",
     "unscored": "without a score in one run or both",
 }
+_MENDS = {
+    "changed": "if only graders or answers changed, score both runs' outputs under one spec and compare those",
+    **dict.fromkeys(("only_first", "only_second"), "run the same tasks in both"),
+    "unscored": "`cujspec status` shows what each run lacks, and how to go on",
+}
 
 
 class Side(NamedTuple):
@@ -132,9 +137,11 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
             left_out["unscored"].append(task)
     if not pairs and judge is None:
         why = ", ".join(f"{len(tasks):,} {LEFT_OUT[key]}" for key, tasks in left_out.items() if tasks)
+        commonest = max(left_out, key=lambda key: len(left_out[key]))
+        mend = _MENDS[commonest] if why else "compare them with --judge"
         raise CujspecError(
             f"no task can be paired between {first.name} and {second.name} ({why or 'none has a grader'}):"
-            " score both runs' outputs under one spec, then compare those"
+            f" {mend}"
         )
 
     def listed(tasks: Sequence[Task]) -> TaskList:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from cujspec.analysis.origins import EarlierFacts
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 
@@ -18,8 +19,11 @@ class RunFacts:
     holdout_count: int | None = None  # Which scoring of the holdout this was.
     attempts: int | None = None  # Calls of the agent, in all.
     retried: int = 0  # How many pairs of task and epoch took more than one call.
+    spent: int = 0  # Errors that have no attempt left.
     reviews: Sequence[Mapping[str, Data]] = ()  # Each has `note`, `at` and `findings` (`Finding.key`s).
     reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
+    agent_edits: Sequence[Mapping[str, Data]] = ()  # Each has `at`, `changed` (files) and `scored`.
+    origins: Sequence[EarlierFacts] = ()  # The runs that the outputs came through, the first first.
     subject: Data = None  # The digest of each file under test, by name.
     logs: Sequence[Mapping[str, Data]] = ()  # Other tools' logs that were scored, as `LogFacts`.
     model: Mapping[str, str] | None = None  # The `role` and `name` of the one that `run --model` asked.

@@ -141,7 +141,10 @@ def _uniform_lanes(
             if others and floor.accuracy is not None:
                 elsewhere = floor.accuracy * floor.scored_tasks / others
                 chance = float(1 - elsewhere) ** lane.scored_tasks
-                message += f"; at the other lanes' {percent(elsewhere)}, the chance of that is {chance:.2g}"
+                if chance <= _LANE_LEVEL:
+                    message += (
+                        f"; at the other lanes' {percent(elsewhere)}, the chance of that is {chance:.2g}"
+                    )
             holds = chance is not None and chance < _LANE_LEVEL / len(lanes)
             details |= {"pattern": "all-fail", "chance": chance}
         elif not lane.incorrect:

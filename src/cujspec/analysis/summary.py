@@ -12,6 +12,7 @@ from cujspec.analysis.findings import Finding, findings_of
 from cujspec.analysis.gates import GateResult, combined, decide
 from cujspec.analysis.judge_figures import JudgeFigures, judges_of
 from cujspec.analysis.leads import leads_of
+from cujspec.analysis.origins import older_than
 from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
@@ -143,6 +144,9 @@ class Summary:
             "retried": facts.retried,
             "reviews": [dict(each) for each in facts.reviews],
             "reworks": [dict(each) for each in facts.reworks],
+            "no_attempt_left": facts.spent,
+            "agent_edits": [dict(each) for each in facts.agent_edits],
+            "origins": [asdict(each) for each in facts.origins],
             "subject": facts.subject,
             "model": facts.model,
             "tokens": facts.tokens,
@@ -177,7 +181,9 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         suite=suite,
         facts=facts,
         verdict=verdict,
-        why=why + log.caveat + "".join(_judge_caveats(facts, judges)),
+        why=why
+        + log.caveat
+        + "".join((*_run_caveats(facts, tally, unfinished), *_judge_caveats(facts, judges))),
         epochs=epochs,
         floor=floor,
         lanes=lanes,
@@ -221,8 +227,28 @@ def _verdict(
         return verdict, f"{'gate' if len(names) == 1 else 'gates'} {listing(names, 5)} {how}"
     passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
     if held := dict.fromkeys(each.code for each in findings if each.holding):
-        return "inconclusive", f"{passed}, but the pass is held until {listing(held)} is reviewed"
+        be = "is" if len(held) == 1 else "are"
+        return "inconclusive", f"{passed}, but the pass is held until {' and '.join(held)} {be} reviewed"
     return "passed", passed
+
+
+def _run_caveats(facts: RunFacts, tally: Tally, unfinished: int) -> Iterator[str]:
+    if older := older_than(facts.origins, facts.registration):
+        yield f"; the outputs are older than {older}"
+    if not unfinished:  # Then other results have made up for any of these.
+        return
+    if changed := max((each.changed for each in facts.origins), default=0):
+        yield f"; {count(changed, 'task')} changed after being answered"
+    if tally.damaged_lines:
+        yield f"; {count(tally.damaged_lines, 'line')} of status.jsonl cannot be read"
+    if facts.spent:
+        yield f"; {no_attempt_left(facts.spent)}"
+
+
+def no_attempt_left(errors: int) -> str:
+    return (
+        f"{count(errors, 'error has', 'errors have')} no attempt left (`agent.max_attempts`): start a new run"
+    )
 
 
 def _unjudged(facts: RunFacts, judges: Mapping[str, JudgeFigures]) -> int:

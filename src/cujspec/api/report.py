@@ -10,12 +10,14 @@ from typing import TextIO
 from cujspec.analysis.summary import RunFacts, Summary, summarize
 from cujspec.data import to_json
 from cujspec.errors import InputError
+from cujspec.report.recognition import is_report
 from cujspec.report.rows import rows_of
 from cujspec.report.text import summary_text
-from cujspec.runs import layout
+from cujspec.runs import layout, owner
 from cujspec.runs.folder import Run, open_run
+from cujspec.runs.stops import Notify, silent
 from cujspec.sealing import find_key
-from cujspec.wording import suggest
+from cujspec.wording import listing, suggest
 
 # The formats that list results, each imported when it is asked for.
 _LISTING = {
@@ -26,6 +28,7 @@ _LISTING = {
 }
 FORMATS = ("text", "json", *_LISTING)
 _SUFFIXES = {
+    ".txt": "text",
     ".json": "json",
     ".md": "markdown",
     ".xml": "junit",
@@ -50,16 +53,20 @@ def write_report(
     format: str | None = None,
     key_file: str | PathLike[str] | None = None,
     show_holdout: bool = False,
+    notify: Notify = silent,
 ) -> Summary:
     """Write a run's report to a file or a stream. Left out, the format follows the file's suffix."""
     if format is None:
-        format = _SUFFIXES.get(Path(to).suffix.lower(), "text") if isinstance(to, str | PathLike) else "text"
+        suffix = Path(to).suffix.lower() if isinstance(to, str | PathLike) else ".txt"
+        format = _SUFFIXES.get(suffix, "text")
+        if suffix not in _SUFFIXES:
+            notify(f"writing text: for another format, pass --format or end the name in {listing(_SUFFIXES)}")
     if format not in FORMATS:
         raise InputError(f"there is no report format `{format}`: {suggest(format, FORMATS, 'formats')}")
     opened, facts = open_with_facts(run, key_file, show_holdout)
     summary = summarize(opened.suite, facts, opened.tally())
     if isinstance(to, str | PathLike):
-        _refuse_own_file(Path(to), opened)
+        _refuse_other_file(Path(to), opened)
         Path(to).parent.mkdir(parents=True, exist_ok=True)
         with Path(to).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(_pieces(format, summary, opened))
@@ -86,7 +93,13 @@ def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
     return pieces
 
 
-def _refuse_own_file(file: Path, run: Run) -> None:
+def _refuse_other_file(file: Path, run: Run) -> None:
     file, folder = file.resolve(), run.path.resolve()
-    if folder in file.parents and file.relative_to(folder).parts[0] in layout.EVERYTHING:
+    if folder in file.parents and file.relative_to(folder).parts[0] in (
+        *layout.EVERYTHING,
+        owner.LOCK,
+        owner.CARD,
+    ):
         raise InputError(f"{file} is one of the run's own files: choose another name for the report")
+    if file.is_file() and file.stat().st_size and not is_report(file):
+        raise InputError(f"{file} is not a report that cujspec wrote: choose another name, or remove it")

@@ -9,9 +9,10 @@ from cujspec.analysis.tally import Tally
 from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, check_jobs
 from cujspec.errors import InputError
+from cujspec.runs.agent import AgentCommand
 from cujspec.runs.cells import CellSet
 from cujspec.runs.creation import drop_replaced
-from cujspec.runs.driving import drive
+from cujspec.runs.driving import drive, left_to_do
 from cujspec.runs.folder import Run, open_run
 from cujspec.runs.intake import Intake
 from cujspec.runs.outputs import Output
@@ -19,7 +20,7 @@ from cujspec.runs.owner import owning
 from cujspec.runs.placement import open_place
 from cujspec.runs.producers import producer_of
 from cujspec.runs.records import saved_output
-from cujspec.runs.resumption import require_rework, unchanged, unchanged_sources
+from cujspec.runs.resumption import note_agent_edits, require_rework, unchanged, unchanged_sources
 from cujspec.runs.scoring import score_outputs
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.sealing import find_key
@@ -41,7 +42,7 @@ def resume(
         raise InputError("--reworked needs the root cause that you found, in words")
     folder, key = Path(folder), find_key(None if key_file is None else Path(key_file))
     open_run(folder)  # Before the lock's file is put into a folder that may not be a run.
-    with resumable(folder, notify), owning(folder):
+    with resumable(folder, scheduler, notify), owning(folder):
         run = unchanged(open_run(folder, key), notify)
         if run.config.get("cluster") == (scheduler is not None):
             jobs = jobs or run.config["jobs"]
@@ -66,9 +67,12 @@ def _drive_the_rest(
     modes = Counter(
         each.get("failure_mode") or "unknown" for each in run.records() if each["status"] == "error"
     )
-    require_rework(run, modes, reworked)
-    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler) as place:
-        drive(run, place, jobs or at_once, notify)
+    queue = left_to_do(run)
+    require_rework(run, modes, reworked, notify, has_work=bool(queue))
+    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler, notify) as place:
+        if isinstance(producer, AgentCommand) and any(job.saved is None for job in queue):
+            note_agent_edits(run, producer, notify)
+        drive(run, queue, place, jobs or at_once, scheduler, notify)
     return run.tally()
 
 
@@ -88,7 +92,7 @@ def _score_the_rest(
             regrade.append(saved_output(record))
         else:
             tally.add(record)
-    require_rework(run, modes, reworked)
+    require_rework(run, modes, reworked, notify, has_work=bool(regrade) or not run.notes("finish"))
     most_epochs = None if run.facts().exploratory else config["epochs"]
     intake = Intake(run.suite, sources, config["task_ids"], most_epochs)
 
@@ -96,7 +100,7 @@ def _score_the_rest(
         yield from regrade
         yield from (output for output in intake.outputs() if (output[0], output[1]) not in recorded)
 
-    with open_place(run.path, run.suite, config["task_ids"], None, scheduler) as place:
+    with open_place(run.path, run.suite, config["task_ids"], None, scheduler, notify) as place:
         score_outputs(run, outputs(), place, tally, jobs=jobs, total=None)
     for line in intake.notes():
         notify(line)

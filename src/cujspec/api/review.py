@@ -6,7 +6,7 @@ from os import PathLike
 
 from cujspec.analysis.summary import Summary, summarize
 from cujspec.api.report import open_with_facts
-from cujspec.errors import InputError
+from cujspec.errors import CujspecError, InputError
 from cujspec.wording import suggest
 
 
@@ -26,6 +26,8 @@ def review(
     opened, facts = open_with_facts(run, key_file)
     tally = opened.tally()
     found = summarize(opened.suite, facts, tally).findings
+    if not found:
+        raise CujspecError(f"{opened.path} has no finding, so there is nothing to review")
     known = dict.fromkeys(name for each in found for name in (each.code, each.key))
     for name in findings:
         if name not in known:

@@ -7,10 +7,12 @@ from cujspec import limits
 from cujspec.analysis.summary import Summary, summarize
 from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, as_names, as_paths, check_jobs, proven
+from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
+from cujspec.runs.agent import AgentCommand
 from cujspec.runs.config import begin, outline_of
 from cujspec.runs.creation import check_free, claimed, drop_replaced
-from cujspec.runs.driving import drive
+from cujspec.runs.driving import drive, left_to_do
 from cujspec.runs.model_agent import ModelAgent
 from cujspec.runs.placement import open_place
 from cujspec.runs.producers import producer_of
@@ -55,6 +57,7 @@ def run(
         raise InputError("--agent-output is for an agent: leave it out with --model")
     check_free(folder, overwrite=overwrite)
     suite = proven(spec, key_file, notify)
+    who: dict[str, Data]
     if agent is not None:
         asked, who = (
             ["--agent", agent],
@@ -67,6 +70,8 @@ def run(
             {"model": {"role": role, "name": ModelAgent.of(suite, role).model.name}},
         )
     producer, at_once = producer_of(suite, who, Path, notify)
+    if isinstance(producer, AgentCommand):
+        who["agent"]["files"] = producer.file_digests()
     outline = outline_of(
         suite,
         Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
@@ -97,12 +102,12 @@ def run(
         "cluster": scheduler is not None,
     }
     with (
-        open_place(folder, suite, outline.task_ids, producer, scheduler) as place,
-        resumable(folder, notify),
+        open_place(folder, suite, outline.task_ids, producer, scheduler, notify) as place,
+        resumable(folder, scheduler, notify),
         claimed(folder, overwrite=overwrite),
     ):
         started = begin(folder, outline, baseline, members)
         drop_replaced(folder)
-        drive(started, place, jobs or at_once, notify)
+        drive(started, left_to_do(started), place, jobs or at_once, scheduler, notify)
         judge_outputs(started)
         return summarize(suite, started.facts(), started.tally())

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ from cujspec.runs.grading import tasks_with_programs
 from cujspec.runs.intake import Intake
 from cujspec.runs.placement import open_place
 from cujspec.runs.readers import log_members, open_source
+from cujspec.runs.readers.earlier_run import EarlierRun
 from cujspec.runs.scoring import score_outputs
 from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent
@@ -55,7 +57,7 @@ def score(
     _check_paths(paths, folder)
     check_free(folder, overwrite=overwrite)
     suite = proven(spec, key_file, notify)
-    sources = [open_source(path, columns, suite.key, pick or {}) for path in paths]
+    sources = [open_source(path, columns, suite, pick or {}) for path in paths]
     outline = outline_of(
         suite,
         Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
@@ -79,10 +81,12 @@ def score(
     )
     baseline = outline.against.tally() if outline.against else None
     command = ["cujspec", "score", os.fspath(spec), *map(str, paths), "-o", str(folder)]
+    earlier = [source for source in sources if isinstance(source, EarlierRun)]
     members = {
         "kind": "score",
         "command": command,
         "inputs": inputs,
+        "origins": [asdict(each) for source in earlier for each in source.origins(task_ids)],
         "columns": columns,
         **of_logs,
         "jobs": jobs,
@@ -91,8 +95,8 @@ def score(
     }
     intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
     with (
-        open_place(folder, suite, task_ids, None, scheduler) as place,
-        resumable(folder, notify),
+        open_place(folder, suite, task_ids, None, scheduler, notify) as place,
+        resumable(folder, scheduler, notify),
         claimed(folder, overwrite=overwrite),
     ):
         run = begin(folder, outline, baseline, members)

@@ -34,7 +34,7 @@ def command(
     chosen = None if ctx.get_parameter_source("output_format") is ParameterSource.DEFAULT else output_format
     file = None if output == Path("-") else output
     summary = write_report(
-        run, file or sys.stdout, format=chosen, key_file=key_file, show_holdout=show_holdout
+        run, file or sys.stdout, format=chosen, key_file=key_file, show_holdout=show_holdout, notify=note
     )
     sys.stdout.flush()
     if file:

@@ -6,7 +6,7 @@ import click
 
 from cujspec.api.resume import resume
 from cujspec.cli.common import PATH, note
-from cujspec.cli.running import finish, stop_cleanly_on_terminate, working_options
+from cujspec.cli.running import finish, stopping_cleanly, working_options
 
 
 @click.command("resume")
@@ -19,5 +19,5 @@ def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
 
     A wrong answer is never tried again, and an output that was saved is never asked for again.
     """
-    stop_cleanly_on_terminate()
-    finish(ctx, resume(**options, notify=note), output_format)
+    with stopping_cleanly(ctx):
+        finish(ctx, resume(**options, notify=note), output_format)

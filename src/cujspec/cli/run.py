@@ -6,7 +6,7 @@ import click
 
 from cujspec.api.run import run
 from cujspec.cli.common import PATH, note
-from cujspec.cli.running import finish, new_run_options, stop_cleanly_on_terminate, working_options
+from cujspec.cli.running import finish, new_run_options, stopping_cleanly, working_options
 
 
 @click.command("run")
@@ -31,5 +31,5 @@ def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
     The agent starts once for each task and epoch, in a fresh copy of the task's workspace, with
     the prompt on stdin. What it prints, and what it changes there, is its output.
     """
-    stop_cleanly_on_terminate()
-    finish(ctx, run(**options, notify=note), output_format)
+    with stopping_cleanly(ctx):
+        finish(ctx, run(**options, notify=note), output_format)

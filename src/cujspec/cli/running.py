@@ -1,12 +1,13 @@
 """What `score`, `run` and `resume` share: options, and printing the summary."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cujspec.cli.common import PATH, F, format_option, key_file_option, show, show_json
+from cujspec.cli.common import INTERRUPTED, PATH, F, format_option, key_file_option, show, show_json
 
 if TYPE_CHECKING:
     from cujspec.analysis.summary import Summary
@@ -56,9 +57,23 @@ working_options: Callable[[Any], Any] = _together(
 )
 
 
-def stop_cleanly_on_terminate() -> None:
-    """A CI system's request to stop is taken as Ctrl-C."""
+@contextmanager
+def stopping_cleanly(ctx: click.Context) -> Iterator[None]:
+    """A CI system's request to stop, or a closed terminal, is taken as Ctrl-C."""
+    from cujspec.runs.stops import Stopped
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As nohup leaves it.
+        signal.signal(signal.SIGHUP, _hang_up)
+    try:
+        yield
+    except Stopped:
+        ctx.exit(INTERRUPTED)
+
+
+def _hang_up(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # The terminal and its shell each send one.
+    raise KeyboardInterrupt
 
 
 def finish(ctx: click.Context, summary: "Summary", output_format: str) -> None:

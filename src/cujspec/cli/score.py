@@ -7,7 +7,7 @@ import click
 from cujspec.api.score import score
 from cujspec.cli.common import PATH, note
 from cujspec.cli.reading import reading_options
-from cujspec.cli.running import finish, new_run_options, stop_cleanly_on_terminate, working_options
+from cujspec.cli.running import finish, new_run_options, stopping_cleanly, working_options
 
 
 @click.command("score")
@@ -24,5 +24,5 @@ def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
     and `error`; logs of Inspect AI, lm-evaluation-harness, OpenAI Batch or promptfoo; or the
     folder of an earlier run.
     """
-    stop_cleanly_on_terminate()
-    finish(ctx, score(**options, notify=note), output_format)
+    with stopping_cleanly(ctx):
+        finish(ctx, score(**options, notify=note), output_format)

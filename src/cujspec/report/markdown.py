@@ -9,7 +9,7 @@ from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
 from cujspec.data import as_text
 from cujspec.report import disagreements, judges, phrases
-from cujspec.report.markup import escaped, labelled, table
+from cujspec.report.markup import escaped, labelled, prose, table
 from cujspec.report.phrases import one_line
 from cujspec.report.rows import Row, expected_of
 from cujspec.report.text import joined
@@ -35,22 +35,23 @@ def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     ]
     sections = (
         [f"## {escaped(summary.suite.name)}: {summary.verdict}"],
-        [escaped(f"{phrases.size_of(summary)}; {summary.why}.")],
+        [prose(f"{phrases.size_of(summary)}; {summary.why}.")],
         labelled(phrases.figure_lines(summary)),
         _section(
             "Gates (only shown)" if summary.facts.exploratory else "Gates",
             ("gate", "rule", "verdict", "why"),
             gates,
+            own=(3,),
         ),
         _titled("Findings", list(_findings(summary))),
         [escaped(hint)] if hint else [],
-        _titled("Look first at", [f"- {escaped(lead)}" for lead in summary.leads]),
+        _titled("Look first at", [f"- {prose(lead)}" for lead in summary.leads]),
         _groups("split", summary.splits),
         _groups("lane", summary.lanes),
         _section("Repeated tries", ("K", "pass@K", "pass^K", "tasks"), repeats, range(4)),
         _epochs(summary),
         _section("Errors", ("failure mode", "count", "example"), errors, (1,)),
-        _titled(disagreements.TITLE, [f"- {escaped(line)}" for line in disagreements.lines(summary.log)]),
+        _titled(disagreements.TITLE, [f"- {prose(line)}" for line in disagreements.lines(summary.log)]),
         _section("Disagreements", disagreements.HEADER, disagreements.rows(summary.log), (0,)),
         _failures(summary, rows),
         *_judges(summary),
@@ -64,10 +65,14 @@ def _titled(title: str, lines: Sequence[str]) -> list[str]:
 
 
 def _section(
-    title: str, header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    right: Sequence[int] = (),
+    own: Sequence[int] = (),
 ) -> list[str]:
     rest = ["", f"And {len(rows) - _ROWS:,} more."] if len(rows) > _ROWS else []
-    return _titled(title, [*table(header, rows[:_ROWS], right), *rest] if rows else [])
+    return _titled(title, [*table(header, rows[:_ROWS], right, own), *rest] if rows else [])
 
 
 def _judges(summary: Summary) -> Iterator[list[str]]:
@@ -77,11 +82,13 @@ def _judges(summary: Summary) -> Iterator[list[str]]:
 
 
 def _findings(summary: Summary) -> Iterator[str]:
-    for each in summary.findings[:_ROWS]:
+    findings = phrases.brief_findings(summary)
+    for each in findings[:_ROWS]:
         yield f"- **{each.code}** ({phrases.effect_of(each)}): {escaped(each.message)}"
-        yield from (f"  - {escaped(line)}" for line in (*each.examples, *each.mends))
-    if len(summary.findings) > _ROWS:
-        yield f"- and {len(summary.findings) - _ROWS:,} more"
+        yield from (f"  - {escaped(line)}" for line in each.examples)
+        yield from (f"  - {prose(line)}" for line in each.mends)
+    if len(findings) > _ROWS:
+        yield f"- and {len(findings) - _ROWS:,} more"
 
 
 def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
@@ -109,6 +116,7 @@ def _failures(summary: Summary, rows: Iterable[Row]) -> list[str]:
             one_line(as_text(record.get("answer")), 80),
             one_line(expected_of(task), 80),
             one_line(record.get("reason") or "", 40),
+            one_line(as_text(record.get("explanation")), 200),
         )
         for task, record in failed
     ]
@@ -117,4 +125,4 @@ def _failures(summary: Summary, rows: Iterable[Row]) -> list[str]:
         if len(cells) == summary.floor.incorrect
         else f"Failures ({len(cells)} of {summary.floor.incorrect:,})"
     )
-    return _section(title, ("task", "epoch", "answer", "expected", "reason"), cells, (1,))
+    return _section(title, ("task", "epoch", "answer", "expected", "reason", "explanation"), cells, (1,))

@@ -7,6 +7,7 @@ from cujspec.report.phrases import one_line
 
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 _BLOCK_START = re.compile(r"^(\d*)(?=[-+.)](?: |$)|---)")
+_CODE = re.compile(r"(?<!`)\\`((?:[\w :.=/-]|\\[:_.])+)\\`(?!\\`)")  # As `escaped` leaves it.
 
 
 def escaped(text: str) -> str:
@@ -14,11 +15,19 @@ def escaped(text: str) -> str:
     return line.replace("@", "@&#8203;")  # A backslash does not stop a mention or a mail link.
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
+def prose(text: str) -> str:
+    """A sentence of the report's own, in which plain words between backticks are set as code."""
+    return _CODE.sub(lambda found: "`" + found[1].replace("\\", "") + "`", escaped(text))
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = (), own: Sequence[int] = ()
+) -> list[str]:
+    """The columns numbered in `own` are prose."""
     rule = ["--:" if index in right else "---" for index in range(len(header))]
-    cells = ([escaped(cell) for cell in row] for row in rows)
+    cells = ([prose(cell) if at in own else escaped(cell) for at, cell in enumerate(row)] for row in rows)
     return [f"| {' | '.join(row)} |" for row in (header, rule, *cells)]
 
 
 def labelled(lines: Iterable[tuple[str, str]]) -> list[str]:
-    return [f"- **{label}:** {escaped(text)}" if label else f"  - {escaped(text)}" for label, text in lines]
+    return [f"- **{label}:** {prose(text)}" if label else f"  - {prose(text)}" for label, text in lines]

@@ -1,12 +1,16 @@
 """What every format says of a summary, as plain text that each then escapes in its own way."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from cujspec.analysis.facts import RunFacts
 from cujspec.analysis.figures import Figures
 from cujspec.analysis.findings import Finding
+from cujspec.analysis.origins import EarlierFacts, older_than
 from cujspec.analysis.shares import percent, span, typed_percent
 from cujspec.analysis.summary import Summary
-from cujspec.data import as_text
+from cujspec.data import Data, as_text
+from cujspec.graders.format import Format
 from cujspec.wording import count, listing, shorten
 
 
@@ -46,12 +50,22 @@ def tokens_of(tokens: Mapping[str, int]) -> str:
     return f"{tokens['input']:,} in, {tokens['output']:,} out"
 
 
+def has_strict(summary: Summary) -> bool:
+    """Strict accuracy means nothing where no answer is held against an expected text, as under `tests`."""
+    floor = summary.floor
+    graders = (task.grader for task in summary.suite.tasks.values() if task.grader)
+    return floor.strict_accuracy is not None and (
+        floor.strict_accuracy != floor.accuracy
+        or any(isinstance(part, Format) for grader in graders for part in grader.walk())
+    )
+
+
 def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     """The floor's figures, each with its label."""
     floor, plan = summary.floor, summary.suite.plan
     yield "accuracy", accuracy_of(summary)
     yield "results", counts_of(floor)
-    if floor.strict_accuracy is not None:
+    if has_strict(summary):
         yield "strict", f"{percent(floor.strict_accuracy)} match the expected text as typed"
     if floor.mean_score != floor.accuracy:
         yield "mean score", f"{percent(floor.mean_score)} with partial credit"
@@ -67,8 +81,30 @@ def _thin_epochs(summary: Summary) -> str:
     if summary.epochs == 1:
         return ""
     thinnest = sorted(summary.by_epoch, key=lambda each: each.coverage or 0)
-    shown = (f"epoch {each.epoch} {percent(each.coverage)}" for each in thinnest if each.coverage != 1)
-    return f": {listing(shown, 4)}"
+    thin = [f"epoch {each.epoch} {percent(each.coverage)}" for each in thinnest if each.coverage != 1]
+    rest = len(thin[4:]) + summary.epochs - len(summary.by_epoch)  # Not every empty epoch is listed.
+    return f": {', '.join(thin[:4])}" + (f" and {rest:,} more" if rest else "")
+
+
+def brief_findings(summary: Summary) -> list[Finding]:
+    """The findings, with lanes that only warn of the same thing as one."""
+    groups: dict[object, list[Finding]] = {}
+    for each in summary.findings:
+        alike = each.code == "uniform-lane" and not each.holds
+        key = (each.reviewed, each.details["pattern"], each.details["signature"]) if alike else each.key
+        groups.setdefault(key, []).append(each)
+    return [group[0] if len(group) == 1 else _of_several_lanes(group) for group in groups.values()]
+
+
+def _of_several_lanes(group: Sequence[Finding]) -> Finding:
+    shared = group[0].details["signature"]
+    what = {
+        "all-pass": "all scored tasks pass",
+        "all-fail": "all scored tasks fail" + (f", with {shared}," if shared else ""),
+        "one-signature": f"all failures have {shared}",
+    }[group[0].details["pattern"]]
+    names = listing((one_line(each.details["lane"], 40) for each in group), 6)
+    return replace(group[0], message=f"{what} in {len(group):,} lanes: {names}")
 
 
 def effect_of(finding: Finding) -> str:
@@ -76,11 +112,11 @@ def effect_of(finding: Finding) -> str:
 
 
 def review_hint(summary: Summary) -> str | None:
-    if summary.verdict in ("ungated", "failed") or not any(each.holding for each in summary.findings):
+    held = dict.fromkeys(f"--finding {each.code}" for each in summary.findings if each.holding)
+    if summary.verdict in ("ungated", "failed") or not held:
         return None
-    return (
-        f'Investigate, then record it: cujspec review {summary.facts.path or "RUN"} --note "what you found"'
-    )
+    command = f'cujspec review {summary.facts.path or "RUN"} --note "what you found" {" ".join(held)}'
+    return f"Investigate, then record it: {command}"
 
 
 def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
@@ -93,12 +129,15 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
     if registration.get("commit"):
         held.append(f"commit {registration['commit'][:12]}")
     yield "registration", ", ".join(held)
-    if facts.kind == "score" and not facts.exploratory:
+    if older := older_than(facts.origins, registration):
+        yield "", f"the outputs are older than {older}, so they may have been seen before it"
+    elif facts.kind == "score" and not facts.exploratory:
         yield "", "`score` cannot prove that the stored outputs are younger than the lock"
     # Every amendment is shown: a later one must not push a weakening out of sight.
     for amendment in registration.get("amendments") or ():
         yield "amended", f"{amendment.get('at')}: {one_line(amendment.get('reason') or '')}"
-        yield from _some("weakened", [one_line(each) for each in amendment.get("weakened") or ()], most)
+        for effect in ("weakened", "changed"):
+            yield from _some(effect, [one_line(each) for each in amendment.get(effect) or ()], most)
     if facts.holdout_count:
         yield "holdout", f"scored {count(facts.holdout_count, 'time')}, counting this run"
     if summary.not_selected:
@@ -114,18 +153,39 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         f"{each.probe} on {count(each.tasks, 'task')} ({one_line(each.reason)})" for each in summary.waivers
     ]
     yield from _some("waived", waived, most)
-    if facts.model:
-        yield "model", one_line(f"{facts.model['name']} (role {facts.model['role']})")
+    for origin in facts.origins:
+        yield "outputs of", f"{one_line(origin.run, 60)} ({origin.registration}, begun {origin.started_at})"
+        if origin.changed:
+            names = [one_line(each, 60) for each in origin.changed_ids]
+            what = f"its outputs of {count(origin.changed, 'task')} whose prompt, `vars` or workspace has changed"
+            yield "left out", what + (f": {listing(names, most)}" if names else "")
+        yield from _making(origin, most)
+    yield from _making(facts, most)
     if facts.tokens and any(facts.tokens.values()):
         yield "tokens", tokens_of(facts.tokens)
+    yield from _notes("reviewed", facts.reviews, most)
+
+
+def _making(facts: RunFacts | EarlierFacts, most: int) -> Iterator[tuple[str, str]]:
+    """How the outputs were made."""
+    if facts.model:
+        yield "model", one_line(f"{facts.model['name']} (role {facts.model['role']})")
     if facts.attempts:
         again = f"; {count(facts.retried, 'result')} took more than one" if facts.retried else ""
         yield "attempts", f"{facts.attempts:,}{again}"
     if facts.subject:
         yield "subject", _subject(facts.subject)
-    for label, notes in (("reworked", facts.reworks), ("reviewed", facts.reviews)):
-        dated = [f"{each.get('at')}: {one_line(each.get('note') or '', 1000)}" for each in reversed(notes)]
-        yield from _some(label, dated, most)
+    edits = [
+        f"{each['at']}: {one_line(listing(each['changed']))}, after {count(each['scored'], 'result')}"
+        for each in reversed(facts.agent_edits)
+    ]
+    yield from _some("agent edited", edits, most)
+    yield from _notes("reworked", facts.reworks, most)
+
+
+def _notes(label: str, notes: Sequence[Mapping[str, Data]], most: int) -> Iterator[tuple[str, str]]:
+    dated = [f"{each.get('at')}: {one_line(each.get('note') or '', 1000)}" for each in reversed(notes)]
+    return _some(label, dated, most)
 
 
 def _subject(subject: object) -> str:

@@ -38,7 +38,12 @@ def rows_of(summary: Summary, records: Iterable[Mapping[str, Data]]) -> Iterator
 
 
 def expected_of(task: Task) -> str:
-    return as_text(task.reference)
+    """Without the blanks that a template left round it, except where they count."""
+    text = as_text(task.reference)
+    bare = text.strip()
+    if bare == text or "\n" in bare or task.grader is None:
+        return text
+    return text if any(getattr(part, "type", "") == "exact" for part in task.grader.walk()) else bare
 
 
 def plain(value: Data) -> str:

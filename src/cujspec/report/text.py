@@ -67,7 +67,7 @@ def _titled(title: str, lines: Iterable[str]) -> list[str]:
 
 def _verdict(summary: Summary) -> list[str]:
     hint = phrases.review_hint(summary)
-    return [f"{summary.verdict.upper()}: {one_line(summary.why, 400)}", *([hint] if hint else [])]
+    return [f"{summary.verdict.upper()}: {one_line(summary.why, 800)}", *([hint] if hint else [])]
 
 
 def _repeats(summary: Summary) -> list[str]:
@@ -148,7 +148,11 @@ def _gates(summary: Summary) -> Iterator[str]:
 
 
 def _findings(summary: Summary) -> Iterator[str]:
-    for (effect, code), group in groupby(summary.findings, lambda each: (phrases.effect_of(each), each.code)):
+    findings = phrases.brief_findings(summary)
+    width = max((len(phrases.effect_of(each)) for each in findings), default=0)
+    for (effect, code), group in groupby(
+        findings, lambda each: (phrases.effect_of(each).ljust(width), each.code)
+    ):
         alike = list(group)
         for finding in alike[:_EXAMPLES]:
             yield f"  {effect}  {code}: {one_line(finding.message, 400)}"

@@ -1,10 +1,9 @@
 """An agent that is a command: started once for each task and epoch, with the prompt on stdin."""
 
 import os
-import re
-import shlex
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -13,10 +12,12 @@ from cujspec import limits
 from cujspec.data import Data, from_json, to_json
 from cujspec.errors import CujspecError, InputError
 from cujspec.judge.models import environment_without
+from cujspec.processes.command_line import split_command
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, Finished, caller_environment, run_program
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.outputs import TOO_DEEP, Failure, Output, is_too_deep
+from cujspec.spec.hashing import file_digest
 from cujspec.spec.model import Task
 from cujspec.workspaces.changes import BadChange, changes_in
 from cujspec.workspaces.copies import fresh_copy
@@ -24,8 +25,6 @@ from cujspec.workspaces.files import write_file
 
 _STDERR_CHARACTERS = 4000
 _SHIPPED_BYTES = 16 * limits.MIB
-_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
-_SHELL_SYNTAX = r"[|;<>`]|&&|&(?:\s|$)|\$[\w({]|^\s*\w+="
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,21 @@ class AgentCommand:
     def parse(cls, line: str, prints: str, folder: Path) -> Self:
         if prints not in ("text", "json"):
             raise InputError(f"--agent-output is text or json, not `{prints}`")
-        argv = _words(line)
+        argv = split_command(line, "--agent")
         named = [_value_of(word) for index, word in enumerate(argv) if index or _has_slash(word)]
         paths = {name: folder / name for name in named if _is_local(name, folder)}
         return cls(argv, "json" if prints == "json" else "text", folder, paths)
+
+    def file_digests(self) -> dict[str, str]:
+        """Of the files that its words name. A large one, such as weights, is known by its size."""
+        absolute = {name: Path(name) for name in map(_value_of, self.argv) if Path(name).is_absolute()}
+        digests = {}
+        for name, path in {**self.paths, **absolute}.items():
+            with suppress(OSError):  # A word that is no name, or a program that may be run and not read.
+                if path.is_file():
+                    size = path.stat().st_size
+                    digests[name] = file_digest(path) if size <= _SHIPPED_BYTES else f"{size} bytes"
+        return digests
 
     def portable(self) -> Self:
         files = {name: path for name, path in self.paths.items() if path.is_file()}
@@ -161,25 +171,6 @@ def _with_changes(task: Task, copy: Path, said: Data) -> tuple[Data, Failure | N
         return changes_in(task.root, task.workspace, copy, sealed=task.sealed) | {"output": said}, None
     except BadChange as bad:
         return said, Failure("limit", "change too large", str(bad))
-
-
-def _words(line: str) -> tuple[str, ...]:
-    lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if os.name == "nt":
-        lexer.escape = ""  # A backslash is part of a path.
-    try:
-        words = tuple(lexer)
-    except ValueError:
-        raise InputError(f"--agent has a quote that is not closed: {line}") from None
-    if not words:
-        raise InputError("--agent is empty: give the command that starts the agent")
-    if found := re.search(_SHELL_SYNTAX, re.sub(_QUOTED, "_", line)):
-        raise InputError(
-            f"--agent is not run by a shell, so `{found[0].strip()}` would be passed on as it is: "
-            "put the command in a script, or write sh -c '…'"
-        )
-    return words
 
 
 def _value_of(word: str) -> str:

@@ -1,5 +1,7 @@
 """Cells of the grid of tasks by epochs."""
 
+from functools import reduce
+from operator import or_
 from typing import TypeAlias
 
 Cell: TypeAlias = tuple[str, int]  # A task's id, and an epoch from 1.
@@ -20,8 +22,8 @@ class CellSet:
     def next_epoch(self, task_id: str) -> int:
         return self._epochs.get(task_id, 1).bit_length()
 
-    def last_epoch(self) -> int:
-        return max(self._epochs.values(), default=1).bit_length() - 1
+    def epochs_in_use(self) -> int:
+        return reduce(or_, self._epochs.values(), 0).bit_count()
 
     def __contains__(self, cell: Cell) -> bool:
         return bool(self._epochs.get(cell[0], 0) >> cell[1] & 1)

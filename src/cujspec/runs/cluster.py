@@ -1,10 +1,12 @@
 """Working on a Dask cluster. Workers get the suite as a bundle, and never see the run folder."""
 
 import hashlib
+import logging
 import pickle
 import platform
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,7 +21,7 @@ from cujspec.processes.children import Interrupted, stop_all
 from cujspec.runs.outputs import Output
 from cujspec.runs.places import AttemptLost, Producer, ThisMachine, ready_machine
 from cujspec.runs.records import Record
-from cujspec.runs.stops import Halted
+from cujspec.runs.stops import Halted, Notify
 from cujspec.sealing import Key
 from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import read_bundle, write_bundle
@@ -34,7 +36,8 @@ except ImportError:
 dask: Any = distributed
 
 _CONNECT_SECONDS = 15
-_FIRST_WORKER_SECONDS = 120
+_NO_WORKER_SECONDS = 120
+_LOOK_SECONDS = 2  # Between two looks for workers.
 
 
 class _Parcel(distributed.WorkerPlugin):
@@ -94,7 +97,7 @@ def _on_worker(name: str, step: Callable[[ThisMachine, Data], Data], argument: b
     return pickle.dumps(result)
 
 
-def _nothing(machine: ThisMachine, argument: None) -> None:
+def _check_ready(machine: ThisMachine, argument: None) -> None:
     """Getting this far shows that the worker is ready."""
 
 
@@ -112,14 +115,41 @@ def _produce_once(machine: ThisMachine, argument: tuple[str, int, str]) -> Outpu
     return machine.produce(task_id, epoch)
 
 
+class _Lookout:
+    """Dask holds a task for ever while there is no worker."""
+
+    def __init__(self, client: Any, address: str, notify: Notify) -> None:
+        self._client, self._address, self._notify = client, address, notify
+        self._turn = threading.Lock()
+        self._next_look = 0.0
+        self._none_since: float | None = None
+
+    def has_workers(self) -> bool:
+        """Raises Halted when there have been none for too long."""
+        with self._turn:
+            if (now := time.monotonic()) >= self._next_look:
+                with suppress(OSError):  # A scheduler that is lost fails the tasks themselves.
+                    if self._client.nthreads(callback_timeout=_LOOK_SECONDS):
+                        self._none_since = None
+                    elif self._none_since is None:
+                        self._none_since = now
+                        self._notify(f"waiting for a worker at {self._address}")
+                self._next_look = time.monotonic() + _LOOK_SECONDS
+            if self._none_since is not None and now - self._none_since > _NO_WORKER_SECONDS:
+                raise Halted(f"the cluster has no workers: start some with `dask worker {self._address}`")
+            return self._none_since is None
+
+
 class Cluster:
-    def __init__(self, client: Any, name: str) -> None:
-        self._client, self._name = client, name
+    def __init__(self, client: Any, name: str, lookout: _Lookout) -> None:
+        self._client, self._name, self._lookout = client, name, lookout
         self._cancelled = False
         threads: dict[str, int] = client.nthreads()
         self.slots = sum(threads.values())
         # Once it is registered: a worker that is not ready should refuse before the run begins.
-        checks = [self._submit(_nothing, None, workers=[each], allow_other_workers=True) for each in threads]
+        checks = [
+            self._submit(_check_ready, None, workers=[each], allow_other_workers=True) for each in threads
+        ]
         for check in checks:
             self._result(check)
 
@@ -156,7 +186,10 @@ class Cluster:
                 if self._cancelled:
                     future.cancel()
                     raise Interrupted
+                self._lookout.has_workers()
             result = pickle.loads(future.result())
+        except Halted:
+            raise
         except Exception as error:
             raise _gave_out(error) from None
         if isinstance(result, Halted):
@@ -172,31 +205,47 @@ def _gave_out(error: Exception) -> Halted:
 
 
 @contextmanager
-def connected(
-    address: str, folder: Path, suite: Suite, task_ids: Sequence[str], producer: Producer | None
-) -> Iterator[Cluster]:
+def _client_of(address: str) -> Iterator[Any]:
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="cujspec")
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
             f"cannot reach a Dask scheduler at {address} ({error}): give its address, as in tcp://HOST:8786"
         ) from None
+    # It would log tracebacks of a lost scheduler, which the run reports in a line.
+    logger = logging.getLogger("distributed.client")
+    was, logger.disabled = logger.disabled, True
+    try:
+        yield client
+    finally:
+        client.close()
+        logger.disabled = was
+
+
+@contextmanager
+def connected(
+    address: str,
+    folder: Path,
+    suite: Suite,
+    task_ids: Sequence[str],
+    producer: Producer | None,
+    notify: Notify,
+) -> Iterator[Cluster]:
     # Named for the run, so that `resume` replaces what a killed owner left on the workers.
     name = "cujspec-" + hashlib.sha256(ascii((platform.node(), folder.resolve())).encode()).hexdigest()[:16]
-    try:
+    with _client_of(address) as client:
+        lookout = _Lookout(client, address, notify)
+        while not lookout.has_workers():
+            time.sleep(0.2)
         try:
-            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(f"the cluster has no workers: start some with `dask worker {address}`") from None
-        try:
-            client.register_plugin(_Parcel(suite, task_ids, producer), name=name)
-        except ImportError as error:
-            raise InputError(
-                f"the cluster lacks a package ({error}): install 'cujspec[dask]' on it"
-            ) from None
-        yield Cluster(client, name)
-    finally:
-        with suppress(Exception):  # The cluster may be gone.
-            if client.status == "running":
-                client.unregister_worker_plugin(name)
-        client.close()
+            try:
+                client.register_plugin(_Parcel(suite, task_ids, producer), name=name)
+            except ImportError as error:
+                raise InputError(
+                    f"the cluster lacks a package ({error}): install 'cujspec[dask]' on it"
+                ) from None
+            yield Cluster(client, name, lookout)
+        finally:
+            with suppress(Exception):  # The cluster may be gone.
+                if client.status == "running":
+                    client.unregister_worker_plugin(name)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, to_json
-from cujspec.errors import CujspecError
+from cujspec.errors import CujspecError, InputError
 from cujspec.folders import refuse_foreign
 from cujspec.runs import layout, owner
 from cujspec.runs.folder import is_run
@@ -34,6 +34,10 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
                 f"{folder} already holds a run: finish it with `cujspec resume {folder}`, "
                 "replace it with --overwrite, or choose another folder"
             )
+        if (folder / layout.OUTPUTS).exists() and not (folder / layout.ATTEMPTS).exists():
+            raise InputError(
+                f"cujspec did not write {folder / layout.OUTPUTS}: move it, or choose another folder"
+            )
     elif folder.exists() and not _is_half_started(folder):
         raise refuse_foreign(folder)
 
@@ -41,7 +45,9 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
 def _is_half_started(folder: Path) -> bool:
     if not folder.is_dir():
         return False
-    return (folder / _OLD_CONFIG).exists() or all(each.name in _BEFORE_CONFIG for each in folder.iterdir())
+    names = {each.name for each in folder.iterdir()}
+    # The owner's lock comes before its card, so a card alone is someone else's file.
+    return _OLD_CONFIG in names or (names <= _BEFORE_CONFIG and names != {owner.CARD})
 
 
 @contextmanager

@@ -14,11 +14,12 @@ from cujspec.runs.journal import Journal, entries
 from cujspec.runs.outputs import Failure, Output
 from cujspec.runs.places import AttemptLost, Place, core_count
 from cujspec.runs.records import saved_output, saved_record, unsealed
-from cujspec.runs.stops import Notify
+from cujspec.runs.stops import Notify, resume_command
 from cujspec.runs.threads import WAKE_SECONDS, thread_pool
 from cujspec.wording import count
 
-_ERRORS_BEFORE_STOPPING = 5
+# No more is started after this many errors in a row: at the start, and once something has worked.
+_FIRST_ERRORS, _LATER_ERRORS = 5, 20
 _MOST_DEFAULT_JOBS = 8
 _INTERRUPTED = Failure(
     "machine", "attempt interrupted", "the last allowed attempt was stopped before it ended"
@@ -31,15 +32,14 @@ class Job(NamedTuple):
     saved: Output | None  # If there is one, it is graded and the agent is not asked.
 
 
-def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
-    """Do all that is left of the run, with one further attempt for each error."""
-    queue, spent = _left_to_do(run)
-    if spent:
-        notify(f"{count(spent, 'error')} cannot be retried: `agent.max_attempts` is used up")
+def drive(
+    run: Run, queue: deque[Job], place: Place, jobs: int | None, scheduler: str | None, notify: Notify
+) -> None:
+    """Do what `left_to_do` found."""
     if run.config.get("model") and (calls := sum(job.saved is None for job in queue)):
         notify(f"model {run.config['model']['name']}: {count(calls, 'call')} to make")
     jobs = jobs or place.slots or min(core_count(), _MOST_DEFAULT_JOBS)
-    errors, any_success = 0, False
+    errors, most_errors = 0, _FIRST_ERRORS
     with (
         Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
         Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
@@ -50,21 +50,20 @@ def drive(run: Run, place: Place, jobs: int | None, notify: Notify) -> None:
         steps = _Steps(run, place, attempts, outputs, status)
         running: set[Future[bool]] = set()
         while True:
-            while queue and len(running) < jobs and (any_success or errors < _ERRORS_BEFORE_STOPPING):
+            while queue and len(running) < jobs and errors < most_errors:
                 running.add(pool.submit(steps.finish, queue.popleft()))
             if not running:
                 break
             done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
             for future in done:
-                errored = future.result()
-                errors, any_success = errors + errored, any_success or not errored
+                errors, most_errors = (errors + 1, most_errors) if future.result() else (0, _LATER_ERRORS)
                 advance(1)
     if run.config.get("model"):
         _note_tokens(run)
     if queue:
         notify(
-            f"stopped early, since the first {errors} results were all errors: "
-            f"mend the cause, and go on with `cujspec resume {run.path}`"
+            f"stopped early, after {errors} errors in a row: "
+            f"mend the cause, and go on with `{resume_command(run.path, scheduler)}`"
         )
     else:
         run.add_note("finish", "")
@@ -78,8 +77,8 @@ def _note_tokens(run: Run) -> None:
     run.add_note("tokens", "", tokens=dict(used))
 
 
-def _left_to_do(run: Run) -> tuple[deque[Job], int]:
-    """The jobs, least tried first, and how many errors have no attempt left."""
+def left_to_do(run: Run) -> deque[Job]:
+    """The jobs, least tried first, with one further attempt for each error that has one left."""
     policy, attempts = run.suite.agent, run.attempts()
     settled, errored = CellSet(), CellSet()
     for record in run.records():
@@ -89,7 +88,7 @@ def _left_to_do(run: Run) -> tuple[deque[Job], int]:
         for record in run.saved_outputs()
         if (cell := (record["id"], record["epoch"])) not in settled
     }
-    jobs, spent = [], 0
+    jobs = []
     for epoch in range(1, run.config["epochs"] + 1):
         for task_id in run.config["task_ids"]:
             if (cell := (task_id, epoch)) in settled:
@@ -99,11 +98,9 @@ def _left_to_do(run: Run) -> tuple[deque[Job], int]:
                 jobs.append(Job(cell, 0, output))
             elif attempts[cell] < policy.max_attempts:
                 jobs.append(Job(cell, attempts[cell], None))
-            elif cell in errored:
-                spent += 1
-            else:
+            elif cell not in errored:
                 jobs.append(Job(cell, attempts[cell], output or (*cell, None, _INTERRUPTED, None)))
-    return deque(sorted(jobs, key=lambda job: job.attempts)), spent
+    return deque(sorted(jobs, key=lambda job: job.attempts))
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cujspec.analysis.facts import RunFacts
 from cujspec.analysis.judged import JudgeTally
+from cujspec.analysis.origins import EarlierFacts
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
@@ -26,7 +28,7 @@ from cujspec.verdict import STATUSES
 if TYPE_CHECKING:
     from cujspec.sealing import Key
 
-_IN_EVERY_CONFIG = ("kind", "hash", "task_ids", "epochs", "registration", "engine")
+_IN_EVERY_CONFIG = ("kind", "hash", "task_ids", "epochs", "registration", "engine", "started_at")
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,16 @@ class Run:
     def is_furnished(self) -> bool:
         return (self.path / layout.SUITE).is_dir()
 
-    def records(self) -> Iterator[Record]:
+    def records(self, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
         """The last line of each task and epoch. Without the key, a sealed task's texts are None."""
         selected = frozenset(self.config["task_ids"])
-        for record in last_of_each_cell(self.path / layout.STATUS):
+        for record in last_of_each_cell(self.path / layout.STATUS, on_damage):
             if record["id"] in selected and record.get("status") in STATUSES:
                 if record.get("score") is not None:
                     record["score"] = float(record["score"])
                 yield unsealed(record, self.key)
+            else:
+                on_damage()
 
     def saved_outputs(self) -> Iterator[Record]:
         """The last attempt that `run` saved for each task and epoch."""
@@ -71,10 +75,19 @@ class Run:
         }
         return Counter(latest)
 
+    def spent(self, attempts: Counter[Cell]) -> int:
+        """How many of the agent's errors have no attempt left."""
+        used_up = {cell for cell, times in attempts.items() if times >= self.config["max_attempts"]}
+        return sum(
+            each["status"] == "error" and "fault" in each and (each["id"], each["epoch"]) in used_up
+            for each in (self.records() if used_up else ())
+        )
+
     def tally(self) -> Tally:
-        tally = Tally(self.suite)
-        for record in self.records():
+        tally, damaged = Tally(self.suite), count()
+        for record in self.records(damaged.__next__):
             tally.add(record)
+        tally.damaged_lines = next(damaged)
         tally.judges = self.judged()
         return tally
 
@@ -96,8 +109,11 @@ class Run:
             holdout_count=config.get("holdout_count"),
             attempts=attempts.total() if config["kind"] == "run" else None,
             retried=sum(times > 1 for times in attempts.values()),
+            spent=self.spent(attempts),
             reviews=self.notes("review"),
             reworks=self.notes("rework"),
+            agent_edits=self.notes("edit"),
+            origins=[EarlierFacts(**each) for each in config.get("origins", ())],
             subject={each["name"]: each["digest"] for each in config.get("subject", ())} or None,
             logs=config.get("logs", ()),
             model=config.get("model"),

@@ -1,5 +1,6 @@
 """Checking stored rows against the suite, and numbering their epochs."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
@@ -17,6 +18,7 @@ from cujspec.runs.selection import has_unopened_tasks
 from cujspec.spec.model import Suite
 from cujspec.wording import count, quote, shorten, suggest
 
+_EMPTY_EPOCHS = 10  # So few may only be files that were not given.
 _SKIPPED = {
     "excluded": "of excluded tasks",
     "holdout": "of the holdout, which this run leaves out",
@@ -42,17 +44,20 @@ class Intake:
 
     def outputs(self) -> Iterator[Output]:
         """The outputs of the selected tasks. Raises InputError."""
-        selected, add, most = self._selected, self.seen.add, self._planned or limits.EPOCHS
+        selected, add = self._selected, self.seen.add
+        highest, highest_at = 0, ""
         for source in self._sources:
             line = 0
             try:
-                for line, task_id, epoch, output, error, more in source.rows():  # noqa: B007
+                for line, task_id, epoch, output, error, more in source.rows():
                     if type(task_id) is not str or task_id not in selected:
                         task_id = self._task_id(task_id)
                         if task_id is None:
                             continue
-                    if type(epoch) is not int or not 0 < epoch <= most:
+                    if type(epoch) is not int or not 0 < epoch <= highest:
                         epoch = self._epoch(task_id, epoch)
+                        if epoch > highest:
+                            highest, highest_at = epoch, source.place(line)
                     if not add(task_id, epoch):
                         raise _BadRow(
                             f"`{task_id}` has a second output for epoch {epoch}: remove one of them, or "
@@ -66,6 +71,17 @@ class Intake:
                 raise InputError(f"{source.place(line)}: {bad}") from None
             if not line and source.files:
                 raise InputError(f"{source.files[0]} has no rows: each needs an `id` and an `output`")
+        self._refuse_stray(highest, highest_at)
+
+    def _refuse_stray(self, epoch: int, place: str) -> None:
+        """A year or a seed in the `epoch` column would make every epoch below it missing."""
+        used = self.seen.epochs_in_use()
+        planned = self._suite.plan.epochs if self._suite.plan else 1
+        if epoch > planned and epoch - used > max(used, _EMPTY_EPOCHS):
+            raise InputError(
+                f"{place}: the epoch is {epoch}, and {epoch - used:,} of the epochs below it have no row: "
+                "number the epochs 1, 2, 3 and so on, or leave `epoch` out"
+            )
 
     def notes(self) -> list[str]:
         """What was skipped, for the user."""
@@ -87,7 +103,7 @@ class Intake:
         elif has_unopened_tasks(suite):
             self._skipped["unopened"] += 1
         else:
-            raise _BadRow(f"there is no task `{shorten(task_id)}`: {suggest(task_id, suite.tasks, 'tasks')}")
+            raise _BadRow(f"there is no task `{shorten(task_id)}`: {_likely_task(task_id, suite.tasks)}")
         return None
 
     def _epoch(self, task_id: str, written: Data) -> int:
@@ -132,6 +148,20 @@ class Intake:
             except InputError as fault:
                 raise _BadRow("its `dir` cannot be read as a folder" if task.sealed else str(fault)) from None
         return task_id, epoch, output, failure, more
+
+
+def _likely_task(written: str, task_ids: Collection[str]) -> str:
+    """A data frame or a spreadsheet makes 2.0 of the id 2, and 7 of 007."""
+
+    def digits(text: str) -> str | None:
+        found = re.fullmatch(r"([0-9]+)(?:\.0+)?", text)
+        return found and (found[1].lstrip("0") or "0")
+
+    if number := digits(written):
+        for task_id in task_ids:
+            if digits(task_id) == number:
+                return f"did you mean `{task_id}`? Save the ids as text, not as numbers"
+    return suggest(written, task_ids, "tasks")
 
 
 def _whole_number(written: Data) -> int | None:

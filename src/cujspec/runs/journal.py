@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from threading import Lock
@@ -84,7 +84,7 @@ def entries(path: Path) -> Iterator[Record]:
     return (entry for line in _lines(path) if (entry := _entry(line)) is not None)
 
 
-def last_of_each_cell(path: Path) -> Iterator[Record]:
+def last_of_each_cell(path: Path, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
     """The last whole line of each task and epoch. Lines that are added meanwhile are left out."""
     seen, number = CellSet(), 0
     later: dict[Cell, int] = {}  # For the few cells that have several lines, the one that counts.
@@ -95,8 +95,11 @@ def last_of_each_cell(path: Path) -> Iterator[Record]:
             later[cell] = number
     for position, line in enumerate(islice(_lines(path), number), 1):
         entry = _entry(line)
-        if entry is not None and (cell := _cell(entry)) and later.get(cell, position) == position:
-            yield entry
+        if entry is not None and (cell := _cell(entry)):
+            if later.get(cell, position) == position:
+                yield entry
+        elif line.endswith(b"\n") and line.strip():  # A kill cuts off only the last line.
+            on_damage()
 
 
 def _lines(path: Path) -> Iterator[bytes]:

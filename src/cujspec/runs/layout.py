@@ -9,7 +9,9 @@ AGAINST = "against.json"  # The counts of the run given with --against, which ma
 STATUS = "status.jsonl"
 OUTPUTS = "outputs.jsonl"
 ATTEMPTS = "attempts.jsonl"  # A line before each start of the agent.
-NOTES = "notes.jsonl"  # Reviews, reworks, tokens used, and each time that the run reached its end.
+NOTES = (
+    "notes.jsonl"  # Reviews, reworks, edits of the agent, tokens, and each time that the run reached its end.
+)
 JUDGE = "judge.jsonl"  # Each vote, each output's result, and each judge's standing.
 PAIRS = "pairs.jsonl"  # The votes of `compare --judge`, in the second run.
 EVERYTHING = (CONFIG, SUITE, LOCK, AGAINST, STATUS, OUTPUTS, ATTEMPTS, NOTES, JUDGE, PAIRS)

@@ -5,17 +5,23 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cujspec.runs.places import Place, Producer, ready_machine
+from cujspec.runs.stops import Notify
 from cujspec.spec.model import Suite
 
 
 @contextmanager
 def open_place(
-    folder: Path, suite: Suite, task_ids: Sequence[str], producer: Producer | None, scheduler: str | None
+    folder: Path,
+    suite: Suite,
+    task_ids: Sequence[str],
+    producer: Producer | None,
+    scheduler: str | None,
+    notify: Notify,
 ) -> Iterator[Place]:
     if scheduler is None:
         yield ready_machine(suite, task_ids, producer)
         return
     from cujspec.runs.cluster import connected
 
-    with connected(scheduler, folder, suite, task_ids, producer) as cluster:
+    with connected(scheduler, folder, suite, task_ids, producer, notify) as cluster:
         yield cluster

@@ -7,6 +7,7 @@ from pathlib import Path
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs import layout
+from cujspec.runs.agent import AgentCommand
 from cujspec.runs.config import input_digest, subject_digest
 from cujspec.runs.creation import furnish
 from cujspec.runs.folder import Run, open_run
@@ -16,7 +17,7 @@ from cujspec.runs.stops import Notify
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.load import resolve_suite
 from cujspec.spec.model import Suite
-from cujspec.wording import count
+from cujspec.wording import count, listing
 
 
 def unchanged(run: Run, notify: Notify) -> Run:
@@ -69,14 +70,30 @@ def unchanged_sources(run: Run) -> list[Source]:
         path: Path = run.locate(recorded["path"])
         if not path.exists():
             raise _changed(run, f"the outputs in {path} are gone")
-        sources.append(open_source(path, run.config["columns"], run.key, run.config.get("pick", {})))
+        sources.append(open_source(path, run.config["columns"], run.suite, run.config.get("pick", {})))
         if input_digest(sources[-1].files, run.suite, run.config["task_ids"]) != recorded["digest"]:
             raise _changed(run, f"the outputs in {path} have changed")
     return sources
 
 
-def require_rework(run: Run, modes: Counter[str], reworked: str | None) -> None:
+def note_agent_edits(run: Run, agent: AgentCommand, notify: Notify) -> None:
+    """A crash may be mended between resumes, but the report must say that two agents answered."""
+    edits = run.notes("edit")
+    then, now = (edits[-1] if edits else run.config["agent"]).get("files"), agent.file_digests()
+    if then is not None and (changed := sorted(name for name in then if then[name] != now.get(name))):
+        scored = sum(record["status"] != "error" for record in run.records())
+        run.add_note("edit", "", changed=changed, scored=scored, files=now)
+        notify(f"the agent has changed ({listing(changed)}): going on, and the report will say so")
+
+
+def require_rework(
+    run: Run, modes: Counter[str], reworked: str | None, notify: Notify, *, has_work: bool
+) -> None:
     """Several kinds of error point to one deeper fault, which trying again will not mend."""
+    if not has_work:
+        if reworked is not None:
+            notify("nothing is left to retry, so the rework is not recorded")
+        return
     if reworked is None and len(modes) < 2:
         return
     with (run.path / layout.STATUS).open("rb") as lines:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.analysis.judge_figures import judges_of
@@ -32,6 +33,9 @@ class Standing:
     total: int
     counts: dict[str, int]  # By status, and `missing`.
     retriable: int  # Errors that `resume` would try again.
+    no_attempt_left: int
+    damaged_lines: int  # Of status.jsonl.
+    cluster: bool  # It began on one.
     unjudged: int  # Judgements that `resume` would ask for.
     attempts: int | None
     last_progress: str
@@ -58,8 +62,8 @@ def standing_of(run: Run) -> Standing:
     counts = dict.fromkeys(map(str, STATUSES), 0)
     modes: Counter[str] = Counter()
     examples: dict[str, Record] = {}
-    epochs, retriable = config["epochs"], 0
-    for record in run.records():
+    epochs, retriable, damaged = config["epochs"], 0, count()
+    for record in run.records(damaged.__next__):
         counts[record["status"]] += 1
         epochs = max(epochs, record["epoch"])
         if record["status"] == "error":
@@ -82,6 +86,9 @@ def standing_of(run: Run) -> Standing:
         total=total,
         counts=counts | {"missing": total - sum(counts.values())},
         retriable=retriable,
+        no_attempt_left=run.spent(attempts),
+        damaged_lines=next(damaged),
+        cluster=bool(config.get("cluster")),
         unjudged=_unjudged(run),
         attempts=attempts.total() if config["kind"] == "run" else None,
         last_progress=timestamp(max(file.stat().st_mtime for file in files if file.exists())),

@@ -1,7 +1,7 @@
 """Ending early in good order, and saying how to go on."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,16 +20,27 @@ class Halted(CujspecError):
     """The machinery gave out, and the run can be resumed once it is mended."""
 
 
+class Stopped(KeyboardInterrupt):
+    """An interrupt of which the user has been told."""
+
+
+def resume_command(folder: Path, scheduler: str | None) -> str:
+    return f"cujspec resume {folder}" + (f" --scheduler {scheduler}" if scheduler else "")
+
+
 @contextmanager
-def resumable(folder: Path, notify: Notify) -> Iterator[None]:
+def resumable(folder: Path, scheduler: str | None, notify: Notify) -> Iterator[None]:
     def how() -> str:
-        return f"go on with `cujspec resume {folder}`" if is_run(folder) else "give the same command again"
+        if not is_run(folder):
+            return "give the same command again"
+        return f"go on with `{resume_command(folder, scheduler)}`"
 
     try:
         yield
     except KeyboardInterrupt:
-        notify(f"what was finished is kept: {how()}")
-        raise
+        with suppress(OSError):  # The terminal may have closed.
+            notify(f"stopped. What was finished is kept: {how()}")
+        raise Stopped from None
     except Halted as error:
         raise Halted(f"{error}. What was finished is kept: {how()}") from None
     except OSError as error:

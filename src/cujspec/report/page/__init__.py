@@ -43,6 +43,7 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         judges=judges,
         rule_of=rule_of,
         provenance=list(phrases.provenance(summary, _LISTED)),
+        findings=phrases.brief_findings(summary),
         listed=_LISTED,
         version=__version__,
         style=Markup(style),
@@ -58,8 +59,8 @@ def _printable(value: object) -> object:
 
 
 def _coded(text: str) -> Markup:
-    """The text, with what stands between backticks set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(plain(text))))
+    """The text, with what stands between backticks set as code. `re` would escape the tags in a Markup."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(plain(text)))))
 
 
 def _x(share: Share) -> str:

@@ -14,6 +14,7 @@ _MOST_FAILURES = 200_000
 _MOST_PASSES = 10_000
 _CHARACTERS = 40_000_000
 _NARROWEST, _WIDEST = 200, 50_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
 def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
@@ -24,7 +25,10 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     width = max(_NARROWEST, min(_WIDEST, _CHARACTERS // max(1, listed)))
 
     def cut(value: Data, share: int = 1) -> str:
-        return plain(shorten(as_text(value), max(_NARROWEST, width // share)))
+        if value is None or value == "":
+            return ""
+        text = shorten(as_text(value), max(_NARROWEST, width // share))
+        return text if text.isascii() and text.isprintable() else plain(text)
 
     positions: dict[str, int] = {}
     seen: Counter[bool] = Counter()
@@ -43,7 +47,7 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
                 positions.setdefault(task.id, len(positions)),
                 record["epoch"],
                 row.status,
-                plain(shorten(record.get("reason") or record.get("failure_mode") or "")),
+                cut(record.get("reason") or record.get("failure_mode"), _WIDEST),
                 answer,
                 cut(record.get("explanation"), 4),
                 output,
@@ -69,6 +73,8 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
 
 def readable(output: Data) -> str:
     """A transcript message by message, a workspace's changes file by file, and anything else as text."""
+    if not isinstance(output, list | dict):
+        return as_text(output)
     if (
         isinstance(output, list)
         and output
@@ -97,4 +103,4 @@ def _message(message: Mapping[str, Data]) -> str:
 
 def _embedded(value: Data) -> str:
     """With no "<", nothing can close the element or open a comment in it."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return _ENCODER.encode(value).replace("<", "\\u003c")

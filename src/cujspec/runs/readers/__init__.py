@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cujspec.errors import InputError
 from cujspec.runs.readers.earlier_run import open_earlier_run
@@ -10,18 +9,20 @@ from cujspec.runs.readers.logs import log_members as log_members
 from cujspec.runs.readers.logs import open_log
 from cujspec.runs.readers.source import COLUMNS, Source
 from cujspec.runs.readers.table import Table
+from cujspec.spec.model import Suite
 from cujspec.wording import suggest
 
-if TYPE_CHECKING:
-    from cujspec.sealing import Key
 
-
-def open_source(path: Path, columns: Mapping[str, str], key: "Key | None", pick: Mapping[str, str]) -> Source:
+def open_source(path: Path, columns: Mapping[str, str], suite: Suite, pick: Mapping[str, str]) -> Source:
     """`columns` gives the file's own name for any of id, epoch, output and error."""
     check_columns(columns)
+    if str(path) == "-":
+        raise InputError(
+            "outputs cannot be read from stdin, since `resume` needs them again: save them to a file"
+        )
     if not path.exists():
         raise InputError(f"{path}: there is no such file of outputs: check its path")
-    if source := open_earlier_run(path, columns, key) or open_log(path, columns, pick):
+    if source := open_earlier_run(path, columns, suite) or open_log(path, columns, pick):
         return source
     if path.is_dir():
         raise InputError(f"{path} is a folder, and not a run: name the files of outputs in it")

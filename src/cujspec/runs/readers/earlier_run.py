@@ -1,56 +1,89 @@
 """The outputs that a run folder keeps, to be graded again under another spec."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from cujspec.analysis.origins import EarlierFacts
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs import layout
 from cujspec.runs.cells import CellSet
-from cujspec.runs.folder import is_run, read_config
+from cujspec.runs.folder import Run, is_run, open_run
 from cujspec.runs.journal import last_of_each_cell
 from cujspec.runs.owner import owner_of
+from cujspec.runs.questions import asked_otherwise
 from cujspec.runs.readers.source import Source, StoredRow
 from cujspec.runs.records import saved_output, unsealed
-
-if TYPE_CHECKING:
-    from cujspec.sealing import Key
+from cujspec.spec.model import Suite
+from cujspec.wording import listing
 
 # Members of a row that holds a sealed task's output: the intake keeps it from any open task.
 SEALED = {"sealed": True}
 
 
-def open_earlier_run(path: Path, columns: Mapping[str, str], key: "Key | None") -> Source | None:
+def open_earlier_run(path: Path, columns: Mapping[str, str], suite: Suite) -> Source | None:
     # The run's own files hold repeated, cut-off and encrypted lines, so they are read only as a run.
     folder = path.parent if path.name in (layout.OUTPUTS, layout.STATUS) else path
     if not is_run(folder):
         return None
-    read_config(folder)
+    run = open_run(folder, suite.key)
     if (owner := owner_of(folder)) and owner.live:
         raise CujspecError(f"the run {folder} is still being written by {owner}: wait for it to end")
     if columns:
         raise InputError(f"{folder} is a run, whose columns have their usual names: leave out --map")
-    return EarlierRun(folder, key)
+    old = run.suite
+    changed = {
+        task_id: suite.tasks[task_id].sealed
+        for task_id in asked_otherwise(old, suite, run.config["task_ids"])
+        if suite.tasks[task_id].sealed or not old.tasks[task_id].sealed  # The intake refuses the rest.
+    }
+    return EarlierRun(run, changed)
 
 
 @dataclass(frozen=True)
 class EarlierRun:
-    path: Path
-    key: "Key | None"
+    run: Run
+    changed: Mapping[str, bool]  # The tasks that now ask something else, and whether each is sealed.
     folder: None = None
 
     @property
     def files(self) -> Sequence[Path]:
-        return [file for name in (layout.OUTPUTS, layout.STATUS) if (file := self.path / name).exists()]
+        return [file for name in (layout.OUTPUTS, layout.STATUS) if (file := self.run.path / name).exists()]
 
     def place(self, line: int) -> str:
-        return str(self.path)
+        return str(self.run.path)
 
     def rows(self) -> Iterator[StoredRow]:
         seen = CellSet()
         for file in self.files:
             for number, record in enumerate(last_of_each_cell(file), 1):
-                if seen.add(record["id"], record["epoch"]):
-                    task_id, epoch, output, failure, logged = saved_output(unsealed(record, self.key))
+                if record["id"] not in self.changed and seen.add(record["id"], record["epoch"]):
+                    task_id, epoch, output, failure, logged = saved_output(unsealed(record, self.run.key))
                     yield number, task_id, epoch, output, failure, SEALED if "sealed" in record else logged
+        if self.changed and not seen:
+            names = listing(
+                dict.fromkeys("(sealed)" if hide else id_ for id_, hide in self.changed.items()), 6
+            )
+            raise InputError(
+                f"{self.run.path} has no output that answers this spec, since the prompt, `vars` or workspace "
+                f"of each task has changed ({names}): put them back, or run the tasks again"
+            )
+
+    def origins(self, task_ids: Collection[str]) -> list[EarlierFacts]:
+        """Its own origins, and then itself."""
+        facts = self.run.facts()
+        changed = [task_id for task_id in task_ids if task_id in self.changed]
+        own = EarlierFacts(
+            run=self.run.path.resolve().name,
+            started_at=self.run.config["started_at"],
+            registration=facts.registration["kind"],
+            attempts=facts.attempts,
+            retried=facts.retried,
+            reworks=facts.reworks,
+            agent_edits=facts.agent_edits,
+            subject=facts.subject,
+            model=facts.model,
+            changed=len(changed),
+            changed_ids=[task_id for task_id in changed if not self.changed[task_id]],
+        )
+        return [*facts.origins, own]

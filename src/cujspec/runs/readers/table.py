@@ -17,6 +17,10 @@ _OTHER_NAMES = {
     "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
     "output": ("completion", "response", "prediction", "generation", "reply", "messages", "text"),
 }
+REPORT_COLUMNS = (
+    *("id", "epoch", "lane", "split", "status", "reason", "score", "strict"),
+    *("answer", "expected", "explanation", "failure_mode", "output"),
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,11 @@ class Table:
                 except (ValueError, RecursionError):
                     pass
         for at, cells in read_rows(self.path, _names(self.columns)):
+            if all(column in cells for column in REPORT_COLUMNS):
+                raise InputError(
+                    f"{self.path} is a CSV report, whose outputs were altered to be safe in a spreadsheet: "
+                    "give the run's folder in its place"
+                )
             if at.line > done:
                 yield at.line, cells
 
@@ -98,14 +107,14 @@ def _stored_rows(
             else:
                 cells = as_row(Location(""), {str(key): cell for key, cell in cells.items()}, names).cells
         if id_ not in cells:
-            raise _no_column(source.place(line), "id", id_, cells)
+            raise _no_column(source, line, "id", id_, cells)
         if output not in cells and not is_error(cells.get(error)):
-            raise _no_column(source.place(line), "output", output, cells)
+            raise _no_column(source, line, "output", output, cells)
         if unseen:
             unseen = {name: column for name, column in unseen.items() if column not in cells}
         yield line, cells[id_], cells.get(epoch), cells.get(output), cells.get(error), None
     if cells and "epoch" in unseen:
-        raise _no_column(source.place(1), "epoch", epoch, cells)
+        raise _no_column(source, 1, "epoch", epoch, cells)
 
 
 def is_error(cell: Data) -> bool:
@@ -115,10 +124,12 @@ def is_error(cell: Data) -> bool:
     return bool(cell) and cell == cell  # NaN is how pandas writes an empty cell.
 
 
-def _no_column(place: str, name: str, column: str, cells: Mapping[str, Data]) -> InputError:
+def _no_column(source: Source, line: int, name: str, column: str, cells: Mapping[str, Data]) -> InputError:
     usual = (other for other in _OTHER_NAMES.get(name, ()) if other in cells)
-    guess = next(usual, None) or closest(column, cells) or "COLUMN"
+    guess = next(usual, None) or closest(column, cells)
     has = f"it has {listing(map(str, cells))}" if cells else "it is empty"
-    return InputError(
-        f"{place}: the row has no `{column}` ({has}): name the column with --map {name}={guess}"
-    )
+    if source.files:
+        mend = f"name the column with --map {name}={guess or 'COLUMN'}"
+    else:
+        mend = f"rename `{guess}` to `{name}`" if guess else "add it"
+    return InputError(f"{source.place(line)}: the row has no `{column}` ({has}): {mend}")
