@@ -315,3 +315,29 @@ def test_rows_in_memory_write_nothing(project):
     with pytest.raises(InputError, match=r"rename `task_id` to `id`$"):
         suite.score([{"task_id": "t1", "output": ""}])
     assert project.files(".") == before
+
+
+@pytest.mark.parametrize("none", ["0.0", "<NA>", "#N/A", "-", "NaN"])
+def test_an_error_cell_that_says_there_is_none(project, none):
+    rows = project.outputs([{"id": "t1", "output": "2", "error": none}])
+    assert counts(score(project.spec(1), rows, "run")) == (1, 0, 0, 0)
+
+
+def test_a_loop_of_links_is_refused_as_a_place_to_write(project):
+    Path("loop").symlink_to("loop")
+    score(project.spec(), project.outputs(), "run")
+    for done in (
+        cli("score", project.spec(), project.outputs(), "-o", "loop"),
+        cli("report", "run", "-o", "loop"),
+    ):
+        assert done.returncode in (1, 2) and done.stderr.startswith("error:") and "loop" in done.stderr
+
+
+def test_an_agent_that_prints_utf_16_is_an_error_and_no_wrong_answer(project):
+    agent = project.agent("sys.stdout.buffer.write(str(right).encode('utf-16'))")
+    assert cli("run", project.spec(1), "--agent", agent, "-o", "run").returncode == 3
+    assert project.records()["t1", 1]["failure_mode"] == "agent printed UTF-16"
+
+
+def test_verify_refuses_a_folder_that_was_named_and_holds_no_lock(project):
+    assert (cli("verify").returncode, cli("verify", ".").returncode) == (0, 1)

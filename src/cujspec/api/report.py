@@ -1,5 +1,6 @@
 """`report`: a run's results, from its folder alone."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -94,7 +95,7 @@ def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
 
 
 def _refuse_other_file(file: Path, run: Run) -> None:
-    file, folder = file.resolve(), run.path.resolve()
+    file, folder = Path(os.path.realpath(file)), run.path.resolve()
     if folder in file.parents and file.relative_to(folder).parts[0] in (
         *layout.EVERYTHING,
         owner.LOCK,

@@ -10,7 +10,7 @@ from cujspec.api.score import StrPath, as_names, as_paths, check_jobs, proven
 from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.agent import AgentCommand
-from cujspec.runs.config import begin, outline_of
+from cujspec.runs.config import agent_digests, begin, outline_of
 from cujspec.runs.creation import check_free, claimed, drop_replaced
 from cujspec.runs.driving import drive, left_to_do
 from cujspec.runs.model_agent import ModelAgent
@@ -70,8 +70,6 @@ def run(
             {"model": {"role": role, "name": ModelAgent.of(suite, role).model.name}},
         )
     producer, at_once = producer_of(suite, who, Path, notify)
-    if isinstance(producer, AgentCommand):
-        who["agent"]["files"] = producer.file_digests()
     outline = outline_of(
         suite,
         Selection(split=split, lanes=as_names(lanes), ids=as_names(ids), limit=limit),
@@ -80,6 +78,8 @@ def run(
         subject=as_paths(subject),
         notify=notify,
     )
+    if isinstance(producer, AgentCommand):
+        who["agent"]["files"] = agent_digests(producer.file_digests(), suite, outline.task_ids)
     if epochs not in (None, outline.planned_epochs) and not outline.exploratory:
         raise CujspecError(
             f"the locked plan has {count(outline.planned_epochs, 'epoch')}: "

@@ -137,8 +137,8 @@ def _check_paths(paths: Sequence[Path], folder: Path) -> None:
         raise InputError("name at least one file of outputs")
     seen = set()
     for path in paths:
-        real = path.resolve()
-        if real.is_relative_to(folder.resolve()):
+        real = Path(os.path.realpath(path))  # `resolve` raises on a loop of links.
+        if real.is_relative_to(os.path.realpath(folder)):
             raise InputError(f"the outputs {path} are in the folder to be written: choose another with -o")
         if real in seen:
             raise InputError(f"{path} is given twice, and would count as further epochs: name it once")

@@ -42,7 +42,7 @@ def verify_all(
                 "--run is checked against one spec: name it, as in `cujspec verify SPEC --run RUN`"
             )
         return [verify(found[0], run=run, require_commit=require_commit)]
-    if require_commit and not found:
+    if (require_commit or paths) and not found:
         raise CujspecError("no lock was found: make one with `cujspec lock SPEC --commit`")
     results = []
     for path in dict.fromkeys((spec_of(each) or each) if is_lock(each) else each for each in found):

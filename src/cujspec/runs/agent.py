@@ -156,6 +156,8 @@ class AgentCommand:
         if done.truncated:
             most = limits.OUTPUT_CHARACTERS // limits.MIB
             return None, Failure("limit", "output too long", f"the agent printed over {most} MiB")
+        if done.stdout.startswith("\ufffd\ufffd") and "\0" in text:  # UTF-16's mark, as UTF-8 reads it.
+            return text, Failure("crash", "agent printed UTF-16", "the agent's stdout must be UTF-8")
         if self.prints == "text" or not text.strip():
             return text, None
         try:

@@ -1,7 +1,7 @@
 """What a new run records of itself, and what `resume` holds it to."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -119,8 +119,17 @@ def input_digest(files: Sequence[Path], suite: Suite, task_ids: Iterable[str]) -
     for path in files:
         with path.open("rb") as file:
             parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _keyed_if_sealed(" ".join(parts), suite, task_ids)
+
+
+def agent_digests(files: Mapping[str, str], suite: Suite, task_ids: Sequence[str]) -> dict[str, str]:
+    """An agent's files may hold sealed replies too."""
+    return {name: _keyed_if_sealed(each, suite, task_ids) for name, each in files.items()}
+
+
+def _keyed_if_sealed(plain: str, suite: Suite, task_ids: Iterable[str]) -> str:
     if suite.key is not None and any(suite.tasks[task_id].sealed for task_id in task_ids):
         from cujspec.sealing import keyed_digest
 
-        return keyed_digest(suite.key, " ".join(parts))
-    return " ".join(parts)
+        return keyed_digest(suite.key, plain)
+    return plain

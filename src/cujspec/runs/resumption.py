@@ -8,7 +8,7 @@ from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs import layout
 from cujspec.runs.agent import AgentCommand
-from cujspec.runs.config import input_digest, subject_digest
+from cujspec.runs.config import agent_digests, input_digest, subject_digest
 from cujspec.runs.creation import furnish
 from cujspec.runs.folder import Run, open_run
 from cujspec.runs.readers import open_source
@@ -79,7 +79,8 @@ def unchanged_sources(run: Run) -> list[Source]:
 def note_agent_edits(run: Run, agent: AgentCommand, notify: Notify) -> None:
     """A crash may be mended between resumes, but the report must say that two agents answered."""
     edits = run.notes("edit")
-    then, now = (edits[-1] if edits else run.config["agent"]).get("files"), agent.file_digests()
+    then = (edits[-1] if edits else run.config["agent"]).get("files")
+    now = agent_digests(agent.file_digests(), run.suite, run.config["task_ids"])
     if then is not None and (changed := sorted(name for name in then if then[name] != now.get(name))):
         scored = sum(record["status"] != "error" for record in run.records())
         run.add_note("edit", "", changed=changed, scored=scored, files=now)

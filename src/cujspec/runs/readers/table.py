@@ -12,6 +12,7 @@ from cujspec.runs.readers.source import COLUMNS, Source, StoredRow
 from cujspec.tables import LINES_OF_JSON, as_row, read_rows
 from cujspec.wording import closest, listing
 
+_NO_ERROR = {"", "null", "none", "nan", "na", "<na>", "n/a", "#n/a", "false", "0", "0.0", "-", "{}", "[]"}
 # Only ever suggested: a guess at a column could grade the wrong one.
 _OTHER_NAMES = {
     "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
@@ -120,7 +121,7 @@ def _stored_rows(
 def is_error(cell: Data) -> bool:
     """Whether an `error` cell reports one. Tools have many ways to write that it does not."""
     if isinstance(cell, str):
-        return cell.strip().lower() not in ("", "null", "none", "nan", "na", "n/a", "false", "0", "{}", "[]")
+        return cell.strip().lower() not in _NO_ERROR
     return bool(cell) and cell == cell  # NaN is how pandas writes an empty cell.
 
 
