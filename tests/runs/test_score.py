@@ -330,7 +330,7 @@ def test_a_loop_of_links_is_refused_as_a_place_to_write(project):
         cli("score", project.spec(), project.outputs(), "-o", "loop"),
         cli("report", "run", "-o", "loop"),
     ):
-        assert done.returncode in (1, 2) and done.stderr.startswith("error:") and "loop" in done.stderr
+        assert done.returncode in (1, 2) and done.stderr.splitlines()[-1].startswith("error: loop")
 
 
 def test_an_agent_that_prints_utf_16_is_an_error_and_no_wrong_answer(project):
