@@ -7,7 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import ClassVar
 
-from cujspec.data import from_json, to_json
+from cujspec.data import Data, from_json, to_json
+from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.formats.date.names import MONTHS
@@ -17,6 +18,7 @@ from cujspec.graders.reading.cues import is_denied
 from cujspec.graders.reading.extract import Extract
 from cujspec.graders.reading.normalize import Round, rounding
 from cujspec.graders.reading.statements import statements
+from cujspec.graders.reading.terminal import visible
 from cujspec.options import option
 
 # A leading zero marks a code, such as 007, and no quantity.
@@ -33,6 +35,14 @@ class ExactFormat(Format[str]):
     takes_any_text: ClassVar[bool] = True
 
     extract: Extract = option("How the answer is found in that text.", "whole")
+
+    def read_expected(self, expected: Data, case: Case) -> str:
+        if self.source != "raw" and isinstance(expected, str) and visible(expected) != expected:
+            raise Unusable(
+                "the expected answer has a terminal escape or a byte order mark, which replies are read without",
+                "remove it, or add `source: raw` to the grader",
+            )
+        return super().read_expected(expected, case)
 
     def read(self, text: str, case: Case) -> Found[str] | None:
         return Found(text, text) if text.strip() else None

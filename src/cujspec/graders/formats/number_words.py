@@ -22,6 +22,12 @@ _PART = rf"(?:{'|'.join(PARTS)})s?\b"
 AND_A_PART = rf" and (?:an?|{_DIGIT})[- ]{_PART}"
 # To be matched whatever the case. A scale word after a fraction is left to the caller.
 WORDS = rf"half an?(?= {_BIG})|{_CARDINAL}(?: point(?: (?:{_DIGIT})\b){{1,30}}|{AND_A_PART}|[- ]{_PART})?"
+# Before a number, these make it only what another is worked out from. "The first half of 2020" is a time.
+FUNCTION_OF = (
+    rf"(?:(?<!first )(?<!second )(?<!third )(?<!fourth )(?<!last ){_PART}|(?:square|cube|\w+th) root|reciprocal"
+    r"|inverse|opposite|(?<=the )(?:square|cube|negative|log)|logarithm|factorial|(?:co)?sine|(?<=a )multiple"
+    r") of(?: the)?|twice|thrice|(?:double|triple|quadruple)(?: of)?"
+)
 
 
 def part_value(words: str) -> Fraction:

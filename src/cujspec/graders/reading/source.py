@@ -10,6 +10,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.reading.json_text import find_json, whole_json
 from cujspec.graders.reading.paths import Place, document_with, matches, path_fault, single_place, spelt
 from cujspec.graders.reading.reasoning import without_reasoning
+from cujspec.graders.reading.terminal import visible
 from cujspec.graders.reading.transcript import assistant_texts, messages_in
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
@@ -18,6 +19,7 @@ from cujspec.workspaces.changes import file_text, said
 # What `source_value` gives when the output has nothing at the source. Null is a value.
 NOTHING: Final[Any] = object()
 
+_OPENERS = "[{ \t\r\n\ufeff"
 _REPLY_KEYS = ("text", "response", "content", "output", "completion", "answer", "reply", "result")
 
 PATH_MEND = "start it with $, as in $.result.total, $.items[0] or $['unit price']"
@@ -52,8 +54,8 @@ Source: TypeAlias = Literal["final", "transcript", "raw"] | AtPath | InFile
 
 def source_text(source: Source, output: Data, case: Case) -> str | None:
     """The text that `source` names, or None if the output has nothing there."""
-    # Only text that ends as JSON does can be a transcript.
-    if isinstance(output, str) and source == "final" and output[-1:] not in "]} \t\r\n":
+    # Only text that opens as JSON does can be a transcript, and most text has nothing to drop.
+    if isinstance(output, str) and source == "final" and output[:1] not in _OPENERS and "\x1b" not in output:
         return output
     value = source_value(source, output, case)
     if value is NOTHING:
@@ -67,14 +69,16 @@ def source_value(source: Source, output: Data, case: Case) -> Data:
         return output
     if isinstance(source, InFile):
         text = file_text(case.root, case.workspace, output, source.file)
-        return NOTHING if text is None else text
+        return NOTHING if text is None else visible(text)
     output = printed(output, case)
     if isinstance(source, AtPath):
-        return _at_path(source.path, output)
+        return _shown(_at_path(source.path, output))
     messages = messages_in(output)
     if messages is None:
         return output
-    texts = assistant_texts(messages)
+    if not messages:
+        return NOTHING
+    texts = [text for text in map(visible, assistant_texts(messages)) if text.strip()]
     if source == "final":
         return texts[-1] if texts else ""
     # A reasoning block that was cut off ends with its message.
@@ -107,8 +111,12 @@ def _reply_places(value: Data, place: Place) -> Iterator[Place]:
 
 
 def printed(output: Data, case: Case) -> Data:
-    """The output without its changes to the workspace."""
-    return output if case.workspace is None else said(output)
+    """The output without its changes to the workspace, or terminal escapes."""
+    return _shown(output if case.workspace is None else said(output))
+
+
+def _shown(value: Data) -> Data:
+    return visible(value) if isinstance(value, str) else value
 
 
 def _at_path(path: str, output: Data) -> Data:
@@ -124,9 +132,9 @@ def _documents(path: str, output: Data) -> Iterator[Data]:
     if messages is None:
         yield from _json_in(output)
         return
-    # A search at any depth would find what the user or a tool said.
-    recorded = [] if ".." in path else list(_json_in(output))
-    replied = [each for text in assistant_texts(messages)[-1:] for each in _json_in(text)]
+    # A search at any depth, or in a transcript that is cut off, would find what the user or a tool said.
+    recorded = [] if ".." in path or not messages else list(_json_in(output))
+    replied = [each for text in assistant_texts(messages)[-1:] for each in _json_in(visible(text))]
     # What a harness recorded beside the messages is not for the reply to overrule.
     has_record = any(isinstance(each, Mapping) and "role" not in each for each in recorded)
     yield from recorded + replied if has_record else replied + recorded

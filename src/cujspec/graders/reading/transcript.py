@@ -3,11 +3,14 @@
 A transcript is a model's work as much as a reply is, so nothing in here raises on a malformed one.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from cujspec.data import Data, as_text, from_json
+from cujspec.graders.reading.python_repr import repr_as_json
 
 Message: TypeAlias = Mapping[str, Data]
 
@@ -18,6 +21,13 @@ CALL_TYPES = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "c
 RESULT_TYPES = ("tool_result", "mcp_tool_result", "function_call_output", "custom_tool_call_output")
 TEXT_TYPES = ("text", "output_text", "input_text", "refusal", None)
 ARGUMENT_KEYS = ("arguments", "input", "args", "kwargs", "parameters")
+_MESSAGE_KEY = re.compile(r"""["'](?:role|type)["']""")
+# How a list of messages opens, as data or as a library's objects.
+_OPENS_TRANSCRIPT = re.compile(
+    r"""\s*+(?:\{\s*+["']messages["']:\s*+)?\[\s*+(?:\w{0,40}Message\w{0,40}+\(\w++=|\{"""
+    rf"""(?=.*?["']role["']:\s*+["'](?:{"|".join(_ROLES)})["'])(?=.*?["']content["']:))""",
+    re.DOTALL,
+)
 
 
 class Call(NamedTuple):
@@ -28,18 +38,30 @@ class Call(NamedTuple):
 
 
 def messages_in(output: Data) -> Sequence[Message] | None:
-    """The messages of an output that is a transcript, or None for any other output."""
+    """The messages of an output that is a transcript, or None for any other output.
+
+    One that is cut off or cannot be read has no messages: as prose, it would pass on the user's words.
+    """
     if isinstance(output, str):
-        if not output.lstrip().startswith(("[", "{")) or not ('"role"' in output or '"type"' in output):
+        if not output.lstrip().startswith(("[", "{")):
             return None
-        try:
-            output = from_json(output)
-        except ValueError:
-            return None
+        text, output = output, transcript_data(output)
+        if output is None:
+            return [] if _OPENS_TRANSCRIPT.match(text) else None
     if isinstance(output, Mapping):
         output = _unwrapped(output)
     if isinstance(output, list | tuple) and any(map(_is_message, output)):
         return [each for each in output if isinstance(each, Mapping)]
+    return None
+
+
+def transcript_data(text: str) -> Data:
+    """What a text that may hold messages spells, as JSON or as Python prints it. Otherwise None."""
+    if _MESSAGE_KEY.search(text):
+        with suppress(ValueError):
+            return from_json(text)
+        with suppress(ValueError):
+            return from_json(repr_as_json(text))
     return None
 
 

@@ -4,11 +4,18 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cujspec.data import Data, as_text, from_json
+from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.formats.json.rules import Template, cleaned
 from cujspec.graders.reading.json_text import parse, whole_json
-from cujspec.graders.reading.transcript import ARGUMENT_KEYS, Call, calls_in, messages_in, read_call
+from cujspec.graders.reading.transcript import (
+    ARGUMENT_KEYS,
+    Call,
+    calls_in,
+    messages_in,
+    read_call,
+    transcript_data,
+)
 from cujspec.graders.tool_calls.unread import call_markup, call_names, unread_call
 from cujspec.patterns import LimitExceeded
 from cujspec.wording import quote, suggest
@@ -106,7 +113,8 @@ def calls_or_fault(output: Data) -> list[Call] | str:
 
 def _in_text(text: str) -> list[Call] | str:
     if messages_in(text) is not None:
-        return calls_or_fault(from_json(text))
+        data = transcript_data(text)
+        return _NO_TRANSCRIPT if data is None else calls_or_fault(data)
     if _STARTS_AS_TRANSCRIPT.match(text):
         return _NO_TRANSCRIPT
     if _NAMES_A_TOOL.search(text) and (found := whole_json(text)) and any(call_names(found.value)):

@@ -29,7 +29,24 @@ _CHANGED = re.compile(
     r"\b(?:moved|changed|rescheduled|postponed|pushed|shifted|delayed|extended)\b", re.IGNORECASE
 )
 # A date that another is counted from, or is only bounded by.
-_COUNTED_FROM = re.compile(r"\b(?:before|after|prior to)\s(?:the\s)?\**$", re.IGNORECASE)
+_UNIT = r"(?:second|sec|minute|min|hour|hr|(?:week|work)?day|night|week|fortnight|month|year|decade)s?"
+_THE = r"\**\s\**(?:the\s)?\**$"
+_COUNTED_FROM = re.compile(
+    r"\b(?:before|after|prior to|subsequent to|ahead of|eve of|(?<!the )(?:following|preceding)"
+    r"|(?<!no )(?<!not )(?:later|earlier|sooner) than|(?:half|quarter|five|ten|twenty|\d\d?) past"
+    rf"|{_UNIT}\** (?:(?:on |back |away )?from|past|beyond|since)|add(?:s|ed|ing)? (?:\S+ ){{1,3}}{_UNIT} to)"
+    + _THE,
+    re.IGNORECASE,
+)
+# "Ten minutes to 14:30", unless something was moved by that much.
+_SHORT_OF = re.compile(rf"\b(?:minutes?|mins?|quarter|five|ten|twenty) (?:to|till?){_THE}", re.IGNORECASE)
+_MOVED_BY = re.compile(rf"\b(?:by|forward|back) (?:\S+ ){{1,3}}to{_THE}", re.IGNORECASE)
+# In "4 March - 30 days after the order", the dash is no minus.
+_OFFSET = re.compile(
+    rf"\**,? ?(?:[+−]|plus |minus |less |(?P<dash>[-–]))\s?(?:\d+ ?|(?:[\w-]+ ){{1,3}}){_UNIT}\b"
+    r"(?(dash)(?! [a-z]))",
+    re.IGNORECASE,
+)
 _RESTATED = re.compile(r"\**\s?(?:\(|,?\s(?:i\.e\.|that is),?\s)")
 # A year, with a month and day (20240304) or an era, that is no part of a price, a code or a range.
 _BARE = re.compile(
@@ -96,7 +113,15 @@ def _range(first: Candidate[Moment], second: Candidate[Moment]) -> Candidate[Mom
 
 
 def _unbounded(text: str, found: list[Candidate[Moment]]) -> list[Candidate[Moment]]:
-    return [each for each in found if not _COUNTED_FROM.search(text, max(0, each.start - 24), each.start)]
+    return [each for each in found if not _is_counted_from(text, each)]
+
+
+def _is_counted_from(text: str, found: Candidate[Moment]) -> bool:
+    lead = max(0, found.start - 48), found.start
+    if _COUNTED_FROM.search(text, *lead) or _OFFSET.match(text, found.end):
+        return True
+    is_short_of = not found.value.has_date and _SHORT_OF.search(text, *lead)
+    return bool(is_short_of and not (_CHANGED.search(text, *lead) or _MOVED_BY.search(text, *lead)))
 
 
 def _alone(text: str, start: int, end: int, found: Candidate[Moment]) -> Candidate[Moment]:

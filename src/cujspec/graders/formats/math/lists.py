@@ -45,11 +45,8 @@ def are_distinct_names(items: Sequence[Node]) -> bool:
 def as_coordinates(listed: Node) -> tuple[Node, ...] | None:
     """A list's items in the order of a tuple's: as written, or by name for names such as x, y, z."""
     names = [label_of(item) for item in listed.args]
-    if listed.tag == "or" or (listed.tag == "and" and None in names):
-        return None
-    if None in names:
-        return listed.args if not any(names) else None
-    if len(set(names)) < len(names):
+    # Values with no names, or with one name, are roots: neither a point nor the interval between them.
+    if listed.tag == "or" or None in names or len(set(names)) < len(names):
         return None
     spelt = [str(name.tag) for name in names if name]
     run = "".join(sorted(spelt))

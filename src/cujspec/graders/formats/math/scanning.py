@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.lexer import is_word
+from cujspec.graders.formats.number_words import FUNCTION_OF
 
 
 class Stretch(NamedTuple):
@@ -31,15 +32,19 @@ _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 # Words before a value, and after it, that change what it means.
 _BOUND = re.compile(
     r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
-    r"|(?:square|cube) root of|twice|half of|(?<=is )(?:up to|under|over|above|below)) $"
+    r"|between|(?<=is )(?:up to|under|over|above|below)) $"
 )
+_SHARE = r"(?:\d/\d+|\b0\.\d+|%|percent|\}\{\d+\}|[¼-¾⅐-⅞])[$\\)*]* of"
+_OPERAND_OF = re.compile(rf"(?i)(?:\b(?:{FUNCTION_OF})|{_SHARE}) $")
+_OF_A_NUMBER = re.compile(r"[$\\)*]* of [$\\(*]*(?=\d)")
+_WORKED_OUT = re.compile(r"[\d\s.,/$\\]++=\s*+(?=\S)")
 _SUFFIXES = frozenset(
     {*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"}
 )
 _CARRIES_ON = re.compile(
     rf"(?i) (?:(?:or|and) (?:more|less|fewer|greater|higher|lower|above|below|a half)|{known.FRACTION_WORD}"
     r"|(?:plus|minus|times|(?:divided|multiplied) by|over|to|root|choose|mod(?:ulo)?) \$?\d[\d.]*+(?!\$? [a-z])"
-    r"|to the power)(?![a-z])"
+    r"|to the power|halved|doubled|tripled)(?![a-z])"
 )
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
 
@@ -60,13 +65,26 @@ def stretches(reply: str, start: int, boxes: list[Stretch]) -> list[Stretch]:
         spans += _beside_boxes(text, *found.span(inside))
         at = found.end()
     spans += _plain(text, at, len(text))
-    return sorted([*boxes, *(_stretch(reply, start + first, start + last) for first, last in spans)])
+    values = (
+        _stretch(reply, start + first, start + last) for first, last in spans if not _is_share(text, last)
+    )
+    return sorted([*boxes, *values])
+
+
+def _is_share(text: str, end: int) -> bool:
+    """Whether what ends here is the 1/3 of "1/3 of 120", and so no value of its own."""
+    link = _OF_A_NUMBER.match(text, end)
+    return bool(link and re.search(_SHARE, text[max(0, end - 16) : link.end()]))
 
 
 def _stretch(reply: str, start: int, end: int) -> Stretch:
     source = _ONE_LETTER_UNIT.sub(r" \\text{\1}\2", reply[start:end])
     # "More than 5", "5 or more" and "5 plus 1" are read with their words, so that none is taken for 5.
-    before = _BOUND.search(reply[max(0, start - 32) : start].rstrip("$\\(*"))
+    lead = reply[max(0, start - 32) : start].rstrip("$\\(*")
+    operand = _OPERAND_OF.search(lead)
+    if operand and (working := _WORKED_OUT.match(source)):  # "Half of 120 = 60" is its result.
+        operand, source = None, source[working.end() :]
+    before = operand or _BOUND.search(lead)
     after = _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*"))
     return Stretch(start, end, (before[0] if before else "") + source + (after[0] if after else ""))
 

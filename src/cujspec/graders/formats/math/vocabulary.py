@@ -77,6 +77,7 @@ LOADED = word_set(
     false impossible maybe perhaps possibly either than more less fewer least most over under above below
     between beyond onward onwards upward upwards plus minus negative twice double triple half third
     quarter tens tenth hundredth thousandth root factorial power divided multiplied reciprocal multiple
+    doubled tripled halved
     multiples mod modulo base repeating recurring zero one two three four five six seven eight nine ten"""
 )
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from cujspec import limits
 from cujspec.graders.formats.notation import Notation
+from cujspec.graders.formats.number_words import FUNCTION_OF
 from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
 from cujspec.graders.reading.candidates import Candidate, Found
 from cujspec.graders.reading.commit import Prose
@@ -52,6 +53,14 @@ _ASIDE = re.compile(
 _OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
 # Before a number that is only a term: "x + 3", or a "± 3" with no value before it.
 _IN_FORMULA = re.compile(r"(?:(?<![\d%] )(?<![\d%])(?:±|\\pm) ?|(?<![^ {$(=])[xyzn] ?[+−] ?|\b[xyzn] - )\Z")
+_OPERAND_OF = re.compile(rf"\b(?:{FUNCTION_OF}) {_M}\Z", re.IGNORECASE)
+_MAY_BE_OPERAND = re.compile(r"of |ice |le ")  # Far quicker to search for.
+_WORKED_ON = re.compile(
+    r"[*$]* (?:squared|cubed|halved|doubled|tripled|factorial)\b(?! (?!is |equals )[a-z])"
+)
+_OF = re.compile(rf"{_M}of {_M}")
+# Between "half of 120" and its result.
+_COMES_TO = re.compile(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
 # Between the numbers of "2 hours and 30 minutes".
 _AND_THE_REST = re.compile(r" ?[a-z]+,? (?:and )?")
 _IS_THE_ANSWER = re.compile(r" is (?:the|my|our) (?:final |correct |right )?answer\b")
@@ -113,7 +122,8 @@ class NumberProse(Prose[Number | None]):
         for each in scan_numbers(self.reply, start, end, self.notation):
             before = self.reply[max(0, each.start - 6) : each.start]
             if not self._only_labels(each, before):
-                mentions.append(each._replace(value=None) if _IN_FORMULA.search(before) else each)
+                is_term = _IN_FORMULA.search(before) or self._is_operand(each)
+                mentions.append(each._replace(value=None) if is_term else each)
         return mentions
 
     def statements(self) -> Iterator[Statement]:
@@ -134,7 +144,7 @@ class NumberProse(Prose[Number | None]):
         return bool(_MAY_BOUND.search(reply, reach, start) and _BOUND.search(reply, reach, start))
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
-        if _OPERATOR.fullmatch(self.reply, first.end, second.start) or self._are_range(first, second):
+        if self._are_terms(first, second) or self._are_range(first, second):
             return True
         if _AND_THE_REST.fullmatch(self.reply, first.end, second.start):
             sizes = self._sizes(first, second)  # 2 hours 30 minutes is neither 2 nor 30.
@@ -146,11 +156,15 @@ class NumberProse(Prose[Number | None]):
         """The last side of an equation that is one number: 7, in "3 + 4 = 7" and in "7 = 3 + 4"."""
         sides = [[stated[0]]]
         for first, second in pairwise(stated):
-            if _OPERATOR.fullmatch(self.reply, first.end, second.start):
+            if self._are_terms(first, second):
                 sides[-1].append(second)
             elif equals := _EQUALS.fullmatch(self.reply, first.end, second.start):
                 if equals["nearly"] and len(sides[-1]) == 1 and first.value is not None:
                     break
+                sides.append([second])
+            elif (len(sides[-1]) > 1 or self._is_operand(first)) and _COMES_TO.fullmatch(
+                self.reply, first.end, second.start
+            ):
                 sides.append([second])
             else:
                 break
@@ -175,6 +189,23 @@ class NumberProse(Prose[Number | None]):
             return not _ASIDE.search(before), is_bold, is_digits, each.start
 
         return max(sentence[-8:], key=weight)
+
+    def _is_operand(self, mention: Mention) -> bool:
+        """Whether words make another number of it: "a third of 120", "120 squared"."""
+        reply, (start, end, _) = self.reply, mention
+        may_be = _MAY_BE_OPERAND.search(reply, start - 12, start)
+        return bool((may_be and _OPERAND_OF.search(reply, start - 32, start)) or _WORKED_ON.match(reply, end))
+
+    def _are_terms(self, first: Mention, second: Mention) -> bool:
+        """Whether they are parts of one sum: "3 + 4", "1/3 of 120"."""
+        gap = self.reply, first.end, second.start
+        if _OPERATOR.fullmatch(*gap):
+            return True
+        return (
+            bool(_OF.fullmatch(*gap))
+            and first.value is not None
+            and (isinstance(first.value, Fraction) or 0 < first.value < 1)
+        )
 
     def _are_range(self, first: Mention, second: Mention) -> bool:
         span = _SPAN.fullmatch(self.reply, first.end, second.start)

@@ -1,0 +1,17 @@
+"""Text as a terminal shows it: without the codes that colour it."""
+
+import re
+
+_CURSOR_MOVE = re.compile(r"\x1b\[[0-9;]*+[A-Hdf]")
+# ECMA-48: a control sequence, a string such as a title or a link's target, or a short escape.
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]*+[ -/]*+(?:[@-~]|\Z)|[\]P][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]++[0-~]|[78=>\\cM])"
+)
+
+
+def visible(text: str) -> str:
+    """The text without terminal escapes or a byte order mark."""
+    if "\x1b" in text:
+        # What stands on either side of a move is not one word, or one number.
+        text = _ESCAPE.sub("", _CURSOR_MOVE.sub("\n", text))
+    return text.removeprefix("\ufeff")
