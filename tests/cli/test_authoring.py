@@ -52,9 +52,13 @@ def test_a_spec_that_cannot_be_read_exits_2_in_text_and_json(tmp_path, content):
 def test_grade_shows_each_stage_and_exits_by_the_verdict():
     right = cli("grade", SUPPORT, "cart-total", stdin="\x1b[H It comes to $1,234.50")
     assert right.returncode == 0
-    assert [
-        line.split()[0] for line in right.stdout.splitlines()
-    ] == ["grader", "source", "extract", "expected", "verdict"]
+    assert [line.split()[0] for line in right.stdout.splitlines()] == [
+        "grader",
+        "source",
+        "extract",
+        "expected",
+        "verdict",
+    ]
     assert "\x1b" not in right.stdout
     wrong = cli("grade", SUPPORT, "cart-total", "-8", "--format", "json")
     assert (wrong.returncode, json.loads(wrong.stdout)["answer"]) == (1, "-8")

@@ -10,7 +10,6 @@ from cujspec.runs import grading
 from cujspec.runs.folder import open_run
 
 GATED = "plan: {baseline: 0.5}\ngates: [{name: ship, metric: accuracy, min: 0.7}]"
-SEES_CR = pytest.mark.xfail(reason="`exact` and `regex` see the carriage return")
 HELD_OUT = "  - {id: h, prompt: 9 + 9, expected: 18, split: holdout, grader: number}\n"
 
 
@@ -64,15 +63,15 @@ def test_a_numeric_id_is_text(project):
         ("number", 4, "It is not 3.\n\nAnswer: 4\n"),
         ({"type": "number", "extract": "last_line"}, 4, "3\n4\n"),
         ({"type": "number", "extract": {"regex": "(?m)^n=(.+)$"}, "frame": "n={answer}"}, 4, "n=4\nBye"),
-        pytest.param({"type": "exact", "pinned": "As is."}, "a\nb", "a\nb", marks=SEES_CR),
+        ({"type": "exact", "pinned": "As is."}, "a\nb", "a\nb"),
+        ({"type": "exact", "pinned": "As is."}, "a\r\nb", "a\nb"),
         ("text", "Lisbon", "Let me see.\n\nAnswer:\nLisbon\n"),
         ({"type": "list", "of": "text"}, ["rug", "lamp"], "- Rug\n- Lamp\n"),
         ("json", {"a": 1}, '```json\n{"a":\n1}\n```\n'),
-        pytest.param(
+        (
             {"type": "regex", "pattern": "a\\nb$", "fixtures": [{"good": ["a\nb"], "bad": ["c"]}]},
             None,
             "a\nb",
-            marks=SEES_CR,
         ),
     ],
 )

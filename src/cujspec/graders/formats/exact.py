@@ -37,12 +37,14 @@ class ExactFormat(Format[str]):
     extract: Extract = option("How the answer is found in that text.", "whole")
 
     def read_expected(self, expected: Data, case: Case) -> str:
-        if self.source != "raw" and isinstance(expected, str) and visible(expected) != expected:
+        if self.source == "raw" or not isinstance(expected, str):
+            return super().read_expected(expected, case)
+        if visible(expected) != expected.replace("\r\n", "\n"):
             raise Unusable(
                 "the expected answer has a terminal escape or a byte order mark, which replies are read without",
                 "remove it, or add `source: raw` to the grader",
             )
-        return super().read_expected(expected, case)
+        return super().read_expected(visible(expected), case)
 
     def read(self, text: str, case: Case) -> Found[str] | None:
         return Found(text, text) if text.strip() else None

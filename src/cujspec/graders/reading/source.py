@@ -55,7 +55,13 @@ Source: TypeAlias = Literal["final", "transcript", "raw"] | AtPath | InFile
 def source_text(source: Source, output: Data, case: Case) -> str | None:
     """The text that `source` names, or None if the output has nothing there."""
     # Only text that opens as JSON does can be a transcript, and most text has nothing to drop.
-    if isinstance(output, str) and source == "final" and output[:1] not in _OPENERS and "\x1b" not in output:
+    if (
+        isinstance(output, str)
+        and source == "final"
+        and output[:1] not in _OPENERS
+        and "\x1b" not in output
+        and "\r" not in output
+    ):
         return output
     value = source_value(source, output, case)
     if value is NOTHING:

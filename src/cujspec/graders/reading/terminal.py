@@ -10,8 +10,8 @@ _ESCAPE = re.compile(
 
 
 def visible(text: str) -> str:
-    """The text without terminal escapes or a byte order mark."""
+    """The text without terminal escapes or a byte order mark, and with plain line ends."""
     if "\x1b" in text:
         # What stands on either side of a move is not one word, or one number.
         text = _ESCAPE.sub("", _CURSOR_MOVE.sub("\n", text))
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -115,6 +115,8 @@ class Evaluation:
 
     def _power(self, base: Value, exponent: Value) -> Value:
         exponent = self._snapped(exponent)
+        if (mp.isinf(base) and not exponent) or (abs(base) == 1 and mp.isinf(exponent)):
+            raise Undefined  # Releases of mpmath disagree on these indeterminate forms.
         if base and mp.isfinite(base) and mp.isfinite(exponent):
             with mp.workprec(64 + self.spread):
                 self._note(abs(mp.re(exponent * mp.log(base, 2))))
