@@ -186,8 +186,13 @@ class Prose(Scanner[V]):
             passed += len(found)
             # A span that begins inside a line may begin inside a denial, as in "not 41 or 42".
             is_cut = found and start > floor and reply[start - 1] != "\n"
-            standing = self._standing(self.between(max(floor, start - _NEAR), end) if is_cut else found)
-            claimed = [each for each in standing if each.start >= start and not self.is_aside(each)]
+            every = self.between(max(floor, start - _NEAR), end) if is_cut else found
+            # No denial runs on past a full stop, so the last sentence can be tried alone, and mostly settles it.
+            tail = self._last_sentence(found) if len(found) > 2 else found
+            for weighed in (tail, every) if len(tail) < len(found) else (every,):
+                standing = self._standing(weighed)
+                if claimed := [each for each in standing if each.start >= start and not self.is_aside(each)]:
+                    break
             if len(claimed) < len(found):
                 after, stands = claimed[-1].end if claimed else 0, set(map(start_of, standing))
                 denied += [each.value for each in found if each.start >= after and each.start not in stands]
