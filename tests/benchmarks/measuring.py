@@ -5,12 +5,18 @@ import os
 import subprocess
 import sys
 import sysconfig
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 DATA = Path(os.environ.get("CUJSPEC_SHARED", Path(__file__).resolve().parents[3] / "shared")) / "data"
+# A child's peak memory starts at its parent's size, so a small process starts it, and not the benchmark.
+STOPWATCH = r"""
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\n", [os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss], end="")
+"""
 
 
 class Cost(NamedTuple):
@@ -21,16 +27,14 @@ class Cost(NamedTuple):
 
 def measured(folder, program, *arguments, ok=(0,)):
     """Run a program of this environment in `folder`, with the cache that is in that folder."""
-    argv = [SCRIPTS / program, *map(str, arguments)]
+    argv = [sys.executable, "-c", STOPWATCH, SCRIPTS / program, *map(str, arguments)]
     env = os.environ | {"CUJSPEC_CACHE": str(Path(folder) / "cache")}
-    start = time.perf_counter()
-    with subprocess.Popen(argv, cwd=folder, env=env, stdout=subprocess.PIPE, encoding="utf-8") as child:
-        stdout = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in ok:
-        sys.exit(f"{program} {arguments[0]} exited {child.returncode}: {stdout[-500:]}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, stdout)
+    done = subprocess.run(argv, cwd=folder, env=env, stdout=subprocess.PIPE, encoding="utf-8", check=True)
+    stdout, _, last = done.stdout.rpartition("\n")
+    status, seconds, kib = json.loads(last)
+    if status not in ok:
+        sys.exit(f"{program} {arguments[0]} exited {status}: {stdout[-500:]}")
+    return Cost(seconds, kib / 1024, stdout)
 
 
 def read_rows(path):
