@@ -59,7 +59,9 @@ def main(names):
         grader, times = cujspec.grader(options), {}
         seconds(grader, "7", expected)
         for unit in UNITS:
-            short, long = (seconds(grader, unit * (size // len(unit)), expected) for size in (10**6, 10**7))
+            replies = (unit * (size // len(unit)) for size in (10**6, 10**7))
+            # The least of three, since other load on the machine can only add to a time.
+            short, long = (min(seconds(grader, reply, expected) for _ in range(3)) for reply in replies)
             times[unit] = long
             if long > max(1, 15 * short):
                 is_linear = False
