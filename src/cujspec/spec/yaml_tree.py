@@ -223,7 +223,7 @@ class _Builder:
         return True
 
     def _warn_of_comment(self, lines: list[str], event: Any, at: Location) -> None:
-        """In `expected: Issue #4`, YAML sees a comment."""
+        """In `expected: Bay #4`, YAML sees a comment."""
         key, end = self.stack[-1].key, event.end_mark
         is_plain_prose = key is not None and key[0] in _PROSE_KEYS and not event.style
         if is_plain_prose and end.line < len(lines) and _GLUED_HASH.match(lines[end.line], end.column):
