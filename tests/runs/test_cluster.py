@@ -86,7 +86,7 @@ def test_with_a_worker_killed_midway_the_results_are_the_local_ones(project, sch
 
 
 def test_workers_need_none_of_the_owners_files(project, scheduler, workers, monkeypatch):
-    from cujspec.runs import cluster
+    from cujspec.runs.executors import cluster
 
     workers()
     spec, agent = project.spec(3, grader=project.flaky_grader()), project.agent()
@@ -108,7 +108,7 @@ def test_workers_need_none_of_the_owners_files(project, scheduler, workers, monk
 def test_scoring_sealed_tasks_gives_the_local_bytes(project, scheduler, workers, monkeypatch):
     workers()
     monkeypatch.setenv("CUJSPEC_KEY", cujspec.keygen())
-    monkeypatch.setattr("cujspec.runs.grading._BATCH_ROWS", 2)
+    monkeypatch.setattr("cujspec.runs.executors.batch._BATCH_ROWS", 2)
     cli("seal", write_rows(Path("h.jsonl"), [{"id": "h", "prompt": "p", "expected": 5}]), "-o", "h.sealed")
     spec = project.spec(more="plan: {baseline: 0.5}", entry="  - {from: h.sealed, grader: number}\n")
     cujspec.lock_spec(Path(spec))
@@ -179,7 +179,7 @@ def test_lost_workers_and_a_lost_scheduler_are_each_told_in_a_line(project, doom
 
 
 def test_no_worker_is_waited_for_for_ever(project, doomed, monkeypatch):
-    monkeypatch.setattr("cujspec.runs.cluster._NO_WORKER_SECONDS", 0)
+    monkeypatch.setattr("cujspec.runs.executors.cluster._NO_WORKER_SECONDS", 0)
     with pytest.raises(cujspec.CujspecError, match="has no workers"):
         score(project.spec(), project.outputs(), "run", scheduler=doomed[1])
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cujspec.runs.failure_modes import failure_mode
-from cujspec.runs.journal import Journal, last_of_each_cell
-from cujspec.runs.records import line_of, status_record
+from cujspec.runs.store.journal import Journal, last_of_each_cell
+from cujspec.runs.store.records import line_of, status_record
 from cujspec.spec.model import Task
 from cujspec.verdict import Verdict
 

@@ -13,8 +13,8 @@ import pytest
 from support import cli, write
 
 from cujspec import CujspecError, InputError, resume, run, score, status, summarize_run
-from cujspec.runs import config, creation
-from cujspec.runs.folder import open_run
+from cujspec.runs.store import config, creation
+from cujspec.runs.store.folder import open_run
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals and resource limits")
 

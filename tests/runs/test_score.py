@@ -6,8 +6,8 @@ from support import cli, read_rows, write
 
 import cujspec
 from cujspec import CujspecError, InputError, score
-from cujspec.runs import grading
-from cujspec.runs.folder import open_run
+from cujspec.runs.executors import batch as grading
+from cujspec.runs.store.folder import open_run
 
 GATED = "plan: {baseline: 0.5}\ngates: [{name: ship, metric: accuracy, min: 0.7}]"
 HELD_OUT = "  - {id: h, prompt: 9 + 9, expected: 18, split: holdout, grader: number}\n"
@@ -281,7 +281,7 @@ def test_an_earlier_runs_outputs_are_graded_under_a_new_spec(project):
 
 
 def test_processes_give_the_bytes_and_the_report_of_one(project, monkeypatch):
-    from cujspec.runs import pool
+    from cujspec.runs.executors import pool
 
     monkeypatch.setattr(grading, "_BATCH_ROWS", 7)
     started, start = [], pool.start

@@ -6,7 +6,7 @@ from support import cli, write, write_rows
 
 import cujspec
 from cujspec import InputError, resume, score
-from cujspec.runs.folder import open_run
+from cujspec.runs.store.folder import open_run
 from cujspec.sealing import find_key
 
 SECRETS = ("7654321", "15308642", "1234567", "2469134", "Zanzibar")
@@ -55,7 +55,7 @@ def test_nothing_of_a_sealed_task_is_in_the_clear(project, spec, monkeypatch):
 
 
 def test_scored_outputs_are_sealed_in_worker_processes_too(project, spec, monkeypatch):
-    monkeypatch.setattr("cujspec.runs.grading._BATCH_ROWS", 1)
+    monkeypatch.setattr("cujspec.runs.executors.batch._BATCH_ROWS", 1)
     rows = [
         {"id": "t1", "output": "2"},
         {"id": "h0", "output": "Zanzibar 1"},

@@ -145,7 +145,7 @@ def _type_of(grader: Grader) -> str:
 
 def _format_like(case: Case) -> str:
     """The format that an expected answer looks like."""
-    from cujspec.graders.formats.numerals import read_number
+    from cujspec.graders.numerals.scan import read_number
 
     typed = as_text(case.expected).strip()
     if case.choices:

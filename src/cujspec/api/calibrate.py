@@ -14,9 +14,9 @@ from cujspec.judge.calibration import Measures, measure, shortfall
 from cujspec.judge.certificate import FORMAT, certificate_path, judge_hash, labels_hash
 from cujspec.judge.labels import Example, read_examples
 from cujspec.judge.panel import Ballot, Panel, Question, judge_named
-from cujspec.runs.ballots import VoteBook, announce, poll
-from cujspec.runs.owner import now
+from cujspec.runs.judging.ballots import VoteBook, announce, poll
 from cujspec.runs.stops import Notify, silent
+from cujspec.runs.store.owner import now
 from cujspec.spec.hashing import digest
 from cujspec.spec.judges import Calibration
 from cujspec.spec.load import resolve_suite

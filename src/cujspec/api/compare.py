@@ -8,8 +8,8 @@ from cujspec.analysis.facts import RunFacts
 from cujspec.analysis.tally import Tally
 from cujspec.api.report import open_with_facts
 from cujspec.errors import InputError
-from cujspec.runs.folder import Run
 from cujspec.runs.stops import Notify, silent
+from cujspec.runs.store.folder import Run
 from cujspec.spec.load import resolve_suite
 
 
@@ -36,7 +36,7 @@ def compare(
     old, new = (side_of(*each, epoch) for each, epoch in zip(opened, epochs or (None, None), strict=True))
     if judge is None:
         return compare_sides(old, new)
-    from cujspec.runs.pairing import judge_pairs
+    from cujspec.runs.judging.pairing import judge_pairs
 
     runs = opened[0][0], opened[1][0]
     suite = runs[1].suite if spec is None else resolve_suite(Path(spec), runs[1].key)

@@ -7,8 +7,8 @@ from cujspec.data import Data
 from cujspec.graders.base import Grader, TextGrader
 from cujspec.graders.case import Case
 from cujspec.graders.failures import run_check
-from cujspec.graders.reading.normalize import normalized
-from cujspec.graders.reading.source import source_text
+from cujspec.graders.output.normalize import normalized
+from cujspec.graders.output.source import source_text
 from cujspec.options import dump
 from cujspec.proof.inputs import is_combined
 from cujspec.sealing import find_key

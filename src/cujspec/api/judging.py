@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from cujspec.analysis.judged import pointwise_judges
-from cujspec.runs.folder import Run
 from cujspec.runs.stops import Notify
+from cujspec.runs.store.folder import Run
 from cujspec.spec.model import Suite
 
 
@@ -14,7 +14,7 @@ def judges_ready(
     """What to do once the floor is graded. Whatever the judges lack is refused now, before anything is spent."""
     if not wanted or not pointwise_judges(suite, task_ids):
         return lambda run: None
-    from cujspec.runs.judging import judge_run, seat_panels
+    from cujspec.runs.judging.track import judge_run, seat_panels
 
     panels = seat_panels(suite, task_ids, binding=binding)
     return lambda run: judge_run(run, panels, jobs, notify)

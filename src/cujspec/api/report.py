@@ -14,9 +14,9 @@ from cujspec.errors import InputError
 from cujspec.report.recognition import is_report
 from cujspec.report.rows import rows_of
 from cujspec.report.text import summary_text
-from cujspec.runs import layout, owner
-from cujspec.runs.folder import Run, open_run
 from cujspec.runs.stops import Notify, silent
+from cujspec.runs.store import layout, owner
+from cujspec.runs.store.folder import Run, open_run
 from cujspec.sealing import find_key
 from cujspec.wording import listing, suggest
 

@@ -9,20 +9,20 @@ from cujspec.analysis.tally import Tally
 from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, check_jobs
 from cujspec.errors import InputError
-from cujspec.runs.agent import AgentCommand
+from cujspec.runs.agents.choose import producer_of
+from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.cells import CellSet
-from cujspec.runs.creation import drop_replaced
-from cujspec.runs.driving import drive, left_to_do
-from cujspec.runs.folder import Run, open_run
-from cujspec.runs.intake import Intake
-from cujspec.runs.outputs import Output
-from cujspec.runs.owner import owning
-from cujspec.runs.placement import open_place
-from cujspec.runs.producers import producer_of
-from cujspec.runs.records import saved_output
-from cujspec.runs.resumption import note_agent_edits, require_rework, unchanged, unchanged_sources
-from cujspec.runs.scoring import score_outputs
+from cujspec.runs.drive import drive, left_to_do
+from cujspec.runs.executors.choose import open_place
+from cujspec.runs.model import Output
+from cujspec.runs.readers.intake import Intake
+from cujspec.runs.resume import note_agent_edits, require_rework, unchanged, unchanged_sources
+from cujspec.runs.score import score_outputs
 from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.store.creation import drop_replaced
+from cujspec.runs.store.folder import Run, open_run
+from cujspec.runs.store.owner import owning
+from cujspec.runs.store.records import saved_output
 from cujspec.sealing import find_key
 
 

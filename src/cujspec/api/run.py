@@ -9,15 +9,15 @@ from cujspec.api.judging import judges_ready
 from cujspec.api.score import StrPath, as_names, as_paths, check_jobs, proven
 from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
-from cujspec.runs.agent import AgentCommand
-from cujspec.runs.config import agent_digests, begin, outline_of
-from cujspec.runs.creation import check_free, claimed, drop_replaced
-from cujspec.runs.driving import drive, left_to_do
-from cujspec.runs.model_agent import ModelAgent
-from cujspec.runs.placement import open_place
-from cujspec.runs.producers import producer_of
+from cujspec.runs.agents.chat import ModelAgent
+from cujspec.runs.agents.choose import producer_of
+from cujspec.runs.agents.command import AgentCommand
+from cujspec.runs.drive import drive, left_to_do
+from cujspec.runs.executors.choose import open_place
 from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.store.config import agent_digests, begin, outline_of
+from cujspec.runs.store.creation import check_free, claimed, drop_replaced
 from cujspec.wording import count
 
 

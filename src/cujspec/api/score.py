@@ -11,16 +11,16 @@ from cujspec.analysis.tally import Tally
 from cujspec.api.judging import judges_ready
 from cujspec.api.suite import load
 from cujspec.errors import InputError
-from cujspec.runs.config import begin, input_digest, outline_of
-from cujspec.runs.creation import Abandoned, check_free, claimed, drop_replaced
-from cujspec.runs.grading import tasks_with_programs
-from cujspec.runs.intake import Intake
-from cujspec.runs.placement import open_place
+from cujspec.runs.executors.batch import tasks_with_programs
+from cujspec.runs.executors.choose import open_place
 from cujspec.runs.readers import log_members, open_source
 from cujspec.runs.readers.earlier_run import EarlierRun
-from cujspec.runs.scoring import score_outputs
+from cujspec.runs.readers.intake import Intake
+from cujspec.runs.score import score_outputs
 from cujspec.runs.selection import Selection
 from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.store.config import begin, input_digest, outline_of
+from cujspec.runs.store.creation import Abandoned, check_free, claimed, drop_replaced
 from cujspec.spec.model import Suite
 
 StrPath: TypeAlias = str | os.PathLike[str]

@@ -7,8 +7,8 @@ from cujspec.analysis.summary import Summary, summarize
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.lock.engine import engine_versions
-from cujspec.runs.grading import batched, graded
-from cujspec.runs.intake import Intake
+from cujspec.runs.executors.batch import batched, graded
+from cujspec.runs.readers.intake import Intake
 from cujspec.runs.readers.table import InMemory
 from cujspec.runs.selection import Selection, select
 from cujspec.spec.checks import Checks

@@ -2,8 +2,8 @@
 
 import os
 
-from cujspec.runs.folder import open_run
-from cujspec.runs.standing import Standing, standing_of
+from cujspec.runs.status import Standing, standing_of
+from cujspec.runs.store.folder import open_run
 
 
 def status(folder: str | os.PathLike[str]) -> Standing:

@@ -54,7 +54,7 @@ def verify_all(
 
 
 def _scored(path: Path) -> ScoredRun:
-    from cujspec.runs.folder import open_run
+    from cujspec.runs.store.folder import open_run
 
     run = open_run(path)
     config, registration = run.config, run.config["registration"]

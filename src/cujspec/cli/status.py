@@ -9,7 +9,7 @@ import click
 from cujspec.analysis.summary import no_attempt_left
 from cujspec.api.status import status
 from cujspec.cli.common import PATH, format_option, show, show_json
-from cujspec.runs.standing import Standing
+from cujspec.runs.status import Standing
 from cujspec.runs.stops import resume_command
 from cujspec.wording import count, quote
 

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from cujspec.data import Data
 from cujspec.graders.case import Case, GraderFixtures
+from cujspec.graders.output.extract import ByPattern, Extract, default_frame
+from cujspec.graders.output.normalize import Step
+from cujspec.graders.output.source import Source, output_holding
 from cujspec.graders.probe import Check, Probe, WaivableProbe
-from cujspec.graders.reading.extract import ByPattern, Extract, default_frame
-from cujspec.graders.reading.normalize import Step
-from cujspec.graders.reading.source import Source, output_holding
 from cujspec.options import Answer, Fault, Options, option
 
 

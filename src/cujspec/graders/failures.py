@@ -3,7 +3,7 @@
 from cujspec import limits
 from cujspec.data import Data, as_text
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.refusal import is_refusal
+from cujspec.graders.prose.refusal import is_refusal
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict, machinery_error
 

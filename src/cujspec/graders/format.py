@@ -9,13 +9,13 @@ from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
+from cujspec.graders.output.extract import narrow, reads_reasoning
+from cujspec.graders.output.normalize import Step, Translate, normalized
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.extract import narrow, reads_reasoning
-from cujspec.graders.reading.normalize import Step, Translate, normalized
-from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.source import source_text, wrapper_fault
-from cujspec.graders.reading.statements import statements
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.statements import statements
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 

@@ -9,10 +9,10 @@ from cujspec.data import Data
 from cujspec.graders.base import TextGrader
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
+from cujspec.graders.output.extract import Extract, narrow
+from cujspec.graders.output.normalize import normalized
+from cujspec.graders.output.source import source_text
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.extract import Extract, narrow
-from cujspec.graders.reading.normalize import normalized
-from cujspec.graders.reading.source import source_text
 from cujspec.options import Fault, Pattern, option
 from cujspec.verdict import Verdict
 

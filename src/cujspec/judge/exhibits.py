@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cujspec.data import Data, as_text
-from cujspec.graders.reading.source import printed
-from cujspec.graders.reading.transcript import assistant_texts, messages_in
+from cujspec.graders.output.source import printed
+from cujspec.graders.output.transcript import assistant_texts, messages_in
 from cujspec.spec.model import Task
 from cujspec.workspaces.changes import as_diff, is_change, said
 

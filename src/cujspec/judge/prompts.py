@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Final, NamedTuple
 
 from cujspec.data import Data, as_text
-from cujspec.graders.reading.json_text import parse
-from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.refusal import is_refusal
+from cujspec.graders.output.json_text import parse
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.prose.refusal import is_refusal
 from cujspec.judge import reward_hacking
 from cujspec.judge.exhibits import Exhibit
 from cujspec.judge.replies import Reply

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cujspec.errors import CujspecError, InputError
-from cujspec.runs.folder import is_run
+from cujspec.runs.store.folder import is_run
 
 # Takes a line for the user that is not a result: what was skipped, or how to go on.
 Notify: TypeAlias = Callable[[str], None]

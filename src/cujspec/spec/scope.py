@@ -12,7 +12,7 @@ from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Fixtures
-from cujspec.graders.reading.source import InFile
+from cujspec.graders.output.source import InFile
 from cujspec.graders.registry import TYPES, read_grader
 from cujspec.options import Options
 from cujspec.options.placed import PlacedDict

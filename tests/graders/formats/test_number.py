@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from cujspec.errors import SpecError
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.formats.notation import notation_of
 from cujspec.graders.formats.number.prose import NumberProse, find_number
-from cujspec.graders.formats.numerals import read_number, scan_numbers
+from cujspec.graders.numerals.notation import notation_of
+from cujspec.graders.numerals.scan import read_number, scan_numbers
 from cujspec.graders.registry import build_grader
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)

@@ -9,7 +9,7 @@ from support import SHARED, needs_shared, read_rows
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import run_check
-from cujspec.graders.formats.number_words import in_words
+from cujspec.graders.numerals.words import in_words
 from cujspec.graders.registry import build_grader
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)

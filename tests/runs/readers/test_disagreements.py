@@ -11,7 +11,7 @@ import cujspec
 from cujspec.analysis.summary import summarize
 from cujspec.analysis.tally import Tally
 from cujspec.api.resume import resume
-from cujspec.runs.folder import open_run
+from cujspec.runs.store.folder import open_run
 
 HOSTILE = "<script>x</script> | [a](b)\n\x1b[2J"
 

@@ -11,9 +11,9 @@ from cujspec.graders.combined.base import Combined, failure, gold_of
 from cujspec.graders.combined.merging import merged, overlap
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import runs_code
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.source import printed, source_text
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.source import printed, source_text
 from cujspec.graders.tool_calls import ToolCallsGrader
 from cujspec.graders.tool_calls.expected import calls_of
 from cujspec.options import Fault

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from cujspec.data import Data, to_json
 from cujspec.graders.base import Grader, TextGrader
-from cujspec.graders.reading.paths import Place, single_place
-from cujspec.graders.reading.source import AtPath, InFile
-from cujspec.graders.reading.transcript import messages_in
+from cujspec.graders.output.paths import Place, single_place
+from cujspec.graders.output.source import AtPath, InFile
+from cujspec.graders.output.transcript import messages_in
 from cujspec.graders.tool_calls import ToolCallsGrader
 from cujspec.graders.tool_calls.transcripts import NO_ACTION
 from cujspec.workspaces.changes import is_change, said

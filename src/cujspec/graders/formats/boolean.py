@@ -9,11 +9,11 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.reading.asides import lead_up
-from cujspec.graders.reading.candidates import Candidate, Found
-from cujspec.graders.reading.commit import Prose
-from cujspec.graders.reading.cues import MARKUP, bare, leads
-from cujspec.graders.reading.statements import Statement
+from cujspec.graders.prose.asides import lead_up
+from cujspec.graders.prose.candidates import Candidate, Found
+from cujspec.graders.prose.commit import Prose
+from cujspec.graders.prose.cues import MARKUP, bare, leads
+from cujspec.graders.prose.statements import Statement
 from cujspec.wording import quote
 
 _WORDS = {"yes": True, "yeah": True, "yep": True, "true": True, "no": False, "nope": False, "false": False}

@@ -13,12 +13,12 @@ from cujspec.graders.case import Case
 from cujspec.graders.format import Format
 from cujspec.graders.formats.date.names import MONTHS
 from cujspec.graders.formats.number import NumberFormat
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.cues import is_denied
-from cujspec.graders.reading.extract import Extract
-from cujspec.graders.reading.normalize import Round, rounding
-from cujspec.graders.reading.statements import statements
-from cujspec.graders.reading.terminal import visible
+from cujspec.graders.output.extract import Extract
+from cujspec.graders.output.normalize import Round, rounding
+from cujspec.graders.output.terminal import visible
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.cues import is_denied
+from cujspec.graders.prose.statements import statements
 from cujspec.options import option
 
 # A leading zero marks a code, such as 007, and no quantity.

@@ -10,12 +10,12 @@ from cujspec.data import Data
 from cujspec.graders.base import TextGrader
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source
+from cujspec.graders.output.extract import Extract
+from cujspec.graders.output.source import source_text
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.parsing import parse_python
 from cujspec.graders.programs.rules import Rule, Survey
-from cujspec.graders.reading.extract import Extract
-from cujspec.graders.reading.source import source_text
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import Verdict

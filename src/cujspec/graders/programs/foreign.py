@@ -10,11 +10,11 @@ from cujspec.data import Data, as_plain, as_text, is_blank
 from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
+from cujspec.graders.output.extract import narrow
+from cujspec.graders.output.normalize import normalized
+from cujspec.graders.output.source import InFile
 from cujspec.graders.probe import Probe
 from cujspec.graders.programs.known_good import expected_outputs
-from cujspec.graders.reading.extract import narrow
-from cujspec.graders.reading.normalize import normalized
-from cujspec.graders.reading.source import InFile
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.workspaces.changes import is_change

@@ -14,13 +14,13 @@ from cujspec.data import Data, as_plain, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
+from cujspec.graders.output.extract import Extract
+from cujspec.graders.output.source import NOTHING, source_value
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.blame import guarded
 from cujspec.graders.programs.foreign import ForeignGrader, answer_text, task_data
 from cujspec.graders.programs.known_good import known_good
 from cujspec.graders.programs.scripts import outline, with_local_imports
-from cujspec.graders.reading.extract import Extract
-from cujspec.graders.reading.source import NOTHING, source_value
 from cujspec.options import Fault, option
 from cujspec.processes.environment import clean_environment
 from cujspec.processes.worker import WorkerError, WorkerTimeout, WorkerUnavailable, call_in_worker

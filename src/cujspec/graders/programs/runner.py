@@ -15,10 +15,10 @@ from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import wrong_answer_reason
 from cujspec.graders.format import Format
+from cujspec.graders.output.extract import Extract
+from cujspec.graders.output.source import source_text
 from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.scripts import with_local_imports
-from cujspec.graders.reading.extract import Extract
-from cujspec.graders.reading.source import source_text
 from cujspec.options import Fault, option
 from cujspec.processes.program import Finished, Sandbox, clean_environment, run_program
 from cujspec.verdict import INVALID_FORMAT, Verdict

@@ -10,11 +10,11 @@ from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source
 from cujspec.graders.formats.json.rules import cleaned
+from cujspec.graders.output.extract import narrow
+from cujspec.graders.output.json_text import find_json, parse, whole_json, why_not_json
+from cujspec.graders.output.source import NOTHING, AtPath, source_value
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.extract import narrow
-from cujspec.graders.reading.json_text import find_json, parse, whole_json, why_not_json
-from cujspec.graders.reading.source import NOTHING, AtPath, source_value
+from cujspec.graders.prose.candidates import Found
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import Verdict

@@ -15,7 +15,7 @@ from referencing.jsonschema import specification_with
 from cujspec import limits, patterns
 from cujspec.data import Data, as_plain, from_json
 from cujspec.graders.formats.json.rules import identity
-from cujspec.graders.reading.paths import spelt
+from cujspec.graders.output.paths import spelt
 from cujspec.options import Fault
 from cujspec.wording import closest, quote, shorten
 

@@ -11,9 +11,9 @@ from cujspec.graders.case import Case
 from cujspec.graders.failures import wrong_answer_reason
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided
+from cujspec.graders.output.source import printed, source_text
+from cujspec.graders.output.transcript import Call
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.reading.source import printed, source_text
-from cujspec.graders.reading.transcript import Call
 from cujspec.graders.tool_calls import transcripts
 from cujspec.graders.tool_calls.expected import Made, Wanted, calls_or_fault, expected_calls, made
 from cujspec.graders.tool_calls.rules import CallRules

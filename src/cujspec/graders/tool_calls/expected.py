@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.formats.json.rules import Template, cleaned
-from cujspec.graders.reading.json_text import parse, whole_json
-from cujspec.graders.reading.transcript import (
+from cujspec.graders.output.json_text import parse, whole_json
+from cujspec.graders.output.transcript import (
     ARGUMENT_KEYS,
     Call,
     calls_in,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from cujspec.data import Data, as_text
-from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.transcript import (
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.transcript import (
     ARGUMENT_KEYS,
     CALL_TYPES,
     RESULT_TYPES,

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from cujspec.analysis.origins import EarlierFacts
 from cujspec.errors import CujspecError, InputError
-from cujspec.runs import layout
 from cujspec.runs.cells import CellSet
-from cujspec.runs.folder import Run, is_run, open_run
-from cujspec.runs.journal import last_of_each_cell
-from cujspec.runs.owner import owner_of
-from cujspec.runs.questions import asked_otherwise
+from cujspec.runs.readers.questions import asked_otherwise
 from cujspec.runs.readers.source import Source, StoredRow
-from cujspec.runs.records import saved_output, unsealed
+from cujspec.runs.store import layout
+from cujspec.runs.store.folder import Run, is_run, open_run
+from cujspec.runs.store.journal import last_of_each_cell
+from cujspec.runs.store.owner import owner_of
+from cujspec.runs.store.records import saved_output, unsealed
 from cujspec.spec.model import Suite
 from cujspec.wording import listing
 

@@ -12,9 +12,9 @@ from cujspec.graders.format import Format
 from cujspec.graders.formats.choice.mentions import MentionFinder
 from cujspec.graders.formats.choice.menu import Menu, Picked, label, menu_of, plain
 from cujspec.graders.formats.choice.prose import ChoiceProse
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.cues import MARKUP, bare
-from cujspec.graders.reading.normalize import normalized
+from cujspec.graders.output.normalize import normalized
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.cues import MARKUP, bare
 from cujspec.options import Fault
 from cujspec.verdict import Verdict
 from cujspec.wording import quote

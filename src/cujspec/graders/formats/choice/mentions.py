@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from cujspec import limits
 from cujspec.graders.formats.choice.menu import Menu, Picked, plain
-from cujspec.graders.reading import cues
-from cujspec.graders.reading.candidates import Candidate
-from cujspec.graders.reading.cues import MARKUP
-from cujspec.graders.reading.statements import folded
+from cujspec.graders.prose import cues
+from cujspec.graders.prose.candidates import Candidate
+from cujspec.graders.prose.cues import MARKUP
+from cujspec.graders.prose.statements import folded
 from cujspec.patterns import LimitExceeded
 
 Mention: TypeAlias = Candidate[Picked]

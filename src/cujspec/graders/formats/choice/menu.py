@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import TypeAlias
 
-from cujspec.graders.reading.statements import folded
+from cujspec.graders.prose.statements import folded
 
 # Options by index. It is empty where a letter and the text after it name different options.
 Picked: TypeAlias = frozenset[int]

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from cujspec.graders.formats.choice.mentions import ITEM_BEFORE, LINE_END, Mention, MentionFinder
 from cujspec.graders.formats.choice.menu import Menu, Picked
 from cujspec.graders.formats.choice.review import Review, review
-from cujspec.graders.reading import asides, cues
-from cujspec.graders.reading.candidates import Candidate, Found
-from cujspec.graders.reading.commit import Prose
-from cujspec.graders.reading.cues import MARKUP
-from cujspec.graders.reading.statements import Statement, stated_line
+from cujspec.graders.prose import asides, cues
+from cujspec.graders.prose.candidates import Candidate, Found
+from cujspec.graders.prose.commit import Prose
+from cujspec.graders.prose.cues import MARKUP
+from cujspec.graders.prose.statements import Statement, stated_line
 
 _M = rf"{MARKUP}*+"
 _CHOSEN = re.compile(

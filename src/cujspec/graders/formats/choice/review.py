@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cujspec.graders.formats.choice.menu import Picked
-from cujspec.graders.reading.candidates import Candidate
+from cujspec.graders.prose.candidates import Candidate
 
 _LINE_MARKS = re.compile(r"(?:[\W_]|\d\.|option|choice|\[x\])*+", re.IGNORECASE)
 _APPROVES = re.compile(

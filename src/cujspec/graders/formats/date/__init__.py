@@ -13,8 +13,8 @@ from cujspec.graders.formats.date.days import AMBIGUOUS
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.scan import bare_numbers, scan, without_typesetting
 from cujspec.graders.formats.date.spelling import neighbours, spellings, written
-from cujspec.graders.reading.candidates import Candidate, Found
-from cujspec.graders.reading.commit import Scanned
+from cujspec.graders.prose.candidates import Candidate, Found
+from cujspec.graders.prose.commit import Scanned
 from cujspec.options import option
 from cujspec.verdict import Verdict
 from cujspec.wording import quote

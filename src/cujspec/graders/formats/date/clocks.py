@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from cujspec.graders.formats.date.moment import DAY, Clock, Moment
-from cujspec.graders.reading.candidates import Candidate
+from cujspec.graders.prose.candidates import Candidate
 
 _ZONES = {
     "UTC": (0,), "GMT": (0,), "Z": (0,), "WET": (0,), "BST": (60,), "CET": (60,), "CEST": (120,),

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from cujspec.graders.formats.date.moment import Moment
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, OTHER_MONTHS, WEEKDAYS
-from cujspec.graders.reading.candidates import Candidate
+from cujspec.graders.prose.candidates import Candidate
 
 Order: TypeAlias = Literal["dmy", "mdy"] | None
 

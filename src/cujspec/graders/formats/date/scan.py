@@ -7,7 +7,7 @@ from cujspec.graders.formats.date.clocks import times
 from cujspec.graders.formats.date.days import AMBIGUOUS, ERA, Order, checked, dates, with_weekday
 from cujspec.graders.formats.date.moment import Moment, agrees
 from cujspec.graders.formats.date.names import ENGLISH_MONTHS
-from cujspec.graders.reading.candidates import Candidate
+from cujspec.graders.prose.candidates import Candidate
 
 _SEVERAL = "gives more than one day"
 # Between a date and its time, in either order.

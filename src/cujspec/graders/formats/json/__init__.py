@@ -13,14 +13,14 @@ from cujspec.graders.format import Format
 from cujspec.graders.formats.json.changes import field_probes, right_values, wrong_values
 from cujspec.graders.formats.json.rules import JsonRules, Template
 from cujspec.graders.nested import Undecided
+from cujspec.graders.output.json_text import find_json, parse, whole_json, why_not_json
+from cujspec.graders.output.normalize import Step
+from cujspec.graders.output.paths import document_with
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.source import NOTHING, AtPath, source_value
+from cujspec.graders.output.transcript import messages_in
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.json_text import find_json, parse, whole_json, why_not_json
-from cujspec.graders.reading.normalize import Step
-from cujspec.graders.reading.paths import document_with
-from cujspec.graders.reading.reasoning import without_reasoning
-from cujspec.graders.reading.source import NOTHING, AtPath, source_value
-from cujspec.graders.reading.transcript import messages_in
+from cujspec.graders.prose.candidates import Found
 from cujspec.options import Fault
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, Verdict

@@ -9,8 +9,8 @@ from cujspec import limits
 from cujspec.data import Data
 from cujspec.graders.formats.json.rules import EXACT, NUMBER_IN_TEXT, Template, cleaned, identity
 from cujspec.graders.nested import unwaived_probes
+from cujspec.graders.output.paths import Place, spelt
 from cujspec.graders.probe import Probe
-from cujspec.graders.reading.paths import Place, spelt
 
 T = TypeVar("T")
 

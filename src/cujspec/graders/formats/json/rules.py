@@ -12,10 +12,10 @@ from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.matching import best_matching
 from cujspec.graders.nested import as_reply, item_case, item_verdict
+from cujspec.graders.output.normalize import Round, Step, normalized, rounding
+from cujspec.graders.output.paths import Place, matches, path_fault, spelt
+from cujspec.graders.output.source import PATH_MEND
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.normalize import Round, Step, normalized, rounding
-from cujspec.graders.reading.paths import Place, matches, path_fault, spelt
-from cujspec.graders.reading.source import PATH_MEND
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
 

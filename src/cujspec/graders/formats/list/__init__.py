@@ -15,10 +15,10 @@ from cujspec.graders.formats.list.finding import find_list, read_list
 from cujspec.graders.formats.list.items import Item, Readings
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided, as_reply, item_case, item_verdict, unwaived_probes
+from cujspec.graders.output.normalize import Step
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.normalize import Step
-from cujspec.graders.reading.refusal import is_refusal
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.refusal import is_refusal
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.verdict import INVALID_FORMAT, REFUSAL, Verdict

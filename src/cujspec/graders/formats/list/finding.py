@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from cujspec import limits
 from cujspec.graders.formats.list.items import BULLET, Readings, inline, one_a_line
 from cujspec.graders.nested import as_reply
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.json_text import find_json, spans, whole_json
-from cujspec.graders.reading.statements import statements
+from cujspec.graders.output.json_text import find_json, spans, whole_json
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.statements import statements
 from cujspec.patterns import LimitExceeded
 
 # The words around a list in a sentence: "The colours are …", "… are the colours", "Colours are …".

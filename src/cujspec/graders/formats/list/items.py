@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.reading.candidates import Found
+from cujspec.graders.prose.candidates import Found
 from cujspec.patterns import LimitExceeded
 
 # An item as written, then without what may be decoration: "Paris (the capital)", "Paris".

@@ -10,10 +10,10 @@ from cujspec.graders.formats.math.equations import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches
 from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk
-from cujspec.graders.reading.candidates import Candidate, Found
-from cujspec.graders.reading.commit import Scanned
-from cujspec.graders.reading.cues import are_alternatives
-from cujspec.graders.reading.statements import Statement, statements
+from cujspec.graders.prose.candidates import Candidate, Found
+from cujspec.graders.prose.commit import Scanned
+from cujspec.graders.prose.cues import are_alternatives
+from cujspec.graders.prose.statements import Statement, statements
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
 # Between two items, once undressed: up to three words of a unit, a comma (1), "and" or "or" (2).

@@ -21,11 +21,11 @@ from cujspec.graders.formats.math.lexer import with_backslashes
 from cujspec.graders.formats.math.reading import Answer, read_answer
 from cujspec.graders.formats.math.regions import looks_like_region
 from cujspec.graders.formats.math.tree import Unreadable, walk
-from cujspec.graders.formats.tolerance import PRECISION_MEND, Tolerance
+from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
+from cujspec.graders.output.extract import narrow
+from cujspec.graders.output.normalize import Round, Step, rounding
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.extract import narrow
-from cujspec.graders.reading.normalize import Round, Step, rounding
+from cujspec.graders.prose.candidates import Found
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.wording import quote

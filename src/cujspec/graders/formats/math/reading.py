@@ -124,7 +124,7 @@ def _special(tokens: list[Token], wording: tuple[str, ...]) -> Node | None:
     if phrase in known.REAL_PHRASES:
         return Node("numbers", (), "R")
     if len(tokens) < 12 and all(token.kind in ("word", "joiner") or token.text == "-" for token in tokens):
-        from cujspec.graders.formats.numerals import as_fraction, read_number
+        from cujspec.graders.numerals.scan import as_fraction, read_number
 
         value = read_number(" ".join(token.text for token in tokens).replace(" - ", "-"))
         if value is not None and (exact := as_fraction(value)) is not None:

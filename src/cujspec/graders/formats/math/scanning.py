@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.lexer import is_word
-from cujspec.graders.formats.number_words import FUNCTION_OF
+from cujspec.graders.numerals.words import FUNCTION_OF
 
 
 class Stretch(NamedTuple):

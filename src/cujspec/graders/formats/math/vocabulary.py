@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from cujspec.graders.formats import number_words
 from cujspec.graders.formats.word_lists import spelling_table, word_set
+from cujspec.graders.numerals import words as number_words
 
 _spellings = partial(spelling_table, separator=";")  # The comma is a sign here.
 

@@ -13,14 +13,14 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import EXPECTED_MEND, Format
-from cujspec.graders.formats.notation import Notation, notation_of
 from cujspec.graders.formats.number.prose import find_number
-from cujspec.graders.formats.number_words import in_words
-from cujspec.graders.formats.numerals import Number, as_fraction, read_number, scan_numbers
-from cujspec.graders.formats.tolerance import PRECISION_MEND, Tolerance
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.cues import is_denied
-from cujspec.graders.reading.normalize import Round, Step, rounding
+from cujspec.graders.numerals.notation import Notation, notation_of
+from cujspec.graders.numerals.scan import Number, as_fraction, read_number, scan_numbers
+from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
+from cujspec.graders.numerals.words import in_words
+from cujspec.graders.output.normalize import Round, Step, rounding
+from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.cues import is_denied
 from cujspec.options import Fault, option
 from cujspec.wording import quote
 

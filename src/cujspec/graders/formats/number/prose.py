@@ -8,13 +8,13 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.formats.notation import Notation
-from cujspec.graders.formats.number_words import FUNCTION_OF
-from cujspec.graders.formats.numerals import Number, as_fraction, scan_numbers
-from cujspec.graders.reading.candidates import Candidate, Found
-from cujspec.graders.reading.commit import Prose
-from cujspec.graders.reading.cues import MARKUP, follows_or, is_denied
-from cujspec.graders.reading.statements import Statement, has_marker
+from cujspec.graders.numerals.notation import Notation
+from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
+from cujspec.graders.numerals.words import FUNCTION_OF
+from cujspec.graders.prose.candidates import Candidate, Found
+from cujspec.graders.prose.commit import Prose
+from cujspec.graders.prose.cues import MARKUP, follows_or, is_denied
+from cujspec.graders.prose.statements import Statement, has_marker
 
 Mention: TypeAlias = Candidate[Number | None]
 

@@ -16,11 +16,11 @@ from cujspec.graders.formats.text.phrase import phrase
 from cujspec.graders.formats.text.probing import may_hold, misspellings, spellings
 from cujspec.graders.formats.text.stated import readings
 from cujspec.graders.formats.text.words import Words, one_answer
+from cujspec.graders.output.extract import narrow, reads_reasoning
+from cujspec.graders.output.normalize import normalized
+from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check
-from cujspec.graders.reading.candidates import Found
-from cujspec.graders.reading.extract import narrow, reads_reasoning
-from cujspec.graders.reading.normalize import normalized
-from cujspec.graders.reading.source import source_text, wrapper_fault
+from cujspec.graders.prose.candidates import Found
 from cujspec.options import option
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote

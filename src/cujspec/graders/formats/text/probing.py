@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from cujspec.graders.formats.number_words import in_words
-from cujspec.graders.formats.numerals import Number, scan_numbers
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, COMMON
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.tokens import Kind
+from cujspec.graders.numerals.scan import Number, scan_numbers
+from cujspec.graders.numerals.words import in_words
 
 # Words that no markup, case or stop can turn into something else, as they can "C#" or "main.py".
 _PLAIN = re.compile(r"[^\W\d_]{2,}(?:(?:,? |['’-])[^\W\d_]+)*")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from cujspec.graders.reading.cues import bare, doubt, is_denied, withdrawal
+from cujspec.graders.prose.cues import bare, doubt, is_denied, withdrawal
 
 LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
 # A full stop after these does not end a sentence.

@@ -8,7 +8,7 @@ from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS,
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
-from cujspec.graders.reading.cues import is_denied
+from cujspec.graders.prose.cues import is_denied
 
 _MARKUP = r"(?:[ *_`\"'“‘($]|\\(?:boxed|text)\{){0,5}"
 _FILLER = r"(?:be|been|being|get|got|yet|ever|really|actually|currently|officially|called|named|to|into|onto)"

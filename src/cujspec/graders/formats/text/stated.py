@@ -3,8 +3,8 @@
 import re
 
 from cujspec.graders.formats.text.remarks import LONGEST, cuts, is_taken_back, unstated_cuts
-from cujspec.graders.reading import asides, cues
-from cujspec.graders.reading.statements import Statement, statements
+from cujspec.graders.prose import asides, cues
+from cujspec.graders.prose.statements import Statement, statements
 
 _LEAD_IN = re.compile(
     r"(?:I (?:think|believe) (?:that )?)?(?:it|that)(?: is| was| would be|['’]s) ", re.IGNORECASE

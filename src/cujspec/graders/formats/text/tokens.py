@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cujspec.graders.formats.date.days import dates
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, MONTHS, OTHER_MONTHS, ordinal
-from cujspec.graders.formats.number_words import PARTS, SCALES, SMALL, TENS
-from cujspec.graders.formats.numerals import as_fraction, scan_numbers
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, UNITS
+from cujspec.graders.numerals.scan import as_fraction, scan_numbers
+from cujspec.graders.numerals.words import PARTS, SCALES, SMALL, TENS
 
 if TYPE_CHECKING:
     import regex

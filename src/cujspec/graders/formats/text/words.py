@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cujspec.graders.formats.text.phrase import Phrase, phrase, same_words
 from cujspec.graders.formats.text.targets import Target, targets
-from cujspec.graders.reading.candidates import Found
+from cujspec.graders.prose.candidates import Found
 
 _SLACK = 1000  # Room for markup, beyond eight times the expected answer's length.
 

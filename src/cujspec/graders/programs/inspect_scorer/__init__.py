@@ -13,10 +13,10 @@ from typing import ClassVar
 from cujspec.data import Data
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
+from cujspec.graders.output.extract import Extract
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.foreign import ForeignGrader
 from cujspec.graders.programs.python import PythonGrader
-from cujspec.graders.reading.extract import Extract
 from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
 

@@ -17,7 +17,7 @@ from inspect_ai.solver import TaskState, multiple_choice
 from inspect_ai.util import registry_create
 
 from cujspec.data import as_text
-from cujspec.graders.reading.transcript import assistant_texts, messages_in
+from cujspec.graders.output.transcript import assistant_texts, messages_in
 from cujspec.verdict import SCORING_FAILED, Verdict, machinery_error
 
 _MODEL = "mockllm/model"  # Only a label: the reply is already there.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
-from cujspec.graders.reading.transcript import assistant_texts, calls_in
-from cujspec.runs.outputs import Failure
+from cujspec.graders.output.transcript import assistant_texts, calls_in
+from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.files import Opening
 from cujspec.runs.readers.logs.model import Contents, Sample
 from cujspec.tables import read_rows

@@ -8,8 +8,8 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.data import Data, Numeral, as_text
 from cujspec.errors import InputError
-from cujspec.graders.reading.transcript import assistant_texts
-from cujspec.runs.outputs import Failure
+from cujspec.graders.output.transcript import assistant_texts
+from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.files import Opening, all_but, items_at
 from cujspec.runs.readers.logs.model import (
     Contents,

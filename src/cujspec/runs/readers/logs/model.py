@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
-from cujspec.graders.reading.transcript import assistant_texts
+from cujspec.graders.output.transcript import assistant_texts
 
 
 class OwnScore(NamedTuple):

@@ -1,0 +1,1 @@
+"""Numbers in text: digits, words, notations and tolerances."""

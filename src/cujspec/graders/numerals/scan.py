@@ -1,0 +1,238 @@
+"""Finding numbers in text, and their exact values. Every format that meets a number reads it here."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import TypeAlias
+
+from cujspec import limits
+from cujspec.graders.numerals.notation import PLAIN, Notation
+from cujspec.graders.numerals.words import AND_A_PART, PARTS, SCALES, WORDS, part_value, words_value
+from cujspec.graders.prose.candidates import Candidate
+
+# The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
+Number: TypeAlias = Decimal | Fraction
+
+_MINUS = "-−–‐‑‒－﹣"
+_CURRENCY = r"(?:\\\$|(?:US|[ACR])?\$|[€£¥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"
+_DIGITS = r"""(?:
+    \d{1,3}(?:[ ]\d{3}(?![\d/]|-[a-z]))++(?:[.,]\d++)*+
+  | (?:\d++|(?<![\w.)])\.\d++) (?:(?:[.,'’_\u00a0\u2009\u202f]|\{[,.]\}|,\\!|\\[,; ])\d++)*+
+)"""
+_VULGAR = "[¼-¾⅐-⅞]"
+_POWER = (
+    r"(?:(?:[ ]?\^[ ]?|\*\*)(?:[-−+]?\d++(?!\.\d)|\{[ ]?[-−+]?\d++[ ]?\}|\([-−+]?\d++\))|[⁻⁺]?[⁰¹²³⁴-⁹]++"
+    r"|<sup>[-−+]?\d++</sup>)"
+)
+_TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
+_TEXT = r"(?:[ ~\u00a0$]|\*\*|\\[,; )]|\\(?:text|mathrm)\{){0,3}"
+_NUMBER = rf"""
+    (?<![A-Za-z\d^])
+    (?=[{_MINUS}\d.\\$€£¥₹₩₽₺₪฿¼-¾⅐-⅞A-Zaefhmnostz])  # Lets a search skip what starts no number.
+    (?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
+    (?P<sign>
+        (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009|[ ]?\\[,;:! ][ ]?|(?<=\{{.)\}}|(?<=\$.)\$)?
+      | (?:(?<=[={{$])|(?<==[ ]))-[ ]
+      | (?<!\d[ ])(?:−|(?i:minus|negative))[ ]
+    )?
+    (?P<currency>{_CURRENCY}[ \u00a0]?(?P<inner_sign>[{_MINUS}])?)?
+    (?:
+        (?:(?P<units>\d++)(?:[ ]|\\[, ])?)?
+        (?: \\[dtc]?frac[ ]?(?P<over>{_TERM})[ ]?(?P<under>{_TERM}) | (?P<vulgar>{_VULGAR}) )
+      | (?P<digits>{_DIGITS})
+        (?:(?=[^\n])(?:
+            [eE](?P<exponent>[-−+]?\d++)
+          | [ ]?(?:[×xX*·⋅]|\\times|\\cdot)[ ]?10(?P<tens>{_POWER})
+          | (?P<power>{_POWER})
+          | (?:[ ]|[ ]and[ ]|-)(?P<top>\d{{1,3}})[/⁄](?P<bottom>\d{{1,4}})(?![.,/]?\d)
+          | [ ]?[/⁄][ ]?(?P<divisor>[-−]?{_DIGITS})
+          | (?P<part>(?ai-x:{AND_A_PART}))
+          | [ ](?P<parts>(?:halve|third|fourth|fifth|eighth|tenth|hundredth|thousandth))s\b
+        ))?
+      | (?P<words>(?ai-x:{WORDS}))
+    )
+    (?:(?=[^\n])
+        (?P<scale>
+            (?:{_TEXT}(?ai:{"|".join(SCALES)})s?\b){{1,3}}
+          | (?:k|[ ]?bn)\b
+          | (?(currency)(?:[KmMB]|mn)\b|(?!))  # With no currency, these are units.
+        )?
+        (?P<percent>{_TEXT}(?:\\?[%％]|(?i:per[ ]?cent)\b))?
+        (?P<more>  # What makes the digits a time, a date or a part of a formula.
+            (?:(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++
+          | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac)
+          | \^(?![{{ ]*+(?:\\circ|o\b|\\text))
+          | /(?:\\|[π√(])
+          | !(?=[}}$]|\\[)\]]|[ ]=|[ ]?[/×]|[ ]?\\(?:times|cdot))  # A factorial, and no exclamation.
+          | \.?\\(?:overline|bar|dot)[ ]?(?:\{{\d++\}}|\d) | [\u0305\u0307]  # A repeating decimal.
+        )?
+    )?
+"""
+_SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() </sup>")
+# A number inside one of these is only a part of some other value.
+_OPERAND = re.compile(
+    r"(?:\\sqrt(?:\[\d\])?|√|\bsqrt|\\[dtc]?frac|\\binom|\b(?:log|ln|sin|cos|tan|exp)"
+    r"|\}(?=\{)|(?:\\pi|π) ?/)[ {(]*$"
+)
+_PRONOUN_BEFORE = re.compile(
+    r"\b(?:no|the|this|that|which|each|every|any|some|another|an?|last|next|first|other|tricky|hard|good) $",
+    re.I,
+)
+_DESCRIBED = re.compile(r"\b(?:an?|the) (?:very |really )?(?!\w+s )\w+ $", re.I)  # a tough one
+_PRONOUN_AFTER = re.compile(
+    r"['’]s|-[a-z]| (?:of|another|can|could|might|may|must|should|would|by one|moment|way|thing|more time)\b",
+    re.I,
+)
+_OPENING = re.compile(r"(?:[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
+_CLOSING = re.compile(r"(?:[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
+
+
+@cache
+def _number() -> re.Pattern[str]:
+    return re.compile(_NUMBER, re.VERBOSE)
+
+
+def scan_numbers(
+    text: str, start: int = 0, end: int | None = None, notation: Notation = PLAIN
+) -> list[Candidate[Number | None]]:
+    """The numbers in a span, each with its sign, currency, scale word and percent sign.
+
+    The value is None for digits that make no single number: 1,23, 3:45, 1/0, 2\\sqrt{3}.
+    """
+    found = []
+    for match in _number().finditer(text, start, len(text) if end is None else end):
+        first, last = match.span()
+        if match["words"] and match[0] in ("one", "One") and _is_pronoun(text, first, last):
+            continue
+        if match["currency"] == "$" and text.startswith("$", last) and not match["sign"]:
+            first += 1  # The dollar opens a formula.
+        is_operand = _may_be_operand(text, first) and _OPERAND.search(text, max(0, first - 12), first)
+        found.append(Candidate(first, last, None if is_operand else _value(match, notation)))
+    return found
+
+
+def read_number(text: str, notation: Notation = PLAIN) -> Number | None:
+    """The value of a text that is one number, with at most markup, a currency and a full stop."""
+    text = text.strip()
+    opening = _OPENING.match(text)
+    match = _number().match(text, opening.end() if opening else 0)
+    return _value(match, notation) if match and _CLOSING.fullmatch(text, match.end()) else None
+
+
+def as_fraction(number: Number) -> Fraction | None:
+    """The number ready for exact arithmetic, or None if it has too many digits for that."""
+    if isinstance(number, Fraction):
+        return number
+    if abs(number.adjusted()) > limits.NUMBER_DIGITS or len(str(number)) > 2 * limits.NUMBER_DIGITS:
+        return None if number else Fraction(0)
+    return Fraction(number)
+
+
+def _may_be_operand(text: str, start: int) -> bool:
+    return start > 0 and (
+        text[start - 1] in "{(√/" or text[start - 2 : start] in ("t ", "g ", "n ", "s ", "√ ")
+    )
+
+
+def _is_pronoun(text: str, start: int, end: int) -> bool:
+    return bool(
+        _PRONOUN_BEFORE.search(text, max(0, start - 10), start)
+        or _DESCRIBED.search(text, max(0, start - 30), start)
+        or _PRONOUN_AFTER.match(text, end)
+    )
+
+
+def _value(match: re.Match[str], notation: Notation) -> Number | None:
+    try:
+        value = _magnitude(match, notation)
+        if match.lastgroup not in ("digits", "words"):
+            if match["more"]:
+                return None
+            if scale := match["scale"]:
+                names = re.findall("|".join(SCALES), scale.lower())
+                value = _shifted(
+                    value, sum(map(SCALES.__getitem__, names)) or _SHORT_SCALES[scale.strip().lower()]
+                )
+            if match["percent"] and notation.percent_is_ratio:
+                value = _shifted(value, -2)
+    except (ArithmeticError, ValueError):
+        return None
+    if match["sign"] or match["inner_sign"]:
+        return value.copy_negate() if isinstance(value, Decimal) else -value
+    return value
+
+
+def _magnitude(match: re.Match[str], notation: Notation) -> Number:
+    """The value before its sign and scale. Raises ValueError or ArithmeticError if there is none."""
+    if digits := match["digits"]:
+        value = _decimal(digits, notation)
+        return value if match.lastgroup == "digits" else _with_tail(value, match, notation)
+    if match["words"]:
+        if (spelled := words_value(match["words"])) is None:
+            raise ValueError("the words make no number")
+        return spelled
+    if match["vulgar"]:
+        over, under = unicodedata.normalize("NFKC", match["vulgar"]).split("⁄")
+    else:
+        over, under = match["over"], match["under"]
+    ratio = _exact(_signed(over, notation)) / _exact(_signed(under, notation))
+    return _mixed(Decimal(match["units"]), ratio) if match["units"] else ratio
+
+
+def _with_tail(value: Decimal, match: re.Match[str], notation: Notation) -> Number:
+    if exponent := match["exponent"] or match["tens"]:
+        return _shifted(value, _integer(exponent))
+    if match["power"]:
+        base, power = _exact(value), _integer(match["power"])
+        if base == 10:
+            return _shifted(Decimal(1), power)
+        if abs(power) * max(base.numerator, base.denominator).bit_length() > 3 * limits.NUMBER_DIGITS:
+            raise OverflowError("the power is too large")
+        return base**power
+    if match["top"]:
+        return _mixed(value, Fraction(int(match["top"]), int(match["bottom"])))
+    if match["divisor"]:
+        return _exact(value) / _exact(_signed(match["divisor"], notation))
+    if match["part"]:
+        return _exact(value) + part_value(match["part"])
+    return _exact(value) / PARTS[match["parts"]] if match["parts"] else value
+
+
+def _decimal(digits: str, notation: Notation) -> Decimal:
+    plain = digits if digits.isdecimal() else notation.plain(digits)
+    if plain is None:
+        raise ValueError("the digits are grouped wrongly")
+    return Decimal(plain)
+
+
+def _signed(term: str, notation: Notation) -> Decimal:
+    term = term.removeprefix("{").removesuffix("}").strip()
+    value = _decimal(term.lstrip("-−"), notation)
+    return value.copy_negate() if term[0] in "-−" else value
+
+
+def _integer(exponent: str) -> int:
+    return int(exponent.translate(_SUPERSCRIPTS))
+
+
+def _exact(number: Number) -> Fraction:
+    if (fraction := as_fraction(number)) is None:
+        raise OverflowError("the number has too many digits")
+    return fraction
+
+
+def _mixed(units: Decimal, part: Fraction) -> Fraction:
+    if not 0 < part < 1:
+        raise ValueError("a mixed number ends in a proper fraction")
+    return _exact(units) + part
+
+
+def _shifted(number: Number, places: int) -> Number:
+    """The number times a power of ten. A Decimal only changes its exponent, however large."""
+    if isinstance(number, Fraction):
+        return number * Fraction(10) ** places
+    digits, _, exponent = f"{number:E}".partition("E")
+    return Decimal(f"{digits}E{int(exponent) + places}")

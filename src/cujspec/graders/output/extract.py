@@ -1,0 +1,151 @@
+"""The `extract` option: narrowing a reply to the span that holds its answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from cujspec import patterns
+from cujspec.graders.output.reasoning import REASONING_TAGS, without_reasoning
+from cujspec.graders.prose.cues import are_alternatives, are_listed, is_denied
+from cujspec.graders.prose.statements import statements
+from cujspec.options import Fault, Options, Pattern, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class After(Options):
+    """The text after a marker."""
+
+    after: str = option("The answer follows the last occurrence of this text.")
+
+    def faults(self) -> Iterator[Fault]:
+        if not self.after:
+            yield Fault("after", "`after` is empty", 'give the marker, such as after: "Answer:"')
+
+
+@dataclass(frozen=True, kw_only=True)
+class InTag(Options):
+    """The content of a tag."""
+
+    tag: str = option("The answer is inside the last <NAME>…</NAME>.")
+
+    def faults(self) -> Iterator[Fault]:
+        if not re.fullmatch(r"[^\s<>/]+", self.tag):
+            yield Fault("tag", "`tag` is not the name of a tag", "give the bare name, such as tag: answer")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByPattern(Options):
+    """What a pattern captures."""
+
+    regex: Pattern = option(
+        "The answer is the last match: its group `answer`, else its first group, else all."
+    )
+
+
+Extract: TypeAlias = Literal["auto", "whole", "code", "last_line", "boxed"] | After | InTag | ByPattern
+
+_FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+(?:\n|\Z)", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:export |pub |async |public )*+(?:def|class|function|func|fn) ", re.MULTILINE)
+_NOT_CODE = ("text", "txt", "plaintext", "output", "console")
+# Lines that only close a fence or a display, or rule the reply off.
+_CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
+
+
+def narrow(extract: Extract, reply: str) -> str | None:
+    """The span that `extract` points at, or None. For `auto`, all that is not reasoning."""
+    if extract == "whole":
+        return reply
+    if not reads_reasoning(extract):
+        reply = without_reasoning(reply)
+    match extract:
+        case "code":
+            return _code(reply)
+        case "last_line":
+            lines = map(str.strip, reversed(reply.split("\n")))
+            return next((line for line in lines if line not in _CLOSING_LINES), "")
+        case "boxed":
+            return _boxed(reply)
+        case After(after=marker):
+            return reply.rpartition(marker)[2].strip() if marker in reply else None
+        case InTag(tag=name):
+            return _in_tag(name, reply)
+        case ByPattern(regex=pattern):
+            found = patterns.last_match(pattern, reply)
+            if found is None:
+                return None
+            if "answer" in found.groupdict():
+                return found.groupdict()["answer"]
+            return next((group for group in found.groups() if group is not None), found[0])
+    return reply
+
+
+def reads_reasoning(extract: Extract) -> bool:
+    """Whether the spec asks for the inside of a reasoning block."""
+    return isinstance(extract, InTag) and extract.tag.lower() in REASONING_TAGS
+
+
+def _fenced_blocks(reply: str) -> Iterator[tuple[str, str]]:
+    """Each fenced block as (language, content), less its fence's indentation. The last may be cut off."""
+    opening = None
+    for fence in _FENCE.finditer(reply):
+        if opening is None:
+            opening = fence
+        elif not fence[3] and fence[2].startswith(opening[2]) and len(fence[1]) < len(opening[1]) + 4:
+            yield _block(opening, reply[opening.end() : fence.start()])
+            opening = None
+    if opening is not None and reply[opening.end() :].strip():
+        yield _block(opening, reply[opening.end() :].rstrip().removesuffix(opening[2]) + "\n")
+    elif opening is not None and not opening[3] and "```" not in reply[: opening.start()]:
+        yield "", reply[: opening.start()]  # The prompt held the opening fence.
+
+
+def _block(opening: re.Match[str], content: str) -> tuple[str, str]:
+    lines = content.split("\n")
+    if opening[1] and all(line.startswith(opening[1]) or not line.strip() for line in lines):
+        content = "\n".join(line.removeprefix(opening[1]) for line in lines)
+    return opening[3].lower(), content
+
+
+def _code(reply: str) -> str:
+    """The last block, though one that defines something outranks a usage example or printed output."""
+    blocks = list(_fenced_blocks(reply))[::-1]
+    if not blocks:
+        return reply
+    return max(blocks, key=lambda block: (block[0] not in _NOT_CODE, bool(_DEFINITION.search(block[1]))))[1]
+
+
+def _boxed(reply: str) -> str | None:
+    """The last box with anything in it, unless it is denied or offered beside a different one."""
+    boxes = (each for each in statements(reply) if each.boxed and reply[each.start : each.end].strip())
+    last = next(boxes, None)
+    if last is None or is_denied(reply, last.start, last.end):
+        return None
+    content = reply[last.start : last.end].strip()
+    other = next(boxes, None)
+    if other is None or other.end > last.start or reply[other.start : other.end].strip() == content:
+        return content
+    is_hedge = are_alternatives(reply, other.end, last.start) or are_listed(reply, other.end, last.start)
+    return None if is_hedge else content
+
+
+def _in_tag(name: str, reply: str) -> str | None:
+    inside = opened = None
+    for tag in re.finditer(rf"<(/?){re.escape(name)}(?:\s[^<>]{{0,200}}+)?>", reply, re.IGNORECASE):
+        if not tag[1]:
+            opened = tag.end()
+        elif opened is not None:
+            inside, opened = slice(opened, tag.start()), None
+    return None if inside is None else reply[inside].strip()
+
+
+def default_frame(extract: Extract) -> str:
+    """The simplest reply in which `extract` finds `{answer}`."""
+    match extract:
+        case "boxed":
+            return "\\boxed{{answer}}"
+        case After(after=marker):
+            return f"{marker} {{answer}}"
+        case InTag(tag=name):
+            return f"<{name}>{{answer}}</{name}>"
+    return "{answer}"

@@ -1,0 +1,160 @@
+"""The `source` option: which text of an output is graded."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import Any, Final, Literal, TypeAlias
+
+from cujspec.data import Data, as_text
+from cujspec.graders.case import Case
+from cujspec.graders.output.json_text import find_json, whole_json
+from cujspec.graders.output.paths import Place, document_with, matches, path_fault, single_place, spelt
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.terminal import visible
+from cujspec.graders.output.transcript import assistant_texts, messages_in
+from cujspec.options import Fault, Options, option
+from cujspec.wording import quote
+from cujspec.workspaces.changes import file_text, said
+
+# What `source_value` gives when the output has nothing at the source. Null is a value.
+NOTHING: Final[Any] = object()
+
+_OPENERS = "[{ \t\r\n\ufeff"
+_REPLY_KEYS = ("text", "response", "content", "output", "completion", "answer", "reply", "result")
+
+PATH_MEND = "start it with $, as in $.result.total, $.items[0] or $['unit price']"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtPath(Options):
+    """A value inside a JSON output."""
+
+    path: str = option("A JSONPath, such as $.result.total. One with a wildcard or a filter gives a list.")
+
+    def faults(self) -> Iterator[Fault]:
+        if fault := path_fault(self.path):
+            yield Fault("path", f"{quote(self.path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
+
+
+@dataclass(frozen=True, kw_only=True)
+class InFile(Options):
+    """A file in the workspace, as the agent left it."""
+
+    file: str = option("The file's path inside the workspace.")
+
+    def faults(self) -> Iterator[Fault]:
+        path = PureWindowsPath(self.file)  # It knows both kinds of separator and of root.
+        if path.anchor or not path.parts or ".." in path.parts:
+            message = f"{quote(self.file)} is not a file inside the workspace"
+            yield Fault("file", message, "write its path from the top of the workspace, as in out/total.txt")
+
+
+Source: TypeAlias = Literal["final", "transcript", "raw"] | AtPath | InFile
+
+
+def source_text(source: Source, output: Data, case: Case) -> str | None:
+    """The text that `source` names, or None if the output has nothing there."""
+    # Only text that opens as JSON does can be a transcript, and most text has nothing to drop.
+    if (
+        isinstance(output, str)
+        and source == "final"
+        and output[:1] not in _OPENERS
+        and "\x1b" not in output
+        and "\r" not in output
+    ):
+        return output
+    value = source_value(source, output, case)
+    if value is NOTHING:
+        return None
+    return "null" if value is None and isinstance(source, AtPath) else as_text(value)
+
+
+def source_value(source: Source, output: Data, case: Case) -> Data:
+    """What `source` names, as data where the output is data. NOTHING if there is nothing there."""
+    if source == "raw":
+        return output
+    if isinstance(source, InFile):
+        text = file_text(case.root, case.workspace, output, source.file)
+        return NOTHING if text is None else visible(text)
+    output = printed(output, case)
+    if isinstance(source, AtPath):
+        return _shown(_at_path(source.path, output))
+    messages = messages_in(output)
+    if messages is None:
+        return output
+    if not messages:
+        return NOTHING
+    texts = [text for text in map(visible, assistant_texts(messages)) if text.strip()]
+    if source == "final":
+        return texts[-1] if texts else ""
+    # A reasoning block that was cut off ends with its message.
+    return "\n\n".join(map(without_reasoning, texts))
+
+
+def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
+    """Why an output is no reply to search, with the mend: it is an object, and any field may be metadata."""
+    if isinstance(output, str) or source not in ("final", "transcript"):
+        return None
+    value = source_value(source, output, case)
+    if not any(isinstance(each, Mapping) for each in (value if isinstance(value, list | tuple) else [value])):
+        return None
+    place = next(_reply_places(value, ()), None)
+    example = "$.text" if place is None else spelt(place)
+    path = f'"{example}"' if "[" in example and '"' not in example else example
+    return f"the output is an object, not a reply; say which field to grade, as in source: {{path: {path}}}"
+
+
+def _reply_places(value: Data, place: Place) -> Iterator[Place]:
+    """The texts whose keys suggest a reply. They only make the mend's example, and are never graded."""
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _reply_places(item, (*place, str(key)))
+    elif isinstance(value, list | tuple):
+        for item in value[:1]:
+            yield from _reply_places(item, (*place, 0))
+    elif str(place[-1]).lower().endswith(_REPLY_KEYS):
+        yield place
+
+
+def printed(output: Data, case: Case) -> Data:
+    """The output without its changes to the workspace, or terminal escapes."""
+    return _shown(output if case.workspace is None else said(output))
+
+
+def _shown(value: Data) -> Data:
+    return visible(value) if isinstance(value, str) else value
+
+
+def _at_path(path: str, output: Data) -> Data:
+    for document in _documents(path, output):
+        if found := matches(path, document):
+            return [value for _, value in found] if single_place(path) is None else found[0][1]
+    return NOTHING
+
+
+def _documents(path: str, output: Data) -> Iterator[Data]:
+    """Where a path is looked up, in order."""
+    messages = messages_in(output)
+    if messages is None:
+        yield from _json_in(output)
+        return
+    # A search at any depth, or in a transcript that is cut off, would find what the user or a tool said.
+    recorded = [] if ".." in path or not messages else list(_json_in(output))
+    replied = [each for text in assistant_texts(messages)[-1:] for each in _json_in(visible(text))]
+    # What a harness recorded beside the messages is not for the reply to overrule.
+    has_record = any(isinstance(each, Mapping) and "role" not in each for each in recorded)
+    yield from recorded + replied if has_record else replied + recorded
+
+
+def _json_in(output: Data) -> Iterator[Data]:
+    if not isinstance(output, str):
+        yield output
+    elif found := whole_json(output) or find_json(without_reasoning(output)):
+        yield found.value
+
+
+def output_holding(source: Source, text: str) -> Data:
+    """An output whose `source` is `text`, or None if none can be built."""
+    if isinstance(source, AtPath):
+        return document_with(source.path, text)
+    return {"files": {source.file: text}} if isinstance(source, InFile) else text

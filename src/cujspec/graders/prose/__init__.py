@@ -1,0 +1,1 @@
+"""What a text commits to: statements, denials, alternatives and retractions."""

@@ -1,1 +1,0 @@
-"""The stages that every grader shares: source, extraction and normalizers."""

@@ -1,0 +1,1 @@
+"""The kinds of agent that can answer a run's tasks."""

@@ -1,0 +1,134 @@
+"""Asking for each output, saving it, and then grading it, so that no kill loses or repeats work."""
+
+from collections import Counter, deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cujspec.processes.threads import WAKE_SECONDS, thread_pool
+from cujspec.progress import progress
+from cujspec.runs.cells import Cell, CellSet
+from cujspec.runs.executors.batch import lines_of
+from cujspec.runs.executors.local import AttemptLost, Place, core_count
+from cujspec.runs.model import Failure, Output
+from cujspec.runs.stops import Notify, resume_command
+from cujspec.runs.store import layout
+from cujspec.runs.store.folder import Run
+from cujspec.runs.store.journal import Journal, entries
+from cujspec.runs.store.records import saved_output, saved_record, unsealed
+from cujspec.wording import count
+
+# No more is started after this many errors in a row: at the start, and once something has worked.
+_FIRST_ERRORS, _LATER_ERRORS = 5, 20
+_MOST_DEFAULT_JOBS = 8
+_INTERRUPTED = Failure(
+    "machine", "attempt interrupted", "the last allowed attempt was stopped before it ended"
+)
+
+
+class Job(NamedTuple):
+    cell: Cell
+    attempts: int  # So far.
+    saved: Output | None  # If there is one, it is graded and the agent is not asked.
+
+
+def drive(
+    run: Run, queue: deque[Job], place: Place, jobs: int | None, scheduler: str | None, notify: Notify
+) -> None:
+    """Do what `left_to_do` found."""
+    if run.config.get("model") and (calls := sum(job.saved is None for job in queue)):
+        notify(f"model {run.config['model']['name']}: {count(calls, 'call')} to make")
+    jobs = jobs or place.slots or min(core_count(), _MOST_DEFAULT_JOBS)
+    errors, most_errors = 0, _FIRST_ERRORS
+    with (
+        Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
+        Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
+        Journal(run.path / layout.STATUS) as status,
+        progress("running", len(queue)) as advance,
+        thread_pool(jobs, place.cancel) as pool,
+    ):
+        steps = _Steps(run, place, attempts, outputs, status)
+        running: set[Future[bool]] = set()
+        while True:
+            while queue and len(running) < jobs and errors < most_errors:
+                running.add(pool.submit(steps.finish, queue.popleft()))
+            if not running:
+                break
+            done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
+            for future in done:
+                errors, most_errors = (errors + 1, most_errors) if future.result() else (0, _LATER_ERRORS)
+                advance(1)
+    if run.config.get("model"):
+        _note_tokens(run)
+    if queue:
+        notify(
+            f"stopped early, after {errors} errors in a row: "
+            f"mend the cause, and go on with `{resume_command(run.path, scheduler)}`"
+        )
+    else:
+        run.add_note("finish", "")
+
+
+def _note_tokens(run: Run) -> None:
+    """Of every attempt so far. A sealed task's own count is encrypted, and a report may have no key."""
+    used: Counter[str] = Counter(input=0, output=0)
+    for line in entries(run.path / layout.OUTPUTS):
+        used.update(unsealed(line, run.key).get("tokens"))
+    run.add_note("tokens", "", tokens=dict(used))
+
+
+def left_to_do(run: Run) -> deque[Job]:
+    """The jobs, least tried first, with one further attempt for each error that has one left."""
+    policy, attempts = run.suite.agent, run.attempts()
+    settled, errored = CellSet(), CellSet()
+    for record in run.records():
+        (errored if record["status"] == "error" else settled).add(record["id"], record["epoch"])
+    saved = {
+        cell: saved_output(record)
+        for record in run.saved_outputs()
+        if (cell := (record["id"], record["epoch"])) not in settled
+    }
+    jobs = []
+    for epoch in range(1, run.config["epochs"] + 1):
+        for task_id in run.config["task_ids"]:
+            if (cell := (task_id, epoch)) in settled:
+                continue
+            output = saved.get(cell)
+            if output is not None and not (output[3] and output[3].is_error(policy)):
+                jobs.append(Job(cell, 0, output))
+            elif attempts[cell] < policy.max_attempts:
+                jobs.append(Job(cell, attempts[cell], None))
+            elif cell not in errored:
+                jobs.append(Job(cell, attempts[cell], output or (*cell, None, _INTERRUPTED, None)))
+    return deque(sorted(jobs, key=lambda job: job.attempts))
+
+
+@dataclass(frozen=True)
+class _Steps:
+    run: Run
+    place: Place
+    attempts: Journal
+    outputs: Journal
+    status: Journal
+
+    def finish(self, job: Job) -> bool:
+        """Whether it ended in an error."""
+        task_id, epoch, value, failure, _ = job.saved or self._asked(job)
+        records = self.place.grade([(task_id, epoch, value, failure, None)])
+        self.status.write(lines_of(self.run.suite, records))
+        return bool(records[0]["status"] == "error")
+
+    def _asked(self, job: Job) -> Output:
+        suite, (task_id, epoch) = self.run.suite, job.cell
+        for attempt in range(job.attempts + 1, suite.agent.max_attempts + 1):
+            # On record before it starts: killing an attempt that is going badly must not buy another.
+            self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt})
+            try:
+                output = self.place.produce(task_id, epoch)
+            except AttemptLost:
+                continue
+            self.outputs.write(lines_of(suite, [saved_record(output) | {"attempt": attempt}]))
+            if output[3] and output[3].fault == "machine":
+                self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt - 1})
+            return output
+        return task_id, epoch, None, _INTERRUPTED, None

@@ -1,0 +1,1 @@
+"""Where outputs are made and graded: this process, worker processes or a cluster."""

@@ -1,0 +1,70 @@
+"""Outputs into records, and records into lines: the same steps in any process."""
+
+from collections.abc import Iterable, Iterator
+
+from cujspec.data import Data
+from cujspec.graders.failures import run_check
+from cujspec.runs.model import Output
+from cujspec.runs.store.records import Record, line_of, sealed, status_record
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite
+from cujspec.verdict import Verdict
+
+_ONLY_JUDGED = Verdict("unscored", explanation="the task has judges and no grader")
+_BATCH_ROWS = 4000
+_BATCH_CHARACTERS = 4 << 20
+_STRUCTURE_CHARACTERS = 20_000  # What a transcript or a change is taken to weigh.
+
+
+def graded(checks: Checks, outputs: Iterable[Output]) -> list[Record]:
+    """Each output's record, with its texts in the clear."""
+    tasks, policy = checks.suite.tasks, checks.suite.agent
+    records = []
+    for output in outputs:
+        task_id, _, value, failure, _ = output
+        task = tasks[task_id]
+        if failure is not None:
+            verdict = failure.verdict(policy)
+        elif task.grader is None:
+            verdict = _ONLY_JUDGED
+        else:
+            verdict = run_check(checks[task_id], "" if value is None else value)
+        records.append(status_record(task, output, verdict))
+    return records
+
+
+def lines_of(suite: Suite, records: Iterable[Record]) -> str:
+    """The records as they are stored."""
+    if suite.key is None:  # Then no sealed task can have been graded.
+        return "".join(map(line_of, records))
+    tasks = suite.tasks
+    return "".join(line_of(sealed(each, suite) if tasks[each["id"]].sealed else each) for each in records)
+
+
+def tasks_with_programs(suite: Suite, task_ids: Iterable[str]) -> frozenset[str]:
+    """The tasks whose grader starts a program for each output."""
+    starts: dict[int, bool] = {}
+    found = []
+    for task_id in task_ids:
+        grader = suite.tasks[task_id].grader
+        if grader is not None:
+            if id(grader) not in starts:
+                starts[id(grader)] = any(part.starts_program for part in grader.walk())
+            if starts[id(grader)]:
+                found.append(task_id)
+    return frozenset(found)
+
+
+def batched(outputs: Iterable[Output], slow_tasks: frozenset[str]) -> Iterator[list[Output]]:
+    """Batches that are small in memory, each with at most one output that is slow to grade."""
+    batch: list[Output] = []
+    room = _BATCH_CHARACTERS
+    for output in outputs:
+        batch.append(output)
+        value: Data = output[2]
+        room -= len(value) if type(value) is str else _STRUCTURE_CHARACTERS
+        if room < 0 or len(batch) == _BATCH_ROWS or output[0] in slow_tasks:
+            yield batch
+            batch, room = [], _BATCH_CHARACTERS
+    if batch:
+        yield batch

@@ -1,0 +1,27 @@
+"""Choosing between this machine and a cluster."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cujspec.runs.executors.local import Place, Producer, ready_machine
+from cujspec.runs.stops import Notify
+from cujspec.spec.model import Suite
+
+
+@contextmanager
+def open_place(
+    folder: Path,
+    suite: Suite,
+    task_ids: Sequence[str],
+    producer: Producer | None,
+    scheduler: str | None,
+    notify: Notify,
+) -> Iterator[Place]:
+    if scheduler is None:
+        yield ready_machine(suite, task_ids, producer)
+        return
+    from cujspec.runs.executors.cluster import connected
+
+    with connected(scheduler, folder, suite, task_ids, producer, notify) as cluster:
+        yield cluster

@@ -1,0 +1,85 @@
+"""Where outputs are made and graded: on this machine, or on a cluster."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from cujspec.runs.executors.batch import graded
+from cujspec.runs.model import Output
+from cujspec.runs.store.records import Record
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite, Task
+
+
+class Producer(Protocol):
+    """Who answers the tasks. It is pickled to reach a cluster's workers, and called from many threads."""
+
+    def portable(self) -> "Producer":
+        """Itself, with whatever it needs of this machine's files."""
+
+    def prepare(self, tasks: Sequence[Task], scratch: Path | None) -> "Producer":
+        """Itself, ready to work here. A worker gives a folder to unpack into. Raises InputError."""
+
+    def produce(self, task: Task, epoch: int, timeout: float) -> Output:
+        """One attempt. It may use the task's prompt, `vars` and workspace, and never its answers."""
+
+    def cancel(self) -> None:
+        """Make the attempts in progress end soon."""
+
+
+class AttemptLost(Exception):
+    """The worker that was making an attempt died, and the attempt with it."""
+
+
+class Place(Protocol):
+    """Its methods block, and are called from as many threads as there are jobs."""
+
+    @property
+    def slots(self) -> int | None:
+        """How many calls it can serve at once, if that is not up to this machine."""
+
+    def produce(self, task_id: str, epoch: int) -> Output:
+        """Raises AttemptLost."""
+
+    def grade(self, outputs: list[Output]) -> list[Record]: ...
+
+    def cancel(self) -> None:
+        """Make the calls in progress end soon."""
+
+
+class ThisMachine:
+    slots = None
+
+    def __init__(self, suite: Suite, producer: Producer | None) -> None:
+        self._suite, self._producer, self._checks = suite, producer, Checks(suite)
+
+    def produce(self, task_id: str, epoch: int) -> Output:
+        assert self._producer is not None
+        return self._producer.produce(self._suite.tasks[task_id], epoch, float(self._suite.agent.timeout))
+
+    def grade(self, outputs: list[Output]) -> list[Record]:
+        return graded(self._checks, outputs)
+
+    def cancel(self) -> None:
+        if self._producer is not None:
+            self._producer.cancel()
+
+
+def core_count() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def ready_machine(
+    suite: Suite, task_ids: Sequence[str], producer: Producer | None, scratch: Path | None = None
+) -> ThisMachine:
+    """This machine, once it has shown that it can run the producer and the graders."""
+    from cujspec.proof.smoke import smoke_test
+
+    if producer is not None:
+        producer = producer.prepare([suite.tasks[task_id] for task_id in task_ids], scratch)
+    smoke_test(suite, task_ids)
+    return ThisMachine(suite, producer)

@@ -1,0 +1,122 @@
+"""Grading in worker processes, for inputs large enough to repay starting them.
+
+The workers are plain subprocesses, so the caller needs neither fork nor a `__main__` guard. Each
+takes a batch and returns its lines, in turn, so the order is that of one process.
+"""
+
+import io
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from cujspec import limits
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data, from_json
+from cujspec.errors import CujspecError
+from cujspec.processes.capture import Capture
+from cujspec.processes.children import start, write_all
+from cujspec.runs.executors.batch import graded, lines_of
+from cujspec.runs.model import Output
+from cujspec.runs.stops import Halted
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite
+from cujspec.spec.snapshot import SNAPSHOT_NAME, from_snapshot
+from cujspec.wording import shorten
+
+_SERVE = """
+import pickle, sys
+sys.path = pickle.load(sys.stdin.buffer)
+from cujspec.runs.executors.pool import serve
+serve()
+"""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.child = start([sys.executable, "-P", "-c", _SERVE], Path.cwd(), os.environ, None)
+        self._replies = io.BufferedReader(self.child.stdout)  # type: ignore[type-var]
+        self._stderr = Capture(self.child.stderr, limits.PROGRAM_OUTPUT_BYTES)
+
+    def send(self, message: bytes) -> None:
+        try:
+            write_all(self.child.stdin, message)
+        except OSError:
+            raise self._died() from None
+
+    def receive(self) -> Data:
+        try:
+            reply = pickle.load(self._replies)
+        except (EOFError, pickle.UnpicklingError):
+            raise self._died() from None
+        if isinstance(reply, CujspecError):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        self.child.end()
+        self.child.stdin.close()
+        self._replies.close()
+
+    def _died(self) -> Halted:
+        self.child.end()
+        last_line = (
+            self._stderr.text().strip().rpartition("\n")[2].partition(":")[0]
+        )  # Only the error's kind.
+        return Halted(f"a grading process died ({shorten(last_line) or 'perhaps for want of memory'})")
+
+
+def in_processes(
+    suite: Suite, bundle: Path, batches: Iterable[list[Output]], tally: Tally, jobs: int
+) -> Generator[tuple[str, int], None, None]:
+    """Each batch's lines, with their number. The records are in `tally` once the last is out."""
+    with ExitStack() as stack:
+        idle: list[_Worker] = []
+        for _ in range(jobs):
+            idle.append(_Worker())
+            stack.callback(idle[-1].close)
+            idle[-1].send(pickle.dumps(sys.path) + pickle.dumps((bundle, suite.root, suite.key)))
+        workers = list(idle)
+        busy: deque[_Worker] = deque()
+        for batch in batches:
+            message, done = pickle.dumps(batch), None
+            if not idle:
+                done = busy[0].receive()
+                idle.append(busy.popleft())
+            busy.append(idle.pop())
+            busy[-1].send(message)  # Before the lines are written, so that the worker need not wait.
+            if done is not None:
+                yield done
+        for worker in busy:
+            yield worker.receive()
+        for worker in workers:
+            worker.send(pickle.dumps(None))
+        for worker in workers:
+            tally.merge(worker.receive())
+
+
+def serve() -> None:
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a grader prints must not be taken for a reply.
+
+    def reply(value: Data) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    bundle, root, key = pickle.load(requests)
+    # Under the owner's root, so that a grader finds the same files here as there.
+    suite = from_snapshot(from_json((bundle / SNAPSHOT_NAME).read_text(encoding="utf-8")), root, key)
+    checks, tally = Checks(suite), Tally(suite)
+    while (batch := pickle.load(requests)) is not None:
+        try:
+            records = graded(checks, batch)
+        except CujspecError as error:
+            reply(error)
+            continue
+        for record in records:
+            tally.add(record)
+        reply((lines_of(suite, records), len(records)))
+    reply(tally.as_data())

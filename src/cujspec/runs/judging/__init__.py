@@ -1,0 +1,1 @@
+"""Asking judges, and storing their votes."""

@@ -1,0 +1,114 @@
+"""What must hold before a run goes on."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from cujspec.errors import CujspecError, InputError, SpecError
+from cujspec.lock.engine import engine_changes, engine_versions
+from cujspec.runs.agents.command import AgentCommand
+from cujspec.runs.readers import open_source
+from cujspec.runs.readers.source import Source
+from cujspec.runs.stops import Notify
+from cujspec.runs.store import layout
+from cujspec.runs.store.config import agent_digests, input_digest, subject_digest
+from cujspec.runs.store.creation import furnish
+from cujspec.runs.store.folder import Run, open_run
+from cujspec.spec.checks import NEEDS_KEY
+from cujspec.spec.load import resolve_suite
+from cujspec.spec.model import Suite
+from cujspec.wording import count, listing
+
+
+def unchanged(run: Run, notify: Notify) -> Run:
+    """The run with its suite, if the spec, the engine and the subject are as they were."""
+    suite = _suite(run, notify)
+    tasks = [suite.tasks.get(task_id) for task_id in run.config["task_ids"]]
+    if run.key is None and any(task is None or task.sealed for task in tasks):
+        raise InputError(f"the run has sealed tasks: {NEEDS_KEY}")
+    if changes := engine_changes(run.config["engine"], engine_versions(suite)):
+        raise _changed(run, f"the engine has changed ({', '.join(changes)})")
+    for subject in run.config["subject"]:
+        path = run.locate(subject["path"])
+        if not path.exists() or subject_digest(path) != subject["digest"]:
+            raise _changed(run, f"the subject {subject['name']} has changed")
+    if not run.is_furnished:
+        _finish_starting(run, suite)
+    return replace(run, loaded=suite)
+
+
+def _suite(run: Run, notify: Notify) -> Suite:
+    path = run.locate(run.config["spec"])
+    if not path.is_file():
+        if not run.is_furnished:
+            raise _changed(run, f"the spec {path} is gone")
+        notify(f"the spec {path} is gone: going on with the run's own copy")
+        return run.suite
+    try:
+        suite = resolve_suite(path, run.key)
+    except SpecError:
+        raise _changed(run, f"the spec {path} has changed, and no longer loads") from None
+    if suite.hash != run.config["hash"]:
+        regrade = f" To grade its outputs under the new spec: `cujspec score {path} {run.path} -o NEW`."
+        raise _changed(run, f"the spec {path} has changed", regrade)
+    return suite
+
+
+def _finish_starting(run: Run, suite: Suite) -> None:
+    lock_text = None
+    if run.config["registration"]["kind"] != "exploratory":
+        from cujspec.lock.registration import register
+
+        lock_text = register(suite, exploratory=False).lock_text
+    against = run.config["against"]
+    furnish(run.path, suite, lock_text, open_run(run.locate(against)).tally() if against else None)
+
+
+def unchanged_sources(run: Run) -> list[Source]:
+    sources = []
+    for recorded in run.config["inputs"]:
+        path: Path = run.locate(recorded["path"])
+        if not path.exists():
+            raise _changed(run, f"the outputs in {path} are gone")
+        sources.append(open_source(path, run.config["columns"], run.suite, run.config.get("pick", {})))
+        if input_digest(sources[-1].files, run.suite, run.config["task_ids"]) != recorded["digest"]:
+            raise _changed(run, f"the outputs in {path} have changed")
+    return sources
+
+
+def note_agent_edits(run: Run, agent: AgentCommand, notify: Notify) -> None:
+    """A crash may be mended between resumes, but the report must say that two agents answered."""
+    edits = run.notes("edit")
+    then = (edits[-1] if edits else run.config["agent"]).get("files")
+    now = agent_digests(agent.file_digests(), run.suite, run.config["task_ids"])
+    if then is not None and (changed := sorted(name for name in then if then[name] != now.get(name))):
+        scored = sum(record["status"] != "error" for record in run.records())
+        run.add_note("edit", "", changed=changed, scored=scored, files=now)
+        notify(f"the agent has changed ({listing(changed)}): going on, and the report will say so")
+
+
+def require_rework(
+    run: Run, modes: Counter[str], reworked: str | None, notify: Notify, *, has_work: bool
+) -> None:
+    """Several kinds of error point to one deeper fault, which trying again will not mend."""
+    if not has_work:
+        if reworked is not None:
+            notify("nothing is left to retry, so the rework is not recorded")
+        return
+    if reworked is None and len(modes) < 2:
+        return
+    with (run.path / layout.STATUS).open("rb") as lines:
+        errors = sum(b'"status": "error"' in line and line.endswith(b"\n") for line in lines)
+    if reworked is not None:
+        run.add_note("rework", reworked, failure_modes=dict(modes), errors=errors)
+    elif not any(note.get("errors") == errors for note in run.notes("rework")):  # Else none has come since.
+        kinds = "".join(f"\n  {count(times, 'error')}: {mode}" for mode, times in modes.most_common(10))
+        raise CujspecError(
+            f"the run's errors have {len(modes)} failure modes:{kinds}\n"
+            f"`cujspec status {run.path}` shows an example of each. Find the root cause and mend it, "
+            f'then go on with `cujspec resume {run.path} --reworked "ROOT CAUSE"`.'
+        )
+
+
+def _changed(run: Run, what: str, more: str = "") -> CujspecError:
+    return CujspecError(f"{what}, so {run.path} cannot be resumed: put it back, or start a new run.{more}")

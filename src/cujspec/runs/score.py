@@ -1,0 +1,68 @@
+"""Stored outputs into status.jsonl: a batch is read, graded, written, counted and forgotten."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import chain, islice
+
+from cujspec.analysis.tally import Tally
+from cujspec.progress import progress
+from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
+from cujspec.runs.executors.local import Place, core_count
+from cujspec.runs.model import Output
+from cujspec.runs.store import layout
+from cujspec.runs.store.folder import Run
+from cujspec.runs.store.journal import Journal
+from cujspec.runs.store.records import Record
+
+# Workers take about this long to start, so an input that is done sooner does without them.
+_ALONE_SECONDS = 0.75
+_MOST_PROCESSES = 8  # More would only wait for the one that reads.
+_PROGRAMS_AHEAD = 16  # For each job, so that one slow program does not idle the rest.
+
+
+def score_outputs(
+    run: Run, outputs: Iterable[Output], place: Place, tally: Tally, *, jobs: int | None, total: int | None
+) -> None:
+    with (
+        Journal(run.path / layout.STATUS) as status,
+        progress("grading", total) as advance,
+        closing(_graded_lines(run, outputs, place, tally, jobs)) as batches,
+    ):
+        for lines, rows in batches:
+            status.write(lines)
+            advance(rows)
+    run.add_note("finish", "")
+
+
+def _graded_lines(
+    run: Run, outputs: Iterable[Output], place: Place, tally: Tally, jobs: int | None
+) -> Generator[tuple[str, int], None, None]:
+    suite = run.suite
+    slow = tasks_with_programs(suite, run.config["task_ids"])
+    batches = batched(outputs, slow)
+
+    def counted(records: list[Record]) -> tuple[str, int]:
+        for record in records:
+            tally.add(record)
+        return lines_of(suite, records), len(records)
+
+    if slow or place.slots:
+        from cujspec.processes.threads import in_order
+
+        jobs = jobs or place.slots or core_count()
+        ahead = jobs * (_PROGRAMS_AHEAD if slow else 2)
+        with closing(in_order(place.grade, batches, jobs, ahead, place.cancel)) as results:
+            yield from map(counted, results)
+        return
+    processes = jobs or min(core_count(), _MOST_PROCESSES)
+    deadline = time.monotonic() + (0 if jobs else _ALONE_SECONDS)
+    for batch in batches:
+        yield counted(place.grade(batch))
+        if processes > 1 and time.monotonic() >= deadline:
+            break
+    if following := list(islice(batches, processes)):
+        from cujspec.runs.executors.pool import in_processes
+
+        rest: Iterator[list[Output]] = chain(following, batches)
+        yield from in_processes(suite, run.path / layout.SUITE, rest, tally, len(following))

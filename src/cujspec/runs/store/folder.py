@@ -1,0 +1,186 @@
+"""Reading a run folder, which stands alone."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.judged import JudgeTally
+from cujspec.analysis.origins import EarlierFacts
+from cujspec.analysis.tally import Tally
+from cujspec.data import Data, from_json
+from cujspec.errors import InputError
+from cujspec.runs.cells import Cell
+from cujspec.runs.store import layout
+from cujspec.runs.store.journal import Journal, entries, last_of_each_cell
+from cujspec.runs.store.owner import now
+from cujspec.runs.store.records import Record, unsealed
+from cujspec.spec.model import Suite
+from cujspec.spec.snapshot import read_bundle
+from cujspec.verdict import STATUSES
+
+if TYPE_CHECKING:
+    from cujspec.sealing import Key
+
+_IN_EVERY_CONFIG = ("kind", "hash", "task_ids", "epochs", "registration", "engine", "started_at")
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    config: Data = field(repr=False)
+    key: "Key | None" = field(default=None, repr=False)
+    loaded: Suite | None = field(default=None, repr=False)  # Its suite, if the caller has it already.
+
+    @cached_property
+    def suite(self) -> Suite:
+        if self.loaded is not None:
+            return self.loaded
+        if not self.is_furnished:
+            raise InputError(
+                f"the run {self.path} has not finished starting: try `cujspec resume {self.path}`"
+            )
+        return read_bundle(self.path / layout.SUITE, self.key)
+
+    @property
+    def is_furnished(self) -> bool:
+        return (self.path / layout.SUITE).is_dir()
+
+    def records(self, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
+        """The last line of each task and epoch. Without the key, a sealed task's texts are None."""
+        selected = frozenset(self.config["task_ids"])
+        for record in last_of_each_cell(self.path / layout.STATUS, on_damage):
+            if record["id"] in selected and record.get("status") in STATUSES:
+                if record.get("score") is not None:
+                    record["score"] = float(record["score"])
+                yield unsealed(record, self.key)
+            else:
+                on_damage()
+
+    def saved_outputs(self) -> Iterator[Record]:
+        """The last attempt that `run` saved for each task and epoch."""
+        return (unsealed(record, self.key) for record in last_of_each_cell(self.path / layout.OUTPUTS))
+
+    def attempts(self) -> Counter[Cell]:
+        """How often the agent was started for each task and epoch, whatever came of it."""
+        # By number, so that a repeated line counts once. A later line takes back one that never began.
+        latest = {
+            (each["id"], each["epoch"]): each["attempts"] for each in entries(self.path / layout.ATTEMPTS)
+        }
+        return Counter(latest)
+
+    def spent(self, attempts: Counter[Cell]) -> int:
+        """How many of the agent's errors have no attempt left."""
+        used_up = {cell for cell, times in attempts.items() if times >= self.config["max_attempts"]}
+        return sum(
+            each["status"] == "error" and "fault" in each and (each["id"], each["epoch"]) in used_up
+            for each in (self.records() if used_up else ())
+        )
+
+    def tally(self) -> Tally:
+        tally, damaged = Tally(self.suite), count()
+        for record in self.records(damaged.__next__):
+            tally.add(record)
+        tally.damaged_lines = next(damaged)
+        tally.judges = self.judged()
+        return tally
+
+    def judged(self) -> dict[str, JudgeTally]:
+        judges: dict[str, JudgeTally] = {}
+        for line in entries(self.path / layout.JUDGE):
+            if line.get("kind") in ("result", "standing"):
+                judges.setdefault(line["judge"], JudgeTally()).add(unsealed(line, self.key))
+        return judges
+
+    def facts(self) -> RunFacts:
+        config, attempts = self.config, self.attempts()
+        return RunFacts(
+            kind=config["kind"],
+            registration=config["registration"],
+            engine=config["engine"],
+            task_ids=config["task_ids"],
+            epochs=config["epochs"],
+            holdout_count=config.get("holdout_count"),
+            attempts=attempts.total() if config["kind"] == "run" else None,
+            retried=sum(times > 1 for times in attempts.values()),
+            spent=self.spent(attempts),
+            reviews=self.notes("review"),
+            reworks=self.notes("rework"),
+            agent_edits=self.notes("edit"),
+            origins=[EarlierFacts(**each) for each in config.get("origins", ())],
+            subject={each["name"]: each["digest"] for each in config.get("subject", ())} or None,
+            logs=config.get("logs", ()),
+            model=config.get("model"),
+            tokens=next((each["tokens"] for each in reversed(self.notes("tokens"))), None),
+            judges_deferred=not config.get("judge", False),
+            against=self._against(),
+            path=str(self.path),
+        )
+
+    def notes(self, kind: str) -> list[Record]:
+        notes = entries(self.path / layout.NOTES)
+        return [
+            {name: note[name] for name in note if name != "kind"}
+            for note in notes
+            if note.get("kind") == kind
+        ]
+
+    def add_note(self, kind: str, note: str, **more: Data) -> None:
+        with Journal(self.path / layout.NOTES, durable=True) as journal:
+            journal.add({"kind": kind, "at": now(), "note": note, **more})
+
+    def add_review(self, note: str, finding_codes: Iterable[str]) -> None:
+        self.add_note("review", note, findings=list(finding_codes))
+
+    def locate(self, recorded: str) -> Path:
+        """A path in the config. If the run was moved, what it names may have moved with it."""
+        here, then = self.path.absolute(), self.config["folder"]
+        if str(here) != then and Path(recorded).drive == Path(then).drive:
+            moved = Path(os.path.normpath(here / os.path.relpath(recorded, then)))
+            if moved.exists():
+                return moved
+        return Path(recorded)
+
+    def _against(self) -> Tally | None:
+        if not self.config.get("against"):
+            return None
+        path = self.path / layout.AGAINST
+        try:
+            return Tally.from_data(self.suite, from_json(path.read_text(encoding="utf-8")))
+        except (OSError, ValueError, LookupError, TypeError):
+            raise InputError(f"{path} is missing or damaged: restore it from a copy") from None
+
+
+def open_run(path: str | os.PathLike[str], key: "Key | None" = None) -> Run:
+    return Run(Path(path), read_config(Path(path)), key)
+
+
+def is_run(folder: Path) -> bool:
+    """Other tools write a run_config.json too."""
+    try:
+        with (folder / layout.CONFIG).open("rb") as file:
+            return re.search(rb'"made_by":\s*"cujspec"', file.read()) is not None
+    except OSError:
+        return False
+
+
+def read_config(folder: Path) -> Data:
+    path = folder / layout.CONFIG
+    if not is_run(folder):
+        why = f"it has no {layout.CONFIG} of cujspec's" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run ({why}): name a folder that `score` or `run` made with -o")
+    try:
+        config = from_json(path.read_text(encoding="utf-8"))
+        if config["format"] != layout.FORMAT:
+            raise InputError(f"{folder} was written in format {config['format']}: upgrade cujspec to read it")
+        if absent := [name for name in _IN_EVERY_CONFIG if name not in config]:
+            raise KeyError(absent[0])
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}): restore it from a copy") from None
+    return config

@@ -1,0 +1,137 @@
+"""The lines of status.jsonl and outputs.jsonl, and the sealing of their texts."""
+
+import re
+from json.encoder import encode_basestring_ascii as _quoted
+from typing import TYPE_CHECKING, TypeAlias
+
+from cujspec.analysis.disagreements import LOG_MEMBERS, LOG_STATUS
+from cujspec.data import Data, from_json, to_json
+from cujspec.runs.failure_modes import failure_mode
+from cujspec.runs.model import Failure, Output
+from cujspec.spec.model import Suite, Task
+from cujspec.verdict import REASONS, Verdict
+
+if TYPE_CHECKING:
+    from cujspec.sealing import Key
+
+Record: TypeAlias = dict[str, Data]
+
+# Of a sealed task, every other member is encrypted.
+_PUBLIC = frozenset(
+    (
+        "id",
+        "epoch",
+        "lane",
+        "status",
+        "reason",
+        "score",
+        "strict",
+        "failure_mode",
+        "fault",
+        "attempt",
+        "seconds",
+        LOG_STATUS,
+    )
+)
+_USUAL_MEMBERS = 12
+
+
+def status_record(task: Task, output: Output, verdict: Verdict) -> Record:
+    _, epoch, value, failure, more = output
+    record = {
+        "id": task.id,
+        "epoch": epoch,
+        "lane": task.lane,
+        "status": verdict.status,
+        "reason": verdict.reason,
+        "answer": verdict.answer,
+        "explanation": verdict.explanation,
+        "score": verdict.score,
+        "parts": None if verdict.parts is None else dict(verdict.parts),
+        "strict": verdict.strict,
+        "output": value,
+        "failure_mode": verdict.failure_mode,
+    }
+    if failure is not None:
+        record |= {"error": failure.text, "fault": failure.fault}
+    elif verdict.status == "error":
+        record["failure_mode"] = _grader_mode(task, verdict)
+    if more:
+        record |= more
+    return record
+
+
+def _grader_mode(task: Task, verdict: Verdict) -> str:
+    """A grader of the user's own may give no failure mode, or one that holds a sealed answer."""
+    mode = verdict.failure_mode
+    if mode and (not task.sealed or re.fullmatch(r"grader raised \w+", mode)):
+        return mode
+    return failure_mode("grader failed", mode or verdict.explanation, task.id, sealed=task.sealed)
+
+
+def saved_record(output: Output) -> Record:
+    """An output as a line of outputs.jsonl."""
+    task_id, epoch, value, failure, more = output
+    record = {"id": task_id, "epoch": epoch, "output": value}
+    if failure is not None:
+        record |= {"error": failure.text, "fault": failure.fault, "failure_mode": failure.mode}
+    return record | dict(more or {})
+
+
+def saved_output(record: Record) -> Output:
+    """The output that a line of either file holds."""
+    failure = None
+    if fault := record.get("fault"):
+        text = record.get("error") or ""
+        mode = record.get("failure_mode") or failure_mode(
+            "no output", text, record["id"], sealed="sealed" in record
+        )
+        failure = Failure(fault, mode, text)
+    logged = {name: record.get(name) for name in LOG_MEMBERS} if LOG_STATUS in record else None
+    return record["id"], record["epoch"], record.get("output"), failure, logged
+
+
+def sealed(record: Record, suite: Suite) -> Record:
+    from cujspec.sealing import encrypt_text
+
+    assert suite.key is not None
+    # The cell is encrypted with the texts, so that equal outputs do not look alike.
+    hidden = {name: value for name, value in record.items() if name in ("id", "epoch") or name not in _PUBLIC}
+    shown = {name: value if name in _PUBLIC else None for name, value in record.items()}
+    # A reason in a grader's own words could hold the answer. One that a gate names is in the spec anyway.
+    reason = record.get("reason")
+    if reason and reason not in REASONS and all(gate.metric != f"reason.{reason}" for gate in suite.gates):
+        hidden["reason"], shown["reason"] = reason, "(sealed)"
+    return shown | {"sealed": encrypt_text(suite.key, to_json(hidden))}
+
+
+def unsealed(record: Record, key: "Key | None") -> Record:
+    """The record with its texts, if it is sealed and there is a key. `sealed` is then only a flag."""
+    if "sealed" not in record:
+        return record
+    from cujspec.sealing import decrypt_text
+
+    texts = {} if key is None else from_json(decrypt_text(key, record["sealed"]))
+    return {**record, **texts, "sealed": True}
+
+
+def line_of(record: Record) -> str:
+    """The record's JSON. The usual status record is spelt out here, at a third of the encoder's cost."""
+    output, answer = record["output"], record.get("answer")
+    if not (
+        len(record) == _USUAL_MEMBERS
+        and type(output) is str
+        and type(answer) is str
+        and type(record["score"]) is float
+        and type(record["explanation"]) is str
+        and record["parts"] is record["reason"] is record["failure_mode"] is None
+    ):
+        return to_json(record) + "\n"
+    lane = record["lane"]
+    return (
+        f'{{"id": {_quoted(record["id"])}, "epoch": {record["epoch"]}, '
+        f'"lane": {"null" if lane is None else _quoted(lane)}, "status": "{record["status"]}", '
+        f'"reason": null, "answer": {_quoted(answer)}, "explanation": {_quoted(record["explanation"])}, '
+        f'"score": {record["score"]!r}, "parts": null, "strict": {"true" if record["strict"] else "false"}, '
+        f'"output": {_quoted(output)}, "failure_mode": null}}\n'
+    )
