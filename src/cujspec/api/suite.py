@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, has_errors
-from cujspec.errors import SpecError
+from cujspec.errors import InputError, SpecError
 from cujspec.proof.prove import Proof, prove
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks
@@ -65,14 +65,16 @@ class Checked:
         return ProvenSuite(**members, warnings=self.diagnostics)
 
     def as_data(self) -> Data:
-        suite = self.suite
+        spec_hash, tasks, excluded = None, [], 0
+        if suite := self.suite:
+            spec_hash, tasks, excluded = suite.hash or None, list(suite.tasks.values()), len(suite.exclude)
         return {
             "ok": self.ok,
             "spec": str(self.path),
-            "hash": (suite.hash or None) if suite else None,
-            "tasks": len(suite.tasks) if suite else 0,
-            "excluded": len(suite.exclude) if suite else 0,
-            "waivers": sum(len(task.waivers) for task in suite.tasks.values()) if suite else 0,
+            "hash": spec_hash,
+            "tasks": len(tasks),
+            "excluded": excluded,
+            "waivers": sum(len(task.waivers) for task in tasks),
             "unproven": self.proof.unproven,
             "probes": self.proof.probes,
             "diagnostics": [each.as_data() for each in self.diagnostics],
@@ -80,21 +82,36 @@ class Checked:
 
 
 def check(
-    path: AnyPath, *, key_file: AnyPath | None = None, run_code: bool = True, keep_probes: bool = False
+    path: AnyPath,
+    *,
+    key_file: AnyPath | None = None,
+    run_code: bool = True,
+    keep_probes: bool = False,
+    jobs: int | None = None,
 ) -> Checked:
-    """Validate a spec and prove its graders. Raises InputError only if the file cannot be read."""
+    """Validate a spec and prove its graders, running at most `jobs` of them at once.
+
+    Faults of the spec are in the result. A file that cannot be read raises InputError.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be at least 1")
     resolution = resolve(Path(path), find_key(Path(key_file) if key_file else None))
-    proof = prove(resolution.suite, run_code=run_code, keep=keep_probes) if resolution.suite else Proof()
+    proof = Proof()
+    if resolution.suite:
+        proof = prove(resolution.suite, run_code=run_code, keep=keep_probes, jobs=jobs)
     diagnostics = dict.fromkeys((*resolution.diagnostics, *proof.diagnostics))
     return Checked(Path(path), resolution.suite, proof, tuple(sorted(diagnostics, key=_reading_order)))
 
 
-def load(path: AnyPath, *, key_file: AnyPath | None = None, run_code: bool = True) -> ProvenSuite:
+def load(
+    path: AnyPath, *, key_file: AnyPath | None = None, run_code: bool = True, jobs: int | None = None
+) -> ProvenSuite:
     """The proven suite. Raises SpecError, whose `diagnostics` list every fault."""
-    return check(path, key_file=key_file, run_code=run_code).proven()
+    return check(path, key_file=key_file, run_code=run_code, jobs=jobs).proven()
 
 
 def _reading_order(diagnostic: Diagnostic) -> tuple[object, ...]:
-    in_dataset = diagnostic.at is not None and diagnostic.at.row is not None
-    at = diagnostic.cause if in_dataset and diagnostic.cause else diagnostic.at
-    return (diagnostic.severity != "error", at[:3] if at else ())
+    at = diagnostic.at
+    if at and at.row is not None:  # A dataset's row is listed at the spec line that causes its fault.
+        at = diagnostic.cause or at
+    return (diagnostic.severity != "error", (at or ())[:3])

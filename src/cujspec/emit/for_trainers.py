@@ -2,14 +2,13 @@
 
 import functools
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from cujspec.data import Data
 from cujspec.emit.runtime import Build
 from cujspec.errors import InputError
 from cujspec.graders.nested import runs_code
+from cujspec.processes.threads import in_order
 from cujspec.spec.checks import task_named
 from cujspec.verdict import Verdict
 from cujspec.wording import count, listing
@@ -122,13 +121,12 @@ def _verdicts(build: Build, ids: Sequence[Data], replies: Sequence[Data]) -> lis
     """The verdict on each reply that has a task. Raises GraderError."""
     if isinstance(ids, str) or isinstance(replies, str) or len(ids) != len(replies):
         raise InputError("the reward takes a list of completions, and a list of as many task ids")
-    names = [None if each is None else str(each) for each in ids]
-
-    def grade(name: str | None, reply: Data) -> Verdict | None:
-        return None if name is None else build.grade_or_raise(name, reply)
-
-    graders = (task_named(build.suite, name).grader for name in set(names) if name is not None)
-    if len(names) < 2 or not any(grader and runs_code(grader) for grader in graders):
-        return list(map(grade, names, replies))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Code runs in other processes, so threads help.
-        return list(pool.map(grade, names, replies))
+    work = [(str(name), reply) for name, reply in zip(ids, replies, strict=True) if name is not None]
+    graders = [task_named(build.suite, name).grader for name in dict(work)]
+    if len(work) > 1 and any(grader and runs_code(grader) for grader in graders):
+        # Code runs in other processes, so threads help. Errors are raised only after the pool has
+        # closed: one inside it would also kill the programs of the trainer's other calls.
+        verdicts = iter(list(in_order(lambda each: build.grade(*each), work)))
+    else:
+        verdicts = (build.grade(*each) for each in work)
+    return [None if name is None else build.for_harness(str(name), next(verdicts)) for name in ids]

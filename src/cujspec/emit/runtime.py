@@ -64,8 +64,9 @@ class BuiltFixtures:
             else:
                 verdict = grade(task.id, each["output"])
             if verdict.status != ("correct" if each["passes"] else "incorrect"):
-                shown = "" if sealed else f": {each['what']}, {quote(each['output'])} ({verdict.explanation})"
-                faults.append(f"the `{each['probe']}` probe is now {verdict.status}{shown}")
+                faults.append(f"the `{each['probe']}` probe is now {verdict.status}")
+                if not sealed:
+                    faults[-1] += f": {each['what']}, {quote(each['output'])} ({verdict.explanation})"
         return faults
 
     def _own_task(self, stored: Data) -> Task:
@@ -91,8 +92,11 @@ class Build:
         return self._checks.grade(as_text(task_id), output)
 
     def grade_or_raise(self, task_id: str, output: Data) -> Verdict:
-        """For a harness: an error raises GraderError, and a sealed task's verdict holds none of its text."""
-        verdict = self._showable(task_id, self.grade(task_id, output))
+        return self.for_harness(task_id, self.grade(task_id, output))
+
+    def for_harness(self, task_id: str, verdict: Verdict) -> Verdict:
+        """An error raises GraderError, and a sealed task's verdict holds none of its text."""
+        verdict = self._showable(task_id, verdict)
         if verdict.status == "error":
             raise self.broken(task_id, verdict, "mend the grader, or what it needs on this machine")
         return verdict
@@ -163,7 +167,9 @@ class Build:
             raise InputError(f"{row.at}: {error}") from None
         if cells.get("error"):
             verdict = machinery_error("the output is an error", as_text(cells["error"]))
-        names = {"id": as_text(cells["id"])} | ({"epoch": cells["epoch"]} if "epoch" in cells else {})
+        names = {"id": as_text(cells["id"])}
+        if "epoch" in cells:
+            names["epoch"] = cells["epoch"]
         return names | self._showable(names["id"], verdict).as_data()
 
 

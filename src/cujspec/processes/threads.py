@@ -1,5 +1,7 @@
-"""Work that waits on programs or on a cluster, in threads that end with everything they started."""
+"""The thread pool, for work that waits on programs or on a cluster. It ends with all that it started."""
 
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -12,6 +14,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait that has no timeout.
+
+
+def core_count() -> int:
+    """How many cores this process may use, which `taskset` or a container's cpuset may limit."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -30,10 +39,14 @@ def thread_pool(jobs: int, cancel: Callable[[], None]) -> Iterator[ThreadPoolExe
 
 
 def in_order(
-    work: Callable[[T], R], items: Iterable[T], jobs: int, ahead: int, cancel: Callable[[], None]
+    work: Callable[[T], R],
+    items: Iterable[T],
+    jobs: int | None = None,
+    ahead: int = sys.maxsize,
+    cancel: Callable[[], None] = lambda: None,
 ) -> Generator[R, None, None]:
-    """`map` in threads, with at most `ahead` results waiting."""
-    with thread_pool(jobs, cancel) as pool:
+    """`map` in `jobs` threads, by default one a core, with at most `ahead` results waiting."""
+    with thread_pool(jobs or core_count(), cancel) as pool:
         waiting: deque[Future[R]] = deque()
         for item in items:
             waiting.append(pool.submit(work, item))

@@ -62,14 +62,14 @@ class _Evidence:
         )
 
 
-def prove(suite: Suite, *, run_code: bool = True, keep: bool = False) -> Proof:
-    """Prove every task. With `keep`, the proof lists the probes that held."""
+def prove(suite: Suite, *, run_code: bool = True, keep: bool = False, jobs: int | None = None) -> Proof:
+    """Prove every task, running at most `jobs` programs at once. With `keep`, the proof lists the probes that held."""
     prover = _Prover(suite, run_code, keep)
     for task in suite.tasks.values():
         prover.add(task)
     for grader, task in _fixture_tasks(suite):
         prover.add_fixtures(grader, task)
-    prover.run_code_of_spec()
+    prover.run_code_of_spec(jobs)
     proof = prover.proof
     proof.diagnostics += across.constant_replies(suite, prover.benches)
     proof.diagnostics += across.dead_parts(suite, prover.benches)
@@ -110,9 +110,9 @@ class _Prover:
         except Unusable as fault:
             self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
-    def run_code_of_spec(self) -> None:
+    def run_code_of_spec(self, jobs: int | None) -> None:
         work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
-        trials = iter(list(run_together(work)) if work else ())
+        trials = iter(run_together(work, jobs))
         for bench, of_answer, own in self.waiting:
             evidence = [
                 _Evidence.of([next(trials) for _ in probes], self.keep) for probes in (of_answer, own)

@@ -11,7 +11,7 @@ from cujspec.proof.trials import Bench, run_together, unwaived
 from cujspec.spec.model import Suite, Task
 
 
-def smoke_test(suite: Suite, task_ids: Iterable[str]) -> None:
+def smoke_test(suite: Suite, task_ids: Iterable[str], jobs: int | None = None) -> None:
     """Run one good and one bad input for each entry whose grader starts a program. Raises SpecError."""
     first_of_entry: dict[object, Task] = {}
     for task in map(suite.tasks.__getitem__, task_ids):
@@ -29,7 +29,7 @@ def smoke_test(suite: Suite, task_ids: Iterable[str]) -> None:
             good = [each for each in certain if each.should_pass and starts_program(bench.part(each))]
             bad = [each for each in certain if not each.should_pass and not each.part]
             work += [(bench, probe) for probe in (*good[:1], *bad[:1])]
-    trials = zip(work, run_together(work, fresh=True), strict=True) if work else ()
+    trials = zip(work, run_together(work, jobs, fresh=True), strict=True)
     faults = [
         messages.failed_trial(suite, b.task, b.grader, trial) for (b, _), trial in trials if not trial.held
     ]

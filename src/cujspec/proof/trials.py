@@ -1,7 +1,7 @@
 """Running probes through a task's grader."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from cujspec.graders.base import Grader
@@ -54,25 +54,22 @@ class Bench:
         return Trial(probe, verdict)
 
 
-def run_together(work: Sequence[tuple[Bench, Probe]], *, fresh: bool = False) -> Iterator[Trial]:
-    """Run probes that start programs, one on each core, and yield their trials in order."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from cujspec.processes.program import stop_all
+def run_together(
+    work: Sequence[tuple[Bench, Probe]], jobs: int | None = None, *, fresh: bool = False
+) -> list[Trial]:
+    """The trials of probes that run the spec's code, `jobs` at a time: by default, one on each core."""
+    if not work:
+        return []
+    from cujspec.processes.threads import in_order
     from cujspec.progress import progress
 
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        with progress("Proving", len(work)) as advance:
-            for trial in pool.map(lambda each: each[0].run(each[1], fresh=fresh), work):
-                advance(1)
-                yield trial
-    except KeyboardInterrupt:
-        pool.shutdown(wait=False, cancel_futures=True)
-        stop_all()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+    trials = []
+    running = in_order(lambda each: each[0].run(each[1], fresh=fresh), work, jobs)
+    with progress("Proving", len(work)) as advance, closing(running):
+        for trial in running:
+            trials.append(trial)
+            advance(1)
+    return trials
 
 
 def unwaived(probes: Iterable[Probe], task: Task) -> list[Probe]:
