@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from cujspec.analysis.figures import figures_of
 from cujspec.analysis.intervals import paired_interval, wilson
-from cujspec.analysis.tally import Counts
+from cujspec.metrics import Counts
 
 RATES = (0.1, 0.3, 0.5, 0.7, 0.9)
 TRIALS = 200

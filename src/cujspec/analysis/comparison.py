@@ -8,13 +8,14 @@ from math import sqrt
 from typing import NamedTuple
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import confidence_of, mean, task_value
+from cujspec.analysis.figures import confidence_of, mean
 from cujspec.analysis.intervals import paired_interval
-from cujspec.analysis.power import sign_test
+from cujspec.analysis.power import sign_test, t_tails
 from cujspec.analysis.preference import Preference
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.errors import CujspecError
+from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Task
 
 MCNEMAR, PAIRED_T = "exact McNemar", "paired t over tasks"
@@ -130,7 +131,7 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
     pairs = []
     for task in shared:
         counts = first.tally.counts(task.id), second.tally.counts(task.id)
-        old, new = (task_value("accuracy", 1, each) for each in counts)
+        old, new = map(ACCURACY.value, counts)
         if old is not None and new is not None:
             pairs.append(Pair(task, old, new, counts[0].scored == counts[1].scored == 1))
         elif task.grader is not None:
@@ -202,18 +203,16 @@ def difference_of(pairs: Sequence[Pair], confidence: float) -> Difference:
 def paired_t(differences: Counter[Fraction]) -> float:
     """The two-sided p-value, but never below the chance that all the tasks that moved go one way.
 
-    Without that floor, three tasks that each gain one epoch in five would give p = 0.
+    Without that bound, three tasks that each gain one epoch in five would give p = 0.
     """
-    from scipy.special import stdtr
-
     tasks = differences.total()
     centre = mean(differences.items()) or Fraction()
     squares = sum((value - centre) ** 2 * times for value, times in differences.items())
-    floor = min(1.0, 2.0 ** (1 - (tasks - differences[Fraction()])))
+    least = min(1.0, 2.0 ** (1 - (tasks - differences[Fraction()])))
     if not squares:
-        return floor
+        return least
     statistic = abs(centre) / sqrt(squares / (tasks - 1) / tasks)
-    return max(floor, float(2 * stdtr(tasks - 1, -statistic)))
+    return max(least, t_tails(statistic, tasks - 1))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

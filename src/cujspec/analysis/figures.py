@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import comb
 
 from cujspec.analysis.intervals import wilson
-from cujspec.analysis.tally import CREDIT_UNITS, Counts
 from cujspec.data import Data
+from cujspec.metrics import ACCURACY, MEAN_SCORE, PASS_ALL, PASS_AT, STRICT_ACCURACY, Counts, Metric
 from cujspec.spec.model import Suite
 
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50, 64, 100)
@@ -75,31 +74,14 @@ def mean(values: Iterable[tuple[Fraction | None, int]]) -> Fraction | None:
     return sum((value * times for value, times in defined), Fraction()) / tasks if tasks else None
 
 
-def task_value(kind: str, k: int, counts: Counts) -> Fraction | None:
-    """One task's accuracy, strict accuracy, mean score, pass@K or pass^K over its scored epochs."""
-    scored = counts.scored
-    if scored < k:
-        return None
-    match kind:
-        case "pass@":
-            return 1 - Fraction(comb(counts.incorrect, k), comb(scored, k))
-        case "pass^":
-            return Fraction(comb(counts.correct, k), comb(scored, k))
-        case "mean_score":
-            return (counts.correct + Fraction(counts.credit, CREDIT_UNITS)) / scored
-        case "strict":
-            return Fraction(counts.strict, scored)
-    return Fraction(counts.correct, scored)
-
-
-def mean_value(kind: str, k: int, alike: Mapping[Counts, int]) -> Fraction | None:
-    return mean((task_value(kind, k, counts), times) for counts, times in alike.items())
+def mean_value(metric: Metric, alike: Mapping[Counts, int]) -> Fraction | None:
+    return mean((metric.value(counts), times) for counts, times in alike.items())
 
 
 def figures_of(tasks: Iterable[Counts], epochs: int, confidence: float) -> Figures:
     alike = Counter(tasks)
     scored_tasks = sum(times for counts, times in alike.items() if counts.scored)
-    accuracy = mean_value("accuracy", 1, alike)
+    accuracy = mean_value(ACCURACY, alike)
     correct, incorrect, unscored, error = (
         sum(counts[column] * times for counts, times in alike.items()) for column in range(4)
     )
@@ -108,8 +90,8 @@ def figures_of(tasks: Iterable[Counts], epochs: int, confidence: float) -> Figur
         scored_tasks=scored_tasks,
         accuracy=accuracy,
         interval=None if accuracy is None else wilson(accuracy, scored_tasks, confidence),
-        strict_accuracy=mean_value("strict", 1, alike),
-        mean_score=mean_value("mean_score", 1, alike),
+        strict_accuracy=mean_value(STRICT_ACCURACY, alike),
+        mean_score=mean_value(MEAN_SCORE, alike),
         correct=correct,
         incorrect=incorrect,
         unscored=unscored,
@@ -122,11 +104,12 @@ def repeats_of(tasks: Iterable[Counts], also: Iterable[int] = ()) -> tuple[Repea
     """pass@K and pass^K for some round K, those in `also`, and the most that any task has."""
     alike = Counter(Counts(counts.correct, counts.incorrect) for counts in tasks)
     most = max((counts.scored for counts in alike), default=0)
+    if most <= 1:
+        return ()
     found = []
-    for k in sorted({*_SHOWN_K, *also, most}) if most > 1 else ():
-        any_, all_ = mean_value("pass@", k, alike), mean_value("pass^", k, alike)
+    for k in sorted({*_SHOWN_K, *also, most}):
+        any_, all_ = (mean_value(replace(metric, k=k), alike) for metric in (PASS_AT, PASS_ALL))
         if any_ is not None and all_ is not None:
-            found.append(
-                Repeats(k, any_, all_, sum(times for each, times in alike.items() if each.scored >= k))
-            )
+            enough = sum(times for each, times in alike.items() if each.scored >= k)
+            found.append(Repeats(k, any_, all_, enough))
     return tuple(found)

@@ -13,6 +13,7 @@ from cujspec.analysis.power import noise_band, tasks_needed
 from cujspec.analysis.shares import percent, points, span, typed_percent
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, as_text
+from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.plan import FindingCode
 from cujspec.wording import count, listing, quote, shorten
@@ -94,7 +95,7 @@ def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
     if not over_two_sigma(abs(accuracy - baseline)):
         return
     band = noise_band(float(baseline), floor.scored_tasks)
-    minimums = [gate.min for gate in suite.gates if gate.metric == "accuracy" and gate.min is not None]
+    minimums = [gate.min for gate in suite.gates if gate.measure == ACCURACY and gate.min is not None]
     hoped = Fraction(max([plan.baseline + (plan.mde or 0), *minimums]))
     side = "below" if accuracy < baseline else "far above" if over_two_sigma(accuracy - hoped) else "above"
     message = (

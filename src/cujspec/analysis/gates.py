@@ -1,19 +1,20 @@
 """Deciding gates. Every cell of the grid that has no score is tried both ways."""
 
+import operator
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from cujspec.analysis.figures import as_float, confidence_of, mean, task_value
+from cujspec.analysis.figures import as_float, confidence_of, mean
 from cujspec.analysis.intervals import paired_interval, wilson
 from cujspec.analysis.judge_figures import judge_counts
-from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.shares import Share, percent, points, typed_percent
-from cujspec.analysis.tally import Counts, Tally
+from cujspec.analysis.tally import Tally
 from cujspec.data import Data
+from cujspec.metrics import Counts, Metric
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.plan import Gate
 from cujspec.wording import count
@@ -69,14 +70,19 @@ def rule_of(gate: Gate) -> str:
     ]
     if gate.max_drop is not None:
         bounds.append(f"drops ≤ {typed_percent(gate.max_drop)[:-1]} points")
-    scope = [f"{kind} {name}" for kind, name in (("lane", gate.lane), ("split", gate.split)) if name]
-    where = f" in {', '.join(scope)}" if scope else ""
-    return f"{gate.metric} {' and '.join(bounds)}{where}{', by interval' if gate.use == 'interval' else ''}"
+    rule = f"{gate.metric} {' and '.join(bounds)}"
+    if scope := [f"{kind} {name}" for kind, name in (("lane", gate.lane), ("split", gate.split)) if name]:
+        rule += f" in {', '.join(scope)}"
+    if gate.use == "interval":
+        rule += ", by interval"
+    return rule
 
 
 def combined(outcomes: Collection[Outcome]) -> Outcome:
     """One failure decides; a pass takes them all."""
-    return "failed" if "failed" in outcomes else "inconclusive" if "inconclusive" in outcomes else "passed"
+    if "failed" in outcomes:
+        return "failed"
+    return "inconclusive" if "inconclusive" in outcomes else "passed"
 
 
 def decide(
@@ -89,38 +95,37 @@ def decide(
     tasks = covered_tasks(gate, suite)
     if not any(task.id in selected for task in tasks):
         return GateResult(gate, "inconclusive", "none of its tasks was run", len(tasks))
-    if gate.metric_parts[0] == "judge":
-        return _decide_judged(gate, tasks, tally, epochs, against)
-    now = _reaches(gate, tally, [task.id if task.id in selected else None for task in tasks], epochs)
+    metric, ids = gate.measure, [task.id for task in tasks]
+    if gate.max_drop is None:
+        against = None
+    if metric.judge:
+        return _decide_judged(gate, metric.judge, tasks, tally, epochs, against)
+    now = _reaches(metric, tally, ids, selected, epochs)
     before = None
-    if against is not None and gate.max_drop is not None:
-        # A task that has changed since is not evidence of how it went then.
-        same = [
-            task.id if against.task_hashes.get(task.id) == suite.task_hashes.get(task.id) else None
-            for task in tasks
-        ]
-        before = _reaches(gate, against, same, max([against.planned_epochs, *against.epochs]))
+    if against is not None:
+        before = _reaches(metric, against, ids, _unchanged(ids, against, suite), against.most_epochs)
     return decide_on(gate, now, before, confidence_of(suite))
 
 
+def _unchanged(task_ids: Iterable[str], against: Tally, now: Suite | Tally) -> set[str]:
+    """A task that has changed since the earlier run is not evidence of how it went then."""
+    return {each for each in task_ids if against.task_hashes.get(each) == now.task_hashes.get(each)}
+
+
 def _decide_judged(
-    gate: Gate, tasks: Sequence[Task], tally: Tally, epochs: int, against: Tally | None
+    gate: Gate, name: str, tasks: Sequence[Task], tally: Tally, epochs: int, against: Tally | None
 ) -> GateResult:
-    name = gate.metric_parts[1]
-    judge = tally.judges.get(name, JudgeTally())
-    now = _judged_reaches(tally, name, tasks, epochs)
-    before = None
-    if against is not None and gate.max_drop is not None:
-        alike = against.judges.get(name, JudgeTally()).hash == judge.hash
-        earlier = _judged_reaches(against, name, tasks, max([against.planned_epochs, *against.epochs]))
-        before = [
-            earlier.get(id_)
-            if alike and against.task_hashes.get(id_) == tally.task_hashes.get(id_)
-            else _UNKNOWN
-            for id_ in now
-        ]
+    judge = tally.judge(name)
+    now = _judged_reaches(gate.measure, name, tally, tasks, epochs)
     if not now:
         return GateResult(gate, "inconclusive", "no output reached the judge")
+    before = None
+    if against is not None:
+        earlier: dict[str, Reach | None] = dict.fromkeys(now, _UNKNOWN)
+        if against.judge(name).hash == judge.hash:
+            then = _judged_reaches(gate.measure, name, against, tasks, against.most_epochs)
+            earlier |= {each: then.get(each) for each in _unchanged(now, against, tally)}
+        before = list(earlier.values())
     result = decide_on(gate, list(now.values()), before, confidence_of(tally.suite))
     if judge.rejected or not judge.calibration["passed"]:
         why = "got its fixtures wrong" if judge.rejected else judge.calibration["why"]
@@ -128,14 +133,19 @@ def _decide_judged(
     return result
 
 
-def _judged_reaches(tally: Tally, name: str, tasks: Sequence[Task], epochs: int) -> dict[str, Reach]:
+def _judged_reaches(
+    metric: Metric, name: str, tally: Tally, tasks: Sequence[Task], epochs: int
+) -> dict[str, Reach]:
     """Only a failure of the floor is out. A cell that the floor left open might have reached the judge."""
     reaches = {}
     for task, judged in zip(tasks, judge_counts(tally, name, tasks), strict=True):
-        floor = tally.counts(task.id)
-        if cells := max(epochs, floor.recorded) - (floor.incorrect if task.grader else 0):
-            reaches[task.id] = Reach(
-                judged.rate, Fraction(judged.passed, cells), 1 - Fraction(judged.failed, cells)
+        graded = tally.counts(task.id)
+        cells = max(epochs, graded.recorded)
+        if task.grader:
+            cells -= graded.incorrect
+        if cells:
+            reaches[task.id] = _reach(
+                metric, Counts(judged.passed, judged.failed, missing=cells - judged.scored)
             )
     return reaches
 
@@ -170,10 +180,9 @@ def unreachable(suite: Suite) -> list[tuple[Gate, str]]:
 
 
 def _why_unreachable(gate: Gate, suite: Suite) -> str | None:
-    kind, argument = gate.metric_parts
     epochs = suite.plan.epochs if suite.plan else 1
-    if kind in ("pass@", "pass^") and int(argument) > epochs:
-        return f"{gate.metric} needs {argument} epochs, and the plan has {epochs}"
+    if gate.measure.k > epochs:
+        return f"{gate.metric} needs {gate.measure.k} epochs, and the plan has {epochs}"
     if may_reach_unopened(gate, suite):
         return None  # Their number is not known without the key.
     tasks, confidence = len(covered_tasks(gate, suite)), confidence_of(suite)
@@ -203,39 +212,37 @@ def may_reach_unopened(gate: Gate, suite: Suite) -> bool:
 
 
 def covered_tasks(gate: Gate, suite: Suite) -> list[Task]:
-    kind, argument = gate.metric_parts
-    return [
-        task
-        for task in suite.tasks.values()
-        if (argument in task.judges if kind == "judge" else task.grader is not None)
-        and gate.lane in (None, task.lane)
-        and gate.split in (None, task.split)
-    ]
+    selected = [task for task in suite.tasks.values() if task.is_selected_by(gate)]
+    if judge := gate.measure.judge:
+        return [task for task in selected if judge in task.judges]
+    return [task for task in selected if task.grader is not None]
 
 
-def _reaches(gate: Gate, tally: Tally, task_ids: Sequence[str | None], epochs: int) -> list[Reach]:
-    """Each task's reach. None stands for a task that was not run."""
-    kind, argument = gate.metric_parts
-    k = int(argument) if kind in ("pass@", "pass^") else 1
-    every = [None if task_id is None else tally.counts(task_id) for task_id in task_ids]
-    if kind == "reason" and not any(counts and counts.recorded > counts.error for counts in every):
-        return [_UNKNOWN] * len(every)  # With no verdict at all, a rate of 0 would be no evidence.
+def _reaches(
+    metric: Metric, tally: Tally, task_ids: Sequence[str], run: Collection[str], epochs: int
+) -> list[Reach]:
+    """Each task's reach. Of one that is not in `run`, nothing is known."""
+    known = {each: tally.counts(each) for each in task_ids if each in run}
+    if metric.reason and not any(counts.recorded > counts.error for counts in known.values()):
+        known = {}  # With no verdict at all, a rate of 0 would be no evidence.
 
     @cache
     def reach(counts: Counts, with_reason: int) -> Reach:
-        cells = max(epochs, counts.recorded, k)
-        if kind in ("coverage", "reason"):
-            share = Fraction(with_reason if kind == "reason" else counts.scored, cells)
-            return Reach(share, share, share)
-        open_cells = cells - counts.scored
-        low = task_value(kind, k, counts._replace(incorrect=counts.incorrect + open_cells))
-        high = task_value(kind, k, counts._replace(correct=counts.correct + open_cells))
-        return Reach(task_value(kind, k, counts), low or Fraction(), high or Fraction())
+        missing = max(0, max(epochs, metric.k) - counts.recorded)
+        return _reach(metric, counts._replace(missing=missing, with_reason=with_reason))
 
-    return [
-        _UNKNOWN if task_id is None or counts is None else reach(counts, tally.reasons[task_id, argument])
-        for task_id, counts in zip(task_ids, every, strict=True)
-    ]
+    found = {each: reach(counts, tally.reasons[each, metric.reason or ""]) for each, counts in known.items()}
+    return [found.get(each, _UNKNOWN) for each in task_ids]
+
+
+def _reach(metric: Metric, counts: Counts) -> Reach:
+    worst = best = counts
+    if metric.over != "planned":  # That would count the open cells as they stand.
+        open_cells = counts.cells - counts.scored
+        worst = counts._replace(incorrect=counts.incorrect + open_cells)
+        best = counts._replace(correct=counts.correct + open_cells)
+    low, high = sorted(metric.formula(each, metric.k) for each in (worst, best))
+    return Reach(metric.value(counts), low, high)
 
 
 def _mean_reach(reaches: Sequence[Reach]) -> Reach:
@@ -249,20 +256,19 @@ def _mean_reach(reaches: Sequence[Reach]) -> Reach:
 def _threshold_checks(
     gate: Gate, whole: Reach, tasks: int, confidence: float
 ) -> Iterator[tuple[Outcome, str]]:
-    for side, limit in enumerate((gate.min, gate.max)):
+    sides = ((gate.min, operator.ge, "lower", "under"), (gate.max, operator.le, "upper", "over"))
+    for side, (limit, clears, bound, beyond) in enumerate(sides):
         if limit is None:
             continue
         ends: list[Share] = [whole.low, whole.high]
         name = gate.metric
         if gate.use == "interval":
             ends = [wilson(end, tasks, confidence)[side] for end in (whole.low, whole.high)]
-            name = f"the {('lower', 'upper')[side]} bound"
-        holds = [
-            Fraction(end) <= Fraction(limit) if side else Fraction(end) >= Fraction(limit) for end in ends
-        ]
+            name = f"the {bound} bound"
+        holds = [clears(Fraction(end), Fraction(limit)) for end in ends]
         low, high = (percent(end, beside=limit) for end in ends)
         figure = f"{name} is {low}" if ends[0] == ends[1] else f"{name} is {low} to {high}"
-        yield _both_ways(holds, figure, ends[0] == ends[1], ("under", "over")[side], typed_percent(limit))
+        yield _both_ways(holds, figure, ends[0] == ends[1], beyond, typed_percent(limit))
 
 
 def _drop_check(
@@ -290,14 +296,15 @@ def _drop_check(
     for (old, new), times in pairs:
         least[old.low - new.high] += times
         most[old.high - new.low] += times
-    by_interval = gate.use == "interval"
-    ends = [
-        Fraction(paired_interval(drops, confidence)[1]) if by_interval else mean(drops.items()) or Fraction()
-        for drops in (least, most)
-    ]
+    if gate.use == "interval":
+        name = "the drop’s upper bound"
+        ends = [Fraction(paired_interval(drops, confidence)[1]) for drops in (least, most)]
+    else:
+        name = "the drop"
+        ends = [mean(drops.items()) or Fraction() for drops in (least, most)]
     settled = ends[0] == ends[1]
     size = points(ends[1]) if settled else f"{points(ends[0]).split()[0]} to {points(ends[1])}"
-    figure = f"the drop{'’s upper bound' if by_interval else ''} is {size}"
+    figure = f"{name} is {size}"
     return drop, _both_ways(
         [end <= limit for end in ends], figure, settled, "over", typed_percent(limit)[:-1]
     )

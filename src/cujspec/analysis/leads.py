@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from cujspec.analysis.figures import Figures, mean, task_value
+from cujspec.analysis.figures import Figures, mean
 from cujspec.analysis.findings import Finding
 from cujspec.analysis.shares import percent, points
 from cujspec.analysis.tally import Tally
+from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Task
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL
 from cujspec.wording import count, listing
@@ -79,9 +80,7 @@ def _moved_lanes(
     for name, lane in lanes.items() if len(lanes) > 1 else ():
         before = baseline
         if against is not None:
-            before = mean(
-                (task_value("accuracy", 1, against.counts(task.id)), 1) for task in lane_tasks[name]
-            )
+            before = mean((ACCURACY.value(against.counts(task.id)), 1) for task in lane_tasks[name])
         if lane.accuracy is not None and before is not None and (lane.accuracy - before) * direction > 0:
             moves.append((name, lane, lane.accuracy - before))
     for name, lane, move in sorted(moves, key=lambda each: -abs(each[2]) * each[1].scored_tasks):

@@ -1,8 +1,8 @@
-"""What a number of tasks can detect, by the exact binomial test with half its level in each tail."""
+"""Tests of significance, and what some tasks can detect by the exact binomial test, half its level a tail."""
 
 from bisect import bisect_left
 from functools import lru_cache
-from math import ceil, exp, lgamma, log, log1p, sqrt
+from math import ceil, exp, lgamma, log, log1p, pi, sqrt
 from statistics import NormalDist
 
 from cujspec.analysis.intervals import z_of
@@ -112,3 +112,28 @@ def _mass(right: int, trials: int, chance: float) -> float:
 def sign_test(up: int, down: int) -> float:
     """The exact two-sided p-value that ups and downs are equally likely."""
     return min(1.0, 2 * upper_tail(max(up, down), up + down, 0.5))
+
+
+def t_tails(statistic: float, freedom: int) -> float:
+    """P(|T| ≥ |statistic|) for Student's T: the incomplete beta function I(x; freedom/2, 1/2)."""
+    ratio, a = statistic * statistic / freedom, freedom / 2
+    if ratio == 0:
+        return 1.0
+    x, rest = 1 / (1 + ratio), 1 / (1 + 1 / ratio)
+    log_gammas = lgamma(a + 0.5) - lgamma(a)
+    if a > 500:  # The two are so large that their difference has lost digits, and its series has not.
+        log_gammas = log(a) / 2 - 1 / (8 * a) + 1 / (192 * a**3)
+    front = exp(log_gammas - a * log1p(ratio)) * sqrt(rest / pi)
+    if x < (a + 1) / (a + 2.5):  # Each side's fraction converges quickly only on that side.
+        return front / (a * _beta_fraction(a, 0.5, x))
+    return 1 - 2 * front / _beta_fraction(0.5, a, rest)
+
+
+def _beta_fraction(a: float, b: float, x: float) -> float:
+    """1 + d₁/(1 + d₂/(1 + …)), from its far end. With a or b at 1/2, 200 pairs of terms are ample."""
+    value = 1.0
+    for m in reversed(range(200)):
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        value = 1 + odd / (1 + even / value)
+    return value

@@ -11,6 +11,7 @@ from cujspec.analysis.gates import covered_tasks, may_reach_unopened, rule_of, u
 from cujspec.analysis.intervals import wilson
 from cujspec.analysis.power import detectable_effect, noise_band, power_at, tasks_needed, upper_tail
 from cujspec.data import Data
+from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Suite
 from cujspec.spec.plan import Gate, Plan
 
@@ -115,7 +116,7 @@ def _outlook(gate: Gate, suite: Suite, plan: Plan, beyond: str | None) -> GateOu
     if may_reach_unopened(gate, suite):
         return GateOutlook(gate.name, rule_of(gate), None, beyond)
     tasks = len(covered_tasks(gate, suite))
-    is_plain = gate.metric == "accuracy" and gate.max is None and gate.max_drop is None and plan.epochs == 1
+    is_plain = gate.measure == ACCURACY and gate.max is None and gate.max_drop is None and plan.epochs == 1
     if beyond or not is_plain or gate.min is None:
         return GateOutlook(gate.name, rule_of(gate), tasks, beyond)
     least = Fraction(gate.min)

@@ -176,7 +176,6 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     if verdict == "passed" and log.lacking > floor.missing:  # Only what is missing was tried both ways.
         verdict, why = "inconclusive", f"{why}, but on only part of the log's run"
     judges = judges_of(tally, facts, tasks)
-    gated_k = [int(gate.metric_parts[1]) for gate in suite.gates if gate.metric.startswith("pass")]
     return Summary(
         suite=suite,
         facts=facts,
@@ -193,7 +192,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         leads=leads_of(tally, facts.against, floor, lanes, lane_tasks, reasons, findings),
         reasons=reasons,
         failure_modes=tuple(_failure_modes(tally, facts)),
-        repeats=repeats_of((counts[task.id] for task in graded), gated_k),
+        repeats=repeats_of((counts[task.id] for task in graded), (gate.measure.k for gate in suite.gates)),
         by_epoch=tuple(_by_epoch(tally, epochs, len(graded))),
         waivers=_waivers(suite),
         log=log,

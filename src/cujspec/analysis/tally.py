@@ -4,42 +4,21 @@ from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm
 from typing import Final, NamedTuple, Self
 
 from cujspec.analysis.disagreements import LOG_STATUS, LogTally
 from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.looser import LooserReadings
 from cujspec.data import Data, as_text
+from cujspec.metrics import CREDIT_UNITS, Counts
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import REASONS
 from cujspec.wording import shorten
 
-# Partial credit is summed in whole units, so that a sum is exact and its order does not matter.
-CREDIT_UNITS: Final = lcm(*range(1, 101)) * 10**9
 MIXED: Final = ""  # The signature of failures that have none in common.
 
 _CORRECT, _INCORRECT, _UNSCORED, _ERROR, _STRICT, _CREDIT = range(6)
 _COLUMNS: Final = {"correct": _CORRECT, "incorrect": _INCORRECT, "error": _ERROR}
-
-
-class Counts(NamedTuple):
-    """One task's results over its epochs."""
-
-    correct: int = 0
-    incorrect: int = 0
-    unscored: int = 0
-    error: int = 0
-    strict: int = 0
-    credit: int = 0  # What partial credit adds to `correct`, in CREDIT_UNITS.
-
-    @property
-    def scored(self) -> int:
-        return self.correct + self.incorrect
-
-    @property
-    def recorded(self) -> int:
-        return self.correct + self.incorrect + self.unscored + self.error
 
 
 class Example(NamedTuple):
@@ -119,6 +98,13 @@ class Tally:
     def counts(self, task_id: str) -> Counts:
         return Counts(*self.tasks.get(task_id, ()))
 
+    def judge(self, name: str) -> JudgeTally:
+        return self.judges.get(name) or JudgeTally()
+
+    @property
+    def most_epochs(self) -> int:
+        return max([self.planned_epochs, *self.epochs])
+
     def merge(self, other: "Tally | Mapping[str, Data]") -> None:
         """Add the records of another tally of this suite, or of its `as_data()`."""
         data = other.as_data() if isinstance(other, Tally) else other
@@ -144,7 +130,7 @@ class Tally:
 
         With `texts=False` it holds counts only, which is all that `--against` needs, and may be stored.
         """
-        named = {gate.metric_parts[1] for gate in self.suite.gates}
+        named = {gate.measure.reason for gate in self.suite.gates}
         return {
             "tasks": {task_id: list(counts) for task_id, counts in self.tasks.items()},
             "task_hashes": {task_id: self.task_hashes.get(task_id) for task_id in self.tasks},

@@ -115,7 +115,7 @@ def _numbered(suite: Suite) -> list[Diagnostic]:
 
 
 def _uncalibrated(suite: Suite) -> list[Diagnostic]:
-    gates = {gate.metric_parts[1]: gate for gate in reversed(suite.gates) if gate.metric_parts[0] == "judge"}
+    gates = {gate.measure.judge: gate for gate in reversed(suite.gates) if gate.measure.judge}
     return [
         Diagnostic(
             "uncalibrated-judge",

@@ -26,10 +26,8 @@ _MOST_PROGRAM_RUNS = 50
 
 def constant_replies(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
     for gate in suite.gates:
-        if gate.min and gate.metric_parts[0] in ("accuracy", "mean_score", "pass@", "pass^"):
-            chosen = [
-                b for b in benches if gate.lane in (None, b.task.lane) and gate.split in (None, b.task.split)
-            ]
+        if gate.min and gate.measure.over == "scored":
+            chosen = [bench for bench in benches if bench.task.is_selected_by(gate)]
             yield from _constant_reply(suite, gate, chosen)
 
 
@@ -45,10 +43,9 @@ def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[
 
     def credit(reply: Data) -> float:
         verdicts = (bench.run(Probe("constant", reply, False, "")).verdict for bench in tried)
-        return sum(
-            (each.score or 0) if gate.metric == "mean_score" else each.status == "correct"
-            for each in verdicts
-        )
+        if gate.measure.partial_credit:
+            return sum(each.score or 0 for each in verdicts)
+        return sum(each.status == "correct" for each in verdicts)
 
     best, reply = max(((credit(reply), reply) for reply in candidates), key=lambda pair: pair[0])
     if tried and gate.min is not None and best >= gate.min * len(benches):

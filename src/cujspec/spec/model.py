@@ -67,6 +67,9 @@ class Task(Case):
         """Its own waivers and its whole grader's."""
         return {**self.grader.waive, **self.waive} if self.grader else self.waive
 
+    def is_selected_by(self, gate: Gate) -> bool:
+        return gate.lane in (None, self.lane) and gate.split in (None, self.split)
+
 
 def choice_label(index: int) -> str:
     """A to Z, then AA, AB and so on."""

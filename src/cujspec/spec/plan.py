@@ -1,11 +1,11 @@
 """What is fixed before any result exists: the plan, the gates and the agent policy."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
+from cujspec.metrics import METRICS, Metric, find_metric
 from cujspec.options import Fault, Options, option
 from cujspec.wording import suggest
 
@@ -13,8 +13,7 @@ FindingCode: TypeAlias = Literal[
     "outside-noise-band", "uniform-lane", "format-deflation", "multiple-failure-modes", "underpowered"
 ]
 
-_METRIC = re.compile(r"(accuracy|mean_score|coverage)|(pass[@^])([1-9][0-9]{0,5})|(judge|reason)\.(.+)")
-_METRICS = ("accuracy", "mean_score", "coverage", "pass@K", "pass^K", "judge.NAME", "reason.REASON")
+_METRIC_NAMES = [metric.name for metric in METRICS]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +61,7 @@ class Gate(Options):
 
     name: str = option("The gate's name in reports.")
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
-    metric: str = option(f"One of {', '.join(_METRICS)}.", "accuracy")
+    metric: str = option(f"One of {', '.join(_METRIC_NAMES)}.", "accuracy")
     min: Decimal | None = option("The lowest figure that passes.", None, minimum=0, maximum=1)
     max: Decimal | None = option("The highest figure that passes.", None, minimum=0, maximum=1)
     max_drop: Decimal | None = option(
@@ -75,18 +74,25 @@ class Gate(Options):
     )
 
     @property
-    def metric_parts(self) -> tuple[str, str]:
-        """The metric's kind and argument: ("accuracy", ""), ("pass@", "3"), ("judge", "honest")."""
-        found = _METRIC.fullmatch(self.metric)
-        kind, *argument = filter(None, found.groups()) if found else ("",)
-        return kind, "".join(argument)
+    def measure(self) -> Metric:
+        """The metric that `metric` names."""
+        metric = find_metric(self.metric)
+        if metric is None:
+            raise ValueError(f"there is no metric `{self.metric}`")
+        return metric
 
     def faults(self) -> Iterator[Fault]:
-        if not self.metric_parts[0]:
+        metric = find_metric(self.metric)
+        if metric is None:
             yield Fault(
-                "metric", f"there is no metric `{self.metric}`", suggest(self.metric, _METRICS, "metrics")
+                "metric",
+                f"there is no metric `{self.metric}`",
+                suggest(self.metric, _METRIC_NAMES, "metrics"),
             )
         if self.min is None and self.max is None and self.max_drop is None:
-            yield Fault(None, "the gate has no threshold", "add `min`, `max` or `max_drop`", "missing-key")
+            mend = "add `min`, `max` or `max_drop`"
+            if metric and metric.better == "lower":
+                mend = "add `max`"
+            yield Fault(None, "the gate has no threshold", mend, "missing-key")
         if self.min is not None and self.max is not None and self.min > self.max:
             yield Fault("min", "`min` is above `max`, so nothing can pass", "swap them, or remove one")

@@ -68,25 +68,25 @@ def gate_faults(
 def _metric_faults(
     gate: Gate, suite: Suite, judges: Collection[str], at: Location | None
 ) -> Iterator[Diagnostic]:
-    kind, argument = gate.metric_parts
+    needed, judge, reason = gate.measure.k, gate.measure.judge, gate.measure.reason
     epochs = suite.plan.epochs if suite.plan else 1
-    if kind.startswith("pass") and int(argument) > epochs:
-        message = f"`{gate.metric}` needs {argument} epochs, and the plan has {epochs}"
-        yield Diagnostic("invalid-value", message, f"set `epochs: {argument}` in `plan`", at)
-    elif kind == "judge" and argument not in judges:
+    if needed > epochs:
+        message = f"`{gate.metric}` needs {needed} epochs, and the plan has {epochs}"
+        yield Diagnostic("invalid-value", message, f"set `epochs: {needed}` in `plan`", at)
+    elif judge and judge not in judges:
         yield Diagnostic(
-            "unknown-judge", f"there is no judge `{argument}`", suggest(argument, judges, "judges"), at
+            "unknown-judge", f"there is no judge `{judge}`", suggest(judge, judges, "judges"), at
         )
-    elif kind == "judge" and argument in suite.judges:
-        for lack, mend in _unfit_to_gate(suite, suite.judges[argument]):
-            yield Diagnostic("ungatable-judge", f"the judge `{argument}` {lack}", mend, at)
-    elif kind == "reason" and argument not in REASONS:
+    elif judge and judge in suite.judges:
+        for lack, mend in _unfit_to_gate(suite, suite.judges[judge]):
+            yield Diagnostic("ungatable-judge", f"the judge `{judge}` {lack}", mend, at)
+    elif reason and reason not in REASONS:
         # A misspelt reason never occurs, so a gate on its rate would always pass.
         graders = (task.grader for task in suite.tasks.values() if task.grader)
         own_reasons = any(part.runs_code for grader in graders for part in grader.walk())
-        if not own_reasons or closest(argument, REASONS):
-            message = f"no built-in grader gives the reason `{argument}`"
-            mend = suggest(argument, REASONS, "reasons")
+        if not own_reasons or closest(reason, REASONS):
+            message = f"no built-in grader gives the reason `{reason}`"
+            mend = suggest(reason, REASONS, "reasons")
             yield Diagnostic("unknown-reason", message, mend, at, "warning" if own_reasons else "error")
 
 
@@ -103,19 +103,17 @@ def _unfit_to_gate(suite: Suite, judge: Judge) -> Iterator[tuple[str, str]]:
 
 
 def _selection_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator[Diagnostic]:
-    tasks, (kind, judge) = suite.tasks.values(), gate.metric_parts
+    tasks, judge = suite.tasks.values(), gate.measure.judge
     lanes = dict.fromkeys(task.lane for task in tasks if task.lane)
     if gate.lane is not None and gate.lane not in lanes:
         yield Diagnostic(
             "unknown-lane", f"no task is in the lane `{gate.lane}`", suggest(gate.lane, lanes, "lanes"), at
         )
-    elif tasks and not any(
-        gate.lane in (None, task.lane) and gate.split in (None, task.split) for task in tasks
-    ):
+    elif tasks and not any(task.is_selected_by(gate) for task in tasks):
         yield Diagnostic(
             "empty-gate", f"the gate `{gate.name}` selects no task", "change its `split` or `lane`", at
         )
-    elif kind == "judge" and judge in suite.judges and not any(judge in task.judges for task in tasks):
+    elif judge in suite.judges and not any(judge in task.judges for task in tasks):
         mend = f"add `judges: [{judge}]` to the tasks that it should see"
         yield Diagnostic("empty-gate", f"no task has the judge of the gate `{gate.name}`", mend, at)
 

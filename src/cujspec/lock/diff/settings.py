@@ -11,9 +11,7 @@ from cujspec.lock.diff.rules import (
     Pair,
     Rule,
     apply,
-    by_rank,
     files,
-    flipped,
     higher_is_looser,
     items,
     looser_in_order,
@@ -23,6 +21,7 @@ from cujspec.lock.diff.rules import (
     same,
     shown,
 )
+from cujspec.metrics import find_metric
 from cujspec.spec.judges import Calibration, Judge, Model
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
 
@@ -81,24 +80,15 @@ def _described(gate: Data) -> str:
 
 
 def _metric(pair: Pair) -> Iterator[Change]:
-    """Some metrics are never below others: pass^K ≤ accuracy ≤ pass@K, and accuracy ≤ mean_score."""
-
-    def height(metric: str) -> int | None:
-        kind, argument = Gate(name="", metric=metric).metric_parts
-        if kind in ("pass@", "pass^"):
-            return (int(argument) - 1) * (1 if kind == "pass@" else -1)
-        return 0 if kind == "accuracy" else None
-
-    rule = by_rank(height)
-    if "mean_score" in (pair.old, pair.new):
-        other = height(pair.new if pair.old == "mean_score" else pair.old)
-        if other is None or other > 0:
-            return
-        rule = by_rank(lambda metric: metric == "mean_score")
+    """A metric that is never below the old one makes a `min` easier to clear, and a `max` harder."""
+    old, new = find_metric(pair.old), find_metric(pair.new)
+    if old is None or new is None or old.is_never_above(new) == new.is_never_above(old):
+        return
+    rises = old.is_never_above(new)
     sides = (pair.before, pair.after)
     bounds = {key for side in sides for key in ("min", "max", "max_drop") if side[key] is not None}
     if bounds in ({"min"}, {"max"}):
-        yield from (rule if bounds == {"min"} else flipped(rule))(pair)
+        yield moved(pair, WEAKENS if rises == ("min" in bounds) else TIGHTENS)
 
 
 def _selection(pair: Pair) -> Iterator[Change]:

@@ -26,7 +26,7 @@ def seat_panels(suite: Suite, task_ids: Sequence[str], *, binding: bool) -> list
     """The judges of these tasks, ready to be asked. `binding` says that the run's gates will be decided."""
     names = pointwise_judges(suite, task_ids)
     for name in names if binding else ():
-        gate = next((gate for gate in suite.gates if gate.metric == f"judge.{name}"), None)
+        gate = next((gate for gate in suite.gates if gate.measure.judge == name), None)
         if gate and not (standing := calibration_standing(suite, name))["passed"]:
             raise CujspecError(
                 f"the gate `{gate.name}` needs a calibrated judge, and `{name}` {standing['why']}: "

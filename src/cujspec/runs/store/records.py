@@ -100,7 +100,7 @@ def sealed(record: Record, suite: Suite) -> Record:
     shown = {name: value if name in _PUBLIC else None for name, value in record.items()}
     # A reason in a grader's own words could hold the answer. One that a gate names is in the spec anyway.
     reason = record.get("reason")
-    if reason and reason not in REASONS and all(gate.metric != f"reason.{reason}" for gate in suite.gates):
+    if reason and reason not in REASONS and all(gate.measure.reason != reason for gate in suite.gates):
         hidden["reason"], shown["reason"] = reason, "(sealed)"
     return shown | {"sealed": encrypt_text(suite.key, to_json(hidden))}
 
