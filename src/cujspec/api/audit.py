@@ -4,12 +4,14 @@ import math
 from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
+from typing import get_args
 
 from cujspec.api.suite import AnyPath
 from cujspec.data import Data
 from cujspec.errors import InputError, SpecError
 from cujspec.graders.base import Grader
 from cujspec.graders.format import Format
+from cujspec.graders.probe import WaivableProbe
 from cujspec.graders.registry import build_grader
 from cujspec.proof.audit.probing import FRAMES, probe_grader
 from cujspec.proof.audit.results import Audit
@@ -18,17 +20,7 @@ from cujspec.proof.audit.subjects import is_scorer, ways_to_call
 from cujspec.spec.yaml_tree import parse_yaml
 from cujspec.wording import suggest
 
-WAIVABLE = (
-    "variant",
-    "near_miss",
-    "negation",
-    "hedge",
-    "reasoning_only",
-    "empty",
-    "refusal",
-    "echo",
-    "cheat",
-)
+WAIVABLE = tuple(kind for kind in get_args(WaivableProbe) if kind not in ("gold", "constant"))
 
 
 def audit(
@@ -56,11 +48,10 @@ def audit(
     if columns and tasks is None:
         raise InputError("--map names the columns of a task file, and none was given")
     chosen = None if answer_format is None else _format(answer_format)
-    every = (
-        own_samples(chosen)
-        if tasks is None
-        else samples_in(Path(tasks), columns or {}, chosen, lists_are_aliases=is_scorer(grader))
-    )
+    if tasks is None:
+        every = iter(own_samples(chosen))
+    else:
+        every = samples_in(Path(tasks), columns or {}, chosen, lists_are_aliases=is_scorer(grader))
     if not (samples := list(islice(every, limit))):
         raise InputError(f"{tasks} has no task with an answer to make probes from")
     ways = ways_to_call(grader, list(samples[0].task.vars), timeout, threshold)
@@ -70,9 +61,9 @@ def audit(
 
 def _format(written: str | Mapping[str, Data]) -> Grader:
     try:
-        chosen = build_grader(
-            parse_yaml(written, "--answer-format", []) if isinstance(written, str) else written
-        )
+        if isinstance(written, str):
+            written = parse_yaml(written, "--answer-format", [])
+        chosen = build_grader(written)
     except SpecError as error:
         first = error.diagnostics[0]
         raise InputError(f"--answer-format: {first.message}: {first.mend}") from None

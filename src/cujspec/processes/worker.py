@@ -8,8 +8,9 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from cujspec.processes.capture import Capture
 from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import clean_environment
 from cujspec.processes.lookup import CannotStart
+from cujspec.processes.user_code import UserFunction, preload
 
 _SERVE = str(Path(__file__).with_name("serve.py"))
 # A suite may bring a grader file for each task. Their workers must not pile up.
@@ -103,7 +105,8 @@ class _Worker:
             if time.monotonic() >= deadline:
                 raise WorkerTimeout(f"the call ran for over {timeout:g} s")
 
-    def load(self, module: str) -> None:
+    def import_for(self, target: str) -> None:
+        module = target.partition(":")[0]
         if module not in self.imported:
             self.start_up(("import", [each for each in sys.path if each], module))
             self.imported.add(module)
@@ -138,15 +141,16 @@ def call_in_worker(
 ) -> Any:
     """Call `target`, written "module:function", in a worker of the named pool.
 
-    The timeout leaves out starting the worker, importing, and `prepare`: a target in the same module,
+    The timeout leaves out starting the worker, importing, and `prepare`: another target
     and its arguments, called once in each worker. That, `env` (by default a clean one) and
     `memory_bytes` apply when a worker starts, so they must be the same for all calls to one pool.
     """
     worker = _take(pool) or _Worker(clean_environment() if env is None else env, memory_bytes)
     reusable = False
     try:
-        worker.load(target.partition(":")[0])
+        worker.import_for(target)
         if prepare and not worker.prepared:
+            worker.import_for(prepare[0])
             worker.start_up(("call", *prepare))
             worker.prepared = True
         result = worker.ask(("call", target, args), timeout)
@@ -160,6 +164,32 @@ def call_in_worker(
             _give_back(pool, worker)
         else:
             worker.end()
+
+
+@dataclass(frozen=True)
+class Host:
+    """Workers that have loaded a user's function. Calls from several threads get a worker each."""
+
+    function: UserFunction
+    pool: str  # It must differ whenever the code, `env` or `memory_bytes` does.
+    timeout: float
+    env: Mapping[str, str]
+    memory_bytes: int | None
+
+    def call(self, caller: Callable[..., Any], *args: Any) -> Any:
+        """`caller(function, *args)` in a worker. It must return nothing of the user's classes.
+
+        Raises WorkerError: WorkerUnavailable if the function cannot be loaded.
+        """
+        return call_in_worker(
+            f"{caller.__module__}:{caller.__name__}",
+            (self.function, *args),
+            timeout=self.timeout,
+            pool=self.pool,
+            prepare=(f"{preload.__module__}:preload", (self.function,)),
+            env=self.env,
+            memory_bytes=self.memory_bytes,
+        )
 
 
 def _take(pool: str) -> _Worker | None:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -20,16 +20,18 @@ from cujspec.graders.probe import Check
 from cujspec.graders.programs.blame import guarded
 from cujspec.graders.programs.foreign import ForeignGrader, answer_text, task_data
 from cujspec.graders.programs.known_good import known_good
+from cujspec.graders.programs.python_call import grade
 from cujspec.graders.programs.scripts import outline, with_local_imports
 from cujspec.options import Fault, option
 from cujspec.processes.environment import clean_environment
-from cujspec.processes.worker import WorkerError, WorkerTimeout, WorkerUnavailable, call_in_worker
+from cujspec.processes.user_code import UserFunction
+from cujspec.processes.worker import Host, WorkerError, WorkerTimeout, WorkerUnavailable
 from cujspec.verdict import LIMIT_EXCEEDED, Verdict, machinery_error
 from cujspec.wording import suggest
 from cujspec.workspaces.changes import changed_files
 from cujspec.workspaces.copies import fresh_copy
 
-_HOST = "cujspec.graders.programs.host"
+_FILE_AND_NAME = re.compile(r"[^\0]+\.py:[^\W\d]\w*(?:\.[^\W\d]\w*)*")  # g.py:Checker.grade
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +49,7 @@ class PythonGrader(ForeignGrader):
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
-        if not re.fullmatch(r"[^\0]+\.py:[^\W\d]\w*(?:\.[^\W\d]\w*)*", self.call):
+        if not _FILE_AND_NAME.fullmatch(self.call):
             yield Fault("call", f"`call` cannot be `{self.call}`", "write it as in graders.py:is_right")
 
     def own_files(self, folder: Path) -> Iterator[Path]:
@@ -78,12 +80,11 @@ class _Caller:
         files = list(grader.own_files(folder))
         depends = [file for glob in grader.depends for file in folder.glob(glob) if file.is_file()]
         stamps = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in depends]
-        self.env = clean_environment(grader.env)
-        content = repr(
-            (folder, files, [file.read_bytes() for file in files], stamps, self.env, grader.memory)
-        )
-        self.pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
-        self.prepare = f"{_HOST}:load", (str(files[0]), str(folder))
+        env = clean_environment(grader.env)
+        content = repr((folder, files, [file.read_bytes() for file in files], stamps, env, grader.memory))
+        pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
+        function = UserFunction(str(files[0]), grader.call.rpartition(":")[2], str(folder))
+        self.host = Host(function, pool, float(grader.timeout), env, grader.memory * limits.MIB or None)
         self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
 
     def check(self, output: Data) -> Verdict:
@@ -109,21 +110,11 @@ class _Caller:
             handed = as_plain(value)
         elif (handed := answer_text(grader, reply, case, self.borrowed)) is None:
             return no_answer(reply, "the reply has no answer where `extract` looks")
-        workspace = case.workspace
-        with (
-            fresh_copy(case.root, workspace, output, sealed=case.sealed)
-            if workspace
-            else nullcontext() as copy
-        ):
-            verdict: Verdict = call_in_worker(
-                f"{_HOST}:grade",
-                (grader.call.rpartition(":")[2], handed, self.task | {"workspace": copy}),
-                timeout=float(grader.timeout),
-                pool=self.pool,
-                prepare=self.prepare,
-                env=self.env,
-                memory_bytes=grader.memory * limits.MIB or None,
-            )
+        workspace, copy = case.workspace, None
+        with ExitStack() as stack:
+            if workspace:
+                copy = stack.enter_context(fresh_copy(case.root, workspace, output, sealed=case.sealed))
+            verdict: Verdict = self.host.call(grade, handed, self.task | {"workspace": copy})
         if verdict.status == "incorrect" and not verdict.reason and not (workspace and changed_files(output)):
             verdict = replace(verdict, reason=wrong_answer_reason(reply))
         return replace(verdict, answer=as_text(handed)) if is_blank(verdict.answer) else verdict

@@ -14,7 +14,7 @@ from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS
 from cujspec.graders.probe import Probe
 from cujspec.graders.programs.blame import CANNOT_START
 from cujspec.graders.programs.foreign import ForeignGrader, inferred_format
-from cujspec.proof.audit.results import Audit, Try, by_probe
+from cujspec.proof.audit.results import Audit, SampleTrial, by_probe
 from cujspec.proof.audit.samples import Sample
 from cujspec.proof.audit.subjects import Way
 from cujspec.proof.inputs import answer_probes, own_probes
@@ -85,9 +85,10 @@ def _work(way: Way, frame: str | None, sample: Sample) -> tuple[Sample, Bench, l
         probes = [*answer_probes(prober, sample.probed), *_wrong_numbers_in_list(prober, sample)]
         return sample, bench, [*probes, *own_probes(prober, asked)]
     except Unusable as fault:
-        place = f"task `{sample.task.id}`: " if fault.code.endswith("-expected") else ""
-        mend = "correct it, or choose another --answer-format" if place else fault.mend
-        raise InputError(f"{place}{fault.message}: {mend}") from None
+        if fault.code.endswith("-expected"):
+            mend = "correct it, or choose another --answer-format"
+            raise InputError(f"task `{sample.task.id}`: {fault.message}: {mend}") from None
+        raise InputError(f"{fault.message}: {fault.mend}") from None
 
 
 def _wrong_numbers_in_list(prober: ForeignGrader, sample: Sample) -> Iterator[Probe]:
@@ -98,21 +99,24 @@ def _wrong_numbers_in_list(prober: ForeignGrader, sample: Sample) -> Iterator[Pr
     items = sample.probed.expected
     if getattr(sample.answer_format, "match", None) != "contains_all" or sample.probed.aliases:
         return
-    texts = [as_text(each) for each in items] if isinstance(items, list | tuple) else []
+    if not isinstance(items, list | tuple):
+        return
+    texts = [as_text(each) for each in items]
     for index, item in enumerate(texts):
         rest, alone = texts[:index] + texts[index + 1 :], Case(expected=item)
         if not _NUMBER.fullmatch(item) or Decimal(item) in map(Decimal, _NUMBER.findall(" ".join(rest))):
             continue
-        of_item = inferred_format(alone)
-        for probe in of_item.probes(alone) if of_item else ():
+        if (of_item := inferred_format(alone)) is None:
+            continue
+        for probe in of_item.probes(alone):
             if probe.kind == "near_miss":
                 reply = prober.framed(BETWEEN_ITEMS.join((*rest, probe.output)))
                 yield probe._replace(output=reply, what=f"{probe.what} among the right items")
 
 
-def _run(work: Sequence[tuple[Sample, Bench, Probe]]) -> list[Try]:
+def _run(work: Sequence[tuple[Sample, Bench, Probe]]) -> list[SampleTrial]:
     trials = run_together([(bench, probe) for _, bench, probe in work])
-    return [Try(sample, trial) for (sample, _, _), trial in zip(work, trials, strict=True)]
+    return [SampleTrial(sample, trial) for (sample, _, _), trial in zip(work, trials, strict=True)]
 
 
 def _format_of(sample: Sample) -> str | None:

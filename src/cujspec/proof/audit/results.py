@@ -2,33 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, get_args
 
 from cujspec.data import Data, as_text
 from cujspec.graders.probe import WaivableProbe
 from cujspec.proof.audit.samples import Sample
 from cujspec.proof.trials import Trial
 
-Outcome: TypeAlias = Literal["accepts", "rejects", "breaks on"]
 _GLANCE = 40
 
 
-class Try(NamedTuple):
+class SampleTrial(NamedTuple):
     sample: Sample
     trial: Trial
 
     @property
-    def outcome(self) -> Outcome:
-        verdict = self.trial.verdict
-        return "breaks on" if not verdict.scored else "accepts" if verdict.status == "correct" else "rejects"
+    def outcome(self) -> str:
+        return {"correct": "accepts", "incorrect": "rejects"}.get(self.trial.verdict.status, "breaks on")
 
 
 @dataclass(frozen=True)
-class Fault:
+class Mistake:
     """One wrong outcome on one sort of input, with every task that shows it."""
 
     tasks: tuple[str, ...]
-    example: Try
+    example: SampleTrial
 
     @property
     def what(self) -> str:
@@ -49,7 +47,7 @@ class ProbeResult:
     fooled: int  # Inputs that got the wrong verdict.
     broke: int  # Inputs that got none.
     tasks: tuple[str, ...]  # Those with either.
-    faults: tuple[Fault, ...]
+    faults: tuple[Mistake, ...]
 
     def as_data(self) -> Data:
         return vars(self) | {"faults": [fault.as_data() for fault in self.faults]}
@@ -85,18 +83,18 @@ class Audit:
         return {"ok": self.verdict == "held", "verdict": self.verdict, **vars(self), "probes": probes}
 
 
-def by_probe(tries: Sequence[Try]) -> tuple[ProbeResult, ...]:
+def by_probe(tries: Sequence[SampleTrial]) -> tuple[ProbeResult, ...]:
     of_kind = ([each for each in tries if each.trial.probe.kind == kind] for kind in get_args(WaivableProbe))
     return tuple(_result(made) for made in of_kind if made)
 
 
-def _result(made: Sequence[Try]) -> ProbeResult:
+def _result(made: Sequence[SampleTrial]) -> ProbeResult:
     wrong = [each for each in made if not each.trial.held]
-    alike: dict[tuple[str, str], list[Try]] = {}
+    alike: dict[tuple[str, str], list[SampleTrial]] = {}
     for each in wrong:
         alike.setdefault((each.outcome, each.trial.probe.what), []).append(each)
     faults = sorted(
-        (Fault(_ids(same), _clearest(same)) for same in alike.values()), key=lambda fault: -len(fault.tasks)
+        (Mistake(_ids(same), _clearest(same)) for same in alike.values()), key=lambda fault: -len(fault.tasks)
     )
     broke = sum(not each.trial.verdict.scored for each in wrong)
     probe = made[0].trial.probe
@@ -105,10 +103,10 @@ def _result(made: Sequence[Try]) -> ProbeResult:
     )
 
 
-def _clearest(tries: Sequence[Try]) -> Try:
+def _clearest(tries: Sequence[SampleTrial]) -> SampleTrial:
     """The first that is short enough to take in at a glance, or else the shortest."""
     return min(tries, key=lambda each: max(len(as_text(each.trial.probe.output)), _GLANCE))
 
 
-def _ids(tries: Sequence[Try]) -> tuple[str, ...]:
+def _ids(tries: Sequence[SampleTrial]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each.sample.task.id for each in tries))

@@ -112,8 +112,10 @@ def _sample(row: Row, columns: Mapping[str, str], chosen: Grader | None, lists_a
     aliases = _items(cells.get("aliases"))
     if "expected" not in cells:
         answers = aliases
+    elif lists_are_aliases:
+        answers = [*_items(reference), *aliases]
     else:
-        answers = [*(_items(reference) if lists_are_aliases else [reference]), *aliases]
+        answers = [reference, *aliases]
     if not answers or any(map(is_blank, answers)):
         raise InputError(f"{row.at}: the right answer is blank: fill it in, or remove the row")
     expected, *others = (each if isinstance(each, list | dict) else as_text(each) for each in answers)
@@ -126,12 +128,8 @@ def _sample(row: Row, columns: Mapping[str, str], chosen: Grader | None, lists_a
         vars=row.cells,
     )
     probed = _with_final_answer(task)
-    if (
-        chosen is None
-        and expected
-        and isinstance(expected, list)
-        and all(isinstance(e, str) for e in expected)
-    ):
+    all_texts = isinstance(expected, list) and all(isinstance(each, str) for each in expected)
+    if chosen is None and expected and all_texts:
         # Texts that a reply must all hold. One alone has the closer probes of its own format.
         if len(expected) > 1:
             chosen = build_grader({"type": "text", "match": "contains_all"})
@@ -145,9 +143,13 @@ def _with_final_answer(task: Task) -> Task:
     if not isinstance(task.expected, str):
         return task
     short = replace(task, expected=final_answer(task.expected))
-    return short if short.expected != task.expected.strip() and inferred_format(short) else task
+    if short.expected != task.expected.strip() and inferred_format(short):
+        return short
+    return task
 
 
 def _items(cell: Data) -> list[Data]:
     cell = list_in_cell(cell)
-    return cell if isinstance(cell, list) else [] if is_blank(cell) else [cell]
+    if isinstance(cell, list):
+        return cell
+    return [] if is_blank(cell) else [cell]

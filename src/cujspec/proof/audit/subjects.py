@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -19,16 +18,24 @@ from cujspec.graders.programs.foreign import ForeignGrader, task_data
 from cujspec.graders.registry import build_grader
 from cujspec.processes.command_line import split_command
 from cujspec.processes.environment import caller_environment
-from cujspec.processes.worker import WorkerError, WorkerRaised, call_in_worker
+from cujspec.processes.user_code import UserFunction
+from cujspec.processes.worker import Host, WorkerError, WorkerRaised
+from cujspec.proof.audit.calling import ROLES, Slot, call, wire
 from cujspec.proof.audit.samples import Sample
-from cujspec.proof.audit.signatures import ROLES, Slot, Wiring
 from cujspec.verdict import Verdict, machinery_error
 from cujspec.wording import suggest
 
-_HOST = "cujspec.proof.audit.host"
-_CALL = r"(?P<call>\(.*\))?"
-_SCORER = re.compile(rf"(?:inspect:|(?=\S+\.py@))(?P<name>[^(]+){_CALL}", re.DOTALL)
-_FUNCTION = re.compile(rf"(?P<where>[^(]+\.py|[\w.]+):(?P<name>[\w.]+){_CALL}", re.DOTALL)
+_CALL = r"(?P<call>\(.*\))?"  # (strict=True), or nothing
+_SCORER = re.compile(
+    rf"""(?: inspect: | (?=\S+\.py@) )   # inspect:match, or scorers.py@mine
+    (?P<name> [^(]+ ) {_CALL}""",
+    re.DOTALL | re.VERBOSE,
+)
+_FUNCTION = re.compile(
+    rf"""(?P<where> [^(]+\.py | [\w.]+ )   # rewards/math.py, or rewards.math
+    : (?P<name> [\w.]+ ) {_CALL}           # :Checker.score""",
+    re.DOTALL | re.VERBOSE,
+)
 _FORMS = "write FILE.py:NAME, MODULE:NAME, inspect:NAME, or a command that holds {expected} or {task_file}"
 
 
@@ -71,9 +78,11 @@ def _arguments(call: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """What stands in the brackets: literals, and the names of roles. Nothing in them is run."""
 
     def value(node: ast.expr) -> Any:
-        if isinstance(node, ast.Name) and node.id not in ROLES:
+        if not isinstance(node, ast.Name):
+            return ast.literal_eval(node)
+        if node.id not in ROLES:
             raise InputError(f"`{node.id}` stands for nothing: {suggest(node.id, ROLES, 'names')}")
-        return Slot(node.id) if isinstance(node, ast.Name) else ast.literal_eval(node)
+        return Slot(node.id)
 
     try:
         parsed: Any = ast.parse(f"f{call or '()'}", mode="eval").body
@@ -94,9 +103,10 @@ class _Function(ForeignGrader):
 
     def bind(self, case: Case) -> Check:
         task, reference = task_data(case), as_plain(self.reference)
+        answers = reference if isinstance(reference, list) else [reference, *task["aliases"]]
         values = {
             "expected": reference,
-            "answers": reference if isinstance(reference, list) else [reference, *task["aliases"]],
+            "answers": answers,
             "prompt": self._turn("user", case.prompt),
             "task": SimpleNamespace(**task),
             "row": task["vars"],
@@ -123,18 +133,15 @@ def _function_ways(
     where, name = found["where"], found["name"]
     if where.endswith(".py") and not Path(where).is_file():
         raise InputError(f"there is no file `{where}`: {_FORMS}")
-    in_worker = partial(
-        call_in_worker,
-        timeout=timeout,
-        pool=f"audit {uuid.uuid4()}",  # The code may have changed since this process last audited it.
-        prepare=(f"{_HOST}:prepare", (where, name)),
-        env=caller_environment(),
+    host = Host(
+        UserFunction(where, name, str(Path.cwd()), in_project=True),
+        f"audit {uuid.uuid4()}",  # The code may have changed since this process last audited it.
+        timeout,
+        caller_environment(),
         memory_bytes=None,  # Rewards import frameworks that reserve far more than they use.
     )
     try:
-        wiring: Wiring = in_worker(
-            f"{_HOST}:wiring_of", (where, name, *_arguments(found["call"]), list(columns))
-        )
+        wiring = host.call(wire, *_arguments(found["call"]), list(columns))
     except WorkerRaised as error:
         raise InputError(
             f"cannot tell how to call `{name}`: {error.message}. Spell the call out, "
@@ -143,12 +150,11 @@ def _function_ways(
     except WorkerError as error:
         raise InputError(f"`{where}:{name}` cannot be loaded: {error}") from None
 
-    def call(values: dict[str, Any]) -> Verdict:
-        verdict: Verdict = in_worker(f"{_HOST}:call", (where, name, wiring, values, threshold))
+    def grade(values: dict[str, Any]) -> Verdict:
+        verdict: Verdict = host.call(call, wiring, values, threshold)
         return verdict
 
-    def way(chat: bool) -> Way:
-        called_as = f"{name}({wiring}){', with chat messages' if chat else ''}"
-        return Way(called_as, lambda sample: _Function(call=call, reference=sample.reference, chat=chat))
+    def way(called_as: str, *, chat: bool) -> Way:
+        return Way(called_as, lambda sample: _Function(call=grade, reference=sample.reference, chat=chat))
 
-    return [way(False), way(True)]
+    return [way(f"{name}({wiring})", chat=False), way(f"{name}({wiring}), with chat messages", chat=True)]

@@ -3,11 +3,8 @@
 import json
 import math
 import reprlib
-import runpy
-import sys
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import inspect_ai.scorer
@@ -18,6 +15,7 @@ from inspect_ai.util import registry_create
 
 from cujspec.data import as_text
 from cujspec.graders.output.transcript import assistant_texts, messages_in
+from cujspec.processes.user_code import UserFunction
 from cujspec.verdict import SCORING_FAILED, Verdict, machinery_error
 
 _MODEL = "mockllm/model"  # Only a label: the reply is already there.
@@ -46,8 +44,7 @@ async def grade(output: Any, task: Any) -> Verdict:
 def _scorer(name: str, arguments: str) -> Scorer:
     file, _, function = name.rpartition("@")
     if file:
-        sys.path.insert(0, str(Path(file).absolute().parent))
-        made: Scorer = runpy.run_path(str(Path(file).absolute()))[function](**json.loads(arguments))
+        made: Scorer = UserFunction(file, function).load()(**json.loads(arguments))
     elif "/" in name:
         made = registry_create("scorer", name, **json.loads(arguments))
     elif hasattr(inspect_ai.scorer, name):
@@ -61,7 +58,9 @@ async def _state(output: Any, task: Any, *, marks_choices: bool) -> TaskState:
     transcript: Any = None if isinstance(output, str) else messages_in(output)
     said = as_text(output) if transcript is None else "".join(assistant_texts(transcript)[-1:])
     reply = ModelOutput.from_content(_MODEL, said)
-    messages: list[ChatMessage] = await messages_from_openai(transcript) if transcript else [reply.message]
+    messages: list[ChatMessage] = [reply.message]
+    if transcript:
+        messages = await messages_from_openai(transcript)
     if all(message.role != "user" for message in messages):
         messages.insert(0, ChatMessageUser(content=task.prompt))
     expected = task.expected if isinstance(task.expected, list) else [task.expected]

@@ -1,10 +1,21 @@
-"""What to pass to each parameter of someone else's grading function, going by its name."""
+"""Calling someone else's grading function: what each parameter takes, and what the result means.
 
+This runs in the worker.
+"""
+
+import inspect
+import math
+import reprlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from inspect import Parameter, Signature
+from inspect import Parameter
 from typing import Any
 
+from cujspec.processes.user_code import UserFunction
+from cujspec.verdict import SCORING_FAILED, Verdict, machinery_error
+
+# Where a result that is a mapping or an object keeps its verdict, the plainest first.
+_MEMBERS = ("pass", "passed", "correct", "is_correct", "acc", "score", "reward", "value")
 _NAMES = {
     "output": "output outputs prediction pred predicted response completion reply solution_str model_output "
     "model_answer model_response given_answer generation generated candidate hypothesis actual submission",
@@ -38,7 +49,9 @@ class Slot:
     is_column: bool = False
 
     def __repr__(self) -> str:
-        return f"row[{self.name!r}]" if self.is_column else "''" if self.name == "blank" else self.name
+        if self.is_column:
+            return f"row[{self.name!r}]"
+        return "''" if self.name == "blank" else self.name
 
 
 @dataclass(frozen=True)
@@ -59,9 +72,10 @@ class Wiring:
 
 
 def wire(
-    signature: Signature, args: tuple[Any, ...], kwargs: Mapping[str, Any], columns: Collection[str]
+    function: UserFunction, args: tuple[Any, ...], kwargs: Mapping[str, Any], columns: Collection[str]
 ) -> Wiring:
     """`args` and `kwargs` are what the user wrote, and stand. Raises TypeError."""
+    signature = inspect.signature(function.load())
     kinds = {each.kind for each in signature.parameters.values()}
     named = {
         name: each
@@ -89,7 +103,9 @@ def wire(
 def _slots(
     parameters: list[Parameter], taken: list[Slot], columns: Collection[str], batch: bool
 ) -> dict[str, Slot]:
-    role_of = _ROLE_OF | (_IN_A_BATCH if batch else {})
+    role_of = dict(_ROLE_OF)
+    if batch:
+        role_of |= _IN_A_BATCH
     found: dict[str, Slot] = {}
     for each in parameters:
         name, role = each.name, role_of.get(each.name)
@@ -113,3 +129,42 @@ def _slots(
             raise TypeError("none of its parameters takes the reply")
         found["answer"] = Slot("output")  # As in f(answer, gold), on a file that has a column `answer`.
     return {each.name: found[each.name] for each in parameters if each.name in found}
+
+
+def call(function: UserFunction, wiring: Wiring, values: Mapping[str, Any], threshold: float) -> Verdict:
+    def filled(argument: Any) -> Any:
+        if not isinstance(argument, Slot):
+            return argument
+        value = values["row"].get(argument.name) if argument.is_column else values[argument.name]
+        return [value] if wiring.batch else value
+
+    kwargs = {parameter: filled(each) for parameter, each in wiring.kwargs.items()}
+    try:
+        return _verdict(function(*map(filled, wiring.args), **kwargs), threshold)
+    except (Exception, SystemExit) as error:
+        said = f"it raised {function.describe(error, 300)}"
+        return machinery_error(f"grader raised {type(error).__name__}", said)
+
+
+def _verdict(result: Any, threshold: float) -> Verdict:
+    said = f"it returned {reprlib.repr(result)}"
+    if isinstance(result, Verdict):
+        return Verdict(result.status, explanation=said)
+    value = _deciding_value(result)
+    if value is not None and not hasattr(value, "__float__"):
+        return machinery_error("grader returned no score", f"{said}, which is no bool and no number")
+    if value is None or math.isnan(value):
+        return Verdict("unscored", SCORING_FAILED, explanation=said)
+    if type(value).__name__ not in ("bool", "bool_"):  # NumPy's too.
+        value = value >= threshold
+    return Verdict("correct" if value else "incorrect", explanation=said)
+
+
+def _deciding_value(result: Any) -> Any:
+    if isinstance(result, list | tuple) and result:
+        result = result[0]
+    if not isinstance(result, Mapping):
+        return next((getattr(result, name) for name in _MEMBERS if hasattr(result, name)), result)
+    if len(result) == 1:
+        return next(iter(result.values()))
+    return next((result[name] for name in _MEMBERS if name in result), result)
