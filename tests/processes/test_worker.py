@@ -1,4 +1,5 @@
 import multiprocessing
+import operator
 import os
 import subprocess
 import sys
@@ -8,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from cujspec.processes.environment import clean_environment
+from cujspec.processes.user_code import UserFunction
 from cujspec.processes.worker import (
+    Host,
     WorkerDied,
     WorkerRaised,
     WorkerTimeout,
@@ -103,3 +107,20 @@ def test_a_busy_worker_dies_with_a_killed_parent():
     while psutil.pid_exists(worker):
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def test_a_host_calls_plain_and_async_functions_of_a_package(tmp_path):
+    (tmp_path / "bot").mkdir()
+    (tmp_path / "bot/__init__.py").write_text("WORD = 'hi '\n")
+    (tmp_path / "bot/agent.py").write_text(
+        "from . import WORD\ndef plain(who): return WORD + who\nasync def later(who): return WORD + who\n"
+    )
+
+    def host(name, in_project):
+        function = UserFunction("bot/agent.py", name, str(tmp_path), in_project)
+        return Host(function, f"{tmp_path} {in_project}", 60, clean_environment(), None)
+
+    assert [host(name, True).call(operator.call, "Ann") for name in ("plain", "later")] == ["hi Ann"] * 2
+    assert not list(tmp_path.rglob("*.pyc"))
+    with pytest.raises(WorkerUnavailable, match="relative import"):
+        host("plain", False).call(operator.call, "Ann")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cujspec.proof.audit.results import Audit, Fault, ProbeResult
+from cujspec.proof.audit.results import Audit, Mistake, ProbeResult
 from cujspec.wording import count, listing, quote, shorten
 
 _FAULTS_SHOWN = 6
@@ -37,7 +37,7 @@ def _details(result: ProbeResult, own_samples: bool) -> Iterator[str]:
         yield f"  and {len(rest):,} more, which --format json lists"
 
 
-def _example(fault: Fault) -> str:
+def _example(fault: Mistake) -> str:
     sample, (probe, verdict) = fault.example
     shown = f"{quote(probe.output, 90)} for {quote(sample.reference, 60)}"
     explained = verdict.explanation not in ("", probe.output) and (probe.kind == "gold" or not verdict.scored)
