@@ -1,5 +1,6 @@
 """Users' regular expressions, which always run under a time limit."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -43,7 +44,8 @@ def last_match(pattern: str, text: str) -> "regex.Match[str] | None":
     last = None
     try:
         for found in compiled(pattern).finditer(text, timeout=limits.PATTERN_SECONDS):
-            last = found if found[0] else last
+            if found[0]:
+                last = found
     except TimeoutError:
         raise _too_slow(pattern) from None
     return last
@@ -54,6 +56,12 @@ def substitute(pattern: str, replacement: str, text: str) -> str:
         return compiled(pattern).sub(replacement, text, timeout=limits.PATTERN_SECONDS)
     except TimeoutError:
         raise _too_slow(pattern) from None
+
+
+def match_end(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
+    """Where the text goes on after what one of our own patterns matches at `start`, if anything."""
+    found = pattern.match(text, start)
+    return found.end() if found else start
 
 
 def _too_slow(pattern: str) -> LimitExceeded:

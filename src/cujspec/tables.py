@@ -14,6 +14,7 @@ from cujspec import limits
 from cujspec.data import JSON_DECODER, Data, Numeral, integer
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
+from cujspec.patterns import match_end
 from cujspec.wording import count
 
 LINES_OF_JSON = (".jsonl", ".ndjson")
@@ -128,16 +129,16 @@ def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator
     """The items of an array, of the one array in an object, or a run of objects, with their lines."""
     text = file.read()
     try:
-        start = _skip(_SPACE, text, 0)
+        start = match_end(_SPACE, text, 0)
         first, end = start, len(text)
         if text.startswith("[", start):
             decoder.decode(text)  # Only the whole shows a missing bracket or comma.
             start, end = start + 1, text.rindex("]")
         line, counted = 1, 0
-        while (start := _skip(_JSON_GAP, text, start)) < end:
+        while (start := match_end(_JSON_GAP, text, start)) < end:
             line, counted = line + text.count("\n", counted, start), start
             value, start = decoder.raw_decode(text, start)
-            alone = counted == first and _skip(_SPACE, text, start) == len(text)
+            alone = counted == first and match_end(_SPACE, text, start) == len(text)
             for item in _wrapped_rows(value) if alone else (value,):
                 yield line, item
     except (ValueError, RecursionError) as error:
@@ -154,14 +155,10 @@ def _wrapped_rows(value: Data) -> list[Data]:
     return tables[0] if len(tables) == 1 else [value]
 
 
-def _skip(gap: re.Pattern[str], text: str, start: int) -> int:
-    found = gap.match(text, start)
-    return found.end() if found else start
-
-
 def _bad_json(error: Exception, at: Location, mend: str) -> TableError:
-    why = error.msg if isinstance(error, json.JSONDecodeError) else str(error)
-    why = "it is nested too deeply" if isinstance(error, RecursionError) else why
+    why = getattr(error, "msg", str(error))
+    if isinstance(error, RecursionError):
+        why = "it is nested too deeply"
     return TableError(at, f"this is not valid JSON ({why})", mend)
 
 

@@ -31,11 +31,15 @@ def shorten(text: str, width: int = 120) -> str:
 def quote(value: Data, width: int = 120) -> str:
     """A value on one line, with text in quotes."""
     text = shorten(as_text(value), width).replace("\n", "\\n").replace("\t", "\\t")
-    return f'"{text}"' if isinstance(value, str) else text or "null"
+    if isinstance(value, str):
+        return f'"{text}"'
+    return text or "null"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from cujspec.data import Data, as_text, to_json
 from cujspec.errors import InputError
 from cujspec.graders.case import Case
-from cujspec.graders.output.solutions import final_answer
+from cujspec.graders.output.extract import final_answer
 from cujspec.graders.programs.foreign import inferred_format
 from cujspec.runs.readers.logs.log import Log
 from cujspec.runs.readers.logs.model import Question

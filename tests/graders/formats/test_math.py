@@ -17,7 +17,7 @@ from cujspec import limits
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.formats.math import tree
-from cujspec.graders.formats.math.writing import latex
+from cujspec.graders.formats.math.probing import latex
 from cujspec.graders.registry import build_grader
 
 MATH = {"type": "math"}

@@ -18,6 +18,8 @@ from cujspec.wording import quote
 
 _WORDS = {"yes": True, "yeah": True, "yep": True, "true": True, "no": False, "nope": False, "false": False}
 _ALONE = {**_WORDS, "y": True, "t": True, "n": False, "f": False}
+_VARIANTS = {True: ("Yes", "true"), False: ("No", "false")}
+_OPPOSITES = {True: ("no", "false"), False: ("yes", "true")}
 _WORD = re.compile(rf"(?<![^\W_])(?<!\w[-_])(?ai:{'|'.join(_WORDS)})(?![^\W_]|[-_]\w|\. ?\d)")
 # Before a noun, "no", "true" and "false" describe that noun: "no idea", "a false alarm".
 _BEFORE_NOUN = re.compile(
@@ -104,12 +106,14 @@ class BooleanFormat(Format[bool]):
         )
 
     def spell(self, want: bool, typed: str, case: Case) -> str:
-        return typed if typed.lower() in _WORDS or self.normalize else "yes" if want else "no"
+        if typed.lower() in _WORDS or self.normalize:
+            return typed
+        return "yes" if want else "no"
 
     def variants(self, want: bool, typed: str, case: Case) -> Iterator[tuple[str, str]]:
-        for word in ("Yes", "true") if want else ("No", "false"):
+        for word in _VARIANTS[want]:
             yield word, f'as "{word}"'
 
     def near_misses(self, want: bool, typed: str, case: Case) -> Iterator[tuple[str, str]]:
-        for word in ("no", "false") if want else ("yes", "true"):
+        for word in _OPPOSITES[want]:
             yield word, "the opposite"

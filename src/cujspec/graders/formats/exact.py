@@ -76,12 +76,14 @@ class ExactFormat(Format[str]):
     def near_misses(self, want: str, typed: str, case: Case) -> Iterator[tuple[str, str]]:
         text, decimals = typed.strip(), rounding(self.normalize)
         if _NUMBER.fullmatch(text):
-            number = NumberFormat(normalize=() if decimals is None else (Round(round=decimals),))
+            number = NumberFormat(normalize=tuple(step for step in self.normalize if isinstance(step, Round)))
             yield from number.near_misses(Decimal(text.replace(",", "")), text, case)
             return
         # What is added is of the kind that it follows, so that a step which keeps only that kind keeps it.
         last = next((at for at in reversed(range(len(text))) if text[at].isalnum()), len(text) - 1)
-        added = "7" if text[last].isdigit() and decimals is None else "X" if text[last].isupper() else "x"
+        added = "X" if text[last].isupper() else "x"
+        if text[last].isdigit() and decimals is None:
+            added = "7"
         yield text[: last + 1] + added + text[last + 1 :], "a character added"
         if len(text) > 2 and text[-2:].isascii() and text[-2:].isalpha():
             yield text[:-1], "the last character dropped"
@@ -90,7 +92,10 @@ class ExactFormat(Format[str]):
 def _number_variants(text: str) -> Iterator[tuple[str, str]]:
     if "." in text:
         shorter = text.rstrip("0").rstrip(".")
-        yield (f"{text}0", "with a trailing zero") if shorter == text else (shorter, "without trailing zeros")
+        if shorter == text:
+            yield f"{text}0", "with a trailing zero"
+        else:
+            yield shorter, "without trailing zeros"
     grouped = f"{Decimal(text.replace(',', '')):,f}"
     if "," in text:
         yield text.replace(",", ""), "without grouped digits"

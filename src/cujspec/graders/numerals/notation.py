@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 
 # Marks that only ever group digits, in any locale.
@@ -20,8 +22,9 @@ class Notation:
 
     def plain(self, digits: str) -> str | None:
         """Digits and marks as `Decimal` reads them, or None if the groups are not this locale's."""
-        for latex, mark in _LATEX_MARKS if "{" in digits or "\\" in digits else ():
-            digits = digits.replace(latex, mark)
+        if "{" in digits or "\\" in digits:
+            for latex, mark in _LATEX_MARKS:
+                digits = digits.replace(latex, mark)
         whole, point, decimals = digits.partition(self.decimal)
         if not whole.isdecimal() and whole:
             whole = whole.translate(_TO_SPACE)
@@ -43,6 +46,12 @@ class Notation:
 
 
 PLAIN = Notation()
+
+
+def fixed(value: Fraction, places: int, grouping: str = "") -> str:
+    """A value that `places` decimals write in full, with that many."""
+    units = Decimal(value.numerator * 10**places // value.denominator)
+    return format(Decimal(f"{units}E-{places}"), f"{grouping}f")
 
 
 @cache

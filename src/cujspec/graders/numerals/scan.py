@@ -11,6 +11,7 @@ from cujspec import limits
 from cujspec.graders.numerals.notation import PLAIN, Notation
 from cujspec.graders.numerals.words import AND_A_PART, PARTS, SCALES, WORDS, part_value, words_value
 from cujspec.graders.prose.candidates import Candidate
+from cujspec.patterns import match_end
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction
@@ -117,8 +118,7 @@ def scan_numbers(
 def read_number(text: str, notation: Notation = PLAIN) -> Number | None:
     """The value of a text that is one number, with at most markup, a currency and a full stop."""
     text = text.strip()
-    opening = _OPENING.match(text)
-    match = _number().match(text, opening.end() if opening else 0)
+    match = _number().match(text, match_end(_OPENING, text))
     return _value(match, notation) if match and _CLOSING.fullmatch(text, match.end()) else None
 
 

@@ -1,5 +1,6 @@
 """The `tolerance` option, which `number` and `math` share."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,6 +13,14 @@ PRECISION_MEND = (
     "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
     " `tolerance: {abs: 0}` says exact"
 )
+
+
+def rounded(value: Fraction, decimals: int | None) -> Fraction:
+    """Halves round away from zero. With no decimals stated, the value stays as it is."""
+    if decimals is None:
+        return value
+    size = Fraction(math.floor(abs(value) * 10**decimals + Fraction(1, 2)), 10**decimals)
+    return size if value >= 0 else -size
 
 
 @dataclass(frozen=True, kw_only=True)

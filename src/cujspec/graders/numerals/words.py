@@ -71,4 +71,4 @@ def in_words(number: int) -> str:
     if number < 20:
         return SMALL[number]
     tens, ones = divmod(number, 10)
-    return TENS[tens - 2] + (f"-{SMALL[ones]}" if ones else "")
+    return f"{TENS[tens - 2]}-{SMALL[ones]}" if ones else TENS[tens - 2]

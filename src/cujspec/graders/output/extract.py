@@ -149,3 +149,12 @@ def default_frame(extract: Extract) -> str:
         case InTag(tag=name):
             return f"<{name}>{{answer}}</{name}>"
     return "{answer}"
+
+
+def final_answer(target: str) -> str:
+    """What follows the last ####, or stands in the last box; otherwise the whole target."""
+    if "####" in target:
+        return target.rpartition("####")[2].strip()
+    if "\\boxed" in target and (boxed := narrow("boxed", target)):
+        return boxed
+    return target.strip()

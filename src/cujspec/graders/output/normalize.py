@@ -73,6 +73,11 @@ Step: TypeAlias = (
 )
 
 
+def without_rounding(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The steps that apply to text, for a format that rounds values itself."""
+    return tuple(step for step in steps if not isinstance(step, Round))
+
+
 def rounding(steps: tuple[Step, ...]) -> int | None:
     """The decimals that the steps round to, if they do."""
     return min((step.round for step in steps if isinstance(step, Round)), default=None)
@@ -163,8 +168,10 @@ def _as_set(text: str) -> str:
     if isinstance(value, dict):
         return text
     text = text.strip()
-    opening, closing = (text[0], text[-1]) if text[:1] + text[-1:] in ("[]", "{}", "()") else ("", "")
-    items = {item.strip() for item in _ITEM_BREAK.split(text[1:-1] if opening else text)}
+    opening = closing = ""
+    if text[:1] + text[-1:] in ("[]", "{}", "()"):
+        opening, text, closing = text[0], text[1:-1], text[-1]
+    items = {item.strip() for item in _ITEM_BREAK.split(text)}
     return opening + ", ".join(sorted(items - {""})) + closing
 
 

@@ -33,7 +33,9 @@ def _pattern(validator: Any, pattern: str, value: Data, schema: Data) -> Iterato
 
 
 def _pattern_properties(validator: Any, rules: Data, value: Data, schema: Data) -> Iterator[ValidationError]:
-    for pattern, rule in rules.items() if isinstance(value, dict) else ():
+    if not isinstance(value, dict):
+        return
+    for pattern, rule in rules.items():
         for key, item in value.items():
             if patterns.search(pattern, key):
                 yield from validator.descend(item, rule, path=key, schema_path=pattern)
@@ -43,7 +45,9 @@ def _additional_properties(
     validator: Any, rule: Data, value: Data, schema: Data
 ) -> Iterator[ValidationError]:
     named, by_pattern = schema.get("properties", {}), schema.get("patternProperties", {})
-    for key in value if isinstance(value, dict) else ():
+    if not isinstance(value, dict):
+        return
+    for key in value:
         if key not in named and not any(patterns.search(pattern, key) for pattern in by_pattern):
             if rule is False:
                 yield ValidationError(f"the key {quote(key, 60)} is not allowed")

@@ -8,7 +8,7 @@ from cujspec.data import Data, as_text, is_blank
 from cujspec.errors import InputError
 from cujspec.graders.base import Grader
 from cujspec.graders.format import Format
-from cujspec.graders.output.solutions import final_answer
+from cujspec.graders.output.extract import final_answer
 from cujspec.graders.programs.foreign import inferred_format
 from cujspec.graders.registry import build_grader
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell

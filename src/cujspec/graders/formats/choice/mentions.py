@@ -177,24 +177,18 @@ class MentionFinder:
 
     def _grouped(self, mentions: Sequence[Mention]) -> list[Mention]:
         """Join the items of a list, such as "A, C and D", into one mention."""
-        reply = self.reply
         groups: list[Mention] = []
         for each in mentions:
-            last = groups[-1] if groups else None
-            if (
-                last
-                and last.value
-                and each.value
-                and self._continue_list(last, each)
-                and not _OWN_VERB.match(reply, each.end)
-            ):
-                groups[-1] = Candidate(last.start, each.end, last.value | each.value)
+            if groups and groups[-1].value and each.value and self._continue_list(groups[-1], each):
+                groups[-1] = Candidate(groups[-1].start, each.end, groups[-1].value | each.value)
             else:
                 groups.append(each)
         return groups
 
     def _continue_list(self, last: Mention, each: Mention) -> bool:
         reply = self.reply
+        if _OWN_VERB.match(reply, each.end):
+            return False
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
             # An option named again after a blank line is picked from the list, and no item of it.
             is_picked = each.value < last.value and reply.count("\n", last.end, each.start) > 1

@@ -13,7 +13,8 @@ _PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
 
 def label(index: int) -> str:
     """A, B, … Z, AA, AB, …"""
-    return (label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+    letter = chr(ord("A") + index % 26)
+    return label(index // 26 - 1) + letter if index >= 26 else letter
 
 
 def plain(text: str) -> str:
@@ -43,7 +44,9 @@ class Menu:
                 close = [index for index in close if self.texts[index] in spellings] or close
         if len(close) > 1:
             close = [index for index in close if folded(self.texts[index]) == folded(text)] or close
-        return frozenset(close if len(close) == 1 else ()) if close else None
+        if not close:
+            return None
+        return frozenset(close) if len(close) == 1 else frozenset()
 
     def lettered(self, letters: str) -> Picked | None:
         """The option with this label, or the options in a run of labels such as ACD."""

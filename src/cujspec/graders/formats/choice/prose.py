@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cujspec.graders.formats.choice.mentions import ITEM_BEFORE, LINE_END, Mention, MentionFinder
 from cujspec.graders.formats.choice.menu import Menu, Picked
-from cujspec.graders.formats.choice.review import Review, review
 from cujspec.graders.prose import asides, cues
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose
@@ -29,6 +29,40 @@ _ALSO = re.compile(
 # After an option that opens the reply: the rest only explains it.
 _OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
 _REACH = 2000
+_LINE_MARKS = re.compile(r"(?:[\W_]|\d\.|option|choice|\[x\])*+", re.IGNORECASE)
+_APPROVES = re.compile(
+    r"[✅✓✔☑]|(?:[-–—:|.,(→]|\bis) *[*_]*(?:correct|right|yes)[*_]*(?: *[.,!|):–—]|\s*\Z)", re.IGNORECASE
+)
+_REJECTS = re.compile(r"[❌✗✘]|\b(?:incorrect|wrong|but)\b", re.IGNORECASE)
+_LONGEST_LINE = 1000
+
+
+class Review(NamedTuple):
+    lines: list[range]
+    approved: Candidate[Picked] | None
+
+
+def review(reply: str, mentions: Sequence[Candidate[Picked]]) -> Review:
+    """The lines that each open with an option, if they go through several. They pick those that they approve."""
+    items: list[tuple[Candidate[Picked], range]] = []
+    for each in mentions:
+        start = reply.rfind("\n", max(0, each.start - 40), each.start) + 1
+        if (start or each.start < 40) and _LINE_MARKS.fullmatch(reply, start, each.start):
+            rest = reply[each.end : each.end + _LONGEST_LINE].partition("\n")[0]
+            # A later line that names an option again is the verdict on the walk.
+            is_new = all(not each.value & other.value for other, _ in items)
+            if len(each.value) == 1 and is_new:
+                items.append((each, range(start, each.end + len(rest))))
+    if len(items) < 2:
+        return Review([], None)
+    approved = [each for each, line in items if _approves(reply[line.start : line.stop])]
+    picked = frozenset().union(*(each.value for each in approved))
+    verdict = Candidate(approved[0].start, approved[-1].end, picked) if approved else None
+    return Review([line for _, line in items], verdict)
+
+
+def _approves(line: str) -> bool:
+    return bool(_APPROVES.search(line)) and not _REJECTS.search(line)
 
 
 class ChoiceProse(Prose[Picked]):
@@ -77,9 +111,10 @@ class ChoiceProse(Prose[Picked]):
         chosen = self.commitment()
         if chosen is None:
             return None
-        for each in self.between(chosen.end, chosen.end + _REACH) if chosen.value else ():
-            if _ALSO.match(self.reply, each.end):  # "D is also correct" adds to the answer.
-                chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
+        if chosen.value:
+            for each in self.between(chosen.end, chosen.end + _REACH):
+                if _ALSO.match(self.reply, each.end):  # "D is also correct" adds to the answer.
+                    chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
         return Found(self.reply[chosen.start : chosen.end], chosen.value)
 
     def unstated(self, floor: int) -> Mention | None:
@@ -92,9 +127,9 @@ class ChoiceProse(Prose[Picked]):
 
     def is_aside(self, candidate: Mention) -> bool:
         is_reviewed = any(candidate.start in line for line in self._reviewed().lines)
-        return (is_reviewed and not asides.concludes(self.reply, candidate.start)) or super().is_aside(
-            candidate
-        )
+        if is_reviewed and not asides.concludes(self.reply, candidate.start):
+            return True
+        return super().is_aside(candidate)
 
     def _reviewed(self) -> Review:
         if self._review is None:

@@ -16,6 +16,7 @@ from cujspec.graders.formats.date.spelling import neighbours, spellings, written
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Scanned
 from cujspec.options import option
+from cujspec.patterns import match_end
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
 
@@ -130,18 +131,16 @@ def _only(text: str, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] |
     return Found(text[start:end], moment) if alone else None
 
 
+def _with_lead_in(reply: str, found: Candidate[Moment]) -> Candidate[Moment]:
+    """With its "on", so that "not on" and "or on" stand right beside the candidate."""
+    lead = _LEAD_IN.search(reply, max(0, found.start - 10), found.start)
+    return found._replace(start=lead.start()) if lead else found
+
+
 def _committed(reply: str, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] | None:
     if not candidates:
         return None
-    # With its "on", so that "not on" and "or on" stand right beside the candidate.
-    wide = [
-        each._replace(start=lead.start())
-        if (lead := _LEAD_IN.search(reply, max(0, each.start - 10), each.start))
-        else each
-        for each in candidates
-    ]
-    found = _DateProse(reply, wide).answer()
+    found = _DateProse(reply, [_with_lead_in(reply, each) for each in candidates]).answer()
     if found is None or found.value.flaw:
         return None
-    lead = _BEFORE.match(found.text)
-    return Found(found.text[lead.end() if lead else 0 :], found.value)
+    return Found(found.text[match_end(_BEFORE, found.text) :], found.value)

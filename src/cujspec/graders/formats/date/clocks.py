@@ -65,7 +65,7 @@ def _seconds(found: re.Match[str]) -> Decimal | None:
 def _offsets(found: re.Match[str]) -> tuple[int, ...]:
     if found["sign"]:
         minutes = int(found["east"]) * 60 + int(found["east_minutes"] or 0)
-        return (minutes if found["sign"] == "+" else -minutes,)
+        return (minutes,) if found["sign"] == "+" else (-minutes,)
     offsets = _ZONES.get((found["zone"] or "").upper(), ())
     if found["season"] and len(offsets) == 2:
         return (offsets[found["season"].lower() == "daylight"],)

@@ -87,7 +87,7 @@ def dates(
         elif not year and (not day or (month in ("may", "march") and _is_verb(text, found))):
             continue
         else:
-            moment = checked(_year(year) if year else None, _month(month), _day(day) if day else None)
+            moment = checked(_year(year), _month(month), _day(day))
         yield Candidate(found.start(), found.end(), moment)
 
 
@@ -127,7 +127,9 @@ def _numeric(first: int, second: int, year: str, order: Order) -> Moment:
     return month_first if day_first.flaw else day_first
 
 
-def _year(written: str) -> int:
+def _year(written: str | None) -> int | None:
+    if not written:
+        return None
     number = int("".join(filter(str.isdecimal, written)))
     if len(written.lstrip("'’")) == 2:
         return number + (1900 if number >= _PIVOT else 2000)
@@ -141,6 +143,8 @@ def _month(written: str) -> int:
     return ENGLISH_MONTHS.get(written.lower()) or OTHER_MONTHS.get(written.lower(), 0)
 
 
-def _day(written: str) -> int:
+def _day(written: str | None) -> int | None:
+    if not written:
+        return None
     digits = "".join(filter(str.isdecimal, written))
     return int(digits) if digits else DAY_WORDS.get(written.lower().replace(" ", "-"), 0)

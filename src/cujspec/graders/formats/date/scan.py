@@ -63,8 +63,9 @@ _TYPESET = (
 
 def without_typesetting(text: str) -> str:
     """The text with 2{:}30\\text{ pm} as 2:30 pm, and 20<sup>th</sup> as 20th."""
-    for pattern, plain in _TYPESET if any(mark in text for mark in "\\<^{&") else ():
-        text = pattern.sub(plain, text)
+    if any(mark in text for mark in "\\<^{&"):
+        for pattern, plain in _TYPESET:
+            text = pattern.sub(plain, text)
     return text
 
 
@@ -74,12 +75,13 @@ def scan(text: str, start: int, end: int, order: Order) -> list[Candidate[Moment
     every = sorted([*days, *times(text, start, end)], key=lambda each: each.start)
     joined: list[Candidate[Moment]] = []
     for each in every:
-        last = joined[-1] if joined else None
-        if last is None:
+        if not joined:
             joined.append(each)
-        elif each.start < last.end:
             continue
-        elif whole := _date_with_time(text, last, each):
+        last = joined[-1]
+        if each.start < last.end:
+            continue
+        if whole := _date_with_time(text, last, each):
             joined[-1] = whole
         elif clear := _clearer(text, last, each):
             joined[-1] = clear
@@ -99,9 +101,8 @@ def bare_numbers(text: str, start: int, end: int) -> list[Candidate[Moment]]:
     years: list[Candidate[Moment]] = []
     for found in _BARE.finditer(text, start, end):
         year = -int(found[1]) if (found[4] or "").startswith("B") else int(found[1])
-        each = Candidate(
-            *found.span(), checked(year, int(found[2]), int(found[3])) if found[2] else Moment(year)
-        )
+        moment = checked(year, int(found[2]), int(found[3])) if found[2] else Moment(year)
+        each = Candidate(*found.span(), moment)
         if years and _is_range(text, years[-1], each):
             each = _range(years.pop(), each)
         years.append(each)

@@ -65,15 +65,23 @@ def neighbours(moment: Moment) -> Iterator[tuple[Moment, str]]:
 def _year(moment: Moment) -> str:
     if moment.year is None:
         return ""
-    return f"{-moment.year} BC" if moment.year < 0 else f"{moment.year}{' AD' * (moment.year < 1000)}"
+    if moment.year < 0:
+        return f"{-moment.year} BC"
+    return f"{moment.year} AD" if moment.year < 1000 else str(moment.year)
 
 
 def _time(clock: Clock, *, halves: bool = False) -> str:
     minutes, second = divmod(clock.seconds, 60)
     hour, minute = divmod(int(minutes), 60)
-    rest = f":{minute:02}" + (f":{'0' * (second < 10)}{second:f}" if second else "")
-    time = f"{hour % 12 or 12}{rest} {'pm' if hour >= 12 else 'am'}" if halves else f"{hour:02}{rest}"
+    rest = f":{minute:02}"
+    if second:
+        rest += f":{'0' * (second < 10)}{second:f}"
+    time = f"{hour:02}{rest}"
+    if halves:
+        half = "pm" if hour >= 12 else "am"
+        time = f"{hour % 12 or 12}{rest} {half}"
     if not clock.offsets:
         return f"{time} {clock.unknown_zone}".rstrip()
     hours, minutes_east = divmod(abs(clock.offsets[0]), 60)
-    return f"{time} UTC{'-' if clock.offsets[0] < 0 else '+'}{hours:02}:{minutes_east:02}"
+    sign = "-" if clock.offsets[0] < 0 else "+"
+    return f"{time} UTC{sign}{hours:02}:{minutes_east:02}"

@@ -73,7 +73,9 @@ class JsonFormat(JsonRules, Format[Any]):
 
     def answer_in(self, reply: str, case: Case) -> Found[Any] | None:
         # In a reply that is all JSON, "<think>" can only be part of a string.
-        return (self.extract == "auto" and whole_json(reply)) or super().answer_in(reply, case)
+        if self.extract == "auto" and (found := whole_json(reply)):
+            return found
+        return super().answer_in(reply, case)
 
     def same(self, got: Data, want: Template) -> bool:
         try:
@@ -116,7 +118,8 @@ class JsonFormat(JsonRules, Format[Any]):
                 return no_answer(reply, f"the output has nothing at {source.path}")
             if isinstance(value, str) and not wants_text and not self.strict_types:
                 inner = whole_json(value)
-                value = inner.value if inner and isinstance(inner.value, dict | list) else value
+                if inner and isinstance(inner.value, dict | list):
+                    value = inner.value
             return in_text(_written(value))
 
         return check

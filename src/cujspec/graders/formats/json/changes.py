@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from cujspec import limits
 from cujspec.data import Data
-from cujspec.graders.formats.json.rules import EXACT, NUMBER_IN_TEXT, Template, cleaned, identity
+from cujspec.graders.formats.json.rules import EXACT, NUMBER_IN_TEXT, Template, cleaned, identity, members
 from cujspec.graders.nested import unwaived_probes
 from cujspec.graders.output.paths import Place, spelt
 from cujspec.graders.probe import Probe
@@ -15,18 +15,15 @@ from cujspec.graders.probe import Probe
 T = TypeVar("T")
 
 
-class Change(NamedTuple):
-    value: Data
-    what: str
+Change = tuple[Data, str]  # A changed value, and how it was changed.
 
 
 def _nodes(template: Template, value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
     """Every value that the template itself compares: those with a grader of their own are left out."""
     if place not in template.graded:
         yield place, value
-        if isinstance(value, dict | list):
-            for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from _nodes(template, item, (*place, step))
+        for step, item in members(value):
+            yield from _nodes(template, item, (*place, step))
 
 
 def replaced(value: Data, place: Place, new: Data) -> Data:
@@ -65,11 +62,11 @@ def wrong_values(template: Template) -> Iterator[Change]:
         for place, value in of_kind(test)
         for new, how in _wrong_scalars(value, template.rules.strict_types)
     ]
-    for place, members in of_kind(lambda value: isinstance(value, dict)):
-        for key in list(members)[-1:]:
-            changes.append((place, {k: v for k, v in members.items() if k != key}, "with a key dropped"))
+    for place, mapping in of_kind(lambda value: isinstance(value, dict)):
+        if mapping:
+            changes.append((place, dict(list(mapping.items())[:-1]), "with a key dropped"))
         if not template.rules.extra_keys:
-            changes.append((place, members | {_unused_key(members): True}, "with a key added"))
+            changes.append((place, mapping | {_unused_key(mapping): True}, "with a key added"))
     for place, items in of_kind(lambda value: isinstance(value, list)):
         changes.append((place, [*items, {"unexpected": len(items)}], "with an item added"))
         if items:
@@ -79,7 +76,7 @@ def wrong_values(template: Template) -> Iterator[Change]:
     for place, new, how in changes:
         value = replaced(whole, place, new)
         if not template.steps or identity(cleaned(value, template.steps)) != identity(whole):
-            yield Change(value, f"{spelt(place)} {how}")
+            yield value, f"{spelt(place)} {how}"
 
 
 def _is_number(value: Data) -> bool:
@@ -88,9 +85,9 @@ def _is_number(value: Data) -> bool:
     return isinstance(value, int) and not isinstance(value, bool)
 
 
-def _unused_key(members: dict[str, Data]) -> str:
+def _unused_key(mapping: dict[str, Data]) -> str:
     key = "unexpected"
-    while key in members:
+    while key in mapping:
         key += "_"
     return key
 
@@ -136,19 +133,19 @@ def _as_numbers(value: Data) -> Data:
 def right_values(template: Template) -> Iterator[Change]:
     """The expected value, written otherwise."""
     whole = cleaned(template.written)
-    yield Change(_keys_reversed(whole), "with its keys in another order")
+    yield _keys_reversed(whole), "with its keys in another order"
     if template.steps:  # Places are those of the normalized value, which may have lost items.
         return
     nodes = list(_nodes(template, whole))
     for place, number in islice((node for node in nodes if type(node[1]) is int), 1):
-        yield Change(replaced(whole, place, Decimal(f"{number}.0")), f"with {spelt(place)} as a decimal")
+        yield replaced(whole, place, Decimal(f"{number}.0")), f"with {spelt(place)} as a decimal"
         if not template.rules.strict_types:
-            yield Change(replaced(whole, place, str(number)), f"with {spelt(place)} as text")
+            yield replaced(whole, place, str(number)), f"with {spelt(place)} as text"
     for place, items in ends([node for node in nodes if node[0] in template.unordered]):
         if isinstance(items, list) and len(items) > 1:
-            yield Change(replaced(whole, place, items[::-1]), f"with {spelt(place)} in another order")
+            yield replaced(whole, place, items[::-1]), f"with {spelt(place)} in another order"
     if template.rules.extra_keys and isinstance(whole, dict) and () not in template.graded:
-        yield Change(whole | {_unused_key(whole): True}, "with a further key")
+        yield whole | {_unused_key(whole): True}, "with a further key"
 
 
 def _keys_reversed(value: Data) -> Data:

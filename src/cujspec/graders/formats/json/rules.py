@@ -1,7 +1,7 @@
 """When two JSON values are the same: the options, and an expected value bound to them."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.matching import best_matching
 from cujspec.graders.nested import as_reply, item_case, item_verdict
-from cujspec.graders.output.normalize import Round, Step, normalized, rounding
+from cujspec.graders.output.normalize import Step, normalized, rounding, without_rounding
 from cujspec.graders.output.paths import Place, matches, path_fault, spelt
 from cujspec.graders.output.source import PATH_MEND
 from cujspec.graders.probe import Check
@@ -127,12 +127,15 @@ class Template:
         return place in self.unordered or "as_set" in self.steps
 
     def fits(self, got: Data) -> bool:
-        return self._fits((), self.value, cleaned(got, self.steps) if self.steps else got)
+        return self._fits((), self.value, self._normalized(got))
 
     def tally(self, got: Data) -> Tally:
         tally = Tally()
-        self._tally((), self.value, cleaned(got, self.steps) if self.steps else got, tally)
+        self._tally((), self.value, self._normalized(got), tally)
         return tally
+
+    def _normalized(self, got: Data) -> Data:
+        return cleaned(got, self.steps) if self.steps else got
 
     def _fits(self, place: Place, want: Data, got: Data) -> bool:
         if self.graded and (graded := self.graded.get(place)):
@@ -202,10 +205,17 @@ class Template:
             tally.extra(fault, len(got) - len(want))
 
 
+def members(value: Data) -> Iterable[tuple[str | int, Data]]:
+    """An object's values by key, or an array's by index. A scalar has none."""
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list) else ()
+
+
 def leaves(value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
     """The scalars and empty containers in a value, with their places."""
     if isinstance(value, dict | list) and value:
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        for step, item in members(value):
             yield from leaves(item, (*place, step))
     else:
         yield place, value
@@ -214,8 +224,7 @@ def leaves(value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
 def cleaned(value: Data, steps: tuple[Step, ...] = ()) -> Data:
     """Plain containers and exact numbers. Normalizers apply to values, and never to keys."""
     if isinstance(value, str):
-        for_text = tuple(each for each in steps if each not in _STRUCTURAL and not isinstance(each, Round))
-        return normalized(value, for_text) if for_text else value
+        return normalized(value, tuple(each for each in without_rounding(steps) if each not in _STRUCTURAL))
     if isinstance(value, Mapping):
         return {str(key): cleaned(item, steps) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,23 +1,18 @@
 """Whether two answers are the same: by their structure here, and by an Arithmetic for their numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from cujspec.graders.formats.math.equations import label_of, same_relation, unlabelled
 from cujspec.graders.formats.math.exact import Arithmetic, Rules
-from cujspec.graders.formats.math.lists import (
-    are_distinct_names,
-    as_coordinates,
-    items_of,
-    paired_off,
-    unpacked,
-)
 from cujspec.graders.formats.math.reading import Answer
 from cujspec.graders.formats.math.regions import looks_like_region, same_region
 from cujspec.graders.formats.math.tree import (
     Node,
+    as_quotient,
     is_constant,
     is_equation,
+    is_label,
     is_scalar,
     mul,
     number,
@@ -26,6 +21,7 @@ from cujspec.graders.formats.math.tree import (
     symbol,
     variables,
     walk,
+    with_first,
 )
 
 _DOMAINS = frozenset("RZNQC+")
@@ -40,18 +36,16 @@ def same_answer(got: Answer, want: Answer, arithmetic: Arithmetic) -> bool:
     if (names := _free_constant(got.tree, want.tree)) and same(renamed(got.tree, names), want.tree):
         return True
     # The rarer reading of one side counts only against the plain reading of the other.
-    if got.other is not None and want.other is None:
-        return same(got.other, want.tree)
-    if want.other is not None and got.other is None:
-        return same(got.tree, want.other)
-    if got.other is not None and want.other is not None and got.other.op == want.other.op == "list":
-        return same(got.other, want.other)
-    return False
+    if got.other is None and want.other is None:
+        return False
+    if got.other is None or want.other is None:
+        return same(got.other or got.tree, want.other or want.tree)
+    return got.other.op == want.other.op == "list" and same(got.other, want.other)
 
 
 def _free_constant(got: Node, want: Node) -> dict[str, Node]:
     """The reply's name for a constant that is the writer's to name, as in `+ C` and `kπ`, and the expected name."""
-    mine, theirs = (variables(unlabelled(a)) - variables(b) for a, b in ((got, want), (want, got)))
+    mine, theirs = _unshared_letters(got, want)
     if len(mine) != len(theirs) or unlabelled(want).op == "symbol":
         return {}
     if all(name.partition("_")[0] in ("c", "C") and name.swapcase() in theirs for name in mine):
@@ -92,7 +86,7 @@ class Comparison:
         if is_scalar(got) and is_scalar(want):
             return self._scalars(got, want)
         if set(ops) == {"matrix", "tuple"}:
-            matrix, row = (got, want) if got.op == "matrix" else (want, got)
+            matrix, row = with_first("matrix", got, want)
             is_vector = matrix.tag in (1, len(matrix.args)) and row.tag in ("()", "[]")
             return is_vector and self._in_order(got.args, want.args)
         if got.op != want.op:
@@ -116,7 +110,7 @@ class Comparison:
             return not ops & {"percent"} and equal(got, want)
         bare = [_inside(each, "percent", "degrees") for each in (got, want)]
         if "degrees" in ops:
-            if symbol("pi") in walk(want if got.op == "degrees" else got):
+            if symbol("pi") in walk(with_first("degrees", got, want)[1]):
                 return equal(got, want)
             return equal(*bare) or (self.arithmetic.rules.exact and equal(got, want))
         if percent != "ratio" and equal(*bare):
@@ -129,7 +123,7 @@ class Comparison:
         values = [_inside(each, "unit") for each in (got, want)]
         if got.op == want.op:
             return got.tag.agrees_with(want.tag) and self.same(*values)
-        quantity, other = (got, want) if got.op == "unit" else (want, got)
+        quantity, other = with_first("unit", got, want)
         measures = {name for name, _ in quantity.tag.measures}
         if measures and other.op in ("degrees", "percent") and other.op != quantity.args[0].op:
             if measures == {"rad"} and other.op == "degrees":
@@ -140,10 +134,7 @@ class Comparison:
 
     def _ratios(self, got: Node, want: Node) -> bool:
         if got.op != want.op:
-            values = [
-                over(*each.args) if each.op == "ratio" and len(each.args) == 2 else each
-                for each in (got, want)
-            ]
+            values = [as_quotient(got), as_quotient(want)]
             return all(map(is_scalar, values)) and self._scalars(*values)
         if len(got.args) != len(want.args):
             return False
@@ -158,16 +149,14 @@ class Comparison:
     def _option(self, got: Node, want: Node) -> bool:
         if got.op == want.op:
             return got.tag == want.tag and self.same(got.args[0], want.args[0])
-        option, other = (got, want) if got.op == "option" else (want, got)
+        option, other = with_first("option", got, want)
         for letter in "ABCDE":
             if _same_text(Node("text", (), (letter.lower(),)), other):
                 return bool(letter == option.tag)
-        return self.same(got.args[0], want) if option is got else self.same(got, want.args[0])
+        return self.same(_inside(got, "option"), _inside(want, "option"))
 
     def _conditional(self, got: Node, want: Node) -> bool:
-        (got_says, got_letters), (want_says, want_letters) = (
-            each.tag if each.op == "given" else ((), frozenset()) for each in (got, want)
-        )
+        (got_says, got_letters), (want_says, want_letters) = _condition(got), _condition(want)
         if got_says and want_says:
             if sorted(got_says) != sorted(want_says) or _limits(got_says) != _limits(want_says):
                 return False
@@ -182,7 +171,7 @@ class Comparison:
         if self.same(got, want):
             return True
         # A parameter that the answer itself declares may have any name.
-        mine, theirs = (variables(unlabelled(a)) - variables(b) for a, b in ((got, want), (want, got)))
+        mine, theirs = _unshared_letters(got, want)
         if len(mine) == len(theirs) == 1 and (mine <= got_letters or theirs <= want_letters):
             return self.same(renamed(got, {mine.pop(): symbol(theirs.pop())}), want)
         return False
@@ -193,10 +182,12 @@ class Comparison:
         if got.op == "set" and is_equation(want) and want.args[-1].op == "set":
             return self.same(got, unlabelled(want))
         if "tuple" in (got.op, want.op) and "list" in (got.op, want.op):
-            listed, row = (got, want) if got.op == "list" else (want, got)
-            ordered = as_coordinates(listed) if row.tag == "()" else None
-            if ordered and self._in_order(*((ordered, row.args) if listed is got else (row.args, ordered))):
-                return True
+            listed, row = with_first("list", got, want)
+            if row.tag == "()" and (ordered := as_coordinates(listed)):
+                if listed is got and self._in_order(ordered, row.args):
+                    return True
+                if listed is want and self._in_order(row.args, ordered):
+                    return True
         mine, theirs = items_of(got), items_of(want)
         if want.op not in ("list", "set"):  # One value, perhaps written several ways.
             if got.op == "set":
@@ -234,6 +225,14 @@ def _inside(node: Node, *wrappers: str) -> Node:
     return node.args[0] if node.op in wrappers else node
 
 
+def _unshared_letters(got: Node, want: Node) -> tuple[set[str], set[str]]:
+    return variables(unlabelled(got)) - variables(want), variables(unlabelled(want)) - variables(got)
+
+
+def _condition(node: Node) -> tuple[tuple[str, ...], frozenset[str]]:
+    return node.tag if node.op == "given" else ((), frozenset())
+
+
 def _limits(says: tuple[str, ...]) -> list[str]:
     """What a condition says besides naming a kind of number."""
     return [word for word in says if word not in _DOMAINS]
@@ -248,9 +247,8 @@ def _narrows(given: Node, other: Node) -> bool:
         return False
     if _limits(says):
         return True
-    if set(says) & set(
-        "ZNQ"
-    ):  # An inequality may leave that to the question, but an interval holds every real.
+    if set(says) & set("ZNQ"):
+        # An inequality may leave that to the question, but an interval holds every real.
         return other.op in ("tuple", "union") and not letters <= variables(other)
     return "+" in says
 
@@ -272,3 +270,71 @@ def _same_text(got: Node, want: Node) -> bool:
     if not all(letter.op == "symbol" for letter in letters):
         return False
     return bool(spelt.tag == ("".join(letter.tag for letter in letters).lower(),))
+
+
+def unpacked(node: Node, other: Node) -> Node:
+    """`(x, y) = (1, 2)` as `x = 1, y = 2`, `x ∈ {1, 2}` as its set, and `P(1, 2)` beside a point as one."""
+    if node.op == "apply" and node.tag[0].isupper() and (other.op, other.tag) == ("tuple", "()"):
+        return Node("tuple", node.args, "()")
+    if node.op != "relation" or len(node.args) != 2 or not is_label(node.args[0]):
+        return node
+    names, values = node.args
+    if node.tag == ("∈",) and values.op == "set":
+        return values
+    if node.tag == ("=",) and names.op == values.op == "tuple" and len(names.args) == len(values.args):
+        pairs = zip(names.args, values.args, strict=True)
+        return Node("list", tuple(Node("relation", pair, ("=",)) for pair in pairs), ",")
+    return node
+
+
+def items_of(node: Node) -> list[Node]:
+    if node.op not in ("list", "set"):
+        return [node]
+    items = list(node.args)
+    # "x = 1, y = 2 or x = 3, y = 4" is two points.
+    names = [label_of(item) for item in items]
+    width = len(set(names))
+    if None not in names and 1 < width < len(items) and names == names[:width] * (len(items) // width):
+        rows = (
+            as_coordinates(Node("list", tuple(items[at : at + width]))) for at in range(0, len(items), width)
+        )
+        return [Node("tuple", row or (), "()") for row in rows]
+    return items
+
+
+def are_distinct_names(items: Sequence[Node]) -> bool:
+    """Whether the items are the values of different things, and not several roots such as x_1 and x_2."""
+    names = [label_of(item) for item in items]
+    return None not in names and len({str(name.tag).partition("_")[0] for name in names if name}) > 1
+
+
+def as_coordinates(listed: Node) -> tuple[Node, ...] | None:
+    """A list's items in the order of a tuple's: as written, or by name for names such as x, y, z."""
+    names = [label_of(item) for item in listed.args]
+    # Values with no names, or with one name, are roots: neither a point nor the interval between them.
+    if listed.tag == "or" or None in names or len(set(names)) < len(names):
+        return None
+    spelt = [str(name.tag) for name in names if name]
+    run = "".join(sorted(spelt))
+    has_order = run in "abcdefghijklmnopqrstuv xyz" or len({name.partition("_")[0] for name in spelt}) == 1
+    if has_order and all(name and name.op != "name" for name in names):
+        return tuple(item for _, item in sorted(zip(spelt, listed.args, strict=True), key=lambda x: x[0]))
+    return listed.args
+
+
+def paired_off(got: Sequence[Node], want: Sequence[Node], same: Callable[[Node, Node], bool]) -> bool:
+    """Whether the items match one to one. With a tolerance the first match found may not be the one to keep."""
+    if len(got) != len(want):
+        return False
+    partner: dict[int, int] = {}
+
+    def place(mine: int, tried: set[int]) -> bool:
+        for theirs in sorted(range(len(want)), key=lambda at: (at in partner, want[at] != got[mine])):
+            if theirs not in tried and same(got[mine], want[theirs]):
+                tried.add(theirs)
+                if theirs not in partner or place(partner[theirs], tried):
+                    partner[theirs] = mine
+                    return True
+        return False
+
+    return all(place(mine, set()) for mine in range(len(got)))

@@ -21,6 +21,7 @@ from cujspec.graders.formats.math.tree import (
     renamed,
     symbol,
     variables,
+    with_first,
 )
 
 Same = Callable[[Node, Node], bool]
@@ -68,7 +69,8 @@ def same_relation(got: Node, want: Node, same: Same, arithmetic: Arithmetic) -> 
         return _same_curve(got, want, arithmetic)
     if any(map(is_label, want.args)) and any(map(is_constant, want.args)):
         return False
-    return arithmetic.proportion(_gap(got), _gap(want)) == (1 if got.tag == want.tag else -1)
+    sign = arithmetic.proportion(_gap(got), _gap(want))
+    return sign == 1 if got.tag == want.tag else sign == -1
 
 
 def _value_against_equation(got: Node, want: Node, same: Same, arithmetic: Arithmetic) -> bool:
@@ -124,7 +126,7 @@ def _turned(relation: Node) -> Node | None:
 def _names_agree(mine: Node, theirs: Node) -> bool:
     """Whether two labels can name the same thing. `x` and `y` cannot; `f(x)` and `y` can."""
     if mine.op != theirs.op:
-        function, other = (mine, theirs) if mine.op == "apply" else (theirs, mine)
+        function, other = with_first("apply", mine, theirs)
         return function.op != "apply" or other not in function.args
     if mine.op == "name":
         first, second = (

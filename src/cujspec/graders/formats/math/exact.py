@@ -1,13 +1,15 @@
 """Comparing numbers with exact fractions, which settles most answers without leaving the process."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
-from operator import add, mul
 from typing import NamedTuple
 
 from cujspec import limits
-from cujspec.graders.formats.math.tree import INFINITY, MINUS_INFINITY, Node
+from cujspec.graders.formats.math.tree import INFINITY, MINUS_INFINITY, Node, decimal_of
+from cujspec.graders.numerals.tolerance import rounded
+
+COUNTS: dict[str, Callable[..., int]] = {"factorial": math.factorial, "binomial": math.comb}
 
 
 class Undecided(Exception):
@@ -26,18 +28,12 @@ class Rules(NamedTuple):
     def exact(self) -> bool:
         return not self.absolute and not self.relative and self.decimals is None
 
-    def rounded(self, value: Fraction) -> Fraction:
-        if self.decimals is None:
-            return value
-        units = math.floor(abs(value) * 10**self.decimals + Fraction(1, 2))
-        return Fraction(units if value >= 0 else -units, 10**self.decimals)
-
     def reach(self, want: Fraction) -> Fraction:
         return max(self.absolute, self.relative * abs(want))
 
     def close(self, got: Fraction, want: Fraction) -> bool:
-        want = self.rounded(want)
-        return abs(self.rounded(got) - want) <= self.reach(want)
+        want = rounded(want, self.decimals)
+        return abs(rounded(got, self.decimals) - want) <= self.reach(want)
 
 
 class Arithmetic:
@@ -92,23 +88,22 @@ class Arithmetic:
 
     def _value(self, node: Node) -> Fraction:
         if node.op in ("number", "decimal"):
-            return Fraction(node.tag if node.op == "number" else node.tag[0])
+            return decimal_of(node)[0]
         if node.op not in ("add", "mul", "pow", "percent", "call"):
             raise Undecided
         values = [self._value(arg) for arg in node.args]
         if node.op in ("add", "mul"):
             self._spend(sum(map(size, values)))
-            total: Fraction = reduce(add if node.op == "add" else mul, values)
-            return total
+            return Fraction(sum(values) if node.op == "add" else math.prod(values))
         if node.op == "percent":
             return values[0] / 100
         if node.op == "pow" and values[1].denominator == 1:
             self._spend((size(values[0]) - 1) * abs(values[1].numerator))
             return values[0] ** values[1].numerator
-        if node.tag in ("factorial", "binomial") and all(v.denominator == 1 and v >= 0 for v in values):
+        if node.tag in COUNTS and all(value.denominator == 1 and value >= 0 for value in values):
             whole = [value.numerator for value in values]
             self._spend(min(whole) * whole[0].bit_length())
-            return Fraction(math.factorial(*whole) if node.tag == "factorial" else math.comb(*whole))
+            return Fraction(COUNTS[node.tag](*whole))
         raise Undecided
 
 

@@ -1,8 +1,10 @@
 """A recursive-descent parser of expressions. It never backtracks, so its work is linear."""
 
+from fractions import Fraction
+
+from cujspec import limits
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.cursor import Cursor
-from cujspec.graders.formats.math.lexer import Token
+from cujspec.graders.formats.math.lexer import END, Token
 from cujspec.graders.formats.math.tree import (
     MINUS_ONE,
     ONE,
@@ -10,6 +12,7 @@ from cujspec.graders.formats.math.tree import (
     Unreadable,
     add,
     call,
+    decimal_of,
     is_variable,
     mul,
     negated,
@@ -18,7 +21,10 @@ from cujspec.graders.formats.math.tree import (
     power,
     symbol,
 )
+from cujspec.patterns import LimitExceeded
 
+_ROOTS = {"sqrt": 2, "cbrt": 3}
+_ARGUMENTS = {"binomial": 2}
 _ROUNDERS = {"⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _DECORATIONS = ("\\vec", "\\hat", "\\tilde", "\\overline", "\\dot", "\\mathcal", "\\widehat")
 _OPENERS = frozenset({"(", "[", "{", "\\frac", "\\binom", "√", "∛", "∜", "∑", "∏", *_ROUNDERS, *_DECORATIONS})
@@ -29,6 +35,94 @@ _DEGREE_MARKS = (
     ("{", "}", "^", "°"),
     ("{", "}", "^", "{", "°", "}"),
 )
+
+
+class Cursor:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens, self.at = list(tokens), 0
+        self.depth = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
+
+    def take(self) -> Token:
+        token = self.peek()
+        if token is END:
+            raise Unreadable("it stops short")
+        self.at += 1
+        return token
+
+    def sees(self, *texts: str) -> bool:
+        return all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
+
+    def skip(self, *texts: str) -> bool:
+        if seen := self.sees(*texts):
+            self.at += len(texts)
+        return seen
+
+    def expect(self, text: str) -> None:
+        if not self.skip(text):
+            raise Unreadable(f"`{text}` is missing")
+
+    def deeper(self) -> None:
+        self.depth += 1
+        if self.depth > limits.MATH_NESTING:
+            raise LimitExceeded(f"the answer is nested over {limits.MATH_NESTING} deep")
+
+    def spelling(self) -> str:
+        """A group or a token as it is spelt, for a subscript."""
+        if not self.skip("{"):
+            return self.take().text
+        parts, depth = [], 1
+        while depth := depth + {"{": 1, "}": -1}.get(text := self.take().text, 0):
+            parts.append(text)
+        return "".join(parts)
+
+    def literal(self, text: str) -> Node:
+        digits, _, exponent = text.partition("e")
+        if len(text) > limits.NUMBER_DIGITS:
+            raise LimitExceeded(f"the answer has a number of over {limits.NUMBER_DIGITS:,} digits")
+        value, decimals = Fraction(digits), len(digits.partition(".")[2])
+        node = Node("decimal", (), (value, decimals)) if decimals else number(value)
+        return mul(node, power(number(10), number(int(exponent)))) if exponent else node
+
+    def numeral(self, text: str) -> Node:
+        node = self.literal(text)
+        if text.isdigit() and (part := self.proper_fraction()):
+            return number(node.tag + part)
+        whole_then_point = text.isdigit() and self.peek(1).text in ("\\overline", "\\dot") and self.skip(".")
+        if (whole_then_point or node.op == "decimal") and (period := self.period()):
+            start, decimals = decimal_of(node)
+            return number(start + self.literal(period).tag / ((10 ** len(period) - 1) * 10**decimals))
+        return node
+
+    def proper_fraction(self) -> Fraction | None:
+        """The fraction of a mixed number, if one comes next."""
+        ahead = self.tokens[self.at : self.at + 8]
+        shape = "".join("9" if each.text.isdecimal() and len(each.text) < 20 else each.text for each in ahead)
+        digits = [each.text for each in ahead if each.text.isdecimal()]
+        if shape.startswith("\\frac9") and len(digits[0]) == 2:
+            length, digits = 2, list(digits[0])
+        else:
+            forms = {"\\frac{9}{9}": 7, "\\frac9{9}": 5, "\\frac{9}9": 5, "\\frac99": 3, "9/9": 3}
+            length = next((size for form, size in forms.items() if shape.startswith(form)), 0)
+        if not length or len(digits) < 2 or not 0 < int(digits[0]) < int(digits[1]):
+            return None
+        self.at += length
+        return Fraction(int(digits[0]), int(digits[1]))
+
+    def period(self) -> str:
+        """The digits that repeat, under a bar or between dots."""
+        digits = ""
+        if self.skip("\\overline"):
+            digits = self.spelling()
+        while self.skip("\\dot"):
+            digits += self.spelling()
+            if self.peek().kind == "number":
+                digits += self.take().text
+        if digits and not (digits.isascii() and digits.isdigit()):
+            raise Unreadable("only digits can repeat")
+        return digits
 
 
 class ExpressionParser(Cursor):
@@ -65,7 +159,8 @@ class ExpressionParser(Cursor):
             return Node("signed", (mul(*factors),), sign)
         *scale, last = factors
         if last.op == "matrix":  # What stands before a matrix multiplies each cell.
-            scale += [MINUS_ONE] * (sign == "-")
+            if sign == "-":
+                scale.append(MINUS_ONE)
             return last._replace(args=tuple(mul(*scale, cell) for cell in last.args))
         return mul(*factors) if sign == "+" else negated(mul(*factors))
 
@@ -94,8 +189,10 @@ class ExpressionParser(Cursor):
     def factor(self) -> Node:
         depth = self.depth
         self.deeper()
-        if self.peek().text in ("-", "+"):
-            node = negated(self.factor()) if self.take().text == "-" else self.factor()
+        if self.skip("-"):
+            node = negated(self.factor())
+        elif self.skip("+"):
+            node = self.factor()
         else:
             node = self.atom()
             while (longer := self.suffixed(node)) is not None:
@@ -142,10 +239,18 @@ class ExpressionParser(Cursor):
             return number(int(token.text[0]))
         if token.kind == "letter":
             return symbol(self.take().text)
+        return self.inner_atom()
+
+    def inner_atom(self) -> Node:
         self.deeper()
         node = self.atom()
         self.depth -= 1
         return node
+
+    def sum_up_to(self, closing: str) -> Node:
+        inside = self.sum()
+        self.expect(closing)
+        return inside
 
     def atom(self) -> Node:
         token = self.take()
@@ -163,23 +268,21 @@ class ExpressionParser(Cursor):
             case "√" | "∛" | "∜":
                 index = number("√∛∜".index(token.text) + 2)
                 if self.skip("["):
-                    index = self.sum()
-                    self.expect("]")
+                    index = self.sum_up_to("]")
                 radicand = self.factor() if self.sees("-") else self.argument(whole_number=True)
                 return power(radicand, over(ONE, index))
             case "|" | "‖":
                 outer, self.in_bars = self.in_bars, True
-                inside = self.sum()
-                self.expect(token.text)
+                inside = self.sum_up_to(token.text)
                 self.in_bars = outer
                 return call("abs", inside)
             case "⌊" | "⌈":
                 closing, name = _ROUNDERS[token.text]
-                inside = self.sum()
-                self.expect(closing)
-                return call(name, inside)
-            case "∑" | "∏":
-                return self.series("add" if token.text == "∑" else "mul")
+                return call(name, self.sum_up_to(closing))
+            case "∑":
+                return self.series("add")
+            case "∏":
+                return self.series("mul")
             case "∠" | "△":
                 letters = ""
                 while self.peek().kind in ("letter", "number"):
@@ -225,9 +328,7 @@ class ExpressionParser(Cursor):
         )
 
     def arguments(self) -> tuple[Node, ...]:
-        self.deeper()
-        inside = self.atom()
-        self.depth -= 1
+        inside = self.inner_atom()
         return inside.args if inside.op in ("tuple", "set") else (inside,)
 
     def function(self, name: str) -> Node:
@@ -247,14 +348,16 @@ class ExpressionParser(Cursor):
             args = (mul(*factors),)
         if name == "log" and len(args) == 2 and base is None:
             args, base = args[:1], args[-1]
-        if len(args) != (2 if name == "binomial" else 1) and name not in ("max", "min", "gcd", "lcm"):
+        if len(args) != _ARGUMENTS.get(name, 1) and name not in ("max", "min", "gcd", "lcm"):
             raise Unreadable(f"`{name}` has the wrong number of arguments")
-        if name in ("sqrt", "cbrt"):
-            node = power(args[0], over(ONE, number(2 if name == "sqrt" else 3)))
+        if name in _ROOTS:
+            node = power(args[0], over(ONE, number(_ROOTS[name])))
         elif base is not None or name == "lg" or (name == "log" and self.other_way):
             node = over(call("ln", *args), call("ln", base or number(10)))
+        elif name == "log":
+            node = call("ln", *args)
         else:
-            node = call("ln" if name == "log" else name, *args)
+            node = call(name, *args)
         return node if exponent is None else power(node, exponent)
 
     def continues_argument(self) -> bool:
@@ -267,8 +370,7 @@ class ExpressionParser(Cursor):
         self.expect("{")
         index = symbol(self.take().text)
         self.expect("=")
-        first = self.sum()
-        self.expect("}")
+        first = self.sum_up_to("}")
         self.expect("^")
         if not is_variable(index) and index.tag != "i":
             raise Unreadable("a constant cannot be an index")

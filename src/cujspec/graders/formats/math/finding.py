@@ -68,12 +68,7 @@ def find_answer(reply: str) -> Found[Answer] | None:
             answer = answer._replace(wording=wording_of(around))
         return Found(chosen.source.strip(), answer)
     # Words are an answer only to a question whose answer is those words.
-    if (
-        sentence is not None
-        and not boxes
-        and (worded := _attempt(sentence.source))
-        and worded.tree.op == "text"
-    ):
+    if sentence and not boxes and (worded := _attempt(sentence.source)) and worded.tree.op == "text":
         return Found(sentence.source, worded)
     return Found(whole, bare) if bare is not None and bare.tree.op == "text" else None
 
@@ -106,8 +101,7 @@ def _outermost(boxes: list[Stretch]) -> list[Stretch]:
 
 def _first_sentence(reply: str, statement: Statement) -> Stretch:
     line = reply[statement.start : statement.end]
-    end = _SENTENCE_END.search(line)
-    text = line[: end.start()] if end else line
+    text = _SENTENCE_END.split(line, maxsplit=1)[0]
     if text.count("**") == 1:
         text = text.replace("**", "  ")
     return Stretch(statement.start, statement.start + len(text), text.rstrip().removesuffix("!"))
@@ -117,8 +111,10 @@ def _candidates(
     reply: str, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]
 ) -> list[Stretch]:
     # Only the end is scanned, or the place of the last statement: an answer stands nowhere else.
-    end = min(len(reply), stated[0].end + limits.MATH_CHARACTERS) if stated else len(reply)
-    start = max(0, min(stated[0].start if stated else end, end - limits.MATH_CHARACTERS) - 500)
+    first = end = len(reply)
+    if stated:
+        first, end = stated[0].start, min(end, stated[0].end + limits.MATH_CHARACTERS)
+    start = max(0, min(first, end - limits.MATH_CHARACTERS) - 500)
     if stated and stated[0].boxed:
         start = max(start, stated[0].start - 500)
     inside = [box for box in boxes if box.start >= start and box.end <= end]
@@ -161,8 +157,7 @@ def _joined_boxes(reply: str, found: list[Stretch]) -> list[Stretch]:
     run: list[Stretch] = []
     place = 0
     for each in found:
-        gap = _gap(reply, run[-1], each) if each.boxed and run else None
-        joiner = None if gap is None else _box_joiner(gap)
+        joiner = _box_joiner(_gap(reply, run[-1], each)) if each.boxed and run else None
         if joiner is None or each.source == run[-1].source:
             if each.boxed:
                 run, place = [each], len(kept)
@@ -174,7 +169,9 @@ def _joined_boxes(reply: str, found: list[Stretch]) -> list[Stretch]:
     return kept
 
 
-def _box_joiner(gap: str) -> str | None:
+def _box_joiner(gap: str | None) -> str | None:
+    if gap is None:
+        return None
     if re.match(r"(?i)[\s.,(]*+or\b(?! equivalently)", gap):
         return "or"
     if _CORRECTION.search(gap):
@@ -192,24 +189,29 @@ def _labelled(reply: str, box: Stretch) -> str:
 def _joined(reply: str, found: list[Stretch]) -> list[Stretch]:
     runs: list[list[tuple[str, Stretch]]] = []
     for each in found:
-        last = runs[-1][-1][1] if runs else None
-        gap = last and _gap(reply, last, each)
-        joint = None if gap is None or "\n" in gap.strip() else _JOINT.fullmatch(gap)
-        joiner = joint and (joint[2] or joint[1])
-        if last and joiner and joiner != "or":
-            opening = runs[-1][0][1].start
-            if last.boxed or each.boxed or _PREMISE.search(reply[max(0, opening - 20) : opening]):
-                joiner = None
-        if joiner:
-            runs[-1].append((joiner, each))
+        if runs and (joiner := _joiner(reply, runs[-1], each)):
+            runs[-1].append((f" {joiner} ", each))
         else:
             runs.append([("", each)])
+
     return [_as_one(run) for run in runs]
+
+
+def _joiner(reply: str, run: list[tuple[str, Stretch]], following: Stretch) -> str | None:
+    """The comma, "and" or "or" that makes a stretch the next item of the run before it."""
+    opening, last = run[0][1].start, run[-1][1]
+    gap = _gap(reply, last, following)
+    if gap is None or "\n" in gap.strip() or not (joint := _JOINT.fullmatch(gap)):
+        return None
+    stands_alone = last.boxed or following.boxed or _PREMISE.search(reply[max(0, opening - 20) : opening])
+    if stands_alone and joint[2] != "or":
+        return None
+    return joint[2] or joint[1]
 
 
 def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
     boxed = [each for _, each in run if each.boxed]
-    source = "".join((f" {joiner} " if joiner else "") + each.source for joiner, each in run)
+    source = "".join(joiner + each.source for joiner, each in run)
     return Stretch((boxed or [run[0][1]])[0].start, run[-1][1].end, source, bool(boxed))
 
 

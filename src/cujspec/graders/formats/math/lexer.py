@@ -152,11 +152,14 @@ def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
         elif piece == "{":
             braces.append(prose_next)
             in_prose += prose_next
-            made = [] if prose_next else [Token("sign", "{")]
+            if not prose_next:
+                made = [Token("sign", "{")]
         elif piece == "}" and braces and braces.pop():
             in_prose -= 1
+        elif piece.startswith("\\\\"):
+            made = [Token("sign", "\\\\")]
         else:
-            made = [_sign("\\\\" if piece.startswith("\\\\") else piece, name)]
+            made = [_sign(piece, name)]
             nesting += _NESTING.get(made[0].text, 0)
         if made:
             tokens += [made[0]._replace(spaced=spaced), *made[1:]]
@@ -193,7 +196,9 @@ def _letters(run: str, before: Token, in_prose: bool, spaced: bool, glued: bool)
         lower in known.MEASURES or lower in known.DIMENSIONS
     ) and before.text.lower() not in known.LEAD_INS
     if is_measure and after_value and in_prose:
-        return [Token("function" if run == "sec" and glued else "word", run)]
+        if run == "sec" and glued:
+            return [Token("function", run)]
+        return [Token("word", run)]
     if is_measure and len(run) > 1 and not (run in known.FUNCTIONS and glued):
         # "2 mg" may be a weight or a force, and "2cm" is hardly a product.
         clear = lower in ("cm", "km", "kg", "mm", "ft", "am", "pm") and (spaced or lower != "am")
@@ -211,6 +216,8 @@ def _letters(run: str, before: Token, in_prose: bool, spaced: bool, glued: bool)
     for index, part in enumerate(_NAMED.split(run)):
         if index % 2 == 0:
             made += [Token("letter", letter) for letter in part]
+        elif part == "pi":
+            made.append(Token("letter", part))
         else:
-            made.append(Token("letter", part) if part == "pi" else Token("function", known.FUNCTIONS[part]))
+            made.append(Token("function", known.FUNCTIONS[part]))
     return made

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.equations import label_of
 from cujspec.graders.formats.math.exact import Arithmetic, Rules
 from cujspec.graders.formats.math.regions import FLIPPED, looks_like_region
 from cujspec.graders.formats.math.tree import (
     INFINITY,
+    MINUS_ONE,
     ONE,
     Node,
     add,
@@ -21,9 +23,20 @@ from cujspec.graders.formats.math.tree import (
     variables,
     walk,
 )
-from cujspec.graders.formats.math.writing import Unwritable, latex
+from cujspec.graders.numerals.notation import fixed
+from cujspec.graders.numerals.tolerance import rounded
 
+_END_SIGNS = {"(": "<", ")": "<", "[": "≤", "]": "≤"}
 _WRAPPERS = ("unit", "percent", "degrees", "option", "given")
+_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "∉": r"\notin", "≡": r"\equiv"}
+_SET_SIGNS = {"union": r" \cup ", "intersection": r" \cap ", "without": r" \setminus "}
+_CALLS = {
+    "factorial": "({})!",
+    "fac2": "({})!!",
+    "binomial": r"\binom{{{}}}{{{}}}",
+    "gamma": r"\Gamma({})",
+    "mod": r"{} \pmod{{{}}}",
+}
 
 
 def variants(want: Node) -> Iterator[tuple[str, str]]:
@@ -37,17 +50,13 @@ def variants(want: Node) -> Iterator[tuple[str, str]]:
 def near_misses(want: Node, rules: Rules) -> Iterator[tuple[str, str]]:
     if want.op == "base":
         yield f"1{want.tag[0]}_{{{want.tag[1]}}}", "a digit added"
-    elif len(letter := _letter(want)) == 1:
+    elif want.op == "text" and len(letter := "".join(want.tag)) == 1:
         yield "(C)" if letter in "bB" else "(B)", "another letter"
     written = list(_written(_near_misses(want, rules)))
     yield from written
     is_far = all(each.tag != 987654321 for each in walk(want)) and (rules.exact or not is_constant(want))
     if not written and want.op != "base" and is_far:
         yield "987654321", "an unrelated number"
-
-
-def _letter(node: Node) -> str:
-    return "".join(node.tag) if node.op == "text" else ""
 
 
 def _written(nodes: Iterator[tuple[Node, str]]) -> Iterator[tuple[str, str]]:
@@ -62,12 +71,8 @@ def _variants(want: Node) -> Iterator[tuple[Node, str]]:
     if is_constant(want) and INFINITY not in walk(want):
         yield Node("relation", (symbol("x"), want), ("=",)), "after `x =`"
         value = Arithmetic(Rules()).fraction(want)
-        if (
-            value is not None
-            and want.op != "percent"
-            and 10**12 % value.denominator == 0
-            and abs(value) < 1e30
-        ):
+        ends_soon = value is not None and 10**12 % value.denominator == 0 and abs(value) < 1e30
+        if value is not None and ends_soon and want.op != "percent":
             places = next(places for places in range(1, 13) if 10**places % value.denominator == 0)
             yield Node("decimal", (), (value, places)), "as a decimal"
     if want.op in ("add", "set", "union") or (want.op == "list" and not any(map(label_of, want.args))):
@@ -80,7 +85,7 @@ def _variants(want: Node) -> Iterator[tuple[Node, str]]:
         elif want.tag[0] in FLIPPED and all(map(is_scalar, want.args)) and variables(want):
             yield backwards._replace(tag=(FLIPPED[want.tag[0]],)), "with its sides swapped"
     if want.op == "tuple" and want.tag in ("(]", "[)") and all(map(_is_finite, want.args)):
-        signs = tuple("<" if bracket in "()" else "≤" for bracket in want.tag)
+        signs = tuple(_END_SIGNS[bracket] for bracket in want.tag)
         low, high = map(Arithmetic(Rules()).fraction, want.args)
         if low is not None and high is not None and low < high:
             yield Node("relation", (want.args[0], symbol("x"), want.args[1]), signs), "as an inequality"
@@ -99,7 +104,7 @@ def _near_misses(want: Node, rules: Rules) -> Iterator[tuple[Node, str]]:
     if not rules.exact:
         return
     if value is not None and abs(value) < 1e30 and 10**40 % value.denominator:
-        rough = Rules(decimals=3).rounded(value)
+        rough = rounded(value, 3)
         yield Node("decimal", (), (rough, 3)), "rounded, with no tolerance stated"
     values = [Arithmetic(rules).fraction(item) for item in want.args]
     distinct = None not in values and len(set(values)) == len(values) > 1
@@ -152,7 +157,89 @@ def _moved_scalar(node: Node, rules: Rules) -> Node | None:
         return add(node, symbol("w") if rules.relative else number(2 * rules.absolute + 2))
     if rules.exact and node.op == "decimal":
         return Node("decimal", (), (value + Fraction(1, 10 ** node.tag[1]), node.tag[1]))
-    centre = rules.rounded(value)
+    centre = rounded(value, rules.decimals)
     reach = rules.reach(centre)
     step = Fraction(1, 10**rules.decimals) if rules.decimals is not None else reach / 10 or 1
     return number(centre + reach + step)
+
+
+class Unwritable(Exception):
+    """The tree has a part whose spelling it does not keep."""
+
+
+def latex(node: Node) -> str:
+    if node.op in ("unit", "given", "approx", "option"):  # Only the value is written.
+        return latex(node.args[0])
+    parts = [latex(arg) for arg in node.args]
+    match node.op:
+        case "number":
+            return _fraction(node.tag)
+        case "decimal":
+            return fixed(*node.tag)
+        case "symbol":
+            return _letter(node.tag)
+        case "add":
+            wrapped = (
+                f"({part})" if arg.op == "add" else part for arg, part in zip(node.args, parts, strict=True)
+            )
+            return " + ".join(wrapped).replace("+ -", "- ")
+        case "mul":
+            factors = [_factor(arg, part) for arg, part in zip(node.args, parts, strict=True)]
+            if node.args[0] == MINUS_ONE:
+                return "-" + r" \cdot ".join(factors[1:])
+            if len(parts) == 2 and node.args[1].op == "pow" and node.args[1].args[1] == MINUS_ONE:
+                return rf"\frac{{{parts[0]}}}{{{latex(node.args[1].args[0])}}}"
+            return r" \cdot ".join(factors)
+        case "pow" | "percent" | "degrees":
+            base = parts[0] if parts[0].replace(".", "").isalnum() else f"({parts[0]})"
+            return base + {"percent": r"\%", "degrees": r"^\circ"}.get(node.op, f"^{{{parts[-1]}}}")
+        case "call" if node.tag in _CALLS:
+            return _CALLS[node.tag].format(*parts)
+        case "call":
+            return rf"\operatorname{{{node.tag}}}({', '.join(parts)})"
+        case "apply":
+            return f"{_letter(node.tag)}({', '.join(parts)})"
+        case "ratio" if not node.tag:
+            return " : ".join(f"({part})" for part in parts)
+        case "relation":
+            signs = [f" {_SIGNS.get(sign, sign)} " for sign in node.tag]
+            return "".join(part + sign for part, sign in zip(parts, [*signs, ""], strict=True))
+        case "tuple":
+            return f"{node.tag[0]}{', '.join(parts)}{node.tag[1]}"
+        case "set":
+            return rf"\{{{', '.join(parts)}\}}"
+        case "list":
+            return (", " if node.tag == "," else rf" \text{{ {node.tag} }} ").join(parts)
+        case "matrix":
+            rows = (" & ".join(parts[at : at + node.tag]) for at in range(0, len(parts), node.tag))
+            return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}"
+        case "union" | "intersection" | "without" if all(arg.op not in _SET_SIGNS for arg in node.args):
+            return _SET_SIGNS[node.op].join(parts)
+        case "builder":
+            return rf"\{{{parts[0]} \mid {parts[1]}\}}"
+        case "numbers":
+            return rf"\mathbb{{{node.tag[0]}}}" + "^+" * (len(node.tag) - 1)
+    raise Unwritable
+
+
+def _fraction(value: Fraction) -> str:
+    if max(abs(value.numerator), value.denominator).bit_length() > 10_000:
+        raise Unwritable
+    if value.denominator == 1:
+        return str(value)
+    return "-" * (value < 0) + rf"\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+
+
+def _factor(node: Node, text: str) -> str:
+    return f"({text})" if node.op in ("add", "relation") or text.startswith("-") else text
+
+
+def _letter(name: str) -> str:
+    letter, _, index = name.partition("_")
+    if letter == "inf":
+        return r"\infty"
+    if not (len(letter) == 1 or letter in known.LETTERS) or (index and not index.strip("{}").isalnum()):
+        raise Unwritable
+    if len(letter) > 1:
+        return "\\" + name
+    return name

@@ -1,6 +1,7 @@
 """A text that is an answer and nothing else, as a tree."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class Answer(NamedTuple):
     tree: Node
     wording: tuple[str, ...]  # The words and signs around it too: a worded answer compares by these.
     other: Node | None = None  # The rarer reading of an ambiguous text.
-    fault: str | None = None  # For text, why it is not maths.
+    why_text: str | None = None  # For text, why it is not maths.
 
 
 def read_answer(text: str) -> Answer:
@@ -51,11 +52,12 @@ def _read(text: str) -> Answer:
         return Answer(Node("text", (), wording), wording, None, str(fault))
     other = None
     if re.search(r"\d,\d{3}|\d[eE]|log", text):
-        try:
+        with suppress(Unreadable):
             other = _parsed(_trimmed(text, other_way=True), other_way=True)
-        except Unreadable:
-            other = None
-    return Answer(tree, wording, None if other == tree else other)
+
+    if other == tree:
+        other = None
+    return Answer(tree, wording, other)
 
 
 def wording_of(text: str) -> tuple[str, ...]:
@@ -71,9 +73,7 @@ def _trimmed(text: str, *, other_way: bool = False) -> list[Token]:
     for _ in range(4):
         while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
             tokens.pop()
-        if len(tokens) < 2 or tokens[0].text != "{" or _group_end(tokens) != len(tokens) - 1:
-            break
-        if len(tokens) == 2:
+        if len(tokens) <= 2 or tokens[0].text != "{" or _group_end(tokens) != len(tokens) - 1:
             break
         if text.lstrip("$ ").startswith("{") and any(token.text in ",|" for token in tokens):
             return [Token("sign", "\\{"), *tokens[1:-1], Token("sign", "\\}")]

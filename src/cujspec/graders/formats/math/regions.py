@@ -18,6 +18,8 @@ from cujspec.graders.formats.math.tree import (
 )
 
 FLIPPED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "=": "=", "≠": "≠"}
+_OPENING = {"<": "(", ">": "(", "≤": "[", "≥": "["}
+_CLOSING = {"<": ")", "≤": "]"}
 _LINE = Node("tuple", (MINUS_INFINITY, INFINITY), "()")
 
 
@@ -62,9 +64,9 @@ def _region(node: Node) -> Region:
     match node.op:
         case "tuple" if len(node.args) == 2:
             return Region(_span(*node.args, node.tag), None)
-        case "numbers" if node.tag in ("R", "R+"):
-            return Region(_LINE if node.tag == "R" else _span(number(0), INFINITY, "()"), None)
-        case "symbol" if node.tag == "R":
+        case "numbers" if node.tag == "R+":
+            return Region(_span(number(0), INFINITY, "()"), None)
+        case "numbers" | "symbol" if node.tag == "R":
             return Region(_LINE, None)
         case "set":
             return Region(Node("union", tuple(_span(item, item, "[]") for item in node.args)), None)
@@ -100,9 +102,10 @@ def _bare(node: Node) -> Node:
 
 def _solutions(relation: Node) -> Region:
     sides, signs = relation.args, relation.tag
-    if signs in (("∈",), ("∉",)) and is_label(sides[0]):
-        shape = _region(sides[1]).shape
-        return Region(shape if signs == ("∈",) else Node("without", (_LINE, shape)), sides[0])
+    if signs == ("∈",) and is_label(sides[0]):
+        return Region(_region(sides[1]).shape, sides[0])
+    if signs == ("∉",) and is_label(sides[0]):
+        return Region(Node("without", (_LINE, _region(sides[1]).shape)), sides[0])
     if signs == ("=",) and is_label(sides[0]):
         shape = _region(sides[1]).shape
         return Region(shape, sides[0] if is_scalar(sides[1]) else None)
@@ -112,19 +115,20 @@ def _solutions(relation: Node) -> Region:
         if set(signs) <= {">", "≥"}:
             sides, signs = sides[::-1], tuple(FLIPPED[sign] for sign in reversed(signs))
         if set(signs) <= {"<", "≤"}:
-            brackets = "(["[signs[0] == "≤"] + ")]"[signs[1] == "≤"]
+            brackets = _OPENING[signs[0]] + _CLOSING[signs[1]]
             return Region(_span(sides[0], sides[2], brackets), sides[1])
     if len(sides) != 2:
         raise _NotARegion
     unknown, bound, sign = (*sides, signs[0]) if _is_unknown(sides[0]) else (*sides[::-1], FLIPPED[signs[0]])
     if not _is_unknown(unknown) or variables(unknown) & variables(bound):
         raise _NotARegion
-    if sign in ("=", "≠"):
-        point = _span(bound, bound, "[]")
-        return Region(point if sign == "=" else Node("without", (_LINE, point)), unknown)
+    if sign == "=":
+        return Region(_span(bound, bound, "[]"), unknown)
+    if sign == "≠":
+        return Region(Node("without", (_LINE, _span(bound, bound, "[]"))), unknown)
     if sign in ("<", "≤"):
-        return Region(_span(MINUS_INFINITY, bound, "(]" if sign == "≤" else "()"), unknown)
-    return Region(_span(bound, INFINITY, "[)" if sign == "≥" else "()"), unknown)
+        return Region(_span(MINUS_INFINITY, bound, "(" + _CLOSING[sign]), unknown)
+    return Region(_span(bound, INFINITY, _OPENING[sign] + ")"), unknown)
 
 
 def _is_unknown(node: Node) -> bool:

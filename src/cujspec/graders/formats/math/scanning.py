@@ -84,9 +84,11 @@ def _stretch(reply: str, start: int, end: int) -> Stretch:
     operand = _OPERAND_OF.search(lead)
     if operand and (working := _WORKED_OUT.match(source)):  # "Half of 120 = 60" is its result.
         operand, source = None, source[working.end() :]
-    before = operand or _BOUND.search(lead)
-    after = _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*"))
-    return Stretch(start, end, (before[0] if before else "") + source + (after[0] if after else ""))
+    if before := operand or _BOUND.search(lead):
+        source = before[0] + source
+    if after := _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*")):
+        source += after[0]
+    return Stretch(start, end, source)
 
 
 def _beside_boxes(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -107,24 +109,28 @@ def _plain(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     depth = 0
     for chunk in _CHUNK.finditer(text, start, end):
         piece = chunk[0]
-        new_line = "\n" in text[max(last, start) : chunk.start()] if first >= 0 else False
+        new_line = first >= 0 and "\n" in text[max(last, start) : chunk.start()]
         is_math = (depth > 0 and not new_line) or _is_math(text, chunk, first >= 0 and not new_line)
         if first >= 0 and (new_line or not is_math or "\0" in piece):
             yield from _tidied(text, first, last)
             first, depth = -1, 0
         if not is_math or "\0" in piece:
             continue
-        first, last = chunk.start() if first < 0 else first, chunk.end()
+        if first < 0:
+            first = chunk.start()
+        last = chunk.end()
         depth += piece.count("{") - piece.count("}")
-        inside = sum(map(text[max(first, last - 400) : last].count, "([")) > sum(
-            map(text[max(first, last - 400) : last].count, ")]")
-        )
+        inside = _unclosed(text[max(first, last - 400) : last]) > 0
         ends_clause = len(piece) > 1 and piece.rstrip(_MARKUP).endswith((".", ",", ";", ":", "?"))
         if depth <= 0 and not inside and ends_clause:
             yield from _tidied(text, first, last)
             first, depth = -1, 0
     if first >= 0:
         yield from _tidied(text, first, last)
+
+
+def _unclosed(text: str) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]"))
 
 
 def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
@@ -160,7 +166,7 @@ def _tidied(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     run = run.lstrip(_MARKUP + ".,;:").rstrip(_MARKUP + ".,;:?")
     if run.endswith("!") and not any(sign in run for sign in "=/(\\"):
         run = run.rstrip("!" + _MARKUP)  # In prose, "It is 5!" is an exclamation.
-    unclosed = sum(map(run.count, "([")) - sum(map(run.count, ")]"))
+    unclosed = _unclosed(run)
     if unclosed > 0 and run.startswith("("):
         start, run = start + 1, run[1:]
     elif unclosed < 0 and run.endswith(")"):

@@ -9,6 +9,7 @@ from cujspec.graders.formats.math.lexer import END, Token
 from cujspec.graders.formats.math.tree import (
     Node,
     Unreadable,
+    as_quotient,
     call,
     is_label,
     negated,
@@ -27,8 +28,7 @@ _SYSTEMS = ("cases", "aligned", "align", "gathered")
 class AnswerParser(ExpressionParser):
     def answer(self) -> Node:
         self.condition_last()
-        items, joiner = self.items()
-        node = items[0] if len(items) == 1 else Node("list", items, joiner)
+        node = _listed(*self.items())
         if self.starts_condition():
             node = Node("given", (node,), self.condition())
         if self.peek() is not END:
@@ -115,9 +115,7 @@ class AnswerParser(ExpressionParser):
         if self.skip("\\pmod") or self.skip("\\mod") or self.skip("mod"):
             return self.sum()
         if self.skip("(", "\\mod") or self.skip("(", "mod"):
-            modulus = self.sum()
-            self.expect(")")
-            return modulus
+            return self.sum_up_to(")")
         return None
 
     def side(self) -> Node:
@@ -212,7 +210,7 @@ class AnswerParser(ExpressionParser):
         if brackets not in ("()", "[]", "⟨⟩") and not (brackets in ("(]", "[)") and len(items) == 2):
             raise Unreadable(f"`{opening}` is not closed")
         if len(items) == 1:
-            return over(*items[0].args) if items[0].op == "ratio" and len(items[0].args) == 2 else items[0]
+            return as_quotient(items[0])
         if joiner != ",":
             return Node("list", items, joiner)
         rows = {(item.op, item.tag, len(item.args)) for item in items}
@@ -227,16 +225,17 @@ class AnswerParser(ExpressionParser):
         if self.skip(closing):
             return Node("set")
         in_reals = self.peek(1).text == "∈" and self.peek(2).text in ("ℝ", "R")
-        has_bar = self.peek().kind == "letter" and self.peek(3 if in_reals else 1).text in ("|", ":")
+        head = 3 if in_reals else 1
+        has_bar = self.peek().kind == "letter" and self.peek(head).text in ("|", ":")
         # In `\frac{a|b|}{2}` the bar opens an absolute value.
         if has_bar and (
             opening != "{" or self.peek(1).text == ":" or self.peek(3).text in _RELATIONS or in_reals
         ):
             variable = self.argument()
-            self.at += 3 if in_reals else 1
-            items, joiner = self.items()
+            self.at += head
+            condition = _listed(*self.items())
             self.expect(closing)
-            return Node("builder", (variable, items[0] if len(items) == 1 else Node("list", items, joiner)))
+            return Node("builder", (variable, condition))
         items, joiner = self.items(in_tuple=opening == "{")
         if opening == "{" and len(items) == 1:
             node = items[0]
@@ -264,8 +263,12 @@ class AnswerParser(ExpressionParser):
             raise Unreadable("the rows differ in length")
         cells = tuple(cell for row in rows for cell in row)
         if all(cell.op == "relation" for cell in cells):
-            return cells[0] if len(cells) == 1 else Node("list", cells, "and")
+            return _listed(cells, "and")
         return Node("matrix", cells, len(rows[0]))
+
+
+def _listed(items: tuple[Node, ...], joiner: str) -> Node:
+    return items[0] if len(items) == 1 else Node("list", items, joiner)
 
 
 def _spelt_out(item: Node) -> list[Node]:
@@ -285,4 +288,6 @@ def _spelt_out(item: Node) -> list[Node]:
 def _with_signs(node: Node, plus: list[bool]) -> Node:
     if node.op != "signed":
         return node._replace(args=tuple(_with_signs(arg, plus) for arg in node.args))
-    return _with_signs(node.args[0], plus) if plus.pop() else negated(_with_signs(node.args[0], plus))
+    is_plus = plus.pop()
+    term = _with_signs(node.args[0], plus)
+    return term if is_plus else negated(term)

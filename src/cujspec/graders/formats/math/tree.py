@@ -87,6 +87,21 @@ def call(name: str, *args: Node) -> Node:
 MINUS_INFINITY = negated(INFINITY)
 
 
+def decimal_of(literal: Node) -> tuple[Fraction, int]:
+    """The value of a `number` or a `decimal`, and how many decimals were written."""
+    return literal.tag if literal.op == "decimal" else (literal.tag, 0)
+
+
+def as_quotient(node: Node) -> Node:
+    """`a : b` as `a / b`, and anything else as it is."""
+    return over(*node.args) if node.op == "ratio" and len(node.args) == 2 else node
+
+
+def with_first(op: str, one: Node, other: Node) -> tuple[Node, Node]:
+    """The two nodes, starting with the one that has this op."""
+    return (one, other) if one.op == op else (other, one)
+
+
 def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:

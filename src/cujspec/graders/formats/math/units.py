@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.cursor import Cursor
+from cujspec.graders.formats.math.expressions import Cursor
 from cujspec.graders.formats.math.tree import Node, Unreadable, mul, number, power
 
 _ENDS_UNIT = known.CONDITION_OPENERS | {"is", "are", "equals", "mod"}
@@ -41,9 +41,12 @@ def with_unit(cursor: Cursor, node: Node) -> Node:
         elif word in known.POWERS and measures:
             measures[-1] = measures[-1][0], measures[-1][1] * known.POWERS[word]
         elif word in known.POWERS:
-            node = node if others else power(node, number(known.POWERS[word]))
-        elif word in known.DEGREES or word == "percent":
-            node = Node("percent" if word == "percent" else "degrees", (node,))
+            if not others:
+                node = power(node, number(known.POWERS[word]))
+        elif word in known.DEGREES:
+            node = Node("degrees", (node,))
+        elif word == "percent":
+            node = Node("percent", (node,))
         elif word in known.DIMENSIONS:
             dimension = known.DIMENSIONS[word]
         elif word == "per":
@@ -57,7 +60,8 @@ def with_unit(cursor: Cursor, node: Node) -> Node:
                 others.append(singular)
             dimension = 1
         if cursor.peek().text in ("/", "*", "-") and cursor.peek(1).text.lower() in known.MEASURES:
-            sign = -1 if cursor.take().text == "/" else sign
+            if cursor.take().text == "/":
+                sign = -1
             cursor.tokens[cursor.at] = cursor.peek()._replace(kind="word")
         cursor.deeper()
     if bracketed:

@@ -14,11 +14,11 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import EXPECTED_MEND, Format
 from cujspec.graders.formats.number.prose import find_number
-from cujspec.graders.numerals.notation import Notation, notation_of
+from cujspec.graders.numerals.notation import Notation, fixed, notation_of
 from cujspec.graders.numerals.scan import Number, as_fraction, read_number, scan_numbers
-from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
+from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance, rounded
 from cujspec.graders.numerals.words import in_words
-from cujspec.graders.output.normalize import Round, Step, rounding
+from cujspec.graders.output.normalize import Step, rounding, without_rounding
 from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.cues import is_denied
 from cujspec.options import Fault, option
@@ -63,7 +63,7 @@ class NumberFormat(Format[Number]):
         return rounding(self.normalize)
 
     def text_steps(self) -> tuple[Step, ...]:
-        return self.normalize and tuple(step for step in self.normalize if not isinstance(step, Round))
+        return self.normalize and without_rounding(self.normalize)
 
     def find(self, reply: str, case: Case) -> Found[Number] | None:
         found = find_number(reply, self._notation)
@@ -79,10 +79,10 @@ class NumberFormat(Format[Number]):
         return None if is_denied(text, start, end) else Found(text[start:end], value)
 
     def read_expected(self, expected: Data, case: Case) -> Number:
+        if isinstance(expected, str) and (found := self.read(expected, case)):
+            return found.value
         is_data = isinstance(expected, int | float | Decimal)  # It is not written in any locale.
-        found = self.read(expected, case) if isinstance(expected, str) else None
-        value = read_number(as_text(expected)) if is_data else found and found.value
-        if isinstance(value, Decimal | Fraction):
+        if is_data and (value := read_number(as_text(expected))) is not None:
             return value
         mend = EXPECTED_MEND
         if self.locale is not None and read_number(as_text(expected)) is not None:
@@ -99,9 +99,11 @@ class NumberFormat(Format[Number]):
         first, second = as_fraction(got), as_fraction(want)
         if first is None or second is None:
             return False
-        if self._decimals is not None:
-            first, second = _rounded(first, self._decimals), _rounded(second, self._decimals)
-        return abs(first - second) <= (self.tolerance.around(second) if self.tolerance else 0)
+        first, second = rounded(first, self._decimals), rounded(second, self._decimals)
+        return abs(first - second) <= self._reach(second)
+
+    def _reach(self, want: Fraction) -> Fraction:
+        return self.tolerance.around(want) if self.tolerance else Fraction(0)
 
     def advice(self, case: Case) -> Iterator[Fault]:
         if self.tolerance is not None or self._decimals is not None or self.pinned is not None:
@@ -111,7 +113,7 @@ class NumberFormat(Format[Number]):
             if value is None or value.denominator == 1:
                 continue
             # A fraction such as 1/3 is exact as it stands; a long decimal is most likely a rounded one.
-            places = _places(value) if isinstance(want, Decimal) else None
+            places = _decimal_places(value) if isinstance(want, Decimal) else None
             yield Fault(
                 None,
                 f"the expected answer {quote(typed)} is fractional, and no precision is stated",
@@ -131,16 +133,16 @@ class NumberFormat(Format[Number]):
         value = as_fraction(want)
         if value is None or self.text_steps():  # A step such as `replace` may change what a spelling means.
             return
-        plain, places = self._written(value), _places(value)
+        plain, places = self._written(value), _decimal_places(value)
         if plain != typed:
             yield plain, "as a bare number"
         if value < 0:
             yield plain.replace("-", "−"), "with a Unicode minus"
         if places is None:
             return
-        yield self._notation.written(_fixed(value, places + 2)), "with trailing zeros"
+        yield self._notation.written(fixed(value, places + 2)), "with trailing zeros"
         if abs(value) >= 1000:
-            yield self._notation.written(_fixed(value, places, ",")), "with grouped digits"
+            yield self._notation.written(fixed(value, places, ",")), "with grouped digits"
         if "%" not in typed:
             yield f"-${plain[1:]}" if value < 0 else f"${plain}", "with a currency sign"
         if self.locale is None and places == 0 and 0 <= value < 100:
@@ -152,16 +154,18 @@ class NumberFormat(Format[Number]):
             yield f"1{typed.lstrip('-')}", "a digit added"
             return
         # Beyond `reach` of the rounded value, rounding a miss cannot bring it back within the tolerance.
-        places = _places(value)
-        centre = value if self._decimals is None else _rounded(value, self._decimals)
-        reach = self.tolerance.around(centre) if self.tolerance else Fraction(0)
+        places = _decimal_places(value)
+        centre = rounded(value, self._decimals)
+        reach = self._reach(centre)
         if self._decimals is not None:
             step = Fraction(1, 10**self._decimals)
             reach = reach // step * step
         elif reach:
             step = Fraction(1, 10 ** (len(str(reach.denominator // reach.numerator)) + 1))
+        elif places is None:
+            step = Fraction(1, 100)
         else:
-            step = Fraction(1, 10 ** (2 if places is None else places))
+            step = Fraction(1, 10**places)
         just_past = "just past the tolerance" if reach else "off by one in the last place"
         yield self._written(centre + reach + step), just_past
         yield self._written(centre - reach - step), just_past
@@ -173,24 +177,13 @@ class NumberFormat(Format[Number]):
                 yield self._written(other), what
 
     def _written(self, value: Fraction) -> str:
-        places = _places(value)
-        return str(value) if places is None else self._notation.written(_fixed(value, places))
+        places = _decimal_places(value)
+        return str(value) if places is None else self._notation.written(fixed(value, places))
 
 
-def _rounded(value: Fraction, decimals: int) -> Fraction:
-    """Halves round away from zero."""
-    units = math.floor(abs(value) * 10**decimals + Fraction(1, 2))
-    return Fraction(units if value >= 0 else -units, 10**decimals)
-
-
-def _places(value: Fraction) -> int | None:
+def _decimal_places(value: Fraction) -> int | None:
     """How many decimals write the value in full, or None if they never end."""
     rest, places = value.denominator, 0
     while (factor := math.gcd(rest, 10)) > 1:
         rest, places = rest // factor, places + 1
     return places if rest == 1 else None
-
-
-def _fixed(value: Fraction, places: int, grouping: str = "") -> str:
-    units = Decimal(value.numerator * 10**places // value.denominator)
-    return format(Decimal(f"{units}E-{places}"), f"{grouping}f")

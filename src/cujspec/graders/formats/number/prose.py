@@ -136,11 +136,9 @@ class NumberProse(Prose[Number | None]):
 
     def is_denied(self, candidate: Mention) -> bool:
         reply, start = self.reply, candidate.start
-        if is_denied(reply, start, candidate.end):
+        if is_denied(reply, start, candidate.end) or _OPEN_ENDED.match(reply, candidate.end):
             return True
-        if _OPEN_ENDED.match(reply, candidate.end):
-            return True
-        reach = start - 32 if start > 32 else 0
+        reach = max(0, start - 32)
         return bool(_MAY_BOUND.search(reply, reach, start) and _BOUND.search(reply, reach, start))
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
@@ -212,15 +210,15 @@ class NumberProse(Prose[Number | None]):
         if span is None:
             return False
         before = self.reply[max(0, first.start - 40) : first.start]
-        return (
-            not _MOVES_FROM.search(before) and span[0].count(" ") < 4
-            if span["to"]
-            else bool(_BETWEEN.search(before))
-        )
+        if span["to"]:
+            return not _MOVES_FROM.search(before) and span[0].count(" ") < 4
+        return bool(_BETWEEN.search(before))
 
     def _are_one_amount(self, first: Mention, second: Mention) -> bool:
         """Whether the second only restates the first: 0.25 or 25%, 2 hours or 120 minutes, 1/3 or 0.33."""
-        one, other = (None if each.value is None else as_fraction(each.value) for each in (first, second))
+        if first.value is None or second.value is None:
+            return False
+        one, other = as_fraction(first.value), as_fraction(second.value)
         if one is None or other is None:
             return False
         units = self._unit(first), self._unit(second)

@@ -9,7 +9,7 @@ from pathlib import Path
 from cujspec.analysis.disagreements import LOG_MEMBERS, LogFacts
 from cujspec.data import Data, is_blank
 from cujspec.errors import InputError
-from cujspec.graders.output.solutions import final_answer
+from cujspec.graders.output.extract import final_answer
 from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.model import Contents, Sample, understood
 from cujspec.runs.readers.source import StoredRow
