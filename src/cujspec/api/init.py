@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from cujspec.api.suite import check
 from cujspec.emit.draft import Draft, draft_of
-from cujspec.emit.render import write_text
-from cujspec.emit.starter import starter_files, write_new_files
+from cujspec.emit.render import starter_files, write_new_files, write_text
 from cujspec.errors import InputError, SpecError
 from cujspec.runs.readers import check_columns
 from cujspec.runs.readers.logs import open_log, require_used

@@ -19,6 +19,8 @@ from cujspec.spec.snapshot import write_bundle
 from cujspec.wording import listing
 from cujspec.workspaces.changes import is_change
 
+Held = Sequence[tuple[Task, list[Probe]]]  # Each task, with the probes that held on it.
+
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
 FIXTURES_NAME = "fixtures.jsonl"
@@ -26,34 +28,34 @@ FIXTURES_NAME = "fixtures.jsonl"
 TARGETS = ("python", "inspect", "reward")
 
 
-def write_build(
-    suite: Suite, held: Sequence[tuple[Task, list[Probe]]], folder: Path, target: str
-) -> list[str]:
+def write_build(suite: Suite, held: Held, folder: Path, target: str) -> list[str]:
     """Write the build, in place of any earlier one, and return the names of its files."""
     if target != "python":
         _require_replies(held, target)
     earlier = _earlier_files(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".cujspec-", dir=folder.parent) as scratch:
-        draft = Path(scratch)
-        _write_draft(suite, held, draft, target)
-        paths = [path.relative_to(draft) for path in sorted(draft.rglob("*"))]
-        names = sorted(path.as_posix() for path in paths if (draft / path).is_file())
+        staging = Path(scratch)
+        _write_files(suite, held, staging, target)
+        paths = [path.relative_to(staging) for path in sorted(staging.rglob("*"))]
+        names = sorted(path.as_posix() for path in paths if (staging / path).is_file())
         if any((folder / name).exists() for name in set(names) - earlier):
             raise refuse_foreign(folder)
-        write_text(draft / MANIFEST_NAME, json.dumps(_manifest(suite, held, target, names), indent=2) + "\n")
+        write_text(
+            staging / MANIFEST_NAME, json.dumps(_manifest(suite, held, target, names), indent=2) + "\n"
+        )
         folder.mkdir(exist_ok=True)
         for name in earlier - {MANIFEST_NAME}:
             (folder / name).unlink(missing_ok=True)
         for path in (Path(MANIFEST_NAME), *paths):
-            if (draft / path).is_dir():
+            if (staging / path).is_dir():
                 (folder / path).mkdir(exist_ok=True)
             else:
-                (draft / path).replace(folder / path)
+                (staging / path).replace(folder / path)
     return [*names, MANIFEST_NAME]
 
 
-def _require_replies(held: Sequence[tuple[Task, list[Probe]]], target: str) -> None:
+def _require_replies(held: Held, target: str) -> None:
     """A harness hands over a reply and no files, so a task that only a change can pass would always fail."""
     needy = [
         task.id
@@ -81,37 +83,49 @@ def _earlier_files(folder: Path) -> set[str]:
     raise refuse_foreign(folder)
 
 
-def _write_draft(suite: Suite, held: Sequence[tuple[Task, list[Probe]]], draft: Path, target: str) -> None:
-    write_bundle(suite, draft)
+def _write_files(suite: Suite, held: Held, staging: Path, target: str) -> None:
+    write_bundle(suite, staging)
     for templates in dict.fromkeys(("python", target)):
-        render_folder(templates, draft, name=suite.name, hash=suite.hash)
-    _write_rows(draft / "prompts.jsonl", suite, ((task, _prompt_row(task)) for task in suite.tasks.values()))
-    _write_rows(draft / FIXTURES_NAME, suite, ((task, _fixtures_row(task, probes)) for task, probes in held))
+        render_folder(templates, staging, name=suite.name, hash=suite.hash)
+    _write_rows(
+        staging / "prompts.jsonl", suite, ((task, _prompt_row(task)) for task in suite.tasks.values())
+    )
+    _write_rows(
+        staging / FIXTURES_NAME, suite, ((task, _fixtures_row(task, probes)) for task, probes in held)
+    )
 
 
 def _write_rows(path: Path, suite: Suite, rows: Iterable[tuple[Task, Data]]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for task, row in rows:
-            hidden = {"sealed": encrypt_text(suite.key, to_json(row))} if task.sealed and suite.key else None
-            file.write(to_json({"id": task.id} | (hidden or row)) + "\n")
+            shown = row
+            if task.sealed and suite.key:
+                shown = {"sealed": encrypt_text(suite.key, to_json(row))}
+            file.write(to_json({"id": task.id} | shown) + "\n")
 
 
 def _prompt_row(task: Task) -> Data:
-    row = {"prompt": task.full_prompt, "lane": task.lane, "split": task.split}
-    return row | ({"vars": task.vars} if task.vars else {})
+    row: Data = {"prompt": task.full_prompt, "lane": task.lane, "split": task.split}
+    if task.vars:
+        row["vars"] = task.vars
+    return row
 
 
 def _fixtures_row(task: Task, probes: list[Probe]) -> Data:
-    inputs = [
-        {"probe": each.kind, "what": each.what, "passes": each.should_pass, "output": each.output}
-        | ({"part": each.part} if each.part else {})
-        for each in probes
-    ]
+    inputs: list[Data] = []
+    for each in probes:
+        inputs.append(
+            {"probe": each.kind, "what": each.what, "passes": each.should_pass, "output": each.output}
+        )
+        if each.part:
+            inputs[-1]["part"] = each.part
+    if task.id:
+        return {"inputs": inputs}
     # A grader's own fixtures belong to no task of the suite, so they carry theirs.
-    return {"inputs": inputs} | ({} if task.id else {"task": dump(task)})
+    return {"inputs": inputs, "task": dump(task)}
 
 
-def _manifest(suite: Suite, held: Sequence[tuple[Task, list[Probe]]], target: str, files: list[str]) -> Data:
+def _manifest(suite: Suite, held: Held, target: str, files: list[str]) -> Data:
     return {
         "generator": "cujspec",
         "format": FORMAT,

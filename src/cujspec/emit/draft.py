@@ -32,7 +32,9 @@ class DraftTask:
     def why_excluded(self) -> str:
         if not self.row["expected"]:
             return "the target is blank or missing"
-        return "no answer format fits the target" if self.row["prompt"].strip() else "the prompt has no text"
+        if not self.row["prompt"].strip():
+            return "the prompt has no text"
+        return "no answer format fits the target"
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,11 @@ class Draft:
     def without_guess_for(self, task_ids: Collection[str | None]) -> "Draft":
         """The next guess for the tasks whose present one failed its proof."""
         tasks = {
-            task_id: replace(task, graders=task.graders[1:]) if task_id in task_ids else task
-            for task_id, task in self.tasks.items()
+            key: replace(task, graders=task.graders[1:])
+            for key, task in self.tasks.items()
+            if key in task_ids
         }
-        return replace(self, tasks=tasks)
+        return replace(self, tasks={**self.tasks, **tasks})
 
     def remarks(self) -> list[str]:
         """What was guessed and what was left out, each on one line."""
@@ -99,14 +102,13 @@ class Draft:
                 f"no task can be drafted from {self.log.path} ({listing(dict.fromkeys(self.excluded.values()))}): "
                 f"write a spec with its ids, such as {quote(next(iter(self.tasks)), 60)}, and `score` the log"
             )
-        usual = graders.most_common(1)[0][0]
-        rows = [
-            {**task.row, "grader": (*task.graders, usual)[0]} if len(graders) > 1 else task.row
-            for task in self.tasks.values()
-        ]
+        grader = graders.most_common(1)[0][0]
+        rows = [task.row for task in self.tasks.values()]
+        if len(graders) > 1:
+            rows = [{**task.row, "grader": (*task.graders, grader)[0]} for task in self.tasks.values()]
+            grader = '"{{ grader }}"'
         unused = [name for name in ("aliases", "choices") if not any(row[name] for row in rows)]
         lines = (to_json({name: row[name] for name in row if name not in unused}) + "\n" for row in rows)
-        grader = '"{{ grader }}"' if len(graders) > 1 else usual
         return {self.spec_name: "\n".join(self._spec(dataset, grader)) + "\n", dataset: "".join(lines)}
 
     def _spec(self, dataset: str, grader: str) -> Iterator[str]:
@@ -145,12 +147,11 @@ def draft_of(log: Log) -> Draft:
             if looks[task_id] == "text" and row["expected"][0].isdigit()
         }
     maths = "math" in looks.values() or any(re.search(r"\\[a-z]|\w\^[\w{(-]", each) for each in answers)
-    tasks = {
-        task_id: DraftTask(row, _guesses(looks[task_id], questions[task_id], lettered=lettered, maths=maths))
-        if row["expected"]
-        else DraftTask(row, ())
-        for task_id, row in rows.items()
-    }
+    tasks = {task_id: DraftTask(row, ()) for task_id, row in rows.items()}
+    for task_id, row in rows.items():
+        if row["expected"]:
+            guesses = _guesses(looks[task_id], questions[task_id], lettered=lettered, maths=maths)
+            tasks[task_id] = DraftTask(row, guesses)
     every = questions.values()
     shortened = sum(final_answer(target) != target.strip() for each in every for target in each.targets[:1])
     return Draft(log, tasks, shortened, any(each.choices and each.shows_choices for each in every))
@@ -183,8 +184,10 @@ def _guesses(look: str | None, question: Question, *, lettered: bool, maths: boo
     if lettered or look == "choice":
         return ("choice",)
     guesses = ["math"] if maths and look != "boolean" else []
-    if look is not None:
-        guesses += ["amount" if look == "number" else look, "text"]
+    if look == "number":
+        guesses += ["amount", "text"]
+    elif look is not None:
+        guesses += [look, "text"]
     return list(dict.fromkeys(guesses))
 
 

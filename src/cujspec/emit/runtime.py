@@ -55,7 +55,7 @@ class BuiltFixtures:
         sealed = "sealed" in row
         if sealed and key is not None:
             row = row | from_json(decrypt_text(key, row["sealed"]))
-        task = self.suite.tasks[row["id"]] if row["id"] else self._own_task(row["task"])
+        task = self._task(row)
         faults = []
         for each in row["inputs"]:
             if task.grader is not None and ("part" in each or not task.id):
@@ -63,14 +63,16 @@ class BuiltFixtures:
                 verdict = run_check(part.bind(case), each["output"])
             else:
                 verdict = grade(task.id, each["output"])
-            if verdict.status != ("correct" if each["passes"] else "incorrect"):
+            if not verdict.scored or each["passes"] != (verdict.status == "correct"):
                 faults.append(f"the `{each['probe']}` probe is now {verdict.status}")
                 if not sealed:
                     faults[-1] += f": {each['what']}, {quote(each['output'])} ({verdict.explanation})"
         return faults
 
-    def _own_task(self, stored: Data) -> Task:
-        values, _ = Reader(custom={Grader: read_grader}).members(Task, stored, None, "a stored task")
+    def _task(self, row: Data) -> Task:
+        if row["id"]:
+            return self.suite.tasks[row["id"]]
+        values, _ = Reader(custom={Grader: read_grader}).members(Task, row["task"], None, "a stored task")
         return Task(**values, root=self.suite.root)
 
     def __repr__(self) -> str:
@@ -124,8 +126,9 @@ class Build:
         return tasks
 
     def _showable(self, task_id: str, verdict: Verdict) -> Verdict:
-        sealed = self.suite.tasks[task_id].sealed
-        return replace(verdict, answer=None, explanation="", parts=None) if sealed else verdict
+        if self.suite.tasks[task_id].sealed:
+            return replace(verdict, answer=None, explanation="", parts=None)
+        return verdict
 
     def fixtures(self) -> list[BuiltFixtures]:
         return [BuiltFixtures(self.suite, row.cells) for row in read_rows(self.folder / FIXTURES_NAME)]

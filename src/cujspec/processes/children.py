@@ -2,14 +2,13 @@
 
 import atexit
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol, cast
+from typing import IO, Any
 
 from cujspec.processes.environment import without_key
 from cujspec.processes.lookup import CannotStart
@@ -24,18 +23,9 @@ class Interrupted(KeyboardInterrupt):
     """`stop_all` ended the call. It is no Exception, so that nothing records it as a failure."""
 
 
-class Tree(Protocol):
-    process: subprocess.Popen[bytes]
-
-    def wait(self, timeout: float) -> int | None: ...
-    def kill(self) -> None: ...
-    def close(self) -> None: ...
-    def let_go(self) -> None: ...
-
-
 @dataclass(eq=False)
 class Child:
-    tree: Tree
+    tree: SystemTree
     stdin: IO[bytes]
     stdout: IO[bytes]
     stderr: IO[bytes]
@@ -62,8 +52,8 @@ def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], memory: int | 
         tree = SystemTree(argv, cwd, without_key(env), memory)
     except (OSError, ValueError) as error:
         raise CannotStart(f"`{Path(argv[0]).name}` could not be started: {error}") from None
-    pipes = cast(list[IO[bytes]], [tree.process.stdin, tree.process.stdout, tree.process.stderr])
-    child = Child(tree, pipes[0], pipes[1], pipes[2])
+    pipes: list[Any] = [tree.process.stdin, tree.process.stdout, tree.process.stderr]
+    child = Child(tree, *pipes)
     _live.add(child)
     if _stopping.is_set():
         child.interrupted = True

@@ -7,7 +7,9 @@ import shlex
 from cujspec.errors import InputError
 
 _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
-_SHELL_SYNTAX = r"[|;<>`]|&&|&(?:\s|$)|\$[\w({]|^\s*\w+="
+_SHELL_SYNTAX = r"""(?x)
+    [|;<>`] | && | &(?:\s|$)   # a | b, a > file, a && b, a &
+    | \$[\w({] | ^\s*\w+=      # $HOME, $(date), KEY=1 agent"""
 
 
 def split_command(line: str, called: str) -> tuple[str, ...]:

@@ -23,7 +23,10 @@ def find_program(name: str, cwd: Path, env: Mapping[str, str]) -> str:
     if name in _PYTHONS and not activated:
         return sys.executable
     searched = "python" if name in _PYTHONS else name
-    folders = [cwd] if is_path else [Path(each) for each in os.get_exec_path(env) if Path(each).is_absolute()]
+    folders = [Path(each) for each in os.get_exec_path(env) if Path(each).is_absolute()]
+    missing = f"`{name}` is not on the PATH"
+    if is_path:
+        folders, missing = [cwd], f"there is no file `{name}`"
     for folder in folders:
         for suffix in _suffixes(searched, env):
             path = os.path.join(folder.absolute(), searched + suffix)  # noqa: PTH118
@@ -31,7 +34,7 @@ def find_program(name: str, cwd: Path, env: Mapping[str, str]) -> str:
                 return path
     if name in _PYTHONS:
         return sys.executable
-    raise CannotStart(f"there is no file `{name}`" if is_path else f"`{name}` is not on the PATH")
+    raise CannotStart(missing)
 
 
 def with_interpreter(program: str) -> list[str]:
@@ -49,7 +52,7 @@ def with_interpreter(program: str) -> list[str]:
 
 
 def _suffixes(name: str, env: Mapping[str, str]) -> list[str]:
-    if os.name != "nt":
-        return [""]
     suffixes = [each for each in env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if each]
-    return [""] if name.lower().endswith(tuple(suffixes)) else suffixes
+    if os.name != "nt" or name.lower().endswith(tuple(suffixes)):
+        return [""]
+    return suffixes

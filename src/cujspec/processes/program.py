@@ -60,7 +60,9 @@ def run_program(
         raise CannotStart("the command is empty")
     cwd = Path(cwd)
     line = [*with_interpreter(find_program(argv[0], cwd, env)), *argv[1:]]
-    child = start(sandboxed(line, cwd, env, sandbox) if sandbox else line, cwd, env, memory_bytes)
+    if sandbox:
+        line = sandboxed(line, cwd, env, sandbox)
+    child = start(line, cwd, env, memory_bytes)
     try:
         stdout, stderr = Capture(child.stdout, output_bytes), Capture(child.stderr, output_bytes)
         fed = stdin.encode("utf-8", "replace")
@@ -72,8 +74,8 @@ def run_program(
         child.end()
     if child.interrupted:
         raise Interrupted
-    texts = stdout.text(), stderr.text()
-    done = Finished(-9 if exit_code is None else exit_code, *texts, exit_code is None, stdout.truncated)
+    status = -9 if exit_code is None else exit_code
+    done = Finished(status, stdout.text(), stderr.text(), exit_code is None, stdout.truncated)
     if sandbox and done.exit_code == 1 and done.stderr.startswith("bwrap: "):
         # The program could have printed that itself, so try the sandbox with one that cannot.
         trial = run_program(sandboxed(["true"], cwd, env, sandbox), cwd=cwd, env=env, timeout=timeout)

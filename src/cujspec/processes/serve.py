@@ -4,7 +4,7 @@ import os
 import pickle
 import sys
 from importlib import import_module
-from typing import IO, Any
+from typing import Any
 
 
 def main() -> None:
@@ -19,7 +19,8 @@ def main() -> None:
             reply = pickle.dumps(("returned", _answer(*pickle.loads(request))))
         except BaseException as error:
             reply = pickle.dumps(("raised", (type(error).__name__, _message(error))))
-        _send(replies, reply)
+        replies.write(len(reply).to_bytes(8, "big") + reply)
+        replies.flush()
     os._exit(0)
 
 
@@ -38,11 +39,6 @@ def _message(error: BaseException) -> str:
         return str(error)[:10_000]
     except Exception:
         return ""
-
-
-def _send(replies: IO[bytes], reply: bytes) -> None:
-    replies.write(len(reply).to_bytes(8, "big") + reply)
-    replies.flush()
 
 
 if __name__ == "__main__":

@@ -54,7 +54,9 @@ class WorkerRaised(WorkerError):
 
 
 class _Worker:
-    def __init__(self, env: Mapping[str, str], memory: int | None) -> None:
+    def __init__(self, env: Mapping[str, str] | None, memory: int | None) -> None:
+        if env is None:
+            env = clean_environment()
         try:
             self.child = start([sys.executable, "-P", _SERVE], Path.cwd(), env, memory)
         except (CannotStart, OSError) as error:
@@ -145,7 +147,7 @@ def call_in_worker(
     and its arguments, called once in each worker. That, `env` (by default a clean one) and
     `memory_bytes` apply when a worker starts, so they must be the same for all calls to one pool.
     """
-    worker = _take(pool) or _Worker(clean_environment() if env is None else env, memory_bytes)
+    worker = _take(pool) or _Worker(env, memory_bytes)
     reusable = False
     try:
         worker.import_for(target)

@@ -1,6 +1,8 @@
 """What went wrong in a proof, as diagnostics that show the input, the reading and the mend."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Final
 
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
@@ -49,7 +51,9 @@ def about(task: Task, diagnostic: Diagnostic) -> Diagnostic:
 def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diagnostic:
     probe, verdict = trial
     part, case = part_at(grader, task, probe.part)
-    who = f"the grader's `{part.name or part.type}` part" if probe.part else "the grader"
+    who = "the grader"
+    if probe.part:
+        who += f"'s `{part.name or part.type}` part"
     mend = (runs_code(part) and _CODE_MENDS.get(probe.kind)) or _MENDS[probe.kind]
     if probe.kind == "cheat" and probe.warning:
         mend = "have a test assert the type of a result, as well as its value"
@@ -65,38 +69,36 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
         code, message = "right-rejected", f"{who} rejects {probe.what}"
     else:
         code, message = "wrong-accepted", f"{who} accepts {probe.what}"
-    expected = part.own_case(case).expected
-    said = "; ".join(filter(None, (verdict.reason, shorten(verdict.explanation, 600))))
-    details = {
-        "probe": probe.kind,
-        "input": quote(probe.output, 200),
-        "extracted": "" if verdict.answer is None or verdict.reason else quote(verdict.answer),
-        "expected": "" if expected is None else quote(expected),
-        "verdict": verdict.status + (f" ({said})" if said else ""),
-    }
-    diagnostic = Diagnostic(
-        code,
-        message,
-        mend,
-        _fixture_place(suite, task, part, probe) if probe.kind == "fixture" else None,
-        "warning" if probe.warning or probe.kind == "echo" else "error",
-        probe=probe.kind,
-        details=tuple((label, text) for label, text in details.items() if text),
-    )
+    at = _fixture_place(suite, task, part, probe) if probe.kind == "fixture" else None
+    details = tuple(_details(trial, part.own_case(case).expected))
+    diagnostic = Diagnostic(code, message, mend, at, probe=probe.kind, details=details)
+    if probe.warning or probe.kind == "echo":
+        diagnostic = replace(diagnostic, severity="warning")
     return about(task, diagnostic)
+
+
+def _details(trial: Trial, expected: Data) -> Iterator[tuple[str, str]]:
+    probe, verdict = trial
+    yield "probe", probe.kind
+    yield "input", quote(probe.output, 200)
+    if verdict.answer is not None and not verdict.reason:
+        yield "extracted", quote(verdict.answer)
+    if expected is not None:
+        yield "expected", quote(expected)
+    if said := "; ".join(filter(None, (verdict.reason, shorten(verdict.explanation, 600)))):
+        yield "verdict", f"{verdict.status} ({said})"
+    else:
+        yield "verdict", verdict.status
 
 
 def unusable(suite: Suite, task: Task, fault: Unusable) -> Diagnostic:
     origin, mend = task.origin, fault.mend
     if fault.code == "blank-expected" and not task.id:
         mend = "give the grader's fixtures their own `expected`"
+    elif fault.code == "blank-expected" and "expected" in (origin.columns or ()):
+        mend = "fill in the cell, or `exclude` the task"
     elif fault.code == "blank-expected" and origin.columns:
-        named = "expected" in origin.columns
-        mend = (
-            "fill in the cell, or `exclude` the task"
-            if named
-            else f"{mend}; the columns are: {listing(origin.columns)}"
-        )
+        mend += f"; the columns are: {listing(origin.columns)}"
     at = _expected_place(suite, task, fault) if fault.code.endswith("-expected") else None
     return about(task, Diagnostic(fault.code, fault.message, mend, at))
 
@@ -114,9 +116,8 @@ def _expected_place(suite: Suite, task: Task, fault: Unusable) -> Location | Non
 
 
 def advice(task: Task, fault: Fault) -> Diagnostic:
-    return about(
-        task, Diagnostic(fault.code, fault.message, fault.mend, None, "warning" if fault.warning else "error")
-    )
+    severity: Final = "warning" if fault.warning else "error"
+    return about(task, Diagnostic(fault.code, fault.message, fault.mend, None, severity))
 
 
 def nothing_passed(task: Task) -> Diagnostic:
@@ -135,16 +136,21 @@ def _fixture_place(suite: Suite, task: Task, part: Grader, probe: Probe) -> Loca
     of_grader = suite.written.get(id(part))
     nearest = None
     for entry in (task.origin.written, of_grader and of_grader.written):
-        written = entry.get("fixtures") if isinstance(entry, dict) else None
-        for fixtures in written if isinstance(written, list) else [written]:
+        if not isinstance(entry, dict):
+            continue
+        for fixtures in _as_list(entry.get("fixtures")):
             if isinstance(fixtures, dict) and side in fixtures:
                 at = place_of(fixtures, side, None)
                 nearest = nearest or at
-                replies = fixtures[side] if isinstance(fixtures[side], list) else [fixtures[side]]
+                replies = _as_list(fixtures[side])
                 for index, reply in enumerate(replies):
                     if _is_same(reply, probe.output):
                         return place_of(replies, index, at)
     return nearest
+
+
+def _as_list(written: Data) -> list[Data]:
+    return written if isinstance(written, list) else [written]
 
 
 def _is_same(written: Data, output: Data) -> bool:

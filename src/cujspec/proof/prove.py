@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from cujspec.data import to_json
 from cujspec.diagnostics import Diagnostic, Location
@@ -94,9 +95,8 @@ class _Prover:
             return
         try:
             if runs_code(grader):
-                self._queue(
-                    Bench(grader, task), unwaived(answer_probes(grader, task), task), own_probes(grader, task)
-                )
+                bench = Bench(grader, task)
+                self._queue(bench, unwaived(answer_probes(grader, task), task), own_probes(grader, task))
             else:
                 self._prove_now(grader, task)
             for fault in grader.advice(task):
@@ -114,17 +114,13 @@ class _Prover:
         work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
         trials = iter(run_together(work, jobs))
         for bench, of_answer, own in self.waiting:
-            evidence = [
-                _Evidence.of([next(trials) for _ in probes], self.keep) for probes in (of_answer, own)
-            ]
-            self._conclude(bench, *evidence)
+            answers = _Evidence.of(islice(trials, len(of_answer)), self.keep)
+            self._conclude(bench, answers, _Evidence.of(islice(trials, len(own)), self.keep))
 
     def _queue(self, bench: Bench, of_answer: list[Probe], own: Iterable[Probe]) -> None:
         own = unwaived(own, bench.task)
         if not runs_code(bench.grader):
-            self._conclude(
-                bench, *(_Evidence.of(map(bench.run, each), self.keep) for each in (of_answer, own))
-            )
+            self._conclude(bench, self._tried(bench, of_answer), self._tried(bench, own))
         elif self.run_code:
             self.waiting.append((bench, of_answer, own))
         else:
@@ -136,12 +132,13 @@ class _Prover:
         key = (id(grader), answer, aliases, task.choices, task.workspace, task.should_decline, *task.waive)
         if key not in self.by_answer:
             bench = Bench(grader, task)
-            probes = unwaived(answer_probes(grader, task), task)
-            self.by_answer[key] = (bench, _Evidence.of(map(bench.run, probes), self.keep))
+            self.by_answer[key] = (bench, self._tried(bench, unwaived(answer_probes(grader, task), task)))
         twin, of_answer = self.by_answer[key]
         bench = twin.for_twin(task)
-        own = _Evidence.of(map(bench.run, unwaived(own_probes(grader, task), task)), self.keep)
-        self._conclude(bench, of_answer, own)
+        self._conclude(bench, of_answer, self._tried(bench, unwaived(own_probes(grader, task), task)))
+
+    def _tried(self, bench: Bench, probes: list[Probe]) -> _Evidence:
+        return _Evidence.of(map(bench.run, probes), self.keep)
 
     def _conclude(self, bench: Bench, of_answer: _Evidence, own: _Evidence) -> None:
         task, proof = bench.task, self.proof
@@ -154,7 +151,8 @@ class _Prover:
         broken = {each.verdict.failure_mode for each in failures if each.probe.kind == "gold"} - {None}
         # Errors first, so that a warning does not stand in for an error of the same probe.
         for trial in sorted(failures, key=lambda trial: trial.probe.warning):
-            fault = trial.verdict.failure_mode if trial.verdict.failure_mode in broken else trial.probe.kind
+            mode = trial.verdict.failure_mode
+            fault = mode if mode in broken else trial.probe.kind
             if fault not in reported or fault == "fixture":
                 reported.add(fault)
                 diagnostic = messages.failed_trial(self.suite, task, bench.grader, trial)
@@ -167,9 +165,9 @@ class _Prover:
             proof.diagnostics.append(messages.nothing_passed(task))
         # With no expected answer, only a written fixture can show that a wrong answer fails.
         probes_suffice = of_answer.has_gold and not task.should_decline
-        if not (
-            own.bad or False in failed or (probes_suffice and (of_answer.bad or _any_accepted(of_answer)))
-        ):
+        # An error that a wrong answer got through says enough.
+        accepted = any(not (each.probe.should_pass or each.probe.warning) for each in of_answer.failures)
+        if not (own.bad or False in failed or (probes_suffice and (of_answer.bad or accepted))):
             proof.diagnostics.append(messages.nothing_failed(task))
 
     def _report(self, diagnostic: Diagnostic, task: Task, *, once: bool) -> None:
@@ -178,12 +176,6 @@ class _Prover:
             self.proof.diagnostics.append(diagnostic)
         if once:
             self.warned.add(key)
-
-
-def _any_accepted(evidence: _Evidence) -> bool:
-    """Whether an error already says that a wrong answer got through."""
-    probes = (trial.probe for trial in evidence.failures)
-    return any(not probe.should_pass and not probe.warning for probe in probes)
 
 
 def _fixture_tasks(suite: Suite) -> Iterator[tuple[Grader, Task]]:
@@ -198,15 +190,12 @@ def _fixture_tasks(suite: Suite) -> Iterator[tuple[Grader, Task]]:
         for part in grader.walk():
             if part.fixtures and id(part) not in seen:
                 seen.add(id(part))
-                written = suite.written.get(id(part))
-                origin = (
-                    Origin(written.at, written.at, written.at, written=written.written)
-                    if written
-                    else Origin()
-                )
-                for fixtures in (
-                    each for each in part.fixtures if id(part) in of_items or stands_alone(each)
-                ):
+                origin = Origin()
+                if written := suite.written.get(id(part)):
+                    origin = Origin(written.at, written.at, written.at, written=written.written)
+                for fixtures in part.fixtures:
+                    if not (id(part) in of_items or stands_alone(fixtures)):
+                        continue
                     task = fixture_task(part, fixtures, like)
                     # A grader written in a sealed entry may hold a row's text.
                     sealed = like.sealed and part not in suite.graders.values()
@@ -218,6 +207,8 @@ def _not_proven(suite: Suite, unproven: int) -> Iterator[Diagnostic]:
     if unproven:
         message = f"{count(unproven, 'task')} with a grader that runs code went unproven"
         yield Diagnostic("not-proven", message, "check again without --no-exec", at, "warning")
-    for entry in suite.sealed if suite.key is None else ():
+    if suite.key is not None:
+        return
+    for entry in suite.sealed:
         message = f"the tasks in {entry.file} are sealed, so they went unproven"
         yield Diagnostic("not-proven", message, NEEDS_KEY, entry.template.origin.entry or at, "warning")

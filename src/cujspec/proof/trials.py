@@ -1,15 +1,20 @@
 """Running probes through a task's grader."""
 
+import sys
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from cujspec.cache import cache_folder
 from cujspec.graders.base import Grader
 from cujspec.graders.failures import run_check
 from cujspec.graders.probe import Check, Probe
 from cujspec.proof.inputs import part_at, starts_program
+from cujspec.spec.hashing import digest, task_hash
 from cujspec.spec.model import Task
 from cujspec.verdict import Verdict
+from cujspec.version import __version__
 
 
 class Trial(NamedTuple):
@@ -18,7 +23,37 @@ class Trial(NamedTuple):
 
     @property
     def held(self) -> bool:
-        return self.verdict.status == ("correct" if self.probe.should_pass else "incorrect")
+        return self.verdict.scored and self.probe.should_pass == (self.verdict.status == "correct")
+
+
+class ProofCache:
+    """Verdicts of programs that came out as they must, remembered by content.
+
+    Each is an empty file, so that writers never conflict and a kill leaves nothing half done.
+    """
+
+    def __init__(self, task: Task) -> None:
+        # The task's hash covers its grader, and the content of every file that they name.
+        self.folder = cache_folder("proofs") / digest(
+            [__version__, sys.executable, sys.version, task_hash(task)]
+        )
+
+    def recall(self, probe: Probe) -> Verdict | None:
+        for status in ("correct", "incorrect"):
+            if self._marker(probe, status).exists():
+                return Verdict(status, explanation="as in an earlier proof")
+        return None
+
+    def remember(self, trial: Trial) -> None:
+        """A verdict that refuses the spec is never kept, so that mending the machine is enough."""
+        probe, verdict = trial
+        if verdict.scored and (trial.held or probe.warning or probe.kind == "echo"):
+            with suppress(OSError):  # A cache that cannot be written only costs time.
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self._marker(probe, verdict.status).touch()
+
+    def _marker(self, probe: Probe, status: str) -> Path:
+        return self.folder / f"{digest([probe.output, probe.part, probe.should_pass])[:32]}.{status}"
 
 
 class Bench:
@@ -29,8 +64,6 @@ class Bench:
         self.checks: dict[tuple[int, ...], Check] = {(): grader.bind(task)}
         self.cache = None
         if starts_program(grader) and not task.sealed:
-            from cujspec.proof.cache import ProofCache
-
             self.cache = ProofCache(task)
 
     def for_twin(self, task: Task) -> "Bench":
@@ -48,10 +81,10 @@ class Bench:
         if probe.part not in self.checks:
             part, case = part_at(self.grader, self.task, probe.part)
             self.checks[probe.part] = part.bind(case)
-        verdict = run_check(self.checks[probe.part], probe.output)
+        trial = Trial(probe, run_check(self.checks[probe.part], probe.output))
         if self.cache:
-            self.cache.remember(probe, verdict)
-        return Trial(probe, verdict)
+            self.cache.remember(trial)
+        return trial
 
 
 def run_together(

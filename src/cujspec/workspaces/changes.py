@@ -10,9 +10,8 @@ from cujspec import limits
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
 from cujspec.wording import quote
-from cujspec.workspaces.files import is_binary, text_of, with_lf
-from cujspec.workspaces.line_ends import settler
-from cujspec.workspaces.listing import files_in, workspace_files, workspace_folder
+from cujspec.workspaces.files import is_binary, settler, text_of, with_lf
+from cujspec.workspaces.listing import files_in, workspace_files
 from cujspec.workspaces.options import Workspace, inner_name
 from cujspec.workspaces.setup import prepared_folder
 
@@ -60,8 +59,9 @@ def inline_change(value: Data, folder: Path) -> Data:
         files = {name: _read(source / name) for name in files_in(source, folder, None)}
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
-    kept = {key: item for key, item in value.items() if key != "dir"}
-    return kept | {"files": files | (dict(value["files"]) if is_change(value) else {})}
+    if is_change(value):
+        files |= value["files"]
+    return {key: item for key, item in value.items() if key != "dir"} | {"files": files}
 
 
 def file_text(root: Path, workspace: Workspace | None, output: Data, name: str) -> str | None:
@@ -73,7 +73,7 @@ def file_text(root: Path, workspace: Workspace | None, output: Data, name: str) 
     tidy = inner_name(name)
     if tidy in files:
         text = files[tidy]
-        return None if text is None else with_lf(text).removeprefix("\ufeff")
+        return text and with_lf(text).removeprefix("\ufeff")
     if workspace is None or tidy is None or tidy not in workspace_files(root, workspace):
         return None
     return _read(root / workspace.path / tidy).removeprefix("\ufeff")
@@ -116,11 +116,13 @@ def as_diff(root: Path, workspace: Workspace | None, output: Data) -> str:
         files = changed_files(output)
     except BadChange as bad:
         return f"{bad}\n"
-    known = set(workspace_files(root, workspace)) if workspace else set()
+    known = set(workspace_files(root, workspace))
     lines: list[str] = []
     for name, text in sorted(files.items()):
-        old = _read(workspace_folder(root, workspace) / name) if workspace and name in known else None
-        lines += _file_diff(name, old, None if text is None else with_lf(text))
+        old = None
+        if workspace and name in known:
+            old = _read(root / workspace.path / name)
+        lines += _file_diff(name, old, text and with_lf(text))
     return "".join(lines)
 
 
@@ -130,7 +132,8 @@ def _file_diff(name: str, old: str | None, new: str | None) -> Iterator[str]:
     if old == new:
         return
     shown = name if name.isprintable() else ascii(name)
-    left, right = "/dev/null" if old is None else f"a/{shown}", "/dev/null" if new is None else f"b/{shown}"
+    left = "/dev/null" if old is None else f"a/{shown}"
+    right = "/dev/null" if new is None else f"b/{shown}"
     if is_binary(old or "") or is_binary(new or ""):
         yield f"Binary files {left} and {right} differ\n"
         return
@@ -142,7 +145,9 @@ def _file_diff(name: str, old: str | None, new: str | None) -> Iterator[str]:
     else:
         body = list(unified_diff(before, after))[2:]
     for line in body:
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        yield line
+        if not line.endswith("\n"):
+            yield "\n\\ No newline at end of file\n"
 
 
 def _lines(text: str) -> list[str]:

@@ -9,21 +9,21 @@ from pathlib import Path
 
 from cujspec.data import Data
 from cujspec.workspaces.changes import BadChange, changed_files
-from cujspec.workspaces.files import bytes_of, link_folder, remove, scratch_folder, write_file
-from cujspec.workspaces.line_ends import copy_files, settler
+from cujspec.workspaces.files import (
+    bytes_of,
+    copy_files,
+    link_folder,
+    remove,
+    scratch_folder,
+    settler,
+    write_file,
+)
 from cujspec.workspaces.listing import linked_names, workspace_files
 from cujspec.workspaces.options import Workspace
 from cujspec.workspaces.setup import prepared_folder
 
 # What a change's own names can cause. A full disk is not among them.
-_FAULTS_OF_A_NAME = (
-    errno.ENAMETOOLONG,
-    errno.EEXIST,
-    errno.ENOTDIR,
-    errno.EISDIR,
-    errno.EINVAL,
-    errno.EILSEQ,
-)
+_NAME_ERRORS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL, errno.EILSEQ)
 
 
 @contextmanager
@@ -111,6 +111,6 @@ def lay_over(copy: Path, files: Mapping[str, str | None]) -> None:
         except UnicodeError:
             raise BadChange(f"the change names a file that cannot exist: {name!a}") from None
         except OSError as error:
-            if error.errno not in _FAULTS_OF_A_NAME:
+            if error.errno not in _NAME_ERRORS:
                 raise
             raise BadChange(f"the change cannot be written at `{name[:200]}`: {error.strerror}") from None

@@ -1,15 +1,19 @@
-"""Files as text and back, and folders that are thrown away."""
+"""Files as text and back, their line ends in copies, and folders that are thrown away."""
 
 import os
 import re
 import shutil
+import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from cujspec.workspaces.listing import matcher
+
 _NOT_A_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+_KEEPING = frozenset({"-text", "binary", "eol=crlf"})
 
 
 def text_of(content: bytes) -> str:
@@ -35,6 +39,34 @@ def write_file(path: Path, content: bytes, *, executable: bool = False) -> None:
     path.write_bytes(content)
     if executable or content.startswith(b"#!"):
         path.chmod(path.stat().st_mode | 0o111)
+
+
+def settler(folder: Path) -> Callable[[str, bytes], bytes]:
+    """A function from a file's name and content to what a copy of the workspace `folder` holds.
+
+    A hash is blind to CRLF, so a verdict must be too: text gets LF, but for batch files and what the
+    folder's .gitattributes exempts.
+    """
+    patterns, attributes = ["*.[cC][mM][dD]", "*.[bB][aA][tT]"], folder / ".gitattributes"
+    if attributes.is_file():
+        lines = attributes.read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
+        patterns += [words[0] for words in map(str.split, lines) if not _KEEPING.isdisjoint(words[1:])]
+
+    def settled(name: str, content: bytes) -> bytes:
+        if b"\r\n" not in content or matcher(patterns)(name):
+            return content
+        return bytes_of(with_lf(text_of(content)))
+
+    return settled
+
+
+def copy_files(source: Path, names: list[str], target: Path) -> None:
+    """The copies are writable, whatever the originals are."""
+    settled = settler(source)
+    for name in names:
+        file = source / name
+        executable = bool(file.stat().st_mode & stat.S_IXUSR)
+        write_file(target / name, settled(name, file.read_bytes()), executable=executable)
 
 
 def link_folder(link: Path, target: Path) -> None:

@@ -36,16 +36,17 @@ def workspace_folder(root: Path, workspace: Workspace) -> Path:
     return folder
 
 
-def workspace_files(root: Path, workspace: Workspace) -> list[str]:
+def workspace_files(root: Path, workspace: Workspace | None) -> list[str]:
     """The files that are hashed and copied, as sorted POSIX paths inside the workspace's folder."""
+    if workspace is None:
+        return []
     return files_in(workspace_folder(root, workspace), root, workspace)
 
 
 def files_in(folder: Path, root: Path, workspace: Workspace | None, *, confined: bool = False) -> list[str]:
     """The same for a copy of the workspace. `confined` passes over links that lead out of it."""
-    excluded = matcher(workspace.ignore if workspace else ())
-    linked = linked_names(workspace)
-    top = folder.resolve()
+    workspace = workspace or Workspace(path=".")
+    excluded, linked, top = matcher(workspace.ignore), linked_names(workspace), folder.resolve()
 
     def wanted(entry: os.DirEntry[str], name: str) -> bool:
         if entry.name in _NEVER or name.rstrip("/") in linked or excluded(name):
@@ -90,10 +91,10 @@ def _rules_in(folder: Path, strip: str = "", prefix: str = "") -> tuple[_Rules, 
     return (_Rules(_spec(tuple(lines)), strip, prefix),)
 
 
-def _outer_rules(root: Path, workspace: Workspace | None) -> tuple[_Rules, ...]:
+def _outer_rules(root: Path, workspace: Workspace) -> tuple[_Rules, ...]:
     """Those of the folders from the suite's down to the workspace, unless they ignore all of it."""
-    steps = PurePosixPath(workspace.path).parts if workspace else ()
-    if ".." in steps or (workspace and Path(workspace.path).is_absolute()):
+    steps = PurePosixPath(workspace.path).parts
+    if ".." in steps or Path(workspace.path).is_absolute():
         return ()
     return tuple(
         rules
@@ -142,7 +143,9 @@ def _walk(
     with os.scandir(folder) as entries:
         for entry in entries:
             path = Path(entry.path)
-            name = inside + entry.name + ("/" if path.is_dir() else "")
+            name = inside + entry.name
+            if path.is_dir():
+                name += "/"
             if not (name.endswith("/") or path.is_file()) or not wanted(entry, name) or _ignored(name, rules):
                 continue
             if not name.endswith("/"):

@@ -5,14 +5,14 @@ import hashlib
 import json
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.errors import CujspecError
-from cujspec.workspaces.files import remove
-from cujspec.workspaces.line_ends import copy_files
+from cujspec.workspaces.files import copy_files, remove
 from cujspec.workspaces.listing import linked_names, workspace_files, workspace_folder
 from cujspec.workspaces.options import Workspace
 
@@ -32,8 +32,7 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
     digest = hashlib.sha256(json.dumps([workspace.setup, workspace.link, sys.platform, sys.prefix]).encode())
     for name in names:
         digest.update(json.dumps(name).encode() + hashlib.sha256((source / name).read_bytes()).digest())
-    store = _until_exit() if sealed else _store()
-    home = store / digest.hexdigest()[:24]
+    home = _store(sealed) / digest.hexdigest()[:24]
     folder, ready = home / "workspace", home / "ready"
     with FileLock(f"{home}.lock"):
         if not (ready.exists() and folder.is_dir() and not _unmade(folder, workspace)):
@@ -46,13 +45,13 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
     return folder
 
 
-def _store() -> Path:
-    store = cache_folder("workspaces").absolute()
-    try:
-        store.mkdir(parents=True, exist_ok=True)
-    except OSError:  # A read-only home costs only the reuse between commands.
-        return _until_exit()
-    return store
+def _store(sealed: bool) -> Path:
+    if not sealed:
+        store = cache_folder("workspaces").absolute()
+        with suppress(OSError):  # A read-only home costs only the reuse between commands.
+            store.mkdir(parents=True, exist_ok=True)
+            return store
+    return _until_exit()
 
 
 @cache
