@@ -66,3 +66,8 @@ def suggest(name: str, known: Iterable[str], kind: str = "choices") -> str:
     if guess := closest(name, names):
         return f"did you mean `{guess}`?"
     return f"the {kind} are: {listing(names, 30)}" if names else f"there are no {kind}"
+
+
+def how_to_install(extra: str) -> str:
+    """The mend for a missing extra. cujspec is on no package index, so pip must be given its folder."""
+    return f'in a clone of cujspec, run: pip install ".[{extra}]"'
