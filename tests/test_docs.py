@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import tomllib
 from pathlib import Path
 
 import click
@@ -115,7 +116,26 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-def test_the_readme_lists_every_page_and_the_api_page_every_name():
-    readme, api = (ROOT / "README.md").read_text("utf-8"), (ROOT / "docs/api.md").read_text("utf-8")
-    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+def test_the_readme_leads_to_the_index_and_the_index_to_every_page():
+    assert "(docs/index.md)" in (ROOT / "README.md").read_text("utf-8")
+    docs = ROOT / "docs"
+    linked = re.findall(r"\]\(([^)#]+)", (docs / "index.md").read_text("utf-8"))
+    assert {page.relative_to(docs).as_posix() for page in docs.rglob("*.md")} - set(linked) == {"index.md"}
+
+
+def test_the_api_page_lists_every_name():
+    api = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in cujspec.__all__ if f"`{name}`" not in api] == []
+
+
+def test_nothing_says_to_install_cujspec_from_a_package_index():
+    by_name = re.compile(r"""install\s+(-\S+\s+)*['"]?cujspec(\[|['"`]|$)""", re.MULTILINE)
+    files = [*PAGES, *(ROOT / "src").rglob("*.py"), *(ROOT / "src").rglob("*.j2")]
+    assert [file.name for file in files if by_name.search(file.read_text("utf-8"))] == []
+
+
+def test_every_install_line_names_real_extras():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    named = {extra for group in re.findall(r'"\.\[([\w,]+)\]"', text) for extra in group.split(",")}
+    assert named == set(extras) - {"dev"}
