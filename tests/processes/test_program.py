@@ -9,16 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from cujspec.processes.children import stop_all, stopping
 from cujspec.processes.program import (
     CannotStart,
     Interrupted,
-    Sandbox,
     caller_environment,
     clean_environment,
     run_program,
-    stop_all,
-    stopping,
 )
+from cujspec.processes.sandbox import Sandbox
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")

@@ -18,12 +18,17 @@ class Compiled:
 
 
 def compile_spec(
-    path: AnyPath, out: AnyPath | None = None, *, target: str = "python", key_file: AnyPath | None = None
+    path: AnyPath,
+    out: AnyPath | None = None,
+    *,
+    target: str = "python",
+    key_file: AnyPath | None = None,
+    jobs: int | None = None,
 ) -> Compiled:
     """Prove the spec and, if it holds, write its build to `out`: by default build/NAME."""
     if target not in TARGETS:
         raise InputError(f"there is no target `{target}`: {suggest(target, TARGETS, 'targets')}")
-    checked = check(path, key_file=key_file, keep_probes=True)
+    checked = check(path, key_file=key_file, keep_probes=True, jobs=jobs)
     if not checked.ok:
         return Compiled(checked, None)
     suite = checked.proven()

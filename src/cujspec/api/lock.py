@@ -49,7 +49,12 @@ class Locked:
 
 
 def lock_spec(
-    spec: str | Path, *, amend: str | None = None, commit: bool = False, key_file: Path | None = None
+    spec: str | Path,
+    *,
+    amend: str | None = None,
+    commit: bool = False,
+    key_file: Path | None = None,
+    jobs: int | None = None,
 ) -> Locked:
     """Prove a spec and write its lock. `amend` is the reason for changing one; `commit` commits it."""
     spec = Path(spec)
@@ -58,7 +63,7 @@ def lock_spec(
         raise InputError("--amend needs a reason: say why the lock changes")
     if commit and spec.is_file() and find_repository(spec.parent) is None:
         raise CujspecError(f"--commit needs git, and {why_no_repository(spec.parent)}. Nothing was locked.")
-    suite = load(spec, key_file=key_file)
+    suite = load(spec, key_file=key_file, jobs=jobs)
     if suite.sealed and suite.key is None:
         raise CujspecError(f"the sealed tasks must be proven before they are locked: {NEEDS_KEY}")
     if faults := _plan_faults(suite) or _gate_faults(suite):

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from cujspec.cli.common import PATH, format_option, key_file_option, note, show, show_json
+from cujspec.cli.running import jobs_option
 
 
 @click.command()
@@ -13,9 +14,12 @@ from cujspec.cli.common import PATH, format_option, key_file_option, note, show,
 @click.option(
     "--commit", is_flag=True, help="Commit the spec, its files, its lock and its calibrations, and no more."
 )
+@jobs_option
 @key_file_option
 @format_option()
-def command(spec: Path, amend: str | None, commit: bool, key_file: Path | None, output_format: str) -> None:
+def command(
+    spec: Path, amend: str | None, commit: bool, jobs: int | None, key_file: Path | None, output_format: str
+) -> None:
     """Prove SPEC and fix it by its hash, before any result exists.
 
     Writes NAME.cuj.lock beside NAME.cuj.yaml. A different lock is replaced only with --amend.
@@ -24,7 +28,7 @@ def command(spec: Path, amend: str | None, commit: bool, key_file: Path | None, 
     from cujspec.diagnostics import render
     from cujspec.wording import count
 
-    result = lock_spec(spec, amend=amend, commit=commit, key_file=key_file)
+    result = lock_spec(spec, amend=amend, commit=commit, key_file=key_file, jobs=jobs)
     if output_format == "json":
         show_json(result.as_data())
         return

@@ -9,22 +9,12 @@ from typing import IO
 
 from cujspec import limits
 from cujspec.processes.capture import Capture
-from cujspec.processes.children import Interrupted, start, stop_all, stopping, write_all
+from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import caller_environment, clean_environment
 from cujspec.processes.lookup import CannotStart, find_program, with_interpreter
 from cujspec.processes.sandbox import Sandbox, sandboxed
 
-__all__ = [
-    "CannotStart",
-    "Finished",
-    "Interrupted",
-    "Sandbox",
-    "caller_environment",
-    "clean_environment",
-    "run_program",
-    "stop_all",
-    "stopping",
-]
+__all__ = ["CannotStart", "Finished", "Interrupted", "caller_environment", "clean_environment", "run_program"]
 
 
 @dataclass(frozen=True)
