@@ -17,8 +17,10 @@ from cujspec.patterns import LimitExceeded
 _SCALAR = r"(?:-?[0-9][0-9.eE+-]*+|true|false|null)\s*+"
 # What opens JSON, or an attempt at it, as against "[0, 1)", "[sic]" or "\frac{1}{2}".
 _OPENER = re.compile(
-    rf"""\{{\s*+(?:["'}}]|//|\w++\s*+:)"""
-    rf"""|\[\s*+(?:[\]\[{{"]|{_SCALAR}(?:,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))"""
+    rf"""\{{\s*+(?:["'}}]|//|\w++\s*+:)                    # {{"a, {{'a, {{}}, {{// note, {{a:
+    | \[\s*+(?:[\]\[{{"]                                   # [], [[, [{{, ["a
+        | {_SCALAR}(?:,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))  # [1, 2], [1, "a, or cut off""",
+    re.VERBOSE,
 )
 # A string (which may be cut off), an opening bracket, a closing one, or a fence.
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
@@ -36,9 +38,10 @@ _OFFERS_ANOTHER = re.compile(
 _CORRECTS = re.compile(r"\b(?:rather|actually|correct\w*|wait|final)\b", re.IGNORECASE)
 # Words that bring in a value as an illustration, or as the answer to another question.
 _ILLUSTRATES = re.compile(
-    r"\b(?:for (?:example|instance)|e\.g)\b|\b(?:examples?|sample|schema|template|original|input was)\b[^,]*\Z"
-    r"|\A\W*if\b.*(?:\b(?:would|were|meant|want|prefer|need)|['’]d)\b",
-    re.IGNORECASE,
+    r"""\b(?:for[ ](?:example|instance)|e\.g)\b
+    | \b(?:examples?|sample|schema|template|original|input[ ]was)\b[^,]*\Z   # The schema is
+    | \A\W*if\b.*(?:\b(?:would|were|meant|want|prefer|need)|['’]d)\b         # If you meant the other one""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _GIVES = re.compile(r"\b(?:here|answer|result|output|fixed|updated|otherwise)\b", re.IGNORECASE)
 _HAS_NO_ANSWER = re.compile(

@@ -110,7 +110,9 @@ _LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]++)\1")
 # Paired marks around words, but not inside one, as in snake_case_name or 2*3*4.
 _EMPHASIS = re.compile(
-    r"(?<![^\W_])(?:(\*{1,3})(?!\s)([^\n*]++)(?<!\s)\1|(_{1,3}|~~)(?!\s)([^\n_~]++)(?<!\s)\3)(?![^\W_])"
+    r"""(?<![^\W_])(?:(\*{1,3})(?!\s)([^\n*]++)(?<!\s)\1       # *one*, **two**
+    | (_{1,3}|~~)(?!\s)([^\n_~]++)(?<!\s)\3)(?![^\W_])         # _one_, ~~two~~""",
+    re.VERBOSE,
 )
 # The first alternative is what belongs to a number: its sign, and the marks between its digits.
 _PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")

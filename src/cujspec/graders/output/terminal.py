@@ -3,9 +3,11 @@
 import re
 
 _CURSOR_MOVE = re.compile(r"\x1b\[[0-9;]*+[A-Hdf]")
-# ECMA-48: a control sequence, a string such as a title or a link's target, or a short escape.
 _ESCAPE = re.compile(
-    r"\x1b(?:\[[0-?]*+[ -/]*+(?:[@-~]|\Z)|[\]P][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]++[0-~]|[78=>\\cM])"
+    r"""\x1b(?:\[[0-?]*+[ -/]*+(?:[@-~]|\Z)       # ECMA-48's control sequence, as ESC[31m
+    | [\]P][^\x07\x1b]*+(?:\x07|\x1b\\)           # a string, such as a title or a link's target
+    | [ -/]++[0-~] | [78=>\\cM])                  # a short escape, as ESC(B or ESC7""",
+    re.VERBOSE,
 )
 
 

@@ -51,8 +51,10 @@ _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|c
 # What makes an option's text a part of a longer word or number.
 _JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
 _JOINED_AFTER = re.compile(
-    r"[^\W_]|[.,/:]\d|[+#^]|['’-]\w|(?<=\d) (?:hundred|thousand|[mb]illion)\b"
-    r"|(?<=\d)(?: ?(?:\\pi\b|π|\\sqrt|√)|![}$])"
+    r"""[^\W_] | [.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
+    | (?<=\d)[ ](?:hundred|thousand|[mb]illion)\b         # 5 million
+    | (?<=\d)(?:[ ]?(?:\\pi\b|π|\\sqrt|√)|![}$])          # 5π, $5!$""",
+    re.VERBOSE,
 )
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")

@@ -27,8 +27,10 @@ _LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
 # And after it, with the year that `date` prints last.
 _AFTER = re.compile(r"(?:(?<=:\d\d) \d{4}|(?<=[A-Z]{3}) \d{4})?[\s*_`\"'”’)\].!。]*")
 _DID_NOT = re.compile(
-    r"(?:(?:\bnot|n['’]t|\bnever) (?!until\b)\w+ (?:place |out )?"
-    r"|(?:\bI doubt|(?:\bnot|n['’]t) (?:think|believe)) (?:(?!but |so )\w+ ){1,6})\Z"
+    r"""(?:(?:\bnot|n['’]t|\bnever)[ ](?!until\b)\w+[ ](?:place[ ]|out[ ])?    # did not take place
+    | (?:\bI[ ]doubt|(?:\bnot|n['’]t)[ ](?:think|believe))[ ](?:(?!but[ ]|so[ ])\w+[ ]){1,6}  # I doubt it was
+    )\Z""",
+    re.VERBOSE,
 )
 
 

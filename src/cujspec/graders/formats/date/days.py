@@ -28,24 +28,25 @@ _YEAR = (
 )
 _TO_YEAR = rf"(?:[.*]{{0,2}},?\*{{0,2}}{_GAP}(?:of{_GAP})?\*{{0,2}}|,)"
 _SHAPES = {
-    "iso": r"(?P<y>\d{4})(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|(?P=s)\d)",
-    "compact": r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",
-    "cjk": r"(?:(?P<y>\d{4})\s?[年년]\s?)?(?P<m>\d\d?)\s?[月월](?:\s?(?P<d>\d\d?)\s?[日일号])?",
-    "numeric": r"(?P<d>\d\d?)(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<y>\d{4}|\d\d)(?!\d|(?P=s)\d)",
-    "joined": rf"(?P<d>\d\d?)(?P<s>[-/.]?)(?P<m>{_MONTH})(?P=s)(?P<y>\d{{4}}|\d\d)(?!\d)",
-    "joinedmonth": rf"(?P<m>{_MONTH})[-/](?P<d>\d\d?)[-/](?P<y>\d{{4}})(?!\d)",
-    "yearfirst": rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})[-/ ](?P<d>\d\d?)(?![\w:]|,?\s\d{{4}})",
+    "iso": r"(?P<y>\d{4})(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|(?P=s)\d)",  # 2024-03-04
+    "compact": r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",  # 20240304T1430
+    "cjk": r"(?:(?P<y>\d{4})\s?[年년]\s?)?(?P<m>\d\d?)\s?[月월](?:\s?(?P<d>\d\d?)\s?[日일号])?",  # 2024年3月4日
+    "numeric": r"(?P<d>\d\d?)(?P<s>[-/.‑–])(?P<m>\d\d?)(?P=s)(?P<y>\d{4}|\d\d)(?!\d|(?P=s)\d)",  # 4/3/2024
+    "joined": rf"(?P<d>\d\d?)(?P<s>[-/.]?)(?P<m>{_MONTH})(?P=s)(?P<y>\d{{4}}|\d\d)(?!\d)",  # 4-Mar-24
+    "joinedmonth": rf"(?P<m>{_MONTH})[-/](?P<d>\d\d?)[-/](?P<y>\d{{4}})(?!\d)",  # Mar-4-2024
+    "yearfirst": rf"(?P<y>\d{{4}})[-/ ](?P<m>{_MONTH})[-/ ](?P<d>\d\d?)(?![\w:]|,?\s\d{{4}})",  # 2024 March 4
     # As `date` prints it, with the year after the time.
     "unix": rf"(?P<m>{_MONTH}){_GAP}(?P<d>\d\d?)(?=\s\d\d:\d\d:\d\d\s(?:[A-Z]{{3,4}}\s)?(?P<y>\d{{4}})\b)",
+    # 4 de marzo de 2024
     "other": rf"(?P<d>\d\d?)(?:\.|er|º)?{_GAP}(?:de{_GAP})?(?P<m>{'|'.join(OTHER_MONTHS)})"
     rf"{_GAP}(?:del?{_GAP})?(?P<y>\d{{4}})(?!\d)",
-    "dayfirst": rf"(?P<d>{_DAY}){_GAP}(?:(?:day{_GAP})?of{_GAP})?(?P<m>{_MONTH})"
+    "dayfirst": rf"(?P<d>{_DAY}){_GAP}(?:(?:day{_GAP})?of{_GAP})?(?P<m>{_MONTH})"  # 4th of March 2024
     rf"(?:{_TO_YEAR}(?P<y>{_YEAR})|(?!\.?{_GAP}{_DAY}))",
-    "monthfirst": rf"(?P<m>{_MONTH})\.?{_GAP}(?:the{_GAP})?(?P<d>{_DAY})(?!\s?{ERA})"
+    "monthfirst": rf"(?P<m>{_MONTH})\.?{_GAP}(?:the{_GAP})?(?P<d>{_DAY})(?!\s?{ERA})"  # March 4, 2024
     rf"(?:{_TO_YEAR}(?P<y>{_YEAR}))?",
-    "month": rf"(?P<m>{_MONTH})(?:{_TO_YEAR}|-)(?P<y>{_YEAR})",
-    "isomonth": r"(?P<y>\d{4})[-/](?P<m>0[1-9]|1[0-2])(?![-/.]?\d)",
-    "slashmonth": r"(?P<m>0?[1-9]|1[0-2])/(?P<y>[12]\d{3})(?![-/.]?\d)",
+    "month": rf"(?P<m>{_MONTH})(?:{_TO_YEAR}|-)(?P<y>{_YEAR})",  # March 2024
+    "isomonth": r"(?P<y>\d{4})[-/](?P<m>0[1-9]|1[0-2])(?![-/.]?\d)",  # 2024-03
+    "slashmonth": r"(?P<m>0?[1-9]|1[0-2])/(?P<y>[12]\d{3})(?![-/.]?\d)",  # 3/2024
 }
 # Any of the shapes. Group names cannot repeat, so each takes its shape's name as a prefix: iso_y.
 _DATE = re.compile(

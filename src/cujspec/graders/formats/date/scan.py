@@ -32,11 +32,13 @@ _CHANGED = re.compile(
 _UNIT = r"(?:second|sec|minute|min|hour|hr|(?:week|work)?day|night|week|fortnight|month|year|decade)s?"
 _THE = r"\**\s\**(?:the\s)?\**$"
 _COUNTED_FROM = re.compile(
-    r"\b(?:before|after|prior to|subsequent to|ahead of|eve of|(?<!the )(?:following|preceding)"
-    r"|(?<!no )(?<!not )(?:later|earlier|sooner) than|(?:half|quarter|five|ten|twenty|\d\d?) past"
-    rf"|{_UNIT}\** (?:(?:on |back |away )?from|past|beyond|since)|add(?:s|ed|ing)? (?:\S+ ){{1,3}}{_UNIT} to)"
-    + _THE,
-    re.IGNORECASE,
+    rf"""\b(?:before|after|prior[ ]to|subsequent[ ]to|ahead[ ]of|eve[ ]of|(?<!the[ ])(?:following|preceding)
+    | (?<!no[ ])(?<!not[ ])(?:later|earlier|sooner)[ ]than                  # later than 4 March
+    | (?:half|quarter|five|ten|twenty|\d\d?)[ ]past                         # ten past 14:00
+    | {_UNIT}\**[ ](?:(?:on[ ]|back[ ]|away[ ])?from|past|beyond|since)     # two days from 4 March
+    | add(?:s|ed|ing)?[ ](?:\S+[ ]){{1,3}}{_UNIT}[ ]to                      # add two days to 4 March
+    ){_THE}""",
+    re.IGNORECASE | re.VERBOSE,
 )
 # "Ten minutes to 14:30", unless something was moved by that much.
 _SHORT_OF = re.compile(rf"\b(?:minutes?|mins?|quarter|five|ten|twenty) (?:to|till?){_THE}", re.IGNORECASE)

@@ -16,10 +16,13 @@ class Stretch(NamedTuple):
     boxed: bool = False
 
 
-# One group for each of $$…$$, \[…\], \(…\), $…$ and `…`.
 _DELIMITED = re.compile(
-    r"\$\$([^$]++)\$\$|(?<!\\)\\\[((?:[^\\]|\\[^\[\]]|(?<=\\)\\?[\[\]])*+)\\\]|\\\(((?:[^\\]|\\[^()])*+)\\\)"
-    r"|(?<!\\)\$((?:[^$\\\n]|\\.)++)\$(?!\d)|`([^`\n]++)`"
+    r"""\$\$([^$]++)\$\$                                            # $$x$$
+    | (?<!\\)\\\[((?:[^\\]|\\[^\[\]]|(?<=\\)\\?[\[\]])*+)\\\]       # \[x\]
+    | \\\(((?:[^\\]|\\[^()])*+)\\\)                                 # \(x\)
+    | (?<!\\)\$((?:[^$\\\n]|\\.)++)\$(?!\d)                         # $x$, but not $5 or $6
+    | `([^`\n]++)`                                                  # `x`""",
+    re.VERBOSE,
 )
 # What lies between the two signs of "$5 for one and $" is no formula.
 _PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
@@ -42,9 +45,12 @@ _SUFFIXES = frozenset(
     {*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"}
 )
 _CARRIES_ON = re.compile(
-    rf"(?i) (?:(?:or|and) (?:more|less|fewer|greater|higher|lower|above|below|a half)|{known.FRACTION_WORD}"
-    r"|(?:plus|minus|times|(?:divided|multiplied) by|over|to|root|choose|mod(?:ulo)?) \$?\d[\d.]*+(?!\$? [a-z])"
-    r"|to the power|halved|doubled|tripled)(?![a-z])"
+    rf"""[ ](?:(?:or|and)[ ](?:more|less|fewer|greater|higher|lower|above|below|a[ ]half)  # 5 or more
+    | {known.FRACTION_WORD}                                                                # 5 eighths
+    | (?:plus|minus|times|(?:divided|multiplied)[ ]by|over|to|root|choose|mod(?:ulo)?)
+      [ ]\$?\d[\d.]*+(?!\$?[ ][a-z])                                                       # 5 plus 1
+    | to[ ]the[ ]power|halved|doubled|tripled)(?![a-z])""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
 

@@ -25,9 +25,12 @@ _UNIT = (
 )
 # These three match all that stands between two numbers: "3 cm + 4", "3 = 4", "3 to 4".
 _OPERATOR = re.compile(
-    rf"{_UNIT}(?:[-−–+×÷·/^]|\\(?:times|cdot|div)"
-    rf"|(?<= )(?:x|plus|minus|times|divided by)(?= )){_M}|\(|\)\(|\}}\{{"
-    rf"|[)}}]*+(?: [a-z]++){{0,3}} ?\*(?:[($]*+| {_M})|(?<=%) of {_M}"
+    rf"""(?-x:{_UNIT})(?:[-−–+×÷·/^]|\\(?:times|cdot|div)
+        |(?<=[ ])(?:x|plus|minus|times|divided[ ]by)(?=[ ]))(?-x:{_M})      # 3 cm + 4, 3 times 4
+    | \( | \)\( | \}}\{{                                                    # 3(4), (3)(4), {{3}}{{4}}
+    | [)}}]*+(?:[ ][a-z]++){{0,3}}[ ]?\*(?:[($]*+|[ ](?-x:{_M}))            # 3 eggs * 4
+    | (?<=%)[ ]of[ ](?-x:{_M})                                              # 3% of 4""",
+    re.VERBOSE,
 )
 _EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
 _SPAN = re.compile(rf"{_UNIT}(?:(?P<to>to|through|~)|and){_M}")
@@ -36,12 +39,14 @@ _BETWEEN = re.compile(rf"\bbetween {_M}\Z", re.IGNORECASE)
 _MOVES_FROM = re.compile(
     rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE
 )
+# "He needs at least 5 buses" answers a question about a minimum; "it is at least 5" does not.
 _BOUND = re.compile(
-    r"(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower) than(?: or equal to)? "
-    r"|(?<=\w )[<>] |[<>]=|[≤≥]|\\[gl](?:eq?(?:slant)?|t)(?![a-z])"
-    # "He needs at least 5 buses" answers a question about a minimum; "it is at least 5" does not.
-    rf"|(?:\A|\b(?:answer|it)(?: is|['’]s|:)){_M}(?:at (?:least|most)|up to|over|under|above|below) ){_M}\Z",
-    re.I,
+    rf"""(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower)[ ]than(?:[ ]or[ ]equal[ ]to)?[ ]
+    | (?<=\w[ ])[<>][ ] | [<>]= | [≤≥] | \\[gl](?:eq?(?:slant)?|t)(?![a-z])     # x > 5, >= 5, ≥ 5, \geq 5
+    | (?:\A|\b(?:answer|it)(?:[ ]is|['’]s|:))(?-x:{_M})
+      (?:at[ ](?:least|most)|up[ ]to|over|under|above|below)[ ]                 # it is over 5
+    )(?-x:{_M})\Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _MAY_BOUND = re.compile(r"[<>≤≥\\]|than|least|most|to |ver |der |ove |low ")  # Far quicker to search for.
 _ASIDE = re.compile(
