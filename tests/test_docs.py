@@ -93,7 +93,9 @@ def test_the_examples_work(page, tmp_path, monkeypatch):
 
 @each_page
 def test_every_command_shown_exists_with_its_flags(page):
-    text = page.read_text("utf-8").replace("\\\n", " ")
+    # Only inside a block does a line that starts with "cujspec" hold a command.
+    prose = textwrap.indent(BLOCK.sub("", page.read_text("utf-8")), "> ")
+    text = "\n".join([prose, *(code for _, code, _ in blocks(page))]).replace("\\\n", " ")
     context = click.Context(main)
     for verb, rest in re.findall(
         r"(?:^ *|\$ |`|bin/|run: )cujspec ([a-z]+)( [^`\n|&#]*|(?=`)|$)", text, re.MULTILINE
