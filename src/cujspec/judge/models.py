@@ -12,6 +12,7 @@ from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, caller_environment, run_program
 from cujspec.spec.judges import ADDRESS, Model
 from cujspec.spec.model import Suite
+from cujspec.wording import how_to_install
 
 
 def key_variables(suite: Suite) -> frozenset[str]:
@@ -43,7 +44,7 @@ def connect(model: Model, root: Path, keys: frozenset[str]) -> Client:
         from cujspec.judge.server import Server
     except ImportError:
         raise InputError(
-            f'the model `{model.name}` needs the extra `models`: in a clone of cujspec, run pip install ".[models]"'
+            f"the model `{model.name}` needs the extra `models`; {how_to_install('models')}"
         ) from None
     return Server(model, address, key)
 

@@ -25,12 +25,13 @@ from cujspec.runs.store.records import Record
 from cujspec.sealing import Key
 from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import read_bundle, write_bundle
+from cujspec.wording import how_to_install
 from cujspec.workspaces.files import remove, scratch_folder, write_file
 
 try:
     import distributed
 except ImportError:
-    raise InputError("--scheduler needs Dask: pip install 'cujspec[dask]'") from None
+    raise InputError(f"--scheduler needs Dask; {how_to_install('dask')}") from None
 
 # Dask is only partly typed.
 dask: Any = distributed
@@ -242,7 +243,7 @@ def connected(
                 client.register_plugin(_Parcel(suite, task_ids, producer), name=name)
             except ImportError as error:
                 raise InputError(
-                    f"the cluster lacks a package ({error}): install 'cujspec[dask]' on it"
+                    f"the cluster lacks a package ({error}); on each machine, {how_to_install('dask')}"
                 ) from None
             yield Cluster(client, name, lookout)
         finally:
