@@ -25,6 +25,10 @@ def run(*command, cwd):
     return done.stdout
 
 
+def megabytes_in(folder):
+    return sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6
+
+
 def test_a_wheel_and_a_git_url_both_install_and_work(tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
@@ -33,7 +37,8 @@ def test_a_wheel_and_a_git_url_both_install_and_work(tmp_path):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     for index, source in enumerate([wheel, f"git+{ROOT.as_uri()}"]):
-        run(scripts / "pip", "install", "--no-compile", source, cwd=tmp_path)
+        run(scripts / "pip", "install", source, cwd=tmp_path)
+        assert megabytes_in(tmp_path / "env") < 130
         run(scripts / "cujspec", "init", index, cwd=tmp_path)
         work = tmp_path / str(index)
         run(scripts / "cujspec", "compile", "starter.cuj.yaml", cwd=work)
