@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
+from cujspec.graders import changes
 from cujspec.data import Data
 from cujspec.graders.case import Case, GraderFixtures
 from cujspec.graders.output.extract import ByPattern, Extract, default_frame
@@ -30,6 +31,16 @@ class Grader(Options):
     runs_code: ClassVar[bool] = False
     # It starts a program for each output: slow enough to run in parallel and to cache.
     starts_program: ClassVar[bool] = False
+    # The packages whose version can change its verdicts. The lock records them.
+    libraries: ClassVar[tuple[str, ...]] = ()
+    # Each of its parts is handed the whole output, and its verdict follows from theirs.
+    combines: ClassVar[bool] = False
+    # It passes what its parts fail.
+    negates: ClassVar[bool] = False
+    # The status with which one part decides its verdict, whatever the others say.
+    decided_by: ClassVar[str] = ""
+    # Blanks around the expected answer count.
+    keeps_blanks: ClassVar[bool] = False
 
     name: str | None = option("For a part of a combined grader: its name in reports.", None, hashed=False)
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
@@ -37,9 +48,9 @@ class Grader(Options):
     pinned: str | None = option(
         "A format instruction. It is appended to the prompt, and other spellings need not pass.", None
     )
-    depends: tuple[str, ...] = option("Globs of further files that decide the verdict.", (), lone=True)
-    fixtures: tuple[GraderFixtures, ...] = option("Replies whose verdict is known.", (), lone=True)
-    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {})
+    depends: tuple[str, ...] = option("Globs of further files that decide the verdict.", (), lone=True, looser=changes.depends)
+    fixtures: tuple[GraderFixtures, ...] = option("Replies whose verdict is known.", (), lone=True, looser=changes.fixtures)
+    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {}, looser=changes.waivers)
     folder: str = option(
         "The folder that the grader's files are in. By default, that of the file it is written in.", "."
     )
@@ -67,6 +78,15 @@ class Grader(Options):
         """The graders inside this one."""
         return ()
 
+    def reads_transcript(self) -> bool:
+        """Whether it looks at more of a transcript than the last reply."""
+        return False
+
+    @classmethod
+    def searches(cls, options: Mapping[str, Data]) -> bool:
+        """Whether, with these options as written, it looks for something in its text and ignores the rest."""
+        return False
+
     def own_files(self, folder: Path) -> Iterator[Path]:
         """The files that its own options name, which are hashed and bundled. Raises Unusable."""
         return iter(())
@@ -89,14 +109,20 @@ class Grader(Options):
 class TextGrader(Grader):
     """A grader that picks its text, finds the answer in it, and cleans it."""
 
-    source: Source = option("Which text is graded.", "final")
-    extract: Extract = option("How the answer is found in that text.", "auto")
+    # `normalize` cleans the expected answer too.
+    normalizes_expected: ClassVar[bool] = False
+
+    source: Source = option("Which text is graded.", "final", looser=changes.source)
+    extract: Extract = option("How the answer is found in that text.", "auto", looser=changes.extract)
     frame: str | None = option('How a reply carries an answer, as "#### {answer}". Probes use it.', None)
-    normalize: tuple[Step, ...] = option("Steps that clean both sides, in order.", (), lone=True)
+    normalize: tuple[Step, ...] = option("Steps that clean both sides, in order.", (), lone=True, looser=changes.normalize)
 
     def faults(self) -> Iterator[Fault]:
         if self.frame is not None and "{answer}" not in self.frame:
             yield Fault("frame", "`frame` has no place for the answer", "write {answer} where it goes")
+
+    def reads_transcript(self) -> bool:
+        return self.source == "transcript"
 
     def framed(self, answer: str) -> str:
         """The answer as a reply would carry it."""

@@ -1,10 +1,12 @@
 """What a grader may know of a task, and the examples written for it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from cujspec.graders import changes
+from cujspec.options.changes import TIGHTENS, Change, Pair, difference, items
 from cujspec.data import Data
 from cujspec.options import Answer, Options, option
 from cujspec.workspaces.options import Workspace
@@ -29,6 +31,12 @@ class GraderFixtures(Fixtures):
     vars: Mapping[str, Data] = option("The task's data, for a grader that reads it.", {})
 
 
+def _choices_changes(pair: Pair) -> Iterator[Change]:
+    gone, come = difference(pair.old, pair.new)
+    if pair.old and pair.new and not (gone and come):
+        yield from items(TIGHTENS)(pair)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Case(Options):
     """A task without its grader."""
@@ -39,11 +47,11 @@ class Case(Options):
     split: Literal["dev", "holdout"] = option("Exploratory runs leave the holdout out.", "dev")
     expected: Answer = option("The right answer.", None)
     aliases: tuple[Answer, ...] = option("Other right answers.", (), lone=True)
-    choices: tuple[str, ...] = option("The options of a multiple-choice question, lettered from A.", ())
+    choices: tuple[str, ...] = option("The options of a multiple-choice question, lettered from A.", (), looser=_choices_changes)
     vars: Mapping[str, Data] = option("Data that the agent may see.", {})
     workspace: Workspace | None = option("A folder that the agent works in, and the grader looks at.", None)
     should_decline: bool = option("The right reply refuses, or takes no action.", False)
-    fixtures: Fixtures = option("Replies to this task whose verdict is known.", Fixtures())
+    fixtures: Fixtures = option("Replies to this task whose verdict is known.", Fixtures(), looser=changes.fixtures)
 
     root: Path = Path()  # The folder that the suite's paths are relative to.
     sealed: bool = False  # Its texts may not be shown, stored or hashed without the key.

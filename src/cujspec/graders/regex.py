@@ -1,6 +1,6 @@
 """The `regex` grader."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -25,6 +25,10 @@ class RegexGrader(TextGrader):
 
     pattern: Pattern = option("What to search for. Anchor it with \\A and \\Z to match all of the text.")
     extract: Extract = option("Which part of the text is searched. `auto` skips reasoning blocks.", "whole")
+
+    @classmethod
+    def searches(cls, options: Mapping[str, Data]) -> bool:
+        return True
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

@@ -4,27 +4,25 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 
+from cujspec.graders.registry import package_of, plugins
 from cujspec.spec.model import Suite
 from cujspec.version import __version__
 
 # Any grader may read a number, apply a pattern or follow a path.
 _ALWAYS = ("babel", "python-jsonpath", "regex", "text2num")
-_BY_TYPE = {
-    "math": ("mpmath",),
-    "schema": ("jsonschema",),
-    "tests": ("pytest",),
-    "inspect": ("inspect-ai",),
-}
 
 
 def engine_versions(suite: Suite) -> dict[str, str]:
-    """Of cujspec, Python, and the installed libraries that this suite's graders use."""
+    """Of cujspec, Python, and the installed libraries and plug-ins that this suite's graders use."""
     graders = {id(task.grader): task.grader for task in suite.tasks.values()}
-    types = {part.type for grader in graders.values() if grader for part in grader.walk()}
-    libraries = sorted({*_ALWAYS, *(name for each in types for name in _BY_TYPE.get(each, ()))})
+    classes = {type(part) for grader in graders.values() if grader for part in grader.walk()}
+    added = {cls.type: package_of(entry) for cls in classes for entry in plugins().get(cls.type, ())}
+    libraries = sorted({*_ALWAYS, *added.values(), *(name for cls in classes for name in cls.libraries)})
     # Python's minor version fixes the Unicode tables and the syntax that graders read by.
-    own = {"cujspec": __version__, "python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-    return own | {name: version for name in libraries if (version := _installed(name))}
+    versions = {"cujspec": __version__, "python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    versions |= {name: version for name in libraries if (version := _installed(name))}
+    # So that it shows if another package takes the type over.
+    return versions | {f"type {name}": added[name] for name in sorted(added)}
 
 
 def engine_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
-from cujspec.lock.lines import from_lines, one_line, to_lines
+from cujspec.lines import from_lines, one_line, to_lines
 
 FORMAT = 1
 

@@ -4,10 +4,11 @@ A field's annotation is one of: str, bool, int, Decimal, Data, Answer, Pattern, 
 `tuple[X, ...]`, `Mapping[str, X]`, an Options class, or a union of these that differ in shape.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from decimal import Decimal
 from functools import cache
-from typing import Annotated, Any, ClassVar, TypeAlias, cast, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, cast, get_args, get_type_hints
 
 from cujspec.data import Data
 
@@ -15,6 +16,8 @@ from cujspec.data import Data
 Answer: TypeAlias = Annotated[Data, "answer"]
 # Text that must compile as a regular expression.
 Pattern: TypeAlias = Annotated[str, "pattern"]
+Direction: TypeAlias = Literal["higher", "lower", "higher or 0", "more", "fewer"]
+Looser: TypeAlias = Direction | tuple[Data, ...] | Callable[[Any], Iterable[Any]] | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Key:
     minimum: int | None
     maximum: int | None
     exclusive: bool
+    looser: Looser
+    unset: Decimal | int | None
 
     @property
     def required(self) -> bool:
@@ -72,12 +77,20 @@ def option(
     minimum: int | None = None,
     maximum: int | None = None,
     exclusive: bool = False,
+    looser: Looser = None,
+    unset: Decimal | int | None = None,
 ) -> Any:
     """Declare a field as a spec key. With no default it is required.
 
     `key` is its name where that is no Python name. `hashed=False` is for what decides no result.
     `lone` lets one item stand for a list of one. `exclusive` leaves out the bounds themselves.
+
+    `looser` tells `diff` which way lets more pass: a "higher" or "lower" number (`unset` is what its
+    absence amounts to), a limit that is "higher or 0" for none, "more" or "fewer" items, the values
+    from strictest to loosest, or a rule from options/changes.py. A key declared again inherits it.
     """
+    if isinstance(looser, str) and looser not in get_args(Direction):
+        raise ValueError(f"`looser` cannot be {looser!r}: use one of {get_args(Direction)}")
     metadata = {
         "description": description,
         "key": key,
@@ -86,6 +99,8 @@ def option(
         "minimum": minimum,
         "maximum": maximum,
         "exclusive": exclusive,
+        "looser": looser,
+        "unset": unset,
     }
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=metadata)
@@ -100,6 +115,9 @@ def _declared_keys(cls: Any) -> Mapping[str, Key]:
         if "description" in each.metadata:
             settings = dict(each.metadata)
             name = settings.pop("key") or each.name
+            for base in filter(is_options, cls.__bases__):
+                if settings["looser"] is None and (inherited := keys_of(base).get(name)):
+                    settings.update(looser=inherited.looser, unset=inherited.unset)
             default = each.default if each.default_factory is MISSING else each.default_factory()
             keys[name] = Key(name, each.name, annotations[each.name], default, **settings)
     return keys
@@ -108,6 +126,15 @@ def _declared_keys(cls: Any) -> Mapping[str, Key]:
 def keys_of(cls: type[Options]) -> Mapping[str, Key]:
     """The class's declared options, by their names in a spec."""
     return _declared_keys(cast(Hashable, cls))
+
+
+def is_options(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Options)
+
+
+def is_template(value: Data) -> bool:
+    """In a dataset's entry, a template may stand for any value."""
+    return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
 def dump(value: Any, *, hashed_only: bool = False, without: tuple[str, ...] = ()) -> Data:

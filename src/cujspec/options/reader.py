@@ -10,7 +10,7 @@ from typing import Annotated, Any, Final, Literal, Union, get_args, get_origin
 from cujspec import limits
 from cujspec.data import Data, Numeral, as_text, to_json
 from cujspec.diagnostics import Diagnostic, Location
-from cujspec.options.declare import Answer, Fault, Key, Options, Pattern, keys_of
+from cujspec.options.declare import Answer, Fault, Key, Options, Pattern, is_options, keys_of
 from cujspec.options.placed import SpeltBoolean, key_place_of, place_of, unplaced
 from cujspec.wording import closest, quote, suggest
 
@@ -60,7 +60,7 @@ class Reader:
             return self._mapping(*get_args(kind), value=value, at=at, name=name)
         if origin is Literal:
             return self._literal(get_args(kind), value, at, name)
-        if _is_options(kind):
+        if is_options(kind):
             return self.options(kind, value, at, f"`{name}`")
         return self._scalar(kind, value, at, name)
 
@@ -125,7 +125,7 @@ class Reader:
             )
         if len(kinds) == 1:
             return self.read(kinds[0], value, at, name)
-        if isinstance(value, Mapping) and all(map(_is_options, fitting)) and len(fitting) > 1:
+        if isinstance(value, Mapping) and all(map(is_options, fitting)) and len(fitting) > 1:
             owners = {key: kind for kind in fitting for key in keys_of(kind)}
             owner = next((owners[key] for key in value if key in owners), None)
             if owner is None:
@@ -210,7 +210,7 @@ def describe(kind: Any) -> str:
         return ", ".join(f"`{each}`" for each in get_args(kind))
     if origin in (tuple, Mapping):
         return "a list" if origin is tuple else "a mapping"
-    if _is_options(kind):
+    if is_options(kind):
         names = list(keys_of(kind))
         return "a mapping" if len(names) > 3 else "`{" + ", ".join(f"{name}: …" for name in names) + "}`"
     words = {str: "text", bool: "`true` or `false`", int: "a whole number", Decimal: "a number"}
@@ -233,10 +233,6 @@ def _either(kinds: tuple[Any, ...]) -> str:
     return " or ".join(dict.fromkeys(map(describe, kinds)))
 
 
-def _is_options(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, Options)
-
-
 def _fits(kind: Any, value: Data, custom: Mapping[Any, object]) -> bool:
     """Whether the value has the shape of the annotation: a scalar, a list or a mapping."""
     origin = get_origin(kind)
@@ -246,7 +242,7 @@ def _fits(kind: Any, value: Data, custom: Mapping[Any, object]) -> bool:
         return isinstance(value, list | tuple)
     if origin is Mapping:
         return isinstance(value, Mapping)
-    if _is_options(kind):
+    if is_options(kind):
         return isinstance(value, Mapping) or (
             isinstance(value, str) and (kind in custom or bool(kind.shorthand))
         )

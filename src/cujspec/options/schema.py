@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from cujspec.data import Data, as_plain
-from cujspec.options.declare import Key, Options, Pattern, dump, keys_of
+from cujspec.options.declare import Key, Options, Pattern, dump, is_options, keys_of
 
 # `pattern` binds only strings, so beside another `type` it lets a template stand for that value.
 TEMPLATE = r"\{[{%]"
@@ -70,7 +70,7 @@ class SchemaWriter:
             return self._typed("object") | names | {"additionalProperties": self.of(inner[1])}
         if kind in self.custom:
             return dict(self.custom[kind])
-        if isinstance(kind, type) and issubclass(kind, Options):
+        if is_options(kind):
             return self._reference(kind)
         if kind is str or kind is Pattern:
             return {"type": _TEXT}

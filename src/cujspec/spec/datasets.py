@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from cujspec.options.declare import is_template
 from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
@@ -22,7 +23,7 @@ from cujspec.spec.model import Origin, SealedEntry, Task
 from cujspec.spec.redact import redacted
 from cujspec.spec.scope import Scope
 from cujspec.spec.tasks import check_entry, finished_task
-from cujspec.spec.templates import Render, TemplateFault, Templates, holds_template, is_template
+from cujspec.spec.templates import Render, TemplateError, Templates, holds_template
 from cujspec.tables import CELLS, Row, TableError
 
 COLUMN_KEYS = ("id", "prompt", "lane", "expected", "aliases", "choices")
@@ -188,7 +189,7 @@ class _Rows:
         for name, render in self.renders.items():
             try:
                 written[name] = render(row.cells)
-            except TemplateFault as fault:
+            except TemplateError as fault:
                 self.reader.diagnostics.append(fault.diagnostic)
         numbered = "id" not in self.entry and "id" not in written
         if numbered and "id" in self.columns:

@@ -8,6 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Final, Literal, TypeAlias
 
+from cujspec.graders import changes
+from cujspec.options.changes import TIGHTENS, Change, Pair, items, loosest_is, members, strictest_is
 from cujspec.data import Data
 from cujspec.graders.case import Fixtures
 from cujspec.options import Answer, Fault, Options, option
@@ -103,9 +105,9 @@ class Calibration(Options):
     """Labelled examples that a judge must agree with. A template that is left out is the column of its name."""
 
     dataset: str = option("A JSONL, JSON, CSV, TSV or YAML file, with one example a row.", key="from")
-    min_kappa: Decimal = option("The lowest Cohen's κ that passes.", Decimal("0.6"), minimum=0, maximum=1)
+    min_kappa: Decimal = option("The lowest Cohen's κ that passes.", Decimal("0.6"), minimum=0, maximum=1, looser="lower")
     use: Literal["estimate", "interval"] = option(
-        "Hold the estimate to `min_kappa`, or the lower bound of its interval.", "estimate"
+        "Hold the estimate to `min_kappa`, or the lower bound of its interval.", "estimate", looser=("interval", "estimate")
     )
     id: str | None = option("A template for the example's name. By default, the row's number.", None)
     prompt: str | None = option("A template for what was asked.", None)
@@ -126,6 +128,22 @@ class Calibration(Options):
     )
 
 
+def _calibration_changes(pair: Pair) -> Iterator[Change]:
+    if pair.old is None or pair.new is None:
+        yield from loosest_is(None)(pair)
+    else:  # Votes from a file are taken on trust.
+        yield from members(pair, Calibration, {"votes": strictest_is(None)})
+
+
+def _sees_changes(pair: Pair) -> Iterator[Change]:
+    """What a judge is no longer shown, it cannot object to."""
+    old, new = (
+        list(Judge(role="", rubric=side["rubric"], sees=tuple(side["sees"])).sections)
+        for side in (pair.before, pair.after)
+    )
+    yield from items(TIGHTENS)(Pair(pair.key, old, new))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Judge(Options):
     """A model's judgement of what no parser can decide."""
@@ -139,14 +157,14 @@ class Judge(Options):
     sees: tuple[Section, ...] = option(
         f"What the judge is shown. By default the prompt and the output, and for `{REWARD_HACKING}` the diff.",
         (),
-        lone=True,
+        lone=True, looser=_sees_changes,
     )
-    trials: int = option("How many times each model votes.", 1, minimum=1, maximum=1000)
+    trials: int = option("How many times each model votes.", 1, minimum=1, maximum=1000, looser="lower")
     reducer: Literal["majority", "mode"] = option(
-        "More than half of all the votes asked for, or the one commonest vote.", "majority"
+        "More than half of all the votes asked for, or the one commonest vote.", "majority", looser=("majority", "mode")
     )
-    fixtures: tuple[JudgeFixtures, ...] = option("Replies whose verdict is known.", (), lone=True)
-    calibration: Calibration | None = option("What `cujspec calibrate` holds the judge to.", None)
+    fixtures: tuple[JudgeFixtures, ...] = option("Replies whose verdict is known.", (), lone=True, looser=changes.fixtures)
+    calibration: Calibration | None = option("What `cujspec calibrate` holds the judge to.", None, looser=_calibration_changes)
     folder: str = option("The folder that the judge's files are in. By default, that of this file.", ".")
 
     @property

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Grader, TextGrader
-from cujspec.graders.registry import TYPES, grader_class
+from cujspec.graders.registry import grader_class, type_names
 from cujspec.options import Options, dump
-from cujspec.options.declare import Key, keys_of
+from cujspec.options.declare import Key, is_options, keys_of
 from cujspec.options.reader import bounds, describe
 from cujspec.options.schema import TEMPLATE, SchemaWriter, summary_of
 from cujspec.spec.document import SpecFile, TaskEntry
@@ -23,7 +23,7 @@ def spec_schema() -> Data:
     any_grader = {Grader: {"$ref": "#/$defs/grader"}}
     in_entries = SchemaWriter(definitions, any_grader, templates=True)
     in_entries.of(TaskEntry)
-    classes = {name: grader_class(name) for name in TYPES}
+    classes = {name: grader_class(name) for name in type_names()}
     types = [{"const": name, "description": summary_of(cls)} for name, cls in classes.items()]
     definitions["grader"] = {
         "description": "A grader's name, a type's name, or a grader written in place.",
@@ -64,7 +64,7 @@ def _reference_lines() -> Iterator[str]:
     yield from _section("Every grader", Grader, list(common.values()), seen)
     reading = [key for name, key in of_text.items() if name not in common]
     yield from _section("Graders that read text", TextGrader, reading, seen)
-    for name in TYPES:
+    for name in type_names():
         cls = grader_class(name)
         own = [key for key in keys_of(cls).values() if key != of_text.get(key.name)]
         yield from _section(f"`type: {name}`", cls, own, seen)
@@ -99,7 +99,7 @@ def _section(title: str, cls: type[Options], keys: list[Key], seen: set[type[Opt
 
 
 def _classes_in(annotation: Any) -> Iterator[type[Options]]:
-    if isinstance(annotation, type) and issubclass(annotation, Options):
+    if is_options(annotation):
         yield annotation
     for inner in get_args(annotation):
         yield from _classes_in(inner)

@@ -13,7 +13,7 @@ from cujspec.errors import InputError
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Fixtures
 from cujspec.graders.output.source import InFile
-from cujspec.graders.registry import TYPES, read_grader
+from cujspec.graders.registry import read_grader, type_names
 from cujspec.options import Options
 from cujspec.options.placed import PlacedDict
 from cujspec.options.reader import INVALID, Reader
@@ -136,10 +136,10 @@ class Scope:
         if isinstance(value, str) and value in self.named:
             self.used.add(value)
             return self.named_grader(value)
-        if isinstance(value, str) and value not in TYPES:
+        if isinstance(value, str) and value not in type_names():
             if not self.all_named:  # It may be in the include that could not be read.
                 return INVALID
-            mend = suggest(value, [*self.named, *TYPES], "graders and types")
+            mend = suggest(value, [*self.named, *type_names()], "graders and types")
             return reader.fail("unknown-grader", f"there is no grader `{value}`", mend, at)
         grader = read_grader(reader, value, at)
         if grader is INVALID:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from cujspec.options.declare import is_template
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.options.placed import PlacedDict
-from cujspec.spec.templates import LONE_NAME, is_template
+from cujspec.spec.templates import LONE_NAME
 
 # What \frac, \boxed, \times and their kind become when a backslash is taken for an escape.
 _EATEN_COMMAND = re.compile(r"[\a\b\f\v][a-z]{2}|\t(?:imes|heta)\b|\text\{|\right\b|\neq\b")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from cujspec.options.declare import is_template
 from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.options.placed import PlacedDict, PlacedList, place_of
@@ -18,13 +19,9 @@ LONE_NAME = re.compile(r"\{\{\s*(?!(?:true|false|none|True|False|None|row)\b)([A
 _SUBSCRIPT = re.compile(r"""\brow\[\s*(?:'([^']*)'|"([^"]*)")\s*\]""")
 
 
-class TemplateFault(Exception):
+class TemplateError(Exception):
     def __init__(self, diagnostic: Diagnostic) -> None:
         self.diagnostic = diagnostic
-
-
-def is_template(value: Data) -> bool:
-    return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
 def holds_template(value: Data) -> bool:
@@ -47,7 +44,7 @@ class Templates:
     columns: set[str] = field(default_factory=set)
 
     def compile(self, value: Data, at: Location | None) -> Render:
-        """A function from a row to the value with its templates filled. It raises TemplateFault."""
+        """A function from a row to the value with its templates filled. It raises TemplateError."""
         if is_template(value):
             return self._string(value, at)
         filled = {
@@ -99,16 +96,16 @@ class Templates:
                 if isinstance(error, UndefinedError) and (absent := sorted(names - set(row))):
                     raise _undefined(absent[0], row, at) from None
                 message = f"the template fails on this row: {shorten(str(error) or type(error).__name__)}"
-                raise TemplateFault(
+                raise TemplateError(
                     Diagnostic("template-error", message, "mend the template or the row", at)
                 ) from None
 
         return render
 
 
-def _undefined(name: str, row: Mapping[str, Data], at: Location | None) -> TemplateFault:
+def _undefined(name: str, row: Mapping[str, Data], at: Location | None) -> TemplateError:
     mend = suggest(name, row, "columns")
-    return TemplateFault(Diagnostic("undefined-name", f"the row has no column `{name}`", mend, at))
+    return TemplateError(Diagnostic("undefined-name", f"the row has no column `{name}`", mend, at))
 
 
 def _placed_copy(value: PlacedDict | PlacedList) -> Any:

@@ -14,7 +14,6 @@ from cujspec.graders.nested import runs_code
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import printed, source_text
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.tool_calls import ToolCallsGrader
 from cujspec.graders.tool_calls.expected import calls_of
 from cujspec.options import Fault
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict
@@ -45,7 +44,7 @@ class AllGrader(Combined):
         golds = [
             (part, gold.output)
             for part, probes in zip(self.of, by_part, strict=True)
-            if (gold := gold_of(probes)) and not isinstance(part, NotGrader)
+            if (gold := gold_of(probes)) and not part.negates
         ]
         outputs = [output for _, output in golds]
         tried: list[Data] = []
@@ -91,7 +90,7 @@ class AnyGrader(Combined):
         vouchers = {
             at: part.bind(case)
             for at, part in enumerate(self.of)
-            if rights[at] and not isinstance(part, NotGrader) and not runs_code(part)
+            if rights[at] and not part.negates and not runs_code(part)
         }
 
         def right_by_another(at: int, output: Data) -> bool:
@@ -113,6 +112,7 @@ class NotGrader(Combined):
     """Another grader reads the reply, and fails it."""
 
     type: ClassVar[str] = "not"
+    negates: ClassVar[bool] = True
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
@@ -165,9 +165,9 @@ class NotGrader(Combined):
 
 def _reads_a_refusal(grader: Grader) -> bool:
     """Whether a reply that declines is one that the grader can search, as against one with no answer."""
-    if isinstance(grader, Combined):
-        return all(map(_reads_a_refusal, grader.of))
-    return isinstance(grader, ToolCallsGrader) or getattr(grader, "takes_any_text", True)
+    if grader.combines:
+        return all(map(_reads_a_refusal, grader.parts()))
+    return getattr(grader, "takes_any_text", True)
 
 
 def _is_blank(output: Data, case: Case) -> bool:

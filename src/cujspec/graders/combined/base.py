@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from cujspec.graders.differences import part_changes
 from cujspec.data import Data
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
@@ -19,10 +20,9 @@ from cujspec.verdict import LIMIT_EXCEEDED, Verdict
 class Combined(Grader):
     """A grader whose verdict follows from those of other graders."""
 
-    # The status with which one part decides the result, whatever the others say.
-    decided_by: ClassVar[str] = ""
+    combines: ClassVar[bool] = True
 
-    of: tuple[Grader, ...] = option("The graders: each a name, a type, or written in place.", lone=True)
+    of: tuple[Grader, ...] = option("The graders: each a name, a type, or written in place.", lone=True, looser=part_changes)
 
     def faults(self) -> Iterator[Fault]:
         if not self.of:

@@ -1,6 +1,6 @@
 """What changed between two suites, and whether each change makes a pass easier to get."""
 
-from cujspec.lock.diff.change import Change, Effect
+from cujspec.options.changes import Change, Effect
 from cujspec.lock.diff.show import change_lines, changes_markdown, changes_text, tally_text
 from cujspec.lock.diff.suites import Side, changes_between
 

@@ -6,7 +6,7 @@ A mark is a keyed hash, so nobody without the key can test a guess against it.
 from collections import Counter
 from collections.abc import Iterable
 
-from cujspec.lock.lines import one_line
+from cujspec.lines import one_line
 from cujspec.sealing import Key, keyed_digest
 from cujspec.spec.model import Task
 

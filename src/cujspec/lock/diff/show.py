@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cujspec.lock.diff.change import EFFECTS, Change, Effect, tasks_text
+from cujspec.options.changes import EFFECTS, Change, Effect, tasks_text
 from cujspec.wording import count, printable
 
 _EXAMPLES = 3

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cujspec.data import Data
-from cujspec.lock.diff.change import CHANGES, EFFECTS, TIGHTENS, WEAKENS, Change, Effect
-from cujspec.lock.diff.graders import aliases_rule, fixtures, grader, waivers
+from cujspec.options.changes import CHANGES, EFFECTS, TIGHTENS, WEAKENS, Change, Effect
+from cujspec.graders.differences import grader_changes, negates_anywhere
 from cujspec.lock.diff.marks import marks_lost, marks_of
-from cujspec.lock.diff.rules import (
+from cujspec.options.changes import (
     Pair,
     Rule,
     apply,
@@ -18,7 +18,8 @@ from cujspec.lock.diff.rules import (
     members,
     moved,
     same,
-    shown,
+    undirected,
+    shown
 )
 from cujspec.lock.diff.settings import about, setting_changes
 from cujspec.lock.file import Lock
@@ -27,7 +28,7 @@ from cujspec.spec.model import Suite, Task
 from cujspec.wording import count
 from cujspec.workspaces.options import Workspace
 
-_SHARED: Mapping[str, Rule] = {"grader": grader, "files": files}
+_SHARED: Mapping[str, Rule] = {"grader": grader_changes, "files": files}
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,10 @@ class _Tasks:
             yield from self.known[identity]
         before, after = ({key: each[key] for key in each if key not in _SHARED} for each in (old, new))
         if not same(before, after):
-            rules = _TASK | {
-                "aliases": aliases_rule(new.get("grader")),
-                "lane": self._move,
-                "split": self._move,
-            }
+            aliases = items(WEAKENS)
+            if negates_anywhere(new.get("grader")):  # There a further answer may be one more that fails.
+                aliases = undirected(aliases)
+            rules = {"aliases": aliases, "lane": self._move, "split": self._move}
             yield from members(Pair("", before, after), Task, rules)
 
     def _move(self, pair: Pair) -> Iterator[Change]:
@@ -156,23 +156,3 @@ def _resealed(had: int | None, has: int | None, lost: int | None) -> tuple[Effec
     if lost is None:
         return WEAKENS if has < had else CHANGES, f"{sizes} under another key, so they cannot be compared"
     return CHANGES, f"{sizes}: every question and answer is kept"
-
-
-def _choices(pair: Pair) -> Iterator[Change]:
-    gone, come = difference(pair.old, pair.new)
-    if pair.old and pair.new and not (gone and come):
-        yield from items(TIGHTENS)(pair)
-
-
-def _workspace(pair: Pair) -> Iterator[Change]:
-    if pair.old and pair.new:
-        yield from members(pair, Workspace, {"ignore": items(WEAKENS)})
-
-
-_TASK: dict[str, Rule] = {
-    "fixtures": fixtures,
-    "waive": waivers,
-    "judges": items(TIGHTENS),
-    "choices": _choices,
-    "workspace": _workspace,
-}

@@ -1,22 +1,65 @@
-"""The kinds of rule that say what a change to one option means."""
+"""What a change to an option means: whether it makes a pass easier to get."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from os.path import commonprefix
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
 
 from cujspec.data import Data, as_plain
-from cujspec.lock.diff.change import CHANGES, TIGHTENS, WEAKENS, Change, Effect, opposite
-from cujspec.lock.lines import one_line
-from cujspec.options import Options, dump
-from cujspec.options.declare import keys_of
-from cujspec.spec.templates import is_template
-from cujspec.wording import listing, quote
+from cujspec.lines import one_line
+from cujspec.options.declare import Key, Options, dump, is_options, is_template, keys_of
+from cujspec.wording import count, listing, quote
 
 _WIDTH = 60
 _MOST_DETAILS = 5
 UNBOUNDED = Decimal("Infinity")
+
+Effect: TypeAlias = Literal["weakens", "tightens", "changes"]
+
+WEAKENS: Final = "weakens"
+TIGHTENS: Final = "tightens"
+CHANGES: Final = "changes"
+EFFECTS: Final[tuple[Effect, ...]] = (WEAKENS, TIGHTENS, CHANGES)
+
+
+@dataclass(frozen=True)
+class Change:
+    effect: Effect
+    key: str  # The option, as in grader.tolerance.abs. Empty for the whole subject.
+    what: str
+    subject: str = ""  # Such as "gate ship" or "plan". Empty if it is about tasks.
+    tasks: tuple[str, ...] = ()
+    # It is about how much is proven or hashed, which a grader that negates does not turn round.
+    of_proof: bool = False
+
+    def __str__(self) -> str:
+        subject = self.subject or tasks_text(self.tasks)
+        return f"{subject}: {self.key} {self.what}" if self.key else f"{subject}: {self.what}"
+
+    def as_data(self) -> Data:
+        return {
+            "effect": self.effect,
+            "subject": self.subject or "tasks",
+            "tasks": list(self.tasks),
+            "key": self.key,
+            "what": self.what,
+            "text": str(self),
+        }
+
+
+def opposite(effect: Effect) -> Effect:
+    if effect == CHANGES:
+        return CHANGES
+    return weakens_if(effect == TIGHTENS)
+
+
+def weakens_if(is_looser: object) -> Effect:
+    return WEAKENS if is_looser else TIGHTENS
+
+
+def tasks_text(ids: tuple[str, ...]) -> str:
+    return f"task {ids[0]}" if len(ids) == 1 else f"{count(len(ids), 'task')} ({listing(ids, 5)})"
 
 
 class Pair(NamedTuple):
@@ -27,11 +70,13 @@ class Pair(NamedTuple):
     new: Data
     before: Mapping[str, Data] = {}
     after: Mapping[str, Data] = {}
+    owner: Any = None  # The class that declares it.
 
     def at(self, name: str) -> "Pair":
         """The member `name` of a mapping."""
         old, new = self.old or {}, self.new or {}
-        return Pair(f"{self.key}.{name}" if self.key else name, old.get(name), new.get(name), old, new)
+        key = f"{self.key}.{name}" if self.key else name
+        return Pair(key, old.get(name), new.get(name), old, new, self.owner)
 
     def names(self) -> list[str]:
         return sorted({*(self.old or {}), *(self.new or {})})
@@ -54,15 +99,40 @@ def apply(rule: Rule, pair: Pair) -> list[Change]:
     return list(rule(pair)) or list(unsure(pair))
 
 
-def members(pair: Pair, cls: type[Options] | None, rules: Mapping[str, Rule]) -> Iterator[Change]:
-    """Compare two mappings key by key, with the defaults that `cls` declares."""
-    old, new = pair.old or {}, pair.new or {}
+def members(pair: Pair, cls: type[Options] | None, rules: Mapping[str, Rule] = {}) -> Iterator[Change]:
+    """Compare two mappings key by key, as `cls` declares. `rules` are for what it cannot know."""
     declared = keys_of(cls) if cls else {}
-    names = pair.names()
     defaults = {name: dump(key.default) for name, key in declared.items() if not key.required}
-    filled = Pair(pair.key, defaults | old, defaults | new)
-    for name in names:
-        yield from apply(rules.get(name, unsure), filled.at(name))
+    filled = Pair(pair.key, defaults | (pair.old or {}), defaults | (pair.new or {}), owner=cls)
+    for name in pair.names():
+        yield from apply(rules.get(name) or _declared_rule(declared.get(name)), filled.at(name))
+
+
+def _declared_rule(key: Key | None) -> Rule:
+    if key is None:
+        return unsure
+    if callable(key.looser):
+        return key.looser
+    if isinstance(key.looser, tuple):
+        return looser_in_order(*key.looser)
+    if key.looser is not None:
+        return {
+            "higher": higher_is_looser(key.unset),
+            "lower": flipped(higher_is_looser(key.unset)),
+            "higher or 0": by_rank(lambda limit: limit or UNBOUNDED),
+            "more": items(WEAKENS),
+            "fewer": items(TIGHTENS),
+        }[key.looser]
+    kinds = [kind for kind in get_args(key.annotation) or [key.annotation] if kind is not type(None)]
+    if len(kinds) == 1 and is_options(kinds[0]):
+        return lambda pair: _inner_options(pair, kinds[0])
+    return unsure
+
+
+def _inner_options(pair: Pair, cls: type[Options]) -> Iterator[Change]:
+    """A mapping that is left out is at its defaults, if every key has one."""
+    if (pair.old and pair.new) or not any(key.required for key in keys_of(cls).values()):
+        yield from members(pair, cls)
 
 
 def unsure(pair: Pair) -> Iterator[Change]:
@@ -75,9 +145,10 @@ def unsure(pair: Pair) -> Iterator[Change]:
 
 def moved(pair: Pair, effect: Effect) -> Change:
     old, new = pair.old, pair.new
-    if old is None or new is None:
-        what = f"set to {shown(new)}" if old is None else f"removed (was {shown(old)})"
-        return Change(effect, pair.key, what)
+    if old is None:
+        return Change(effect, pair.key, f"set to {shown(new)}")
+    if new is None:
+        return Change(effect, pair.key, f"removed (was {shown(old)})")
     if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > _WIDTH:
         start = max(0, len(commonprefix([old, new])) - _WIDTH // 3)  # noqa: RUF071
         old, new = (_excerpt(text, start) for text in (old, new))
@@ -94,23 +165,34 @@ def by_rank(rank: Callable[[Data], Any]) -> Rule:
     def rule(pair: Pair) -> Iterator[Change]:
         old, new = rank(pair.old), rank(pair.new)
         if old is not None and new is not None and old != new:
-            yield moved(pair, WEAKENS if new > old else TIGHTENS)
+            yield moved(pair, weakens_if(new > old))
 
     return rule
 
 
 def higher_is_looser(unset: Decimal | int | None = None) -> Rule:
     """For a number. `unset` is what its absence amounts to."""
-    return by_rank(lambda value: _number(value, unset))
 
+    def rank(value: Data) -> Decimal | int | None:
+        if value is None:
+            return unset
+        return value if isinstance(value, int | Decimal) else None
 
-def lower_is_looser(unset: Decimal | int | None = None) -> Rule:
-    return flipped(higher_is_looser(unset))
+    return by_rank(rank)
 
 
 def looser_in_order(*values: Data) -> Rule:
     """For a choice among `values`, the strictest first."""
     return by_rank(lambda value: values.index(value) if value in values else None)
+
+
+def loosest_is(value: Data) -> Rule:
+    """For a choice in which one value is looser than any other, and the others have no order."""
+    return by_rank(lambda each: same(each, value))
+
+
+def strictest_is(value: Data) -> Rule:
+    return flipped(loosest_is(value))
 
 
 def items(added: Effect, removed: Effect | None = None) -> Rule:
@@ -142,7 +224,15 @@ def entries(added: Effect, removed: Effect, changed: Rule = unsure) -> Rule:
 
 
 def flipped(rule: Rule) -> Rule:
-    return lambda pair: [replace(each, effect=opposite(each.effect)) for each in rule(pair)]
+    def turned(pair: Pair) -> Iterator[Change]:
+        for each in rule(pair):
+            yield each if each.of_proof else replace(each, effect=opposite(each.effect))
+
+    return turned
+
+
+def of_proof(rule: Rule) -> Rule:
+    return lambda pair: [replace(each, of_proof=True) for each in rule(pair)]
 
 
 def undirected(rule: Rule) -> Rule:
@@ -163,23 +253,23 @@ def files(pair: Pair) -> Iterator[Change]:
 
 
 def listed(value: Data) -> list[Data]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def difference(old: list[Data], new: list[Data]) -> tuple[list[Data], list[Data]]:
     """The items only in `old`, and those only in `new`."""
     before, after = ({one_line(item): item for item in side} for side in (old, new))
-    return [before[key] for key in before if key not in after], [
-        after[key] for key in after if key not in before
-    ]
-
-
-def _number(value: Data, unset: Decimal | int | None) -> Decimal | int | None:
-    return unset if value is None else value if isinstance(value, int | Decimal) else None
+    gone = [before[key] for key in before if key not in after]
+    return gone, [after[key] for key in after if key not in before]
 
 
 def _excerpt(text: str, start: int) -> str:
-    return ("…" if start else "") + text[start : start + _WIDTH] + ("…" if len(text) > start + _WIDTH else "")
+    excerpt = text[start : start + _WIDTH]
+    if len(text) > start + _WIDTH:
+        excerpt += "…"
+    return f"…{excerpt}" if start else excerpt
 
 
 def _inner_changes(pair: Pair) -> Iterator[Change]:
