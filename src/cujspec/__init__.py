@@ -41,6 +41,10 @@ if TYPE_CHECKING:
     from cujspec.errors import CujspecError as CujspecError
     from cujspec.errors import InputError as InputError
     from cujspec.errors import SpecError as SpecError
+    from cujspec.graders.case import Case as Case
+    from cujspec.graders.custom import CustomFormat as CustomFormat
+    from cujspec.options import Fault as Fault
+    from cujspec.options import option as option
     from cujspec.verdict import Verdict as Verdict
 
 # Each public name and its module, which is imported when the name is first used.
@@ -76,6 +80,10 @@ _EXPORTS = {
     "CujspecError": "errors",
     "InputError": "errors",
     "SpecError": "errors",
+    "CustomFormat": "graders.custom",
+    "Case": "graders.case",
+    "option": "options",
+    "Fault": "options",
 }
 __all__ = list(_EXPORTS)
 

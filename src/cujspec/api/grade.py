@@ -10,7 +10,6 @@ from cujspec.graders.failures import run_check
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import source_text
 from cujspec.options import dump
-from cujspec.proof.inputs import is_combined
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks, task_named
 from cujspec.spec.load import resolve_suite
@@ -47,7 +46,7 @@ def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Grade
         stages[_label("extract", grader.extract)] = answer
         if grader.normalize and answer is not None:
             stages["normalize"] = normalized(answer, grader.normalize)
-    parts = grader.parts() if is_combined(grader) else ()
+    parts = grader.parts() if grader.combines else ()
     if case.expected is not None and not parts:
         stages |= {"expected": case.expected} | ({"aliases": list(case.aliases)} if case.aliases else {})
     by_part = tuple(_staged(part, case, output, run_check(part.bind(case), output)) for part in parts)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from cujspec.graders import changes
 from cujspec.data import Data
+from cujspec.graders import changes
 from cujspec.graders.case import Case, GraderFixtures
 from cujspec.graders.output.extract import ByPattern, Extract, default_frame
 from cujspec.graders.output.normalize import Step
@@ -48,9 +48,15 @@ class Grader(Options):
     pinned: str | None = option(
         "A format instruction. It is appended to the prompt, and other spellings need not pass.", None
     )
-    depends: tuple[str, ...] = option("Globs of further files that decide the verdict.", (), lone=True, looser=changes.depends)
-    fixtures: tuple[GraderFixtures, ...] = option("Replies whose verdict is known.", (), lone=True, looser=changes.fixtures)
-    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {}, looser=changes.waivers)
+    depends: tuple[str, ...] = option(
+        "Globs of further files that decide the verdict.", (), lone=True, looser=changes.depends
+    )
+    fixtures: tuple[GraderFixtures, ...] = option(
+        "Replies whose verdict is known.", (), lone=True, looser=changes.fixtures
+    )
+    waive: Mapping[WaivableProbe, str] = option(
+        "Probes to turn off, each with its reason.", {}, looser=changes.waivers
+    )
     folder: str = option(
         "The folder that the grader's files are in. By default, that of the file it is written in.", "."
     )
@@ -115,7 +121,9 @@ class TextGrader(Grader):
     source: Source = option("Which text is graded.", "final", looser=changes.source)
     extract: Extract = option("How the answer is found in that text.", "auto", looser=changes.extract)
     frame: str | None = option('How a reply carries an answer, as "#### {answer}". Probes use it.', None)
-    normalize: tuple[Step, ...] = option("Steps that clean both sides, in order.", (), lone=True, looser=changes.normalize)
+    normalize: tuple[Step, ...] = option(
+        "Steps that clean both sides, in order.", (), lone=True, looser=changes.normalize
+    )
 
     def faults(self) -> Iterator[Fault]:
         if self.frame is not None and "{answer}" not in self.frame:

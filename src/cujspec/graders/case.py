@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from cujspec.graders import changes
-from cujspec.options.changes import TIGHTENS, Change, Pair, difference, items
 from cujspec.data import Data
+from cujspec.graders import changes
 from cujspec.options import Answer, Options, option
+from cujspec.options.changes import TIGHTENS, Change, Pair, difference, items
 from cujspec.workspaces.options import Workspace
 
 
@@ -47,11 +47,15 @@ class Case(Options):
     split: Literal["dev", "holdout"] = option("Exploratory runs leave the holdout out.", "dev")
     expected: Answer = option("The right answer.", None)
     aliases: tuple[Answer, ...] = option("Other right answers.", (), lone=True)
-    choices: tuple[str, ...] = option("The options of a multiple-choice question, lettered from A.", (), looser=_choices_changes)
+    choices: tuple[str, ...] = option(
+        "The options of a multiple-choice question, lettered from A.", (), looser=_choices_changes
+    )
     vars: Mapping[str, Data] = option("Data that the agent may see.", {})
     workspace: Workspace | None = option("A folder that the agent works in, and the grader looks at.", None)
     should_decline: bool = option("The right reply refuses, or takes no action.", False)
-    fixtures: Fixtures = option("Replies to this task whose verdict is known.", Fixtures(), looser=changes.fixtures)
+    fixtures: Fixtures = option(
+        "Replies to this task whose verdict is known.", Fixtures(), looser=changes.fixtures
+    )
 
     root: Path = Path()  # The folder that the suite's paths are relative to.
     sealed: bool = False  # Its texts may not be shown, stored or hashed without the key.

@@ -6,7 +6,22 @@ from itertools import zip_longest
 from cujspec.data import Data
 from cujspec.graders.base import Grader
 from cujspec.graders.registry import TypeUnavailable, grader_class
-from cujspec.options.changes import CHANGES, TIGHTENS, WEAKENS, Change, Effect, Pair, apply, difference, flipped, listed, loosest_is, members, moved, opposite, same, weakens_if
+from cujspec.options.changes import (
+    CHANGES,
+    Change,
+    Effect,
+    Pair,
+    apply,
+    difference,
+    flipped,
+    listed,
+    loosest_is,
+    members,
+    moved,
+    opposite,
+    same,
+    weakens_if,
+)
 
 
 def grader_changes(pair: Pair) -> Iterator[Change]:

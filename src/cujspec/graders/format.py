@@ -30,6 +30,7 @@ ONLY_IN_REASONING = "an answer that stands only in a reasoning block"
 class Format(TextGrader, Generic[V]):
     """A grader that reads the reply and the expected answer as values of type V, and compares them."""
 
+    normalizes_expected: ClassVar[bool] = True
     noun: ClassVar[str] = "answer"  # What messages call a value.
     # It finds an answer in any text, so a refusal shows as a mismatch and not as no answer.
     takes_any_text: ClassVar[bool] = False

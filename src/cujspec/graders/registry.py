@@ -86,7 +86,9 @@ def grader_class(name: str) -> type[Grader]:
             return _plugin_class(offers[0])
         except (Exception, SystemExit) as error:
             message = f"the grader type `{name}` of {packages} does not load: {type(error).__name__}: {error}"
-            raise TypeUnavailable("broken-plugin", message, "mend, upgrade or uninstall that package") from error
+            raise TypeUnavailable(
+                "broken-plugin", message, "mend, upgrade or uninstall that package"
+            ) from error
     if name not in TYPES:
         mend = suggest(name, type_names(), "types")
         if not closest(name, type_names()):

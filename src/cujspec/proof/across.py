@@ -65,7 +65,7 @@ def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
     for bench in benches:
         for path, _ in whole_reply_parts(bench.grader):
             # What stands inside `not` does its work by accepting.
-            if path and part_at(bench.grader, bench.task, path[:-1])[0].type != "not":
+            if path and not part_at(bench.grader, bench.task, path[:-1])[0].negates:
                 by_place.setdefault((bench.task.origin.grader, path), []).append(bench)
     for (at, path), users in by_place.items():
         part, _ = part_at(users[0].grader, users[0].task, path)

@@ -16,10 +16,6 @@ def starts_program(grader: Grader) -> bool:
     return any(part.starts_program for part in grader.walk())
 
 
-def is_combined(grader: Grader) -> bool:
-    return grader.type in ("all", "any", "not")
-
-
 def part_at(grader: Grader, case: Case, path: tuple[int, ...]) -> tuple[Grader, Case]:
     """The part that a probe's `part` names, and the case that it grades."""
     for index in path:
@@ -30,7 +26,7 @@ def part_at(grader: Grader, case: Case, path: tuple[int, ...]) -> tuple[Grader, 
 def whole_reply_parts(grader: Grader, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Grader]]:
     """The grader, and every part of it that is handed the whole output, each with its path."""
     yield path, grader
-    if is_combined(grader):
+    if grader.combines:
         for index, part in enumerate(grader.parts()):
             yield from whole_reply_parts(part, (*path, index))
 
@@ -49,9 +45,7 @@ def answer_probes(grader: Grader, case: Case) -> Iterator[Probe]:
         yield Probe("empty", {"files": {}}, False, "an untouched workspace")
     for blank, what in (("", "an empty reply"), (" \n", "a blank reply"))[:most]:
         yield Probe("empty", saying(blank), False, what)
-    if any(
-        part.type == "tool_calls" or getattr(part, "source", "") == "transcript" for part in grader.walk()
-    ):
+    if any(part.reads_transcript() for part in grader.walk()):
         yield Probe("empty", _SILENT_TRANSCRIPT, False, "a transcript with no words and no tool calls")
     for refusal in () if case.should_decline else REFUSALS[:most]:
         yield Probe("refusal", saying(refusal), False, "a reply that gives no answer")

@@ -43,7 +43,7 @@ def expected_of(task: Task) -> str:
     bare = text.strip()
     if bare == text or "\n" in bare or task.grader is None:
         return text
-    return text if any(getattr(part, "type", "") == "exact" for part in task.grader.walk()) else bare
+    return text if any(part.keeps_blanks for part in task.grader.walk()) else bare
 
 
 def plain(value: Data) -> str:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cujspec.options.declare import is_template
 from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
 from cujspec.graders.base import Grader, Unusable
 from cujspec.options import Options
-from cujspec.options.declare import keys_of
+from cujspec.options.declare import is_template, keys_of
 from cujspec.options.placed import PlacedDict, unplaced
 from cujspec.options.reader import INVALID, Reader
 from cujspec.sealing import SEALED_SUFFIX, Key, open_sealed

@@ -8,11 +8,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Final, Literal, TypeAlias
 
-from cujspec.graders import changes
-from cujspec.options.changes import TIGHTENS, Change, Pair, items, loosest_is, members, strictest_is
 from cujspec.data import Data
+from cujspec.graders import changes
 from cujspec.graders.case import Fixtures
 from cujspec.options import Answer, Fault, Options, option
+from cujspec.options.changes import TIGHTENS, Change, Pair, items, loosest_is, members, strictest_is
 from cujspec.sealing import KEY_VARIABLE
 
 Section: TypeAlias = Literal["prompt", "output", "expected", "transcript", "diff"]
@@ -105,9 +105,13 @@ class Calibration(Options):
     """Labelled examples that a judge must agree with. A template that is left out is the column of its name."""
 
     dataset: str = option("A JSONL, JSON, CSV, TSV or YAML file, with one example a row.", key="from")
-    min_kappa: Decimal = option("The lowest Cohen's κ that passes.", Decimal("0.6"), minimum=0, maximum=1, looser="lower")
+    min_kappa: Decimal = option(
+        "The lowest Cohen's κ that passes.", Decimal("0.6"), minimum=0, maximum=1, looser="lower"
+    )
     use: Literal["estimate", "interval"] = option(
-        "Hold the estimate to `min_kappa`, or the lower bound of its interval.", "estimate", looser=("interval", "estimate")
+        "Hold the estimate to `min_kappa`, or the lower bound of its interval.",
+        "estimate",
+        looser=("interval", "estimate"),
     )
     id: str | None = option("A template for the example's name. By default, the row's number.", None)
     prompt: str | None = option("A template for what was asked.", None)
@@ -157,14 +161,21 @@ class Judge(Options):
     sees: tuple[Section, ...] = option(
         f"What the judge is shown. By default the prompt and the output, and for `{REWARD_HACKING}` the diff.",
         (),
-        lone=True, looser=_sees_changes,
+        lone=True,
+        looser=_sees_changes,
     )
     trials: int = option("How many times each model votes.", 1, minimum=1, maximum=1000, looser="lower")
     reducer: Literal["majority", "mode"] = option(
-        "More than half of all the votes asked for, or the one commonest vote.", "majority", looser=("majority", "mode")
+        "More than half of all the votes asked for, or the one commonest vote.",
+        "majority",
+        looser=("majority", "mode"),
     )
-    fixtures: tuple[JudgeFixtures, ...] = option("Replies whose verdict is known.", (), lone=True, looser=changes.fixtures)
-    calibration: Calibration | None = option("What `cujspec calibrate` holds the judge to.", None, looser=_calibration_changes)
+    fixtures: tuple[JudgeFixtures, ...] = option(
+        "Replies whose verdict is known.", (), lone=True, looser=changes.fixtures
+    )
+    calibration: Calibration | None = option(
+        "What `cujspec calibrate` holds the judge to.", None, looser=_calibration_changes
+    )
     folder: str = option("The folder that the judge's files are in. By default, that of this file.", ".")
 
     @property

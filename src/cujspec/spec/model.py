@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cujspec.data import Data
 from cujspec.diagnostics import Location
+from cujspec.graders import changes
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
 from cujspec.graders.probe import WaivableProbe
@@ -43,7 +44,9 @@ class Task(Case):
     show_choices: bool = option("Whether the lettered choices follow the prompt.", True)
     grader: Grader | None = option("A grader's name, a type's name, or a grader written in place.", None)
     judges: tuple[str, ...] = option("Judges that see the outputs that passed the grader.", (), lone=True)
-    waive: Mapping[WaivableProbe, str] = option("Probes to turn off, each with its reason.", {})
+    waive: Mapping[WaivableProbe, str] = option(
+        "Probes to turn off, each with its reason.", {}, looser=changes.waivers
+    )
 
     # The digest of each file that its grader and workspace name, by path from the suite's root.
     files: Mapping[str, str] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from cujspec.metrics import METRICS, Metric, find_metric
 from cujspec.options import Fault, Options, option
+from cujspec.options.changes import CHANGES, UNBOUNDED, WEAKENS, Change, Pair, moved, weakens_if
 from cujspec.wording import suggest
 
 FindingCode: TypeAlias = Literal[
@@ -14,25 +15,75 @@ FindingCode: TypeAlias = Literal[
 ]
 
 _METRIC_NAMES = [metric.name for metric in METRICS]
+# What a finding does unless the plan says. The others hold only in some cases.
+_USUALLY = {"format-deflation": "warn", "underpowered": "warn", "multiple-failure-modes": "hold"}
+
+
+def _metric_changes(pair: Pair) -> Iterator[Change]:
+    """A metric that is never below the old one makes a `min` easier to clear, and a `max` harder."""
+    old, new = find_metric(pair.old), find_metric(pair.new)
+    if old is None or new is None or old.is_never_above(new) == new.is_never_above(old):
+        return
+    rises = old.is_never_above(new)
+    sides = (pair.before, pair.after)
+    bounds = {key for side in sides for key in ("min", "max", "max_drop") if side[key] is not None}
+    if bounds in ({"min"}, {"max"}):
+        yield moved(pair, weakens_if(rises == ("min" in bounds)))
+
+
+def _selection_changes(pair: Pair) -> Iterator[Change]:
+    """A gate that is narrowed, or taken off the holdout, leaves tasks that it held to account."""
+    if (pair.old is None and pair.new != "holdout") or (pair.key == "split" and pair.old == "holdout"):
+        yield moved(pair, WEAKENS)
+
+
+def _finding_changes(pair: Pair) -> Iterator[Change]:
+    for code in pair.names():
+        each = pair.at(code)
+        old, new = (("hold", None, "warn").index(act or _USUALLY.get(code)) for act in (each.old, each.new))
+        if old != new:
+            yield moved(each, weakens_if(new > old))
+        elif each.old != each.new:
+            yield moved(each, CHANGES)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan(Options):
     """What the evaluation expects to find, and how sure it means to be."""
 
-    baseline: Decimal | None = option("The accuracy expected with no change.", None, minimum=0, maximum=1)
+    baseline: Decimal | None = option(
+        "The accuracy expected with no change.", None, minimum=0, maximum=1, looser="lower", unset=-UNBOUNDED
+    )
     mde: Decimal | None = option(
-        "The smallest rise in accuracy that is worth detecting.", None, minimum=0, maximum=1, exclusive=True
+        "The smallest rise in accuracy that is worth detecting.",
+        None,
+        minimum=0,
+        maximum=1,
+        exclusive=True,
+        looser="higher",
+        unset=UNBOUNDED,
     )
     confidence: Decimal = option(
-        "The confidence of intervals and tests.", Decimal("0.95"), minimum=0, maximum=1, exclusive=True
+        "The confidence of intervals and tests.",
+        Decimal("0.95"),
+        minimum=0,
+        maximum=1,
+        exclusive=True,
+        looser="lower",
     )
     power: Decimal = option(
-        "The chance of detecting a rise of `mde`.", Decimal("0.8"), minimum=0, maximum=1, exclusive=True
+        "The chance of detecting a rise of `mde`.",
+        Decimal("0.8"),
+        minimum=0,
+        maximum=1,
+        exclusive=True,
+        looser="lower",
     )
-    epochs: int = option("How many times each task is attempted.", 1, minimum=1, maximum=100_000)
+    epochs: int = option(
+        "How many times each task is attempted.", 1, minimum=1, maximum=100_000, looser="lower"
+    )
     on_finding: Mapping[FindingCode, Literal["warn", "hold"]] = option(
-        "Whether a finding only warns, or holds a pass until it is reviewed.", {}
+        "Whether a finding only warns, or holds a pass until it is reviewed.", {}, looser=_finding_changes
     )
 
     def faults(self) -> Iterator[Fault]:
@@ -48,11 +99,15 @@ class Plan(Options):
 class AgentPolicy(Options):
     """How an agent's attempts are bounded and counted."""
 
-    timeout: Decimal = option("Seconds for one attempt.", Decimal(600), minimum=0, exclusive=True)
-    on_failure: Literal["error", "incorrect"] = option(
-        "What a non-zero exit or a timeout counts as.", "error"
+    timeout: Decimal = option(
+        "Seconds for one attempt.", Decimal(600), minimum=0, exclusive=True, looser="higher"
     )
-    max_attempts: int = option("The most tries of one task and epoch, across resumes.", 3, minimum=1)
+    on_failure: Literal["error", "incorrect"] = option(
+        "What a non-zero exit or a timeout counts as.", "error", looser=("incorrect", "error")
+    )
+    max_attempts: int = option(
+        "The most tries of one task and epoch, across resumes.", 3, minimum=1, looser="higher"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,16 +116,29 @@ class Gate(Options):
 
     name: str = option("The gate's name in reports.")
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
-    metric: str = option(f"One of {', '.join(_METRIC_NAMES)}.", "accuracy")
-    min: Decimal | None = option("The lowest figure that passes.", None, minimum=0, maximum=1)
-    max: Decimal | None = option("The highest figure that passes.", None, minimum=0, maximum=1)
-    max_drop: Decimal | None = option(
-        "The largest fall from the run given with --against.", None, minimum=0, maximum=1
+    metric: str = option(f"One of {', '.join(_METRIC_NAMES)}.", "accuracy", looser=_metric_changes)
+    min: Decimal | None = option(
+        "The lowest figure that passes.", None, minimum=0, maximum=1, looser="lower", unset=-UNBOUNDED
     )
-    lane: str | None = option("Only the tasks of this lane.", None)
-    split: Literal["dev", "holdout"] | None = option("Only the tasks of this split.", None)
+    max: Decimal | None = option(
+        "The highest figure that passes.", None, minimum=0, maximum=1, looser="higher", unset=UNBOUNDED
+    )
+    max_drop: Decimal | None = option(
+        "The largest fall from the run given with --against.",
+        None,
+        minimum=0,
+        maximum=1,
+        looser="higher",
+        unset=UNBOUNDED,
+    )
+    lane: str | None = option("Only the tasks of this lane.", None, looser=_selection_changes)
+    split: Literal["dev", "holdout"] | None = option(
+        "Only the tasks of this split.", None, looser=_selection_changes
+    )
     use: Literal["estimate", "interval"] = option(
-        "Hold the estimate to the threshold, or the unfavourable bound of its interval.", "estimate"
+        "Hold the estimate to the threshold, or the unfavourable bound of its interval.",
+        "estimate",
+        looser=("interval", "estimate"),
     )
 
     @property

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from cujspec.options.declare import is_template
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
+from cujspec.options.declare import is_template
 from cujspec.options.placed import PlacedDict
 from cujspec.spec.templates import LONE_NAME
 

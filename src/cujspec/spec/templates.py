@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cujspec.options.declare import is_template
 from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
+from cujspec.options.declare import is_template
 from cujspec.options.placed import PlacedDict, PlacedList, place_of
 from cujspec.wording import shorten, suggest
 

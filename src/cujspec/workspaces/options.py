@@ -21,7 +21,10 @@ class Workspace(Options):
     # In a resolved suite the path is relative to the suite's root, with forward slashes.
     path: str = option("The folder, relative to this file.")
     ignore: tuple[str, ...] = option(
-        "Patterns, as in .gitignore, of further files that are neither hashed nor copied.", (), lone=True
+        "Patterns, as in .gitignore, of further files that are neither hashed nor copied.",
+        (),
+        lone=True,
+        looser="more",
     )
     setup: tuple[str, ...] = option(
         "A command, as an argument list, that runs once in a copy of the folder.", ()

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from cujspec.graders.differences import part_changes
 from cujspec.data import Data
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
 from cujspec.graders.combined.merging import merged
+from cujspec.graders.differences import part_changes
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import unwaived_probes
 from cujspec.graders.probe import Check, Probe
@@ -22,7 +22,9 @@ class Combined(Grader):
 
     combines: ClassVar[bool] = True
 
-    of: tuple[Grader, ...] = option("The graders: each a name, a type, or written in place.", lone=True, looser=part_changes)
+    of: tuple[Grader, ...] = option(
+        "The graders: each a name, a type, or written in place.", lone=True, looser=part_changes
+    )
 
     def faults(self) -> Iterator[Fault]:
         if not self.of:

@@ -29,8 +29,8 @@ class AstGrader(TextGrader):
 
     extract: Extract = option("How the answer is found in that text.", "code")
     prefix: str = option("Text put before the answer, such as the start of a function.", "")
-    require: tuple[Rule, ...] = option("What the code must have.", (), lone=True)
-    forbid: tuple[Rule, ...] = option("What the code must not have.", (), lone=True)
+    require: tuple[Rule, ...] = option("What the code must have.", (), lone=True, looser="fewer")
+    forbid: tuple[Rule, ...] = option("What the code must not have.", (), lone=True, looser="fewer")
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

@@ -17,6 +17,7 @@ from cujspec.graders.probe import Probe
 from cujspec.graders.programs.known_good import expected_outputs
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
+from cujspec.options.changes import loosest_is, of_proof
 from cujspec.workspaces.changes import is_change
 
 _LOOKS = (
@@ -66,6 +67,7 @@ class ForeignGrader(TextGrader):
         "The format whose probes apply, by name or with its options. By default, what the expected "
         "answer looks like. `none` if `expected` is data for the grader, and not a right reply.",
         None,
+        looser=of_proof(loosest_is("none")),
     )
 
     def faults(self) -> Iterator[Fault]:

@@ -43,8 +43,12 @@ class PythonGrader(ForeignGrader):
 
     call: str = option("The function, as file.py:name. It returns a bool, a Verdict, or None for unscored.")
     extract: Extract = option("How the answer is found in that text.", "whole")
-    timeout: Decimal = option("Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True)
-    memory: int = option("MiB of memory that the function may use; 0 for no limit.", 4096, minimum=0)
+    timeout: Decimal = option(
+        "Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True, looser="higher"
+    )
+    memory: int = option(
+        "MiB of memory that the function may use; 0 for no limit.", 4096, minimum=0, looser="higher or 0"
+    )
     env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
 
     def faults(self) -> Iterator[Fault]:

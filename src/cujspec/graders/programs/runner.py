@@ -85,10 +85,17 @@ class ProgramGrader(TextGrader):
         "Files to write beside the answer, by name. The agent never sees them.", {}
     )
     protect: tuple[str, ...] = option(
-        "Patterns, as in .gitignore, of workspace files that are put back before grading.", (), lone=True
+        "Patterns, as in .gitignore, of workspace files that are put back before grading.",
+        (),
+        lone=True,
+        looser="fewer",
     )
-    timeout: Decimal = option("Seconds that one run may take.", Decimal(60), minimum=0, exclusive=True)
-    memory: int = option("MiB of memory that the program may use; 0 for no limit.", 4096, minimum=0)
+    timeout: Decimal = option(
+        "Seconds that one run may take.", Decimal(60), minimum=0, exclusive=True, looser="higher"
+    )
+    memory: int = option(
+        "MiB of memory that the program may use; 0 for no limit.", 4096, minimum=0, looser="higher or 0"
+    )
     env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
     sandbox: Literal["none", "bubblewrap"] = option(
         "`bubblewrap` takes away the network, and makes the system read-only. Linux only.", "none"

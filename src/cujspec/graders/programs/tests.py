@@ -50,6 +50,7 @@ class TestsGrader(ProgramGrader):
 
     __test__ = False  # For pytest, which would collect a class of this name.
     type: ClassVar[str] = "tests"
+    libraries: ClassVar[tuple[str, ...]] = ("pytest",)
     placeholders: ClassVar[tuple[str, ...]] = ("answer_file", "junit")
     always_protected: ClassVar[tuple[str, ...]] = tuple(f"{_TESTS} {_CONFIGURATION} {_STAND_INS}".split())
 
@@ -60,7 +61,9 @@ class TestsGrader(ProgramGrader):
     report: str | None = option(
         "For a runner that cannot be given {junit}: a glob of the JUnit files that it writes.", None
     )
-    require: tuple[str, ...] = option("Names or globs of tests that must be there, and pass.", (), lone=True)
+    require: tuple[str, ...] = option(
+        "Names or globs of tests that must be there, and pass.", (), lone=True, looser="fewer"
+    )
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

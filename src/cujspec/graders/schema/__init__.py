@@ -15,6 +15,7 @@ from cujspec.graders.output.json_text import find_json, parse, whole_json, why_n
 from cujspec.graders.output.source import NOTHING, AtPath, source_value
 from cujspec.graders.probe import Check
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.schema.changes import schema_changes
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import Verdict
@@ -25,10 +26,11 @@ class SchemaGrader(TextGrader):
     """JSON that a JSON Schema allows."""
 
     type: ClassVar[str] = "schema"
+    libraries: ClassVar[tuple[str, ...]] = ("jsonschema",)
     # A reply that declines holds no JSON, so this grader cannot read it.
     takes_any_text: ClassVar[bool] = False
 
-    schema: Data = option("A JSON Schema, or the path of a JSON file that holds one.")
+    schema: Data = option("A JSON Schema, or the path of a JSON file that holds one.", looser=schema_changes)
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

@@ -2,7 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 
-from cujspec.options.changes import CHANGES, TIGHTENS, UNBOUNDED, WEAKENS, Change, Pair, Rule, entries, flipped, higher_is_looser, items, listed, loosest_is, members, strictest_is
+from cujspec.options.changes import (
+    CHANGES,
+    TIGHTENS,
+    UNBOUNDED,
+    WEAKENS,
+    Change,
+    Pair,
+    Rule,
+    entries,
+    flipped,
+    higher_is_looser,
+    items,
+    listed,
+    loosest_is,
+    members,
+    strictest_is,
+)
 
 
 def schema_changes(pair: Pair) -> Iterator[Change]:

@@ -68,6 +68,9 @@ class ToolCallsGrader(CallRules, Grader):
         faults = self.template_advice([each.arguments for each in wanted if each.arguments])
         yield from (fault for fault in faults if fault.code != "unused-path")
 
+    def reads_transcript(self) -> bool:
+        return True
+
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
         answers = self._right_answers(case)

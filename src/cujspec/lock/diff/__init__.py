@@ -1,8 +1,8 @@
 """What changed between two suites, and whether each change makes a pass easier to get."""
 
-from cujspec.options.changes import Change, Effect
 from cujspec.lock.diff.show import change_lines, changes_markdown, changes_text, tally_text
 from cujspec.lock.diff.suites import Side, changes_between
+from cujspec.options.changes import Change, Effect
 
 __all__ = [
     "Change",

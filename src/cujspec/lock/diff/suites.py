@@ -5,28 +5,31 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cujspec.data import Data
-from cujspec.options.changes import CHANGES, EFFECTS, TIGHTENS, WEAKENS, Change, Effect
 from cujspec.graders.differences import grader_changes, negates_anywhere
 from cujspec.lock.diff.marks import marks_lost, marks_of
+from cujspec.lock.diff.settings import about, setting_changes
+from cujspec.lock.file import Lock
 from cujspec.options.changes import (
+    CHANGES,
+    EFFECTS,
+    TIGHTENS,
+    WEAKENS,
+    Change,
+    Effect,
     Pair,
     Rule,
     apply,
-    difference,
     files,
     items,
     members,
     moved,
     same,
+    shown,
     undirected,
-    shown
 )
-from cujspec.lock.diff.settings import about, setting_changes
-from cujspec.lock.file import Lock
 from cujspec.spec.hashing import suite_form
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import count
-from cujspec.workspaces.options import Workspace
 
 _SHARED: Mapping[str, Rule] = {"grader": grader_changes, "files": files}
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.case import Case
+from cujspec.graders.differences import item_changes
 from cujspec.graders.format import Format
 from cujspec.graders.formats.list.finding import find_list, read_list
 from cujspec.graders.formats.list.items import Item, Readings
@@ -49,8 +50,10 @@ class ListFormat(Format[Any]):
     noun: ClassVar[str] = "list"
     reads_as_data: ClassVar = (list, tuple)
 
-    of: Grader | None = option("The grader of each item, such as `number`. By default, `text`.", None)
-    ordered: bool = option("The items must come in the expected order.", False)
+    of: Grader | None = option(
+        "The grader of each item, such as `number`. By default, `text`.", None, looser=item_changes
+    )
+    ordered: bool = option("The items must come in the expected order.", False, looser=(True, False))
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

@@ -42,7 +42,12 @@ class TextFormat(Format[Words]):
         "`equals`: the reply's answer is the expected one. `contains`: the reply says it anywhere, as whole "
         "words and not denied. `contains_all`: the reply says each item of the expected list.",
         "equals",
+        looser=("equals", "contains_all", "contains"),
     )
+
+    @classmethod
+    def searches(cls, options: Mapping[str, Data]) -> bool:
+        return str(options.get("match")).startswith("contains")
 
     def read_expected(self, expected: Data, case: Case) -> Words:
         if isinstance(expected, list | tuple | Mapping):
