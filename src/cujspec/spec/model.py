@@ -43,7 +43,9 @@ class Task(Case):
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
     show_choices: bool = option("Whether the lettered choices follow the prompt.", True)
     grader: Grader | None = option("A grader's name, a type's name, or a grader written in place.", None)
-    judges: tuple[str, ...] = option("Judges that see the outputs that passed the grader.", (), lone=True)
+    judges: tuple[str, ...] = option(
+        "Judges that see the outputs that passed the grader.", (), lone=True, looser="fewer"
+    )
     waive: Mapping[WaivableProbe, str] = option(
         "Probes to turn off, each with its reason.", {}, looser=changes.waivers
     )

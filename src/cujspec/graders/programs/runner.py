@@ -20,6 +20,7 @@ from cujspec.graders.output.source import source_text
 from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.scripts import with_local_imports
 from cujspec.options import Fault, option
+from cujspec.options.changes import CHANGES, WEAKENS, entries
 from cujspec.processes.program import Finished, Sandbox, clean_environment, run_program
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import listing, suggest
@@ -82,7 +83,9 @@ class ProgramGrader(TextGrader):
     answer_file: str | None = option("The file that the answer is written to.", None)
     prefix: str = option("Text put before the answer, such as the start of a function.", "")
     files: Mapping[str, str] = option(
-        "Files to write beside the answer, by name. The agent never sees them.", {}
+        "Files to write beside the answer, by name. The agent never sees them.",
+        {},
+        looser=entries(CHANGES, WEAKENS),
     )
     protect: tuple[str, ...] = option(
         "Patterns, as in .gitignore, of workspace files that are put back before grading.",
