@@ -5,10 +5,9 @@ from lock_support import commit_all, edit, git, run, sums
 from support import write
 
 from cujspec.data import from_json
-from cujspec.graders.registry import TYPES, grader_class
+from cujspec.graders.differences import grader_changes
 from cujspec.lock.diff import Side, change_lines, changes_between, changes_markdown
-from cujspec.lock.diff import graders as grader_rules
-from cujspec.options.declare import keys_of
+from cujspec.options.changes import Pair
 
 W, T, C = "weakens", "tightens", "changes"
 NUMBER, TEXT = {"type": "number"}, {"type": "text"}
@@ -195,9 +194,12 @@ def test_unsure(old, new):
     assert both_ways(old, new) == (C, C)
 
 
-def test_every_rule_is_for_an_option_that_exists():
-    declared = {name for kind in TYPES for name in keys_of(grader_class(kind))}
-    assert {*grader_rules._VERDICT, *grader_rules._PROOF} <= declared
+@pytest.mark.parametrize(
+    "grader", [{"type": "python", "function": "g.py:f"}, {"type": "inspect", "scorer": "match"}]
+)
+def test_normalizing_only_the_reply_has_no_direction(grader):
+    [change] = grader_changes(Pair("grader", grader, grader | {"normalize": ["casefold"]}))
+    assert (change.effect, change.key) == (C, "grader.normalize")
 
 
 def test_a_default_is_shown_for_an_option_that_was_left_out():

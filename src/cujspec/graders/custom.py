@@ -1,12 +1,15 @@
 """The base class of formats that other packages add. docs/extending.md is its contract."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
+from cujspec.graders.probe import Check, Probe
 from cujspec.graders.prose.candidates import Candidate, Found, start_of
 from cujspec.graders.prose.commit import Prose
 from cujspec.graders.prose.cues import bare
@@ -38,6 +41,24 @@ class CustomFormat(Format[V], ABC):
 
     def find(self, reply: str, case: Case) -> Found[V] | None:
         return _Scanned(reply, self).answer()
+
+    def bind(self, case: Case) -> Check:
+        with self._exceptions_reported():
+            return super().bind(case)
+
+    def probes(self, case: Case) -> Iterator[Probe]:
+        with self._exceptions_reported():
+            yield from super().probes(case)
+
+    @contextmanager
+    def _exceptions_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except Unusable:
+            raise
+        except Exception as error:
+            message = f"the grader type `{self.type}` raised {type(error).__name__}: {error}"
+            raise Unusable(message, f"mend {type(self).__module__}", "broken-plugin") from error
 
 
 class _Scanned(Prose[V]):

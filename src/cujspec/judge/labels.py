@@ -13,11 +13,12 @@ from cujspec.judge.exhibits import Exhibit, written_output, written_task
 from cujspec.judge.panel import Ballot, Question
 from cujspec.judge.prompts import FAIL, PASS, verdicts_of
 from cujspec.judge.votes import Vote
+from cujspec.options.declare import is_template
 from cujspec.options.placed import place_of
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.judges import Calibration, Judge
 from cujspec.spec.model import Suite
-from cujspec.spec.templates import Render, TemplateFault, Templates, is_template
+from cujspec.spec.templates import Render, TemplateError, Templates
 from cujspec.tables import Row
 from cujspec.wording import quote
 
@@ -69,7 +70,7 @@ def read_examples(suite: Suite, judge: Judge, calibration: Calibration) -> list[
                 raise _BadRow("only some rows have `votes`", "give every row its votes, or none")
         except _BadRow as bad:
             faults.append(Diagnostic("bad-dataset", bad.args[0], bad.args[1], row.at))
-        except TemplateFault as fault:
+        except TemplateError as fault:
             faults.append(fault.diagnostic)
     if not examples and not faults:
         faults.append(Diagnostic("empty-dataset", "there are no examples", "add some", Location(str(path))))

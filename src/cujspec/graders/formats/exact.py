@@ -32,6 +32,7 @@ class ExactFormat(Format[str]):
     """The same characters, after `normalize`."""
 
     type: ClassVar[str] = "exact"
+    keeps_blanks: ClassVar[bool] = True
     takes_any_text: ClassVar[bool] = True
 
     extract: Extract = option("How the answer is found in that text.", "whole")

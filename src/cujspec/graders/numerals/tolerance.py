@@ -27,9 +27,15 @@ def rounded(value: Fraction, decimals: int | None) -> Fraction:
 class Tolerance(Options):
     """How far a right answer may be from the expected one. With both keys, either suffices."""
 
-    abs: Decimal | None = option("The largest difference allowed. 0 says exact.", None, minimum=0)
+    abs: Decimal | None = option(
+        "The largest difference allowed. 0 says exact.", None, minimum=0, looser="higher", unset=0
+    )
     rel: Decimal | None = option(
-        "The largest difference allowed, as a share of the expected answer: 0.01 is 1%.", None, minimum=0
+        "The largest difference allowed, as a share of the expected answer: 0.01 is 1%.",
+        None,
+        minimum=0,
+        looser="higher",
+        unset=0,
     )
 
     def faults(self) -> Iterator[Fault]:

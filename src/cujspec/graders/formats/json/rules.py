@@ -10,6 +10,7 @@ from cujspec import limits
 from cujspec.data import Data, Numeral
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
+from cujspec.graders.differences import field_changes
 from cujspec.graders.matching import best_matching
 from cujspec.graders.nested import as_reply, item_case, item_verdict
 from cujspec.graders.output.normalize import Step, normalized, rounding, without_rounding
@@ -28,10 +29,16 @@ EXACT = Context(prec=2 * limits.NUMBER_DIGITS, rounding=ROUND_HALF_UP)
 class JsonRules(Options):
     """The options of graders that compare JSON."""
 
-    extra_keys: bool = option("Let objects have keys that the expected answer lacks.", False)
-    strict_types: bool = option('Tell the text "4" from the number 4.', False)
-    unordered: tuple[str, ...] = option("JSONPaths of arrays whose order does not matter.", (), lone=True)
-    fields: Mapping[str, Grader] = option("A grader for the value at each JSONPath, such as $.total.", {})
+    extra_keys: bool = option(
+        "Let objects have keys that the expected answer lacks.", False, looser=(False, True)
+    )
+    strict_types: bool = option('Tell the text "4" from the number 4.', False, looser=(True, False))
+    unordered: tuple[str, ...] = option(
+        "JSONPaths of arrays whose order does not matter.", (), lone=True, looser="more"
+    )
+    fields: Mapping[str, Grader] = option(
+        "A grader for the value at each JSONPath, such as $.total.", {}, looser=field_changes
+    )
 
     def paths(self) -> list[tuple[str, str]]:
         """Each path that the options name, with its option."""

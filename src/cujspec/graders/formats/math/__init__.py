@@ -38,6 +38,7 @@ class MathFormat(Format[Answer]):
     """The same value, expression, equation, set, tuple or interval, in LaTeX or plain text."""
 
     type: ClassVar[str] = "math"
+    libraries: ClassVar[tuple[str, ...]] = ("mpmath",)
     noun: ClassVar[str] = "mathematical answer"
 
     tolerance: Tolerance | None = option(
@@ -49,7 +50,12 @@ class MathFormat(Format[Answer]):
         "either",
     )
     timeout: Decimal = option(
-        "The seconds that one comparison may take.", Decimal(10), minimum=0, maximum=3600, exclusive=True
+        "The seconds that one comparison may take.",
+        Decimal(10),
+        minimum=0,
+        maximum=3600,
+        exclusive=True,
+        looser="higher",
     )
 
     @cached_property

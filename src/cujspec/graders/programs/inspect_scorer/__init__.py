@@ -30,14 +30,19 @@ class InspectGrader(ForeignGrader):
     """Calls an Inspect AI scorer, with the expected answer and its aliases as the target."""
 
     type: ClassVar[str] = "inspect"
+    libraries: ClassVar[tuple[str, ...]] = ("inspect-ai",)
     runs_code: ClassVar[bool] = True
 
     scorer: str = option("One of Inspect's, such as match; or package/name; or file.py@name.")
     args: Mapping[str, Data] = option("The scorer's arguments.", {})
     key: str | None = option("For a scorer whose value is a mapping: the member that decides.", None)
     extract: Extract = option("How the answer is found in that text.", "whole")
-    timeout: Decimal = option("Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True)
-    memory: int = option("MiB of memory that the scorer may use; 0 for no limit.", 4096, minimum=0)
+    timeout: Decimal = option(
+        "Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True, looser="higher"
+    )
+    memory: int = option(
+        "MiB of memory that the scorer may use; 0 for no limit.", 4096, minimum=0, looser="higher or 0"
+    )
     env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
 
     def faults(self) -> Iterator[Fault]:
