@@ -135,8 +135,12 @@ class Calibration(Options):
 def _calibration_changes(pair: Pair) -> Iterator[Change]:
     if pair.old is None or pair.new is None:
         yield from loosest_is(None)(pair)
-    else:  # Votes from a file are taken on trust.
-        yield from members(pair, Calibration, {"votes": strictest_is(None)})
+        return
+    # Votes from a file are taken on trust. Their template is no stand-in, as one in a sealed entry is.
+    if trusted := list(strictest_is(None)(pair.at("votes"))):
+        yield from trusted
+        pair = pair._replace(old=pair.old | {"votes": None}, new=pair.new | {"votes": None})
+    yield from members(pair, Calibration)
 
 
 def _sees_changes(pair: Pair) -> Iterator[Change]:
