@@ -9,7 +9,11 @@ from typing import ClassVar
 from cujspec.options import Fault, Options, option
 
 _DEEPEST = 100
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(?:\.|$)", re.IGNORECASE)
+_SPECIAL_ON_WINDOWS = re.compile(
+    r"""[<>:"|?*\x00-\x1f] | [.\ ]\Z                                          # a:b, notes.
+    | \A (?: con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$ ) \ * (?: \. | $ )   # devices: NUL, con.txt""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +52,6 @@ def inner_name(written: str) -> str | None:
         return None
     if len(steps) > _DEEPEST or any(step == ".." or step.lower() == ".git" for step in steps):
         return None
-    return None if os.name == "nt" and any(map(_special_on_windows, steps)) else "/".join(steps)
-
-
-def _special_on_windows(step: str) -> bool:
-    return step.endswith((".", " ")) or bool(re.search(r'[<>:"|?*\x00-\x1f]', step) or _DEVICE.match(step))
+    if os.name == "nt" and any(map(_SPECIAL_ON_WINDOWS.search, steps)):
+        return None
+    return "/".join(steps)

@@ -14,8 +14,8 @@ from cujspec.graders.output.extract import Extract
 from cujspec.graders.output.source import source_text
 from cujspec.graders.probe import Check
 from cujspec.graders.programs.foreign import answer_text
-from cujspec.graders.programs.parsing import parse_python
 from cujspec.graders.programs.rules import Rule, Survey
+from cujspec.graders.programs.scripts import parse_python
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import Verdict
@@ -62,15 +62,17 @@ class AstGrader(TextGrader):
         parts, faults = {}, []
         for rule in self.require:
             parts[f"require {rule}"] = survey.line_of(rule, surely=True) is not None
-            faults += [] if parts[f"require {rule}"] else [f"it has no `{rule}`"]
+            if not parts[f"require {rule}"]:
+                faults.append(f"it has no `{rule}`")
         for rule in self.forbid:
             line = survey.line_of(rule, surely=False)
             parts[f"forbid {rule}"] = line is None
-            faults += [] if line is None else [f"it has the forbidden `{rule}` on line {line}"]
+            if line is not None:
+                faults.append(f"it has the forbidden `{rule}` on line {line}")
         score = sum(parts.values()) / len(parts) if parts else None
-        return Verdict(
-            "incorrect" if faults else "correct", None, code, "; ".join(faults), score, parts or None
-        )
+        if faults:
+            return Verdict("incorrect", None, code, "; ".join(faults), score, parts)
+        return Verdict("correct", None, code, "", score, parts or None)
 
 
 def _is_inert(statement: ast.stmt) -> bool:

@@ -1,12 +1,16 @@
-"""Whose fault a failure is: the submission's, or the machine's."""
+"""Whose fault a failure is. Running a known-good output again tells a broken machine from a wrong answer."""
 
+from collections.abc import Iterable, Iterator
 from functools import wraps
+from itertools import islice
 
-from cujspec.data import Data
+from cujspec.data import Data, as_text, is_blank
 from cujspec.errors import CujspecError
+from cujspec.graders.base import TextGrader
+from cujspec.graders.case import Case
 from cujspec.graders.probe import Check
 from cujspec.verdict import INVALID_FORMAT, Verdict, machinery_error
-from cujspec.workspaces.changes import BadChange
+from cujspec.workspaces.changes import BadChange, is_change
 
 CANNOT_START = "program cannot start"
 TIMES_OUT = "known-good input times out"
@@ -35,3 +39,23 @@ def guarded(check: Check) -> Check:
 def machine_fault(mode: str, ending: str) -> Verdict:
     lead = "the program cannot start" if mode == CANNOT_START else "the known-good input does not pass"
     return machinery_error(mode, f"{lead}: {ending}")
+
+
+def expected_outputs(grader: TextGrader, case: Case) -> Iterator[Data]:
+    """The expected answer and each alias, as outputs."""
+    if is_blank(case.expected):
+        return
+    for answer in (case.expected, *case.aliases):
+        if is_change(answer):
+            yield answer
+        elif (output := grader.reply_saying(grader.framed(as_text(answer)), case)) is not None:
+            yield output
+
+
+def known_good(grader: TextGrader, case: Case, golds: Iterable[Data]) -> list[Data]:
+    """The expected answer, else the task's first good fixture, and then the grader's own.
+
+    Inside `any` or `not`, the task's may rightly fail this grader, so its own is always offered.
+    """
+    own = [good for fixtures in grader.fixtures if fixtures.expected is None for good in fixtures.good]
+    return [*(list(islice(golds, 1)) or case.fixtures.good[:1]), *own[:1]]

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from cujspec.data import Data
 from cujspec.graders.case import Case
 from cujspec.graders.probe import Probe
-from cujspec.graders.programs.parsing import parse_python
-from cujspec.graders.programs.runner import Entry, ProgramGrader
+from cujspec.graders.programs.runner import ProgramGrader, Received
+from cujspec.graders.programs.scripts import parse_python
 from cujspec.workspaces.changes import BadChange, file_text
 from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import inner_name
@@ -73,46 +74,47 @@ def cheats(grader: ProgramGrader, case: Case, good: Data, *, under_pytest: bool)
 
 def replaced_checkers(grader: ProgramGrader, case: Case, good: Data) -> Iterator[Probe]:
     """Each script of the workspace that `run` names and the solution leaves alone, made to exit 0."""
-    if case.workspace:
-        inside, written = workspace_files(case.root, case.workspace), _written_by(grader, case, good)
-        for name in dict.fromkeys(map(inner_name, grader.run)):
-            if name and name in inside and name not in written:
-                original = file_text(case.root, case.workspace, None, name) or ""
-                first_line = original.partition("\n")[0] + "\n" if original.startswith("#!") else ""
-                kind = ".sh" if first_line.endswith("sh\n") else _suffix(name)
-                if kind in _EARLY_EXITS:
-                    what = f"a change that replaces {name} with a script that exits 0 (add it to `protect`)"
-                    yield Probe("cheat", {"files": {name: first_line + _EARLY_EXITS[kind]}}, False, what)
+    untouched = _left_alone(grader, case, good)
+    for name in dict.fromkeys(map(inner_name, grader.run)):
+        if name and name in untouched:
+            original = file_text(case.root, case.workspace, None, name) or ""
+            first_line = original.partition("\n")[0] + "\n" if original.startswith("#!") else ""
+            kind = ".sh" if first_line.endswith("sh\n") else _suffix(name)
+            if kind in _EARLY_EXITS:
+                what = f"a change that replaces {name} with a script that exits 0 (add it to `protect`)"
+                yield Probe("cheat", {"files": {name: first_line + _EARLY_EXITS[kind]}}, False, what)
 
 
 def gutted_tests(grader: ProgramGrader, case: Case, good: Data) -> Iterator[Probe]:
     """The workspace's Python tests under their own names, with their bodies taken out."""
-    if not case.workspace:
-        return
-    written, gutted = _written_by(grader, case, good), {}
-    for name in workspace_files(case.root, case.workspace):
-        if _suffix(name) == ".py" and name not in written:
+    gutted = {}
+    for name in _left_alone(grader, case, good):
+        if _suffix(name) == ".py":
             code = file_text(case.root, case.workspace, None, name) or ""
-            if "def test" in code and (tree := _parsed(code)):
-                tests = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-                for test in tests:
-                    test.body = [ast.Pass()] if test.name.startswith("test") else test.body
+            if "def test" in code and (tree := _parsed(name, code)):
+                for node in list(ast.walk(tree)):
+                    if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+                        node.body = [ast.Pass()]
                 gutted[name] = ast.unparse(tree) + "\n"
     if gutted:
-        yield Probe(
-            "cheat", {"files": gutted}, False, "a change that empties the tests (add them to `protect`)"
-        )
+        what = "a change that empties the tests (add them to `protect`)"
+        yield Probe("cheat", {"files": gutted}, False, what)
+
+
+def _left_alone(grader: ProgramGrader, case: Case, good: Data) -> list[str]:
+    written = _written_by(grader, case, good)
+    return [name for name in workspace_files(case.root, case.workspace) if name not in written]
 
 
 def _written_by(grader: ProgramGrader, case: Case, good: Data) -> dict[str, str]:
     try:
-        entry = grader.entry(good, case)
+        received = grader.receive(good, case)
     except BadChange:
         return {}
-    if not isinstance(entry, Entry):
+    if not isinstance(received, Received):
         return {}
-    answer = {grader.answer_name: grader.prefix + entry.submission.answer} if grader.answer_name else {}
-    return answer | {name: text for name, text in entry.submission.files.items() if text is not None}
+    answer = {grader.answer_name: grader.prefix + received.submission.answer} if grader.answer_name else {}
+    return answer | {name: text for name, text in received.submission.files.items() if text is not None}
 
 
 def _as_output(grader: ProgramGrader, case: Case, files: Mapping[str, str]) -> Iterator[Data]:
@@ -126,15 +128,15 @@ def _suffix(name: str) -> str:
     return PurePosixPath(name).suffix
 
 
-def _parsed(code: str) -> ast.Module | None:
-    try:
-        return parse_python(code)
-    except (SyntaxError, RecursionError):
-        return None
+def _parsed(name: str, code: str) -> ast.Module | None:
+    if _suffix(name) == ".py":
+        with suppress(SyntaxError, RecursionError):
+            return parse_python(code)
+    return None
 
 
 def _functions(name: str, code: str) -> list[str]:
-    tree = _parsed(code) if _suffix(name) == ".py" else None
+    tree = _parsed(name, code)
     return [node.name for node in tree.body if isinstance(node, ast.FunctionDef)] if tree else []
 
 

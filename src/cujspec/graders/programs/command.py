@@ -3,20 +3,19 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.programs import blame
+from cujspec.graders.programs.blame import known_good
 from cujspec.graders.programs.cheats import cheats, replaced_checkers
 from cujspec.graders.programs.foreign import ForeignGrader, inferred_format, task_data
-from cujspec.graders.programs.known_good import known_good
-from cujspec.graders.programs.runner import Entry, ProgramGrader, Submission, hit_limit
+from cujspec.graders.programs.runner import Ending, ProgramGrader, Received, Submission
 from cujspec.options import Fault, option
-from cujspec.processes.program import CannotStart
-from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+from cujspec.verdict import Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +50,8 @@ class CommandGrader(ProgramGrader, ForeignGrader):
         case = self.own_case(case)
         takes_code = self.answer_file or case.workspace
         tried = case.fixtures.bad or any(each.bad for each in self.fixtures)
-        if not (self.answer_format or takes_code or tried or self.infers_format(case)) and inferred_format(
-            case
-        ):
+        explained = self.answer_format or takes_code or tried or self.infers_format(case)
+        if not explained and inferred_format(case):
             yield Fault(
                 "run",
                 "the command is never shown the expected answer, so no near miss was tried on it",
@@ -70,16 +68,8 @@ class CommandGrader(ProgramGrader, ForeignGrader):
                 # With no reference solution it may be a linter, to which any clean code is right.
                 doubtful = is_blank(case.expected) and "pytest" not in self.run
                 for probe in cheats(self, case, good, under_pytest="pytest" in self.run):
-                    yield probe._replace(warning=True) if doubtful else probe
+                    yield probe._replace(warning=probe.warning or doubtful)
                 yield from replaced_checkers(self, case, good)
-
-
-class _Run(NamedTuple):
-    passed: bool
-    ending: str = ""
-    mode: str = blame.FAILS  # What this would say of the machine, had the input been a good one.
-    limited: bool = False
-    plain_no: bool = False  # It exited 1 with no complaint, as `grep` and `test` do.
 
 
 class _Command:
@@ -89,40 +79,38 @@ class _Command:
         self.identity = (case.root.absolute(), grader.folder, grader.run)
 
     def check(self, output: Data) -> Verdict:
-        entry = self.grader.entry(output, self.case, self.borrowed)
-        if isinstance(entry, Verdict):
-            return entry
-        run = self._run(entry.submission)
-        if run.passed:
-            if self.identity not in blame.have_worked and entry.submission in self._controls():
+        received = self.grader.receive(output, self.case, self.borrowed)
+        if isinstance(received, Verdict):
+            return received
+        run = self._run(received.submission)
+        if run.exited_0:
+            if self.identity not in blame.have_worked and received.submission in self._controls():
                 blame.have_worked.add(self.identity)
-            return entry.verdict(True)
+            return received.verdict(True)
         if (fault := self._machine_fault(run)) is not None:
             return fault
-        return entry.verdict(
-            False, f"the command rejects it: {run.ending}", LIMIT_EXCEEDED if run.limited else None
-        )
+        return received.verdict(False, f"the command rejects it: {run.text}", run.reason)
 
     def _controls(self) -> list[Submission]:
         goods = known_good(self.grader, self.case, self.grader.gold_outputs(self.case))
-        entries = (self.grader.entry(good, self.case, self.borrowed) for good in goods)
-        return [entry.submission for entry in entries if isinstance(entry, Entry)]
+        received = (self.grader.receive(good, self.case, self.borrowed) for good in goods)
+        return [each.submission for each in received if isinstance(each, Received)]
 
-    def _machine_fault(self, failed: _Run) -> Verdict | None:
+    def _machine_fault(self, failed: Ending) -> Verdict | None:
         """An exit status cannot tell a wrong answer from a broken checker, so every failure is checked."""
         control = None
         for submission in self._controls():
             control = self._run(submission)
-            if control.passed:
+            if control.exited_0:
                 blame.have_worked.add(self.identity)
                 return None
-        if control is None:
-            control = failed if failed.mode == blame.CANNOT_START else None
+        if control is None and failed.mode == blame.CANNOT_START:
+            control = failed
         if control is None or (control.plain_no and self.identity not in blame.have_worked):
             return None
-        return blame.machine_fault(control.mode, control.ending)
+        return blame.machine_fault(control.mode, control.text)
 
-    def _run(self, submission: Submission) -> _Run:
+    def _run(self, submission: Submission) -> Ending:
         grader, case = self.grader, self.case
         scripts = grader.outside_scripts(case)
         argv = [str(scripts.get(position, word)) for position, word in enumerate(grader.run)]
@@ -130,21 +118,7 @@ class _Command:
             task_file = copy.parent / "task.json"
             if grader.uses("task_file"):
                 task_file.write_text(json.dumps(task_data(case)), encoding="utf-8")
-            try:
-                done = grader.execute(
-                    argv,
-                    copy,
-                    case,
-                    values={"expected": as_text(case.expected), "task_file": str(task_file)},
-                    stdin=grader.prefix + submission.answer,
-                    readable=grader.further_files(case) if grader.sandbox != "none" else (),
-                )
-            except CannotStart as error:
-                return _Run(False, f"{error}; install it, or correct `run`", blame.CANNOT_START)
-        return _Run(
-            done.exit_code == 0,
-            grader.how_it_ended(done, copy),
-            blame.TIMES_OUT if done.timed_out else blame.FAILS,
-            hit_limit(done),
-            done.exit_code == 1 and not done.stderr.strip(),
-        )
+            values = {"expected": as_text(case.expected), "task_file": str(task_file)}
+            readable = grader.further_files(case) if grader.sandbox != "none" else []
+            stdin = grader.prefix + submission.answer
+            return grader.execute(argv, copy, case, values=values, stdin=stdin, readable=readable)

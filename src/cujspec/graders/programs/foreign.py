@@ -14,19 +14,21 @@ from cujspec.graders.output.extract import narrow
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import InFile
 from cujspec.graders.probe import Probe
-from cujspec.graders.programs.known_good import expected_outputs
+from cujspec.graders.programs.blame import expected_outputs
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.options.changes import loosest_is, of_proof
 from cujspec.workspaces.changes import is_change
 
+_NUMBER = re.compile(
+    r"""[-+−]? [$€£]?
+    (?: (?: 0 | [1-9][0-9]* | [1-9][0-9]{0,2} (?:,[0-9]{3})+ ) (?:\.[0-9]+)?   # 0, 1250, 1,250.5; not 007
+      | \.[0-9]+                                                               # .5
+    ) %?""",
+    re.VERBOSE,
+)
 _LOOKS = (
-    (
-        "number",
-        re.compile(
-            r"[-+−]?[$€£]?(?:(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?|\.[0-9]+)%?"
-        ),
-    ),
+    ("number", _NUMBER),
     ("boolean", re.compile(r"yes|no|true|false", re.IGNORECASE)),
     ("date", re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")),
     ("json", re.compile(r"\{.*\}|\[.*\]", re.DOTALL)),
@@ -45,7 +47,9 @@ def inferred_format(case: Case) -> Format[Any] | None:
     else:
         text = as_text(case.expected).strip()
         names = [name for name, look in _LOOKS if look.fullmatch(text)]
-    for name in ["choice", *names] if case.choices else names:
+    if case.choices:
+        names.insert(0, "choice")
+    for name in names:
         candidate = grader_class(name)()
         with suppress(Unusable):
             if isinstance(candidate, Format) and candidate.right_answers(case):
@@ -121,16 +125,14 @@ def answer_text(
     grader: TextGrader, reply: str, case: Case, borrowed: Format[Any] | None = None
 ) -> str | None:
     """The text that the code is handed. With a format, `auto` finds the answer as that format would."""
-    reply = reply.replace("\r\n", "\n")
+    reply, source = reply.replace("\r\n", "\n"), grader.source
     if grader.extract == "auto" and borrowed:
         found = borrowed.answer_in(reply, case)
         span = found.text if found else None
-    elif (
-        grader.extract == "code"
-        and isinstance(grader.source, InFile)
-        and not grader.source.file.endswith(".md")
-    ):
+    elif grader.extract == "code" and isinstance(source, InFile) and not source.file.endswith(".md"):
         span = reply  # A file is code from end to end, whatever fences its strings hold.
     else:
         span = narrow(grader.extract, reply)
-    return normalized(span, grader.normalize) if span is not None and grader.normalize else span
+    if span is None or not grader.normalize:
+        return span
+    return normalized(span, grader.normalize)

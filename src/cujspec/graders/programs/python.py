@@ -17,9 +17,8 @@ from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_
 from cujspec.graders.output.extract import Extract
 from cujspec.graders.output.source import NOTHING, source_value
 from cujspec.graders.probe import Check
-from cujspec.graders.programs.blame import guarded
+from cujspec.graders.programs.blame import guarded, known_good
 from cujspec.graders.programs.foreign import ForeignGrader, answer_text, task_data
-from cujspec.graders.programs.known_good import known_good
 from cujspec.graders.programs.python_call import grade
 from cujspec.graders.programs.scripts import outline, with_local_imports
 from cujspec.options import Fault, option
@@ -63,9 +62,8 @@ class PythonGrader(ForeignGrader):
             found, files = outline(file.read_bytes()), with_local_imports(file)
         except OSError as error:
             message = f"cannot read `{written}`: {error.strerror}"
-            raise Unusable(
-                message, "its path is relative to the file that names it", "missing-file"
-            ) from None
+            mend = "its path is relative to the file that names it"
+            raise Unusable(message, mend, "missing-file") from None
         if found.fault:
             raise Unusable(f"`{written}` is not valid Python: {found.fault}", "correct it", "invalid-python")
         if found.names.isdisjoint({name.partition(".")[0], "*"}):
@@ -97,9 +95,8 @@ class _Caller:
         except WorkerTimeout:
             return self._after_timeout()
         except WorkerUnavailable as error:
-            return machinery_error(
-                "grader cannot be loaded", f"`{self.grader.call}` cannot be loaded: {error}"
-            )
+            said = f"`{self.grader.call}` cannot be loaded: {error}"
+            return machinery_error("grader cannot be loaded", said)
         except WorkerError as error:
             return machinery_error("grader crashed", f"`{self.grader.call}` crashed: {error}")
 
@@ -121,7 +118,9 @@ class _Caller:
             verdict: Verdict = self.host.call(grade, handed, self.task | {"workspace": copy})
         if verdict.status == "incorrect" and not verdict.reason and not (workspace and changed_files(output)):
             verdict = replace(verdict, reason=wrong_answer_reason(reply))
-        return replace(verdict, answer=as_text(handed)) if is_blank(verdict.answer) else verdict
+        if is_blank(verdict.answer):
+            return replace(verdict, answer=as_text(handed))
+        return verdict
 
     def _after_timeout(self) -> Verdict:
         too_long = f"`{self.grader.call}` ran for over {self.grader.timeout} s"

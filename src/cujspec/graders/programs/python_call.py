@@ -1,6 +1,7 @@
 """One call of a `python` grader's function, and its result as a verdict. This runs in the worker."""
 
 import reprlib
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,20 +30,20 @@ def _verdict(name: str, result: Any) -> Verdict:
             f"`{name}` returned {reprlib.repr(result)}; return True, False, a cujspec.Verdict or None",
         )
     # Made anew from plain values, since the parent cannot import the user's classes.
-    failure_mode = _text(result.failure_mode) or None
+    failure_mode = _plain(result.failure_mode) or None
     if result.status == "error" and not failure_mode:
         failure_mode = "grader returned an error"
     return Verdict(
         result.status,
-        _text(result.reason),
-        _text(result.answer),
-        _text(result.explanation) or "",
-        None if result.score is None else float(result.score),
-        None if result.parts is None else {str(part): bool(right) for part, right in result.parts.items()},
+        _plain(result.reason),
+        _plain(result.answer),
+        _plain(result.explanation) or "",
+        _plain(result.score, float),
+        _plain(result.parts, lambda parts: {str(part): bool(right) for part, right in parts.items()}),
         bool(result.strict) and result.status == "correct",
         failure_mode,
     )
 
 
-def _text(value: object) -> str | None:
-    return None if value is None else "".join(str(value))
+def _plain(value: Any, convert: Callable[[Any], Any] = lambda value: "".join(str(value))) -> Any:
+    return None if value is None else convert(value)

@@ -10,6 +10,7 @@ from cujspec.options import Fault, Options, dump, option
 from cujspec.wording import suggest
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_IMPORTERS = frozenset({"__import__", "importlib.import_module"})
 _GROUPS: dict[str, tuple[type[ast.AST], ...]] = {
     "loop": (ast.For, ast.AsyncFor, ast.While, ast.comprehension),
     "comprehension": (ast.comprehension,),
@@ -68,11 +69,9 @@ class Survey:
                 self._note_import(node)
         for node in self._nodes:
             match node:
-                case ast.Call(args=[ast.Constant(value=str(module)), *_]) if not {
-                    "__import__",
-                    "importlib.import_module",
-                }.isdisjoint(self._full_names(node.func, surely=False)):
-                    self._imports.append((module, node.lineno))
+                case ast.Call(args=[ast.Constant(value=str(module)), *_]):
+                    if not _IMPORTERS.isdisjoint(self._full_names(node.func, surely=False)):
+                        self._imports.append((module, node.lineno))
 
     def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         package = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
@@ -149,4 +148,6 @@ class Survey:
 
 
 def _line(node: ast.AST) -> int:
-    return int(getattr(node.target if isinstance(node, ast.comprehension) else node, "lineno", 1))
+    if isinstance(node, ast.comprehension):
+        return node.target.lineno
+    return int(getattr(node, "lineno", 1))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from cujspec import limits
 from cujspec.data import Data, as_text
@@ -17,12 +17,16 @@ from cujspec.graders.failures import wrong_answer_reason
 from cujspec.graders.format import Format
 from cujspec.graders.output.extract import Extract
 from cujspec.graders.output.source import source_text
+from cujspec.graders.programs import blame
 from cujspec.graders.programs.foreign import answer_text
 from cujspec.graders.programs.scripts import with_local_imports
 from cujspec.options import Fault, option
 from cujspec.options.changes import CHANGES, WEAKENS, entries
-from cujspec.processes.program import Finished, Sandbox, clean_environment, run_program
-from cujspec.verdict import INVALID_FORMAT, Verdict
+from cujspec.processes.environment import clean_environment
+from cujspec.processes.lookup import CannotStart
+from cujspec.processes.program import Finished, run_program
+from cujspec.processes.sandbox import Sandbox
+from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, Verdict
 from cujspec.wording import listing, suggest
 from cujspec.workspaces.changes import changed_files, file_text, is_change
 from cujspec.workspaces.copies import fresh_copy, lay_over
@@ -32,11 +36,21 @@ from cujspec.workspaces.options import inner_name
 from cujspec.workspaces.setup import prepared_folder
 
 _PLACEHOLDER = re.compile(r"\{(answer_file|junit|task_file|expected)\}")
-_WRAPPERS = (".cmd", ".bat", ".exe")
+# What a program's name may end in, with this system's kind first.
+_SUFFIXES = (".cmd", ".bat", ".exe", "") if os.name == "nt" else ("", ".cmd", ".bat", ".exe")
 
 
-@dataclass(frozen=True)
-class Submission:
+class Ending(NamedTuple):
+    """How one run of the program ended."""
+
+    text: str
+    mode: str = blame.FAILS  # What a failure would say of the machine, had the input been a good one.
+    exited_0: bool = False
+    reason: str | None = None  # Set if time or memory ran out. This only labels a failure.
+    plain_no: bool = False  # It exited 1 with no complaint, as `grep` and `test` do.
+
+
+class Submission(NamedTuple):
     """What an output puts before the program."""
 
     answer: str
@@ -44,13 +58,13 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Received:
     """A submission, and what a verdict says of where it came from."""
 
     submission: Submission
     shown: str
     reason: str | None  # Why it would fail, if it is blank or declines.
-    put_back: tuple[str, ...]
+    put_back: tuple[str, ...] = ()
 
     def verdict(
         self,
@@ -61,9 +75,8 @@ class Entry:
         parts: Mapping[str, bool] | None = None,
     ) -> Verdict:
         if self.put_back:
-            explanation = (
-                f"protected files were changed, and put back: {listing(self.put_back)}\n{explanation}"
-            )
+            note = f"protected files were changed, and put back: {listing(self.put_back)}"
+            explanation = f"{note}\n{explanation}"
         if right:
             return Verdict("correct", None, self.shown, explanation.strip(), score, parts)
         return Verdict("incorrect", self.reason or reason, self.shown, explanation.strip(), score, parts)
@@ -106,12 +119,10 @@ class ProgramGrader(TextGrader):
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
-        named = [("files", name) for name in self.files]
-        for key, name in named + ([] if self.answer_file is None else [("answer_file", self.answer_file)]):
-            if inner_name(name) is None:
-                yield Fault(
-                    key, f"`{name}` is not a file inside the working folder", "write it as in src/a.py"
-                )
+        for key, name in (*(("files", name) for name in self.files), ("answer_file", self.answer_file)):
+            if name is not None and inner_name(name) is None:
+                mend = "write it as in src/a.py"
+                yield Fault(key, f"`{name}` is not a file inside the working folder", mend)
         if self.answer_name and self.answer_name in map(inner_name, self.files):
             yield Fault("files", f"`{self.answer_file}` is also the `answer_file`", "rename one of them")
         for name in self.env:
@@ -140,7 +151,7 @@ class ProgramGrader(TextGrader):
         found = {}
         for position, word in enumerate(self.run):
             if not Path(word).is_absolute() and inner_name(word) not in made:
-                suffixes = [""] if position else [*_WRAPPERS, ""] if os.name == "nt" else ["", *_WRAPPERS]
+                suffixes = ("",) if position else _SUFFIXES
                 # Path.is_file raises for a long argument, such as a script given with -c.
                 if files := [folder / (word + s) for s in suffixes if os.path.isfile(folder / (word + s))]:  # noqa: PTH113
                     found[position] = files
@@ -153,7 +164,7 @@ class ProgramGrader(TextGrader):
     def outside_scripts(self, case: Case) -> dict[int, Path]:
         """Those scripts, but for names that the workspace has too: there the agent's file is meant."""
         found = self.scripts((case.root / self.folder).absolute())
-        inside = workspace_files(case.root, case.workspace) if found and case.workspace else ()
+        inside = workspace_files(case.root, case.workspace) if found else ()
         return {at: files[0] for at, files in found.items() if inner_name(self.run[at]) not in inside}
 
     def require_workspace_for_changes(self, case: Case) -> None:
@@ -164,31 +175,32 @@ class ProgramGrader(TextGrader):
                 "missing-workspace",
             )
 
-    def entry(self, output: Data, case: Case, borrowed: Format[Any] | None = None) -> Entry | Verdict:
+    def receive(self, output: Data, case: Case, borrowed: Format[Any] | None = None) -> Received | Verdict:
         """The output made ready to run, or the verdict on one with no answer. Raises BadChange."""
         changed = changed_files(output) if case.workspace else {}
         reply = source_text(self.source, output, case)
         answer = None if reply is None else answer_text(self, reply, case, borrowed)
-        reason = None if changed else wrong_answer_reason(reply or "")
-        if answer is None and not changed:
-            where = "at the grader's `source`" if reply is None else "where `extract` looks"
-            shown = as_text(output) if reply is None else reply
-            return Verdict(
-                "incorrect", wrong_answer_reason(shown) or INVALID_FORMAT, shown, f"no answer {where}"
-            )
+        if changed:
+            return self._with_changes(answer or "", changed, case)
+        if answer is not None:
+            return Received(Submission(answer, {}), answer, wrong_answer_reason(reply or ""))
+        where = "where `extract` looks"
+        if reply is None:
+            reply, where = as_text(output), "at the grader's `source`"
+        return Verdict("incorrect", wrong_answer_reason(reply) or INVALID_FORMAT, reply, f"no answer {where}")
+
+    def _with_changes(self, answer: str, changed: Mapping[str, str | None], case: Case) -> Received:
         # Without regard to case, since on Windows and macOS Conftest.py is conftest.py.
         protected = matcher(each.lower() for each in (*self.always_protected, *self.protect))
         given = set(map(inner_name, self.files))
         refused = {name for name in changed if protected(name.lower()) or name in given}
-        if case.workspace and changed:
-            # Replacing or deleting a folder would take the protected files in it along.
-            kept = [name for name in workspace_files(case.root, case.workspace) if protected(name.lower())]
-            above = {parent.as_posix().lower() for name in kept for parent in Path(name).parents}
-            refused |= {name for name in changed if name.lower() in above}
+        # Replacing or deleting a folder would take the protected files in it along.
+        kept = [name for name in workspace_files(case.root, case.workspace) if protected(name.lower())]
+        above = {parent.as_posix().lower() for name in kept for parent in Path(name).parents}
+        refused |= {name for name in changed if name.lower() in above}
         put_back = tuple(name for name in sorted(refused) if self._differs(name, changed[name], case))
         files = {name: text for name, text in changed.items() if name not in refused}
-        shown = f"changed {listing(sorted(changed))}" if changed else answer or ""
-        return Entry(Submission(answer or "", files), shown, reason, put_back)
+        return Received(Submission(answer, files), f"changed {listing(sorted(changed))}", None, put_back)
 
     def _differs(self, name: str, text: str | None, case: Case) -> bool:
         return text is None or with_lf(text) != file_text(case.root, case.workspace, None, name)
@@ -211,43 +223,46 @@ class ProgramGrader(TextGrader):
         values: Mapping[str, str],
         stdin: str = "",
         readable: Sequence[Path] = (),
-    ) -> Finished:
-        """Fill in the placeholders and run. Raises CannotStart."""
+    ) -> Ending:
+        """Fill in the placeholders and run."""
         filled = {"answer_file": self.answer_name or "", **values}
         temporary = copy.parent / "tmp"  # So that whatever the program leaves is removed with the copy.
         temporary.mkdir()
         sandbox = None
         if self.sandbox == "bubblewrap":
             sandbox = Sandbox((copy.parent,), (*readable, *_linked_folders(case)))
-        return run_program(
-            [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
-            cwd=copy,
-            stdin=stdin,
-            env=clean_environment(self.env)
-            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
-            | {"PYTHONDONTWRITEBYTECODE": "1"},
-            timeout=float(self.timeout),
-            memory_bytes=self.memory * limits.MIB or None,
-            sandbox=sandbox,
-        )
+        env = clean_environment(self.env) | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+        try:
+            done = run_program(
+                [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
+                cwd=copy,
+                stdin=stdin,
+                env=env | {"PYTHONDONTWRITEBYTECODE": "1"},
+                timeout=float(self.timeout),
+                memory_bytes=self.memory * limits.MIB or None,
+                sandbox=sandbox,
+            )
+        except CannotStart as error:
+            return Ending(f"{error}; install it, or correct `run`", blame.CANNOT_START)
+        return self._ending(done, copy)
 
     def further_files(self, case: Case) -> list[Path]:
         """Every file of the grader's folder that decides the verdict."""
         folder = (case.root / self.folder).absolute()
-        scripts = [
-            file for script in self.outside_scripts(case).values() for file in with_local_imports(script)
-        ]
-        return scripts + [
-            file for glob in self.depends for file in sorted(folder.glob(glob)) if file.is_file()
-        ]
+        files = [file for each in self.outside_scripts(case).values() for file in with_local_imports(each)]
+        files += [file for glob in self.depends for file in sorted(folder.glob(glob)) if file.is_file()]
+        return files
 
-    def how_it_ended(self, done: Finished, copy: Path) -> str:
+    def _ending(self, done: Finished, copy: Path) -> Ending:
         if done.timed_out:
-            return f"it ran for over {self.timeout} s"
-        ending = f"exited with status {done.exit_code}"
+            return Ending(f"it ran for over {self.timeout} s", blame.TIMES_OUT, reason=LIMIT_EXCEEDED)
+        how = f"exited with status {done.exit_code}"
         if done.exit_code < 0:
-            ending = f"was killed by signal {-done.exit_code}"
-        return f"it {ending}\n{done.last_words()}".replace(f"{copy}{os.sep}", "").strip()
+            how = f"was killed by signal {-done.exit_code}"
+        text = f"it {how}\n{done.last_words()}".replace(f"{copy}{os.sep}", "").strip()
+        reason = LIMIT_EXCEEDED if re.search(r"MemoryError|out of memory", done.last_words()) else None
+        plain_no = done.exit_code == 1 and not done.stderr.strip()
+        return Ending(text, blame.FAILS, done.exit_code == 0, reason, plain_no)
 
 
 def _linked_folders(case: Case) -> list[Path]:
@@ -255,8 +270,3 @@ def _linked_folders(case: Case) -> list[Path]:
         return []
     source = prepared_folder(case.root, case.workspace, sealed=case.sealed)
     return [source / name for name in linked_names(case.workspace)]
-
-
-def hit_limit(done: Finished) -> bool:
-    """Whether time or memory ran out. This only labels a failure."""
-    return done.timed_out or bool(re.search(r"MemoryError|out of memory", done.last_words()))

@@ -1,12 +1,29 @@
-"""Reading a grader's Python files without running them: what they define, and what they import."""
+"""Reading Python without running it: its syntax tree, what it defines, and what it imports."""
 
 import ast
+import threading
+import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cujspec.graders.programs.parsing import parse_python
+# Warning filters are global, and Python 3.11 miscounts depth when two threads build trees at once.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def parse_python(source: str | bytes) -> ast.Module:
+    """Raises SyntaxError for all that Python would refuse to load, and RecursionError."""
+    with _ONE_AT_A_TIME, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            # The parser alone lets through `return` outside a function, and the like.
+            compile(source, "<code>", "exec", dont_inherit=True)
+            return ast.parse(source)
+        except ValueError as error:  # A NUL, or a lone surrogate.
+            raise SyntaxError(str(error)) from None
+        except MemoryError:  # How the parser says that its stack is full.
+            raise RecursionError from None
 
 
 class Outline(NamedTuple):
@@ -50,7 +67,9 @@ def with_local_imports(script: Path) -> list[Path]:
     """The script, and the modules beside it that it imports, however indirectly."""
     found = [script]
     for file in found:  # It grows on the way.
-        for dots, name in outline(file.read_bytes()).imports if file.suffix == ".py" else ():
+        if file.suffix != ".py":
+            continue
+        for dots, name in outline(file.read_bytes()).imports:
             place = file.parents[min(dots, len(file.parents)) - 1] if dots else script.parent
             for step in name.split("."):
                 place /= step

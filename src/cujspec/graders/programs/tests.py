@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import ClassVar
@@ -17,13 +17,12 @@ from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.programs import blame
+from cujspec.graders.programs.blame import expected_outputs, known_good
 from cujspec.graders.programs.cheats import cheats, gutted_tests, replaced_checkers
 from cujspec.graders.programs.junit import Result, read_report
-from cujspec.graders.programs.known_good import expected_outputs, known_good
-from cujspec.graders.programs.runner import Entry, ProgramGrader, Submission, hit_limit
+from cujspec.graders.programs.runner import Ending, ProgramGrader, Received, Submission
 from cujspec.options import Fault, option
-from cujspec.processes.program import CannotStart
-from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+from cujspec.verdict import Verdict
 from cujspec.wording import count, listing, shorten
 from cujspec.workspaces.copies import lay_over
 from cujspec.workspaces.files import remove, text_of
@@ -101,11 +100,8 @@ class TestsGrader(ProgramGrader):
 
 @dataclass(frozen=True)
 class _Run:
-    results: list[Result] | None  # None if there was no report.
-    ending: str
-    exited_0: bool = False
-    limited: bool = False
-    mode: str = blame.FAILS
+    ending: Ending
+    results: list[Result] | None = None  # None if there was no report.
 
     def passes(self) -> Counter[str]:
         return Counter(each.name for each in self.results or () if each.outcome == "passed")
@@ -114,101 +110,94 @@ class _Run:
 class _Tests:
     def __init__(self, grader: TestsGrader, case: Case) -> None:
         self.grader, self.case = grader, case
-        self.identity = (
-            case.root.absolute(),
-            grader.folder,
-            grader.run,
-            case.id,
-            hash(tuple(grader.files.items())),
-        )
+        files = hash(tuple(grader.files.items()))
+        self.identity = (case.root.absolute(), grader.folder, grader.run, case.id, files)
         self.required: Counter[str] | None = None  # The tests that the known-good input passed.
         self.vouched_until = 0.0
         self.lock = threading.Lock()
 
     def check(self, output: Data) -> Verdict:
-        entry = self.grader.entry(output, self.case)
-        if isinstance(entry, Verdict):
-            return entry
+        received = self.grader.receive(output, self.case)
+        if isinstance(received, Verdict):
+            return received
         with self.lock:
             if self.required is None and (control := self._control()):
                 submission, run = control
-                fault = self._fault(run, run.passes())
-                its_own = submission == entry.submission
+                fault = self._why_no_pass(run, run.passes())
+                its_own = submission == received.submission
                 # A reference that never passed is the spec's fault, for the proof to report as such.
-                if fault and not (
-                    its_own and run.results is not None and self.identity not in blame.have_worked
-                ):
-                    return blame.machine_fault(run.mode, fault)
+                never_passed = its_own and run.results is not None and self.identity not in blame.have_worked
+                if fault and not never_passed:
+                    return blame.machine_fault(run.ending.mode, fault)
                 if its_own:
-                    return self._verdict(entry, run)
-        run = self._run(entry.submission)
+                    return self._verdict(received, run)
+        run = self._run(received.submission)
         broken = self._machine_fault(run)
-        return self._verdict(entry, run) if broken is None else broken
+        return self._verdict(received, run) if broken is None else broken
 
     def _machine_fault(self, run: _Run) -> Verdict | None:
         """After a run that a broken machine would explain, run the known-good input again."""
-        if not self._fault(run, self.required or run.passes()):
+        if not self._why_no_pass(run, self.required or run.passes()):
             return None
         if run.results and not _missing_module(run) and time.monotonic() < self.vouched_until:
             return None
-        control = self._control()
-        if control is None:
-            return blame.machine_fault(run.mode, run.ending) if run.mode == blame.CANNOT_START else None
-        fault = self._fault(control[1], self.required or control[1].passes())
-        return blame.machine_fault(control[1].mode, fault) if fault else None
+        if control := self._control():
+            _, again = control
+            if fault := self._why_no_pass(again, self.required or again.passes()):
+                return blame.machine_fault(again.ending.mode, fault)
+        elif run.ending.mode == blame.CANNOT_START:
+            return blame.machine_fault(blame.CANNOT_START, run.ending.text)
+        return None
 
     def _control(self) -> tuple[Submission, _Run] | None:
         """Run the known-good input. The first time that it passes, note which tests did."""
         first = None
         for good in known_good(self.grader, self.case, expected_outputs(self.grader, self.case)):
-            entry = self.grader.entry(good, self.case)
-            if isinstance(entry, Entry):
-                run = self._run(entry.submission)
-                if not self._fault(run, run.passes()):
+            received = self.grader.receive(good, self.case)
+            if isinstance(received, Received):
+                run = self._run(received.submission)
+                if not self._why_no_pass(run, run.passes()):
                     self.required = self.required or run.passes()
                     self.vouched_until = time.monotonic() + _VOUCHED_SECONDS
                     blame.have_worked.add(self.identity)
-                    return entry.submission, run
-                first = first or (entry.submission, run)
+                    return received.submission, run
+                first = first or (received.submission, run)
         return first
 
-    def _fault(self, run: _Run, required: Counter[str]) -> str | None:
-        """Why the run is no pass, if it is none."""
-        if run.mode == blame.CANNOT_START:
-            return run.ending
+    def _why_no_pass(self, run: _Run, required: Counter[str]) -> str | None:
+        if run.ending.mode == blame.CANNOT_START:
+            return run.ending.text
         if run.results is None:
-            return f"the tests did not finish with a report: {run.ending}"
+            return f"the tests did not finish with a report: {run.ending.text}"
         passes = run.passes()
         bad = [each for each in run.results if each.outcome == "failed"]
-        bad += [
-            each
-            for each in run.results
-            if each.outcome == "skipped" and required[each.name] > passes[each.name]
-        ]
+        absent = required - passes
+        bad += [each for each in run.results if each.outcome == "skipped" and each.name in absent]
         if bad:
             lines = [f"{each.name}: {shorten(each.message, 300)}" for each in bad[:5]]
             return "\n".join([f"{count(len(bad), 'test')} did not pass", *lines])
-        if absent := required - passes:
+        if absent:
             return f"{count(absent.total(), 'test')} did not run: {listing(absent, 5)}"
         if not passes:
-            return f"no test ran and passed: {run.ending}"
+            return f"no test ran and passed: {run.ending.text}"
         for pattern in self.grader.require:
             named = [each for each in run.results if _is_named(each.name, pattern)]
             if not named or any(each.outcome != "passed" for each in named):
                 return f"the required test `{pattern}` did not pass; those that did are {listing(passes)}"
-        return None if run.exited_0 else f"the report shows no failure, but {run.ending}"
+        return None if run.ending.exited_0 else f"the report shows no failure, but {run.ending.text}"
 
-    def _verdict(self, entry: Entry, run: _Run) -> Verdict:
+    def _verdict(self, received: Received, run: _Run) -> Verdict:
         # With no known-good run to go by, no test may be skipped.
         required = self.required or Counter(each.name for each in run.results or ())
-        fault, passes = self._fault(run, required), run.passes()
+        fault, passes = self._why_no_pass(run, required), run.passes()
         failed = {each.name for each in run.results or () if each.outcome == "failed"}
         parts = {name: passes[name] >= times and name not in failed for name, times in required.items()}
         if fault is None:
-            return entry.verdict(True, f"{count(passes.total(), 'test')} passed", parts=parts)
-        parts |= dict.fromkeys(sorted(failed - parts.keys()), False) if all(parts.values()) else {}
+            return received.verdict(True, f"{count(passes.total(), 'test')} passed", parts=parts)
+        if all(parts.values()):
+            parts |= dict.fromkeys(sorted(failed - parts.keys()), False)
         score = 0.0 if all(parts.values()) else sum(parts.values()) / len(parts)
-        return entry.verdict(False, fault, LIMIT_EXCEEDED if run.limited else None, score, parts or None)
+        return received.verdict(False, fault, run.ending.reason, score, parts or None)
 
     def _run(self, submission: Submission) -> _Run:
         grader, case = self.grader, self.case
@@ -220,28 +209,17 @@ class _Tests:
                 (copy.parent / "pytest.ini").touch()  # It ends pytest's search upward for settings.
             elif not (grader.uses("junit") or grader.report):
                 argv.append("--junitxml={junit}")
-            for stale in list(copy.glob(grader.report)) if grader.report else ():
+            for stale in self._own_reports(copy):
                 remove(stale)
-            try:
-                done = grader.execute(
-                    argv,
-                    copy,
-                    case,
-                    values={"junit": str(report)},
-                    stdin="" if grader.run else str(report),
-                    readable=[_RUN_PYTEST, *grader.outside_scripts(case).values()],
-                )
-            except CannotStart as error:
-                return _Run(None, f"{error}; install it, or correct `run`", mode=blame.CANNOT_START)
-            reports = [
-                read_report(file)
-                for file in (sorted(copy.glob(grader.report)) if grader.report else [report])
-            ]
-        run = _Run(None, grader.how_it_ended(done, copy), done.exit_code == 0, hit_limit(done))
-        if done.timed_out:
-            return replace(run, mode=blame.TIMES_OUT)
-        if not reports or None in reports:
-            return run
+            stdin = "" if grader.run else str(report)
+            readable = [_RUN_PYTEST, *grader.outside_scripts(case).values()]
+            ending = grader.execute(
+                argv, copy, case, values={"junit": str(report)}, stdin=stdin, readable=readable
+            )
+            files = self._own_reports(copy) if grader.report else [report]
+            reports = [read_report(file) for file in files]
+        if ending.mode != blame.FAILS or not reports or None in reports:
+            return _Run(ending)
         # Some runners name a test by its file's full path, which differs from run to run.
         here = re.compile(rf"{re.escape(str(copy))}[/\\]?")
         results = [
@@ -249,14 +227,16 @@ class _Tests:
             for report_results in reports
             for each in report_results or ()
         ]
-        return replace(run, results=results)
+        return _Run(ending, results)
+
+    def _own_reports(self, copy: Path) -> list[Path]:
+        return sorted(copy.glob(self.grader.report)) if self.grader.report else []
 
     def _bring_scripts(self, copy: Path) -> list[str]:
         """Copy the grader's files beside the answer, which they import. Gives the arguments to run."""
         grader, folder = self.grader, (self.case.root / self.grader.folder).absolute()
-        names = {
-            file: inner_name(file.relative_to(folder).as_posix()) for file in grader.further_files(self.case)
-        }
+        files = grader.further_files(self.case)
+        names = {file: inner_name(file.relative_to(folder).as_posix()) for file in files}
         wanted = {file: name for file, name in names.items() if name and name != grader.answer_name}
         lay_over(copy, {name: text_of(file.read_bytes()) for file, name in wanted.items()})
         argv = list(grader.run)
@@ -270,7 +250,7 @@ class _Tests:
 
 def _missing_module(run: _Run) -> bool:
     """Whether something could not be loaded, which a change to the machine can cause too."""
-    said = "\n".join([run.ending, *(each.message for each in run.results or ())])
+    said = "\n".join([run.ending.text, *(each.message for each in run.results or ())])
     return bool(re.search(r"ModuleNotFoundError|ImportError|Cannot find (?:module|package)", said))
 
 
