@@ -28,7 +28,7 @@ from cujspec.graders.probe import Check
 from cujspec.graders.prose.candidates import Found
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
-from cujspec.wording import quote
+from cujspec.wording import how_to_install, quote
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -71,7 +71,7 @@ class MathFormat(Format[Answer]):
         if not _has_extra():
             raise Unusable(
                 "the `math` grader needs the extra `math`, which is not installed",
-                'in a clone of cujspec, run: pip install ".[math]"',
+                how_to_install("math"),
                 "missing-extra",
             )
         return super().bind(case)

@@ -19,6 +19,7 @@ from cujspec.graders.programs.foreign import ForeignGrader
 from cujspec.graders.programs.python import PythonGrader
 from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
+from cujspec.wording import how_to_install
 
 # The worker puts this file's folder on its path, so no other module may stand beside it.
 _BRIDGE = f"{Path(__file__).with_name('cujspec_bridge.py')}:grade"
@@ -60,7 +61,7 @@ class InspectGrader(ForeignGrader):
 
     def bind(self, case: Case) -> Check:
         if find_spec("inspect_ai") is None:
-            raise Unusable("Inspect AI is not installed", "pip install 'cujspec[inspect]'", "missing-extra")
+            raise Unusable("Inspect AI is not installed", how_to_install("inspect"), "missing-extra")
         folder = case.root / self.folder
         # As dependencies, so that a changed scorer gets a new worker.
         own = [glob.escape(os.path.relpath(file, folder)) for file in self.own_files(folder)]
