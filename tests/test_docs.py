@@ -141,3 +141,17 @@ def test_every_install_line_names_real_extras():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     named = {extra for group in re.findall(r'"\.\[([\w,]+)\]"', text) for extra in group.split(",")}
     assert named == set(extras) - {"dev"}
+
+
+def test_the_architecture_page_names_real_code():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`(?!src/|tests/|docs/)((?:\w+/)+(?:\w+\.py)?|metrics\.py)(?::(\w+))?`", page)
+    assert named
+    for path, name in named:
+        source = ROOT / "src/cujspec" / path
+        assert source.exists() or path == "data/", path
+        if name:
+            assert re.search(rf"^(def |class )?{name}\b", source.read_text("utf-8"), re.MULTILINE), (
+                path,
+                name,
+            )
