@@ -8,13 +8,13 @@ import pytest
 from markdown_it import MarkdownIt
 from summaries import LOCKED, awkward_run, gate, records_of, run_of, suite_of, summary_of
 
+from cujspec.api.report import is_report
 from cujspec.graders.registry import build_grader
 from cujspec.report.junit import junit_report
 from cujspec.report.markdown import markdown_report
 from cujspec.report.markup import escaped, prose
 from cujspec.report.page import html_report
 from cujspec.report.page.results import readable
-from cujspec.report.recognition import is_report
 from cujspec.report.rows import expected_of, rows_of
 from cujspec.report.spreadsheet import csv_report
 from cujspec.report.text import summary_text

@@ -8,9 +8,9 @@ from math import sqrt
 from typing import NamedTuple
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import confidence_of, mean
+from cujspec.analysis.figures import confidence_of, for_json, grouped, mean, members
 from cujspec.analysis.intervals import paired_interval
-from cujspec.analysis.power import sign_test, t_tails
+from cujspec.analysis.power import sign_test, t_tails, ups_and_downs
 from cujspec.analysis.preference import Preference
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
@@ -66,18 +66,13 @@ class Difference:
         return self.second - self.first
 
     def as_data(self) -> dict[str, Data]:
-        adjusted = {} if self.adjusted_p_value is None else {"adjusted_p_value": self.adjusted_p_value}
-        return {
-            "difference": float(self.difference),
-            "interval": list(self.interval),
-            "p_value": self.p_value,
-            **adjusted,
-            "gained": self.gained,
-            "lost": self.lost,
-            "test": self.test,
-            "tasks": self.tasks,
-            "accuracy": [float(self.first), float(self.second)],
-        } | ({} if self.tasks else dict.fromkeys(("difference", "interval", "p_value", "accuracy")))
+        data = members(self, "difference interval p_value adjusted_p_value gained lost test tasks")
+        data["accuracy"] = for_json((self.first, self.second))
+        if self.adjusted_p_value is None:
+            del data["adjusted_p_value"]
+        if not self.tasks:
+            data |= dict.fromkeys(("difference", "interval", "p_value", "accuracy"))
+        return data
 
 
 class TaskList(NamedTuple):
@@ -146,7 +141,7 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
         )
 
     def listed(tasks: Sequence[Task]) -> TaskList:
-        ids = tuple(task.id for task in tasks if second.facts.show_holdout or not task.sealed)
+        ids = tuple(task.id for task in tasks if second.facts.may_show(task))
         return TaskList(ids, len(tasks) - len(ids))
 
     confidence = confidence_of(second.tally.suite)
@@ -166,7 +161,7 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
 
 def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[Task]]]:
     """The tasks that both runs have with the same hash, and the rest by why they are left out."""
-    old, new = _selected(first), _selected(second)
+    old, new = (side.facts.selected(side.tally.suite) for side in (first, second))
     left_out: dict[str, list[Task]] = {why: [] for why in LEFT_OUT}
     left_out["only_first"] = [task for task_id, task in old.items() if task_id not in new]
     shared: list[Task] = []
@@ -185,16 +180,16 @@ def difference_of(pairs: Sequence[Pair], confidence: float) -> Difference:
     differences: Counter[Fraction] = Counter()
     for (old, new), times in alike:
         differences[new - old] += times
-    gained = sum(times for value, times in differences.items() if value > 0)
-    lost = sum(times for value, times in differences.items() if value < 0)
+    gained, lost = ups_and_downs(differences)
     single = all(pair.single for pair in pairs)
+    test, p_value = (MCNEMAR, sign_test(gained, lost)) if single else (PAIRED_T, paired_t(differences))
     return Difference(
         tasks=len(pairs),
         first=mean((old, times) for (old, _), times in alike) or Fraction(),
         second=mean((new, times) for (_, new), times in alike) or Fraction(),
         interval=paired_interval(differences, confidence),
-        test=MCNEMAR if single else PAIRED_T,
-        p_value=sign_test(gained, lost) if single else paired_t(differences),
+        test=test,
+        p_value=p_value,
         gained=gained,
         lost=lost,
     )
@@ -224,21 +219,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _lanes(pairs: Sequence[Pair], confidence: float) -> dict[str, Difference]:
-    by_lane: dict[str, list[Pair]] = {}
-    for pair in pairs:
-        if pair.task.lane is not None:
-            by_lane.setdefault(pair.task.lane, []).append(pair)
+    by_lane = grouped(pairs, lambda pair: pair.task.lane)
     lanes = [difference_of(each, confidence) for each in by_lane.values()]
     adjusted = holm([each.p_value for each in lanes])
     return {
         name: replace(lane, adjusted_p_value=p_value)
         for name, lane, p_value in zip(by_lane, lanes, adjusted, strict=True)
     }
-
-
-def _selected(side: Side) -> Mapping[str, Task]:
-    tasks = side.tally.suite.tasks
-    return tasks if side.facts.task_ids is None else {each: tasks[each] for each in side.facts.task_ids}
 
 
 def _engine_changes(first: Mapping[str, str], second: Mapping[str, str]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from string import ascii_uppercase
 from typing import Final, NamedTuple
@@ -16,8 +16,16 @@ from cujspec.wording import count, shorten
 LOG_STATUS: Final = "log_status"
 LOG_MEMBERS: Final = (LOG_STATUS, "log_reason", "log_answer", "log_targets")
 _EXAMPLES = 5
-_GROUPING = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
-_WORD = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?|[^\W\d_]+")
+_GROUPING = re.compile(
+    r"(?<=\d) (?: , | \{,\} | ,\\! ) (?=\d{3}(?!\d))", re.VERBOSE
+)  # 1,000  1{,}000  1,\!000
+_WORD = re.compile(
+    r"""
+    (?:(?<!\w)-)? \d+ (?:\.\d+)?  # 42, -0.5; the hyphen of a-1 is no sign
+    | [^\W\d_]+                   # Paris
+    """,
+    re.VERBOSE,
+)
 
 
 class Kind(NamedTuple):
@@ -57,17 +65,17 @@ class LogTally:
             return
         status, theirs, reason = record["status"], record[LOG_STATUS], record.get("reason")
         if not task.sealed and (targets := record.get("log_targets")):
-            self._check_target(task, task.grader.own_case(task).expected, targets)
+            self._check_target(task, task.reference, targets)
         if theirs is None:
             return
         self.statuses[theirs] += 1
         # Partial credit is not a pass on either side.
-        if status == ("incorrect" if theirs == "partial" else theirs):
+        if status == theirs or (status, theirs) == ("incorrect", "partial"):
             return
         if task.sealed:
             self._count(Kind(status, reason if reason in REASONS else None, theirs, None), 1, ())
             return
-        read, expected = record.get("log_answer"), task.grader.own_case(task).expected
+        read, expected = record.get("log_answer"), task.reference
         example = Instance(
             record["epoch"], task.id, _cut(record.get("answer")), read and _cut(read), _cut(expected)
         )
@@ -75,7 +83,9 @@ class LogTally:
 
     def _check_target(self, task: Task, expected: Data, targets: Sequence[str]) -> None:
         """Ids that are off by one would grade every reply against another task's answer."""
-        ours = [expected, *task.aliases, *(expected if isinstance(expected, list | tuple) else ())]
+        ours = [expected, *task.aliases]
+        if isinstance(expected, list | tuple):
+            ours += expected
         ours += (
             text for letter, text in zip(ascii_uppercase, task.choices, strict=False) if letter == expected
         )
@@ -145,15 +155,15 @@ class LogComparison:
         return sum(log.lacking for log in self.logs)
 
     @property
-    def caveat(self) -> str:
+    def caveats(self) -> Iterator[str]:
         """What to add to the reason for a verdict, so that part of a run never reads as the whole."""
         gaps = [log.gap for log in self.logs if log.gap]
-        said = [f"the log is incomplete: {gap}" for gap in gaps]
         if len(gaps) > 1:
-            said = [f"{len(gaps):,} logs are incomplete"]
+            yield f"{len(gaps):,} logs are incomplete"
+        elif gaps:
+            yield f"the log is incomplete: {gaps[0]}"
         if self.other_targets:
-            said.append(f"the log has another target for {count(len(self.other_targets), 'task')}")
-        return "".join(f"; {each}" for each in said)
+            yield f"the log has another target for {count(len(self.other_targets), 'task')}"
 
     def as_data(self) -> dict[str, Data] | None:
         if not self.logs and not self.compared:

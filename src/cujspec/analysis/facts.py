@@ -3,13 +3,36 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from cujspec.analysis.origins import EarlierFacts
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
+from cujspec.spec.model import Suite, Task
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunFacts:
+class Making:
+    """How a run's outputs were made, which must not be lost with a change of grader."""
+
+    attempts: int | None = None  # Calls of the agent, in all.
+    retried: int = 0  # How many pairs of task and epoch took more than one call.
+    reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
+    agent_edits: Sequence[Mapping[str, Data]] = ()  # Each has `at`, `changed` (files) and `scored`.
+    subject: Data = None  # The digest of each file under test, by name.
+    model: Mapping[str, str] | None = None  # The `role` and `name` of the one that `run --model` asked.
+
+
+@dataclass(frozen=True, kw_only=True)
+class EarlierFacts(Making):
+    """An earlier run whose outputs were graded again."""
+
+    run: str
+    started_at: str
+    registration: str
+    changed: int  # Tasks that now ask something else, and whose outputs were therefore left out.
+    changed_ids: Sequence[str]  # Those of them that are not sealed.
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFacts(Making):
     kind: str = "score"  # "score" graded stored outputs; "run" drove an agent.
     # `Registration.as_data()`: kind, commit, locked_at and amendments.
     registration: Mapping[str, Data] = field(default_factory=lambda: {"kind": "exploratory"})
@@ -17,16 +40,10 @@ class RunFacts:
     task_ids: Sequence[str] | None = None  # The selected tasks. None is all of them.
     epochs: int | None = None  # Left out, the plan's, or the last one recorded if that is later.
     holdout_count: int | None = None  # Which scoring of the holdout this was.
-    attempts: int | None = None  # Calls of the agent, in all.
-    retried: int = 0  # How many pairs of task and epoch took more than one call.
     spent: int = 0  # Errors that have no attempt left.
     reviews: Sequence[Mapping[str, Data]] = ()  # Each has `note`, `at` and `findings` (`Finding.key`s).
-    reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
-    agent_edits: Sequence[Mapping[str, Data]] = ()  # Each has `at`, `changed` (files) and `scored`.
     origins: Sequence[EarlierFacts] = ()  # The runs that the outputs came through, the first first.
-    subject: Data = None  # The digest of each file under test, by name.
     logs: Sequence[Mapping[str, Data]] = ()  # Other tools' logs that were scored, as `LogFacts`.
-    model: Mapping[str, str] | None = None  # The `role` and `name` of the one that `run --model` asked.
     tokens: Mapping[str, int] | None = None  # Its `input` and `output`.
     judges_deferred: bool = True  # The run was begun with no wish to ask its judges.
     against: Tally | None = None  # The run that `max_drop` is measured from.
@@ -36,3 +53,21 @@ class RunFacts:
     @property
     def exploratory(self) -> bool:
         return bool(self.registration.get("kind", "exploratory") == "exploratory")
+
+    @property
+    def outputs_older_than(self) -> str | None:
+        """What some of the outputs are known to be older than: the lock, or only its last amendment."""
+        began = min((each.started_at for each in self.origins), default=None)
+        locked_at = self.registration.get("locked_at")
+        if began is None or not locked_at or began >= locked_at:
+            return None
+        first = self.registration.get("first_locked_at") or locked_at
+        return "the lock" if began < first else "the lock's last amendment"
+
+    def selected(self, suite: Suite) -> Mapping[str, Task]:
+        if self.task_ids is None:
+            return suite.tasks
+        return {task_id: suite.tasks[task_id] for task_id in self.task_ids}
+
+    def may_show(self, task: Task) -> bool:
+        return self.show_holdout or not task.sealed

@@ -1,14 +1,20 @@
 """The figures of a set of tasks. Each is a mean over tasks, kept as an exact fraction."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple, TypeVar
 
 from cujspec.analysis.intervals import wilson
 from cujspec.data import Data
 from cujspec.metrics import ACCURACY, MEAN_SCORE, PASS_ALL, PASS_AT, STRICT_ACCURACY, Counts, Metric
 from cujspec.spec.model import Suite
+from cujspec.spec.plan import Plan
+
+T = TypeVar("T")
+K = TypeVar("K")
 
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50, 64, 100)
 
@@ -37,20 +43,14 @@ class Figures:
 
     @property
     def coverage(self) -> Fraction | None:
-        return Fraction(self.scored, self.cells) if self.cells else None
+        return ratio(self.scored, self.cells)
 
     def as_data(self) -> dict[str, Data]:
-        shares = ("accuracy", "strict_accuracy", "mean_score", "coverage")
-        counts = ("correct", "incorrect", "unscored", "error", "missing", "tasks", "scored_tasks")
-        return (
-            {name: as_float(getattr(self, name)) for name in shares}
-            | {"interval": self.interval and list(self.interval)}
-            | {name: getattr(self, name) for name in counts}
-        )
+        shares = members(self, "accuracy strict_accuracy mean_score coverage interval")
+        return shares | members(self, "correct incorrect unscored error missing tasks scored_tasks")
 
 
-@dataclass(frozen=True)
-class Repeats:
+class Repeats(NamedTuple):
     """The chance that any, and that all, of K tries pass, over the tasks with K scored epochs."""
 
     k: int
@@ -59,19 +59,50 @@ class Repeats:
     tasks: int
 
 
-def as_float(share: Fraction | float | None) -> float | None:
-    return None if share is None else float(share)
+def for_json(figure: Data) -> Data:
+    """Exact numbers as floats, and a pair of bounds as a list."""
+    if isinstance(figure, Fraction | Decimal):
+        return float(figure)
+    if isinstance(figure, tuple):
+        return [for_json(each) for each in figure]
+    return figure
+
+
+def members(figures: object, names: str) -> dict[str, Data]:
+    """Some attributes, named with spaces between, as members of a JSON object."""
+    return {name: for_json(getattr(figures, name)) for name in names.split()}
+
+
+def plan_of(suite: Suite) -> Plan:
+    return suite.plan or Plan()
 
 
 def confidence_of(suite: Suite) -> float:
-    return float(suite.plan.confidence) if suite.plan else 0.95
+    return float(plan_of(suite).confidence)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K | None]) -> dict[K, list[T]]:
+    """An item whose key is None is in no group."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        if (name := key(item)) is not None:
+            groups.setdefault(name, []).append(item)
+    return groups
+
+
+def ratio(part: Fraction | int, whole: int) -> Fraction | None:
+    return Fraction(part, whole) if whole else None
+
+
+def interval_of(share: Fraction | None, tasks: int, confidence: float) -> tuple[float, float] | None:
+    return None if share is None else wilson(share, tasks, confidence)
 
 
 def mean(values: Iterable[tuple[Fraction | None, int]]) -> Fraction | None:
     """The mean of (value, how many tasks have it), leaving out the undefined."""
     defined = [(value, times) for value, times in values if value is not None]
     tasks = sum(times for _, times in defined)
-    return sum((value * times for value, times in defined), Fraction()) / tasks if tasks else None
+    return ratio(sum(value * times for value, times in defined), tasks)
 
 
 def mean_value(metric: Metric, alike: Mapping[Counts, int]) -> Fraction | None:
@@ -89,7 +120,7 @@ def figures_of(tasks: Iterable[Counts], epochs: int, confidence: float) -> Figur
         tasks=alike.total(),
         scored_tasks=scored_tasks,
         accuracy=accuracy,
-        interval=None if accuracy is None else wilson(accuracy, scored_tasks, confidence),
+        interval=interval_of(accuracy, scored_tasks, confidence),
         strict_accuracy=mean_value(STRICT_ACCURACY, alike),
         mean_score=mean_value(MEAN_SCORE, alike),
         correct=correct,

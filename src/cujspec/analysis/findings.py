@@ -7,14 +7,14 @@ from fractions import Fraction
 from zlib import crc32
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import Figures
+from cujspec.analysis.figures import Figures, plan_of
 from cujspec.analysis.looser import AUTO, ROUNDED
 from cujspec.analysis.power import noise_band, tasks_needed
 from cujspec.analysis.shares import percent, points, span, typed_percent
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, as_text
 from cujspec.metrics import ACCURACY
-from cujspec.spec.model import Suite, Task
+from cujspec.spec.model import Task
 from cujspec.spec.plan import FindingCode
 from cujspec.wording import count, listing, quote, shorten
 
@@ -54,38 +54,39 @@ class Finding:
         }
 
 
-def findings_of(
-    tally: Tally,
-    facts: RunFacts,
-    floor: Figures,
-    lanes: Mapping[str, Figures],
-    lane_tasks: Mapping[str, Sequence[Task]],
-) -> tuple[Finding, ...]:
+@dataclass(frozen=True)
+class Evidence:
+    """What findings and leads are drawn from."""
+
+    tally: Tally
+    facts: RunFacts
+    floor: Figures
+    lanes: Mapping[str, Figures]
+    lane_tasks: Mapping[str, Sequence[Task]]
+
+
+def findings_of(run: Evidence) -> tuple[Finding, ...]:
     """Every finding, those that hold first."""
-    suite = tally.suite
-    found = [
-        *_outside_noise_band(suite, floor),
-        *_multiple_failure_modes(tally),
-        *_format_deflation(tally, floor, facts.show_holdout),
-        *_uniform_lanes(tally, floor, lanes, lane_tasks),
-        *_underpowered(suite, floor),
-    ]
-    effects = suite.plan.on_finding if suite.plan else {}
-    reviewed = {key for review in facts.reviews for key in review.get("findings", ())}
-    settled = (
-        replace(
-            each,
-            holds=effects[each.code] == "hold" if each.code in effects else each.holds,
-            reviewed=each.key in reviewed,
-        )
-        for each in found
-    )
-    return tuple(sorted(settled, key=lambda each: not each.holding))
+    effects = plan_of(run.tally.suite).on_finding
+    reviewed = {key for review in run.facts.reviews for key in review.get("findings", ())}
+    found = []
+    for find in (
+        _outside_noise_band,
+        _multiple_failure_modes,
+        _format_deflation,
+        _uniform_lanes,
+        _underpowered,
+    ):
+        for each in find(run):
+            holds = effects[each.code] == "hold" if each.code in effects else each.holds
+            found.append(replace(each, holds=holds, reviewed=each.key in reviewed))
+    return tuple(sorted(found, key=lambda each: not each.holding))
 
 
-def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
-    plan, accuracy = suite.plan, floor.accuracy
-    if plan is None or plan.baseline is None or accuracy is None:
+def _outside_noise_band(run: Evidence) -> Iterator[Finding]:
+    suite, floor = run.tally.suite, run.floor
+    plan, accuracy = plan_of(suite), floor.accuracy
+    if plan.baseline is None or accuracy is None:
         return
     baseline = Fraction(plan.baseline)
 
@@ -97,7 +98,9 @@ def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
     band = noise_band(float(baseline), floor.scored_tasks)
     minimums = [gate.min for gate in suite.gates if gate.measure == ACCURACY and gate.min is not None]
     hoped = Fraction(max([plan.baseline + (plan.mde or 0), *minimums]))
-    side = "below" if accuracy < baseline else "far above" if over_two_sigma(accuracy - hoped) else "above"
+    side = "below" if accuracy < baseline else "above"
+    if over_two_sigma(accuracy - hoped):
+        side = "far above"
     message = (
         f"accuracy of {percent(accuracy)} is {side} the noise band of the {typed_percent(baseline)}"
         f" baseline ({span(band)})"
@@ -106,17 +109,16 @@ def _outside_noise_band(suite: Suite, floor: Figures) -> Iterator[Finding]:
     yield Finding("outside-noise-band", message, side != "above", side.replace(" ", "-"), details)
 
 
-def _multiple_failure_modes(tally: Tally) -> Iterator[Finding]:
-    if len(tally.modes) > 1:
-        modes = sorted(tally.modes)
+def _multiple_failure_modes(run: Evidence) -> Iterator[Finding]:
+    if len(modes := sorted(run.tally.modes)) > 1:
         message = f"the errors are of {len(modes):,} kinds, so retrying is unlikely to mend them"
         about = f"{crc32(ascii(modes).encode('ascii')):08x}"
         yield Finding("multiple-failure-modes", message, True, about, {"failure_modes": modes})
 
 
-def _underpowered(suite: Suite, floor: Figures) -> Iterator[Finding]:
-    plan = suite.plan
-    if plan is None or plan.baseline is None or plan.mde is None or not floor.tasks:
+def _underpowered(run: Evidence) -> Iterator[Finding]:
+    plan, floor = plan_of(run.tally.suite), run.floor
+    if plan.baseline is None or plan.mde is None or not floor.tasks:
         return
     needed = tasks_needed(float(plan.baseline), float(plan.mde), float(plan.confidence), float(plan.power))
     if floor.scored_tasks < needed:
@@ -127,18 +129,17 @@ def _underpowered(suite: Suite, floor: Figures) -> Iterator[Finding]:
         yield Finding("underpowered", message, details={"tasks": floor.scored_tasks, "needed": needed})
 
 
-def _uniform_lanes(
-    tally: Tally, floor: Figures, lanes: Mapping[str, Figures], lane_tasks: Mapping[str, Sequence[Task]]
-) -> Iterator[Finding]:
+def _uniform_lanes(run: Evidence) -> Iterator[Finding]:
+    floor, lanes = run.floor, run.lanes
     for name, lane in lanes.items():
         if lane.scored_tasks < _LEAST_LANE:
             continue
         every = f"all {lane.scored_tasks:,} scored tasks of lane {name}"
-        shared = _shared_signature(tally, lane_tasks[name])
+        shared = _shared_signature(run.tally, run.lane_tasks[name])
         details: dict[str, Data] = {"lane": name, "signature": shared}
         if not lane.correct:
             chance, others = None, floor.scored_tasks - lane.scored_tasks
-            message = f"{every} fail" + (f", with {shared}" if shared else "")
+            message = f"{every} fail, with {shared}" if shared else f"{every} fail"
             if others and floor.accuracy is not None:
                 elsewhere = floor.accuracy * floor.scored_tasks / others
                 chance = float(1 - elsewhere) ** lane.scored_tasks
@@ -172,10 +173,10 @@ def _shared_signature(tally: Tally, tasks: Sequence[Task]) -> str | None:
     return {"reason": f"the reason {shorten(text)}", "part": f"the same wrong parts ({text})"}.get(kind)
 
 
-def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Iterator[Finding]:
-    suite, tasks = tally.suite, tally.suite.tasks
+def _format_deflation(run: Evidence) -> Iterator[Finding]:
+    tally, suite, tasks = run.tally, run.tally.suite, run.tally.suite.tasks
     if not tally.deflated:
-        would_hold = suite.plan and suite.plan.on_finding.get("format-deflation") == "hold"
+        would_hold = plan_of(suite).on_finding.get("format-deflation") == "hold"
         if would_hold and suite.key is None and any(tasks[each].sealed for each in tally.signatures):
             # Otherwise, leaving the key out would turn a held run into a pass.
             yield Finding("format-deflation", "sealed failures cannot be read again without the key")
@@ -185,15 +186,15 @@ def _format_deflation(tally: Tally, floor: Figures, show_holdout: bool) -> Itera
     failures = []
     for (task_id, reading), times in sorted(tally.deflated.items()):
         task = tasks[task_id]
-        at_stake += Fraction(times, tally.counts(task_id).scored * floor.scored_tasks)
+        at_stake += Fraction(times, tally.counts(task_id).scored * run.floor.scored_tasks)
         at = task.origin.grader
-        changes[f"{at.file}:{at.line}" if at else "", reading] += times
-        if show_holdout or not task.sealed:
+        place = f"{at.file}:{at.line}" if at else ""
+        changes[place, reading] += times
+        if run.facts.may_show(task):
             example = tally.deflated_examples[task_id]
-            expected = task.grader.own_case(task).expected if task.grader else None
             failures.append(
                 {"id": task_id, "epoch": example.epoch, "count": times, "reading": reading}
-                | {"answer": example.text, "expected": shorten(as_text(expected), 400)}
+                | {"answer": example.text, "expected": shorten(as_text(task.reference), 400)}
             )
     total = tally.deflated.total()
     message = (

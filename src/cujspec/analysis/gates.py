@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from cujspec.analysis.figures import as_float, confidence_of, mean
+from cujspec.analysis.figures import confidence_of, interval_of, mean, members, plan_of
 from cujspec.analysis.intervals import paired_interval, wilson
 from cujspec.analysis.judge_figures import judge_counts
 from cujspec.analysis.shares import Share, percent, points, typed_percent
@@ -45,19 +45,11 @@ class GateResult:
     drop: Fraction | None = None
 
     def as_data(self) -> dict[str, Data]:
-        gate = self.gate
-        limits = {name: getattr(gate, name) for name in ("min", "max", "max_drop")}
         return {
-            "name": gate.name,
-            "verdict": self.verdict,
-            "why": self.why,
-            **{name: getattr(gate, name) for name in ("metric", "lane", "split", "use")},
-            **{name: as_float(limit) for name, limit in limits.items()},
-            "tasks": self.tasks,
-            "value": as_float(self.value),
-            "interval": self.interval and list(self.interval),
-            "both_ways": self.both_ways and [float(each) for each in self.both_ways],
-            "drop": as_float(self.drop),
+            "name": self.gate.name,
+            **members(self, "verdict why"),
+            **members(self.gate, "metric lane split use min max max_drop"),
+            **members(self, "tasks value interval both_ways drop"),
         }
 
 
@@ -144,9 +136,7 @@ def _judged_reaches(
         if task.grader:
             cells -= graded.incorrect
         if cells:
-            reaches[task.id] = _reach(
-                metric, Counts(judged.passed, judged.failed, missing=cells - judged.scored)
-            )
+            reaches[task.id] = _reach(metric, judged.counts._replace(missing=cells - judged.counts.scored))
     return reaches
 
 
@@ -165,22 +155,21 @@ def decide_on(
         checks.append(check)
     verdict = combined([outcome for outcome, _ in checks])
     why = "; ".join(text for outcome, text in checks if outcome == verdict)
-    interval = None
-    if whole.observed is not None:
-        interval = wilson(whole.observed, sum(each.observed is not None for each in now), confidence)
-    elif verdict != "failed" or whole == _UNKNOWN:  # One wrong epoch can sink pass^K before it is defined.
+    interval = interval_of(whole.observed, sum(each.observed is not None for each in now), confidence)
+    # One wrong epoch can sink pass^K before it is defined.
+    if whole.observed is None and (verdict != "failed" or whole == _UNKNOWN):
         verdict, why = "inconclusive", f"there are too few results to give {gate.metric}"
     return GateResult(gate, verdict, why, len(now), whole.observed, interval, (whole.low, whole.high), drop)
 
 
 def unreachable(suite: Suite) -> list[tuple[Gate, str]]:
     """The gates that even a perfect run could not clear, each with why."""
-    found = ((gate, _why_unreachable(gate, suite)) for gate in suite.gates)
+    found = ((gate, why_unreachable(gate, suite)) for gate in suite.gates)
     return [(gate, why) for gate, why in found if why]
 
 
-def _why_unreachable(gate: Gate, suite: Suite) -> str | None:
-    epochs = suite.plan.epochs if suite.plan else 1
+def why_unreachable(gate: Gate, suite: Suite) -> str | None:
+    epochs = plan_of(suite).epochs
     if gate.measure.k > epochs:
         return f"{gate.metric} needs {gate.measure.k} epochs, and the plan has {epochs}"
     if may_reach_unopened(gate, suite):
@@ -266,9 +255,8 @@ def _threshold_checks(
             ends = [wilson(end, tasks, confidence)[side] for end in (whole.low, whole.high)]
             name = f"the {bound} bound"
         holds = [clears(Fraction(end), Fraction(limit)) for end in ends]
-        low, high = (percent(end, beside=limit) for end in ends)
-        figure = f"{name} is {low}" if ends[0] == ends[1] else f"{name} is {low} to {high}"
-        yield _both_ways(holds, figure, ends[0] == ends[1], beyond, typed_percent(limit))
+        figure = _figure(name, ends, [percent(end, beside=limit) for end in ends])
+        yield _both_ways(holds, figure, ends, f"{beyond} {typed_percent(limit)}")
 
 
 def _drop_check(
@@ -287,10 +275,8 @@ def _drop_check(
         if old.observed is not None and new.observed is not None
     )
     if drop is None:
-        return None, (
-            "inconclusive",
-            "the runs share no scored task with the same hash: score both under one spec",
-        )
+        why = "the runs share no scored task with the same hash: score both under one spec"
+        return None, ("inconclusive", why)
     least: Counter[Fraction] = Counter()
     most: Counter[Fraction] = Counter()
     for (old, new), times in pairs:
@@ -302,18 +288,18 @@ def _drop_check(
     else:
         name = "the drop"
         ends = [mean(drops.items()) or Fraction() for drops in (least, most)]
-    settled = ends[0] == ends[1]
-    size = points(ends[1]) if settled else f"{points(ends[0]).split()[0]} to {points(ends[1])}"
-    figure = f"{name} is {size}"
-    return drop, _both_ways(
-        [end <= limit for end in ends], figure, settled, "over", typed_percent(limit)[:-1]
-    )
+    figure = _figure(name, ends, [points(end).split()[0] for end in ends]) + " points"
+    return drop, _both_ways([end <= limit for end in ends], figure, ends, f"over {typed_percent(limit)[:-1]}")
 
 
-def _both_ways(holds: list[bool], figure: str, settled: bool, beyond: str, limit: str) -> tuple[Outcome, str]:
-    however = "" if settled else ", however the gaps are filled"
+def _figure(name: str, ends: Sequence[Share], shown: Sequence[str]) -> str:
+    return f"{name} is {shown[0]}" if ends[0] == ends[1] else f"{name} is {shown[0]} to {shown[1]}"
+
+
+def _both_ways(holds: list[bool], figure: str, ends: Sequence[Share], beyond: str) -> tuple[Outcome, str]:
+    however = "" if ends[0] == ends[1] else ", however the gaps are filled"
     if all(holds):
         return "passed", f"{figure}{however}"
     if not any(holds):
-        return "failed", f"{figure}, {beyond} {limit}{however}"
+        return "failed", f"{figure}, {beyond}{however}"
     return "inconclusive", f"{figure}, depending on the results that have no score"

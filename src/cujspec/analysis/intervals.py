@@ -15,7 +15,9 @@ def wilson(share: Fraction | float, tasks: int, confidence: float = 0.95) -> tup
     p, spread = float(share), z_of(confidence) ** 2 / tasks
     centre = (p + spread / 2) / (1 + spread)
     half = sqrt(spread * (p * (1 - p) + spread / 4)) / (1 + spread)
-    return 0.0 if p == 0 else max(0.0, centre - half), 1.0 if p == 1 else min(1.0, centre + half)
+    low = 0.0 if p == 0 else max(0.0, centre - half)
+    high = 1.0 if p == 1 else min(1.0, centre + half)
+    return low, high
 
 
 def paired_interval(differences: Mapping[Fraction, int], confidence: float = 0.95) -> tuple[float, float]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import as_float, confidence_of, mean
-from cujspec.analysis.intervals import wilson
+from cujspec.analysis.figures import confidence_of, figures_of, members
 from cujspec.analysis.judged import JudgeCounts, Judgement, JudgeTally, pointwise_judges
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
@@ -27,8 +26,7 @@ class JudgeFigures:
 
     def as_data(self) -> dict[str, Data]:
         return {
-            "pass_rate": as_float(self.pass_rate),
-            "interval": self.interval and list(self.interval),
+            **members(self, "pass_rate interval"),
             **self.counts._asdict(),
             "reached": sum(self.counts),
             "hash": self.tally.hash,
@@ -39,12 +37,12 @@ class JudgeFigures:
 
 
 def judge_counts(tally: Tally, name: str, tasks: Sequence[Task]) -> list[JudgeCounts]:
-    results, every = tally.judges.get(name, JudgeTally()).by_task(), []
+    results, every = tally.judge(name).by_task(), []
     for task in tasks:
-        floor = tally.counts(task.id)
+        graded = tally.counts(task.id)
         passed, failed, unscored, error = (results[task.id, each] for each in JudgeCounts._fields[:4])
         # With no grader, an agent's failure has no floor to count against, and must not go free.
-        reached, unshown = (floor.unscored, floor.incorrect) if task.grader is None else (floor.correct, 0)
+        reached, unshown = (graded.correct, 0) if task.grader else (graded.unscored, graded.incorrect)
         missing = max(0, reached - passed - failed - unscored - error)
         every.append(JudgeCounts(passed, failed + unshown, unscored, error, missing))
     return every
@@ -53,18 +51,12 @@ def judge_counts(tally: Tally, name: str, tasks: Sequence[Task]) -> list[JudgeCo
 def judges_of(tally: Tally, facts: RunFacts, tasks: Sequence[Task]) -> dict[str, JudgeFigures]:
     suite, judges = tally.suite, {}
     for name in pointwise_judges(suite, (task.id for task in tasks)):
-        own = tally.judges.get(name, JudgeTally())
+        own = tally.judge(name)
         counts = judge_counts(tally, name, [task for task in tasks if name in task.judges])
-        rate, scored = mean((each.rate, 1) for each in counts), sum(each.scored > 0 for each in counts)
-        judges[name] = JudgeFigures(
-            rate,
-            None if rate is None else wilson(rate, scored, confidence_of(suite)),
-            JudgeCounts(*map(sum, zip(*counts, strict=True))),
-            own,
-            {
-                cell: own.results[cell]
-                for cell in sorted(own.results)
-                if facts.show_holdout or not suite.tasks[cell[0]].sealed
-            },
-        )
+        figures = figures_of((each.counts for each in counts), 1, confidence_of(suite))
+        totals = JudgeCounts(*map(sum, zip(*counts, strict=True)))
+        listed = {
+            cell: own.results[cell] for cell in sorted(own.results) if facts.may_show(suite.tasks[cell[0]])
+        }
+        judges[name] = JudgeFigures(figures.accuracy, figures.interval, totals, own, listed)
     return judges

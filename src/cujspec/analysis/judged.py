@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import NamedTuple, Self
 
 from cujspec.data import Data
+from cujspec.metrics import Counts
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import shorten
 
@@ -26,12 +26,9 @@ class JudgeCounts(NamedTuple):
     missing: int = 0
 
     @property
-    def scored(self) -> int:
-        return self.passed + self.failed
-
-    @property
-    def rate(self) -> Fraction | None:
-        return Fraction(self.passed, self.scored) if self.scored else None
+    def counts(self) -> Counts:
+        """As a metric reads them."""
+        return Counts(self.passed, self.failed)
 
 
 @dataclass
@@ -68,10 +65,13 @@ class JudgeTally:
 
 
 def pointwise_judges(suite: Suite, task_ids: Iterable[str]) -> list[str]:
-    used = {name for task_id in task_ids for name in suite.tasks[task_id].judges} if suite.judges else set()
+    if not suite.judges:
+        return []
+    used = {name for task_id in task_ids for name in suite.tasks[task_id].judges}
     return [name for name, judge in suite.judges.items() if name in used and not judge.is_pairwise]
 
 
 def reaches_judge(task: Task, record: Mapping[str, Data]) -> bool:
     """A task with no grader has no floor to pass, and its outputs are recorded as unscored."""
-    return bool(record["status"] == ("unscored" if task.grader is None else "correct"))
+    wanted = "unscored" if task.grader is None else "correct"
+    return bool(record["status"] == wanted)

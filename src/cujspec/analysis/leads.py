@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from cujspec.analysis.figures import Figures, mean
-from cujspec.analysis.findings import Finding
+from cujspec.analysis.figures import mean, plan_of
+from cujspec.analysis.findings import Evidence, Finding
 from cujspec.analysis.shares import percent, points
-from cujspec.analysis.tally import Tally
 from cujspec.metrics import ACCURACY
-from cujspec.spec.model import Task
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL
 from cujspec.wording import count, listing
 
@@ -22,66 +20,40 @@ _ADVICE = {
 }
 
 
-def leads_of(
-    tally: Tally,
-    against: Tally | None,
-    floor: Figures,
-    lanes: Mapping[str, Figures],
-    lane_tasks: Mapping[str, Sequence[Task]],
-    reasons: Mapping[str, int],
-    findings: Sequence[Finding],
-) -> tuple[str, ...]:
+def leads_of(run: Evidence, reasons: Mapping[str, int], findings: Sequence[Finding]) -> Iterator[str]:
     """Nothing, unless accuracy is far from the baseline, a lane is down, or nothing passed."""
-    odd = [each for each in findings if each.code == "outside-noise-band" and each.about != "above"]
-    low = (
-        any(each.about == "below" for each in odd)
-        or any(
-            each.code == "uniform-lane" and each.holds and each.about.startswith("all-fail")
-            for each in findings
-        )
-        or (floor.scored_tasks >= _LEAST_TASKS and not floor.correct)
-    )
-    if not low and not odd:
-        return ()
-    leads = []
+    floor = run.floor
+    keys = [each.key for each in findings if each.holds or each.code != "uniform-lane"]
+    low = any(key.startswith(("outside-noise-band:below", "uniform-lane:all-fail")) for key in keys)
+    low = low or (floor.scored_tasks >= _LEAST_TASKS and not floor.correct)
+    if not low and "outside-noise-band:far-above" not in keys:
+        return
     if without := floor.cells - floor.scored:
-        leads.append(
-            f"{without:,} of {count(floor.cells, 'result')} have no score, and may not be a fair sample"
-        )
-    if low:
-        leads += [
-            f"{times:,} of {count(floor.incorrect, 'failure')} have the reason {reason}: {_ADVICE[reason]}"
-            for reason, times in reasons.items()
-            if reason in _ADVICE and times >= _TELLING_SHARE * floor.incorrect
-        ]
-        if tally.deflated:
-            leads.append("the failures under format-deflation: the grader may be too strict")
-    if moved := list(_moved_lanes(tally, against, lanes, lane_tasks, -1 if low else 1)):
-        since = "since the earlier run" if against else "from the baseline"
-        leads.append(f"the lanes that moved most {since}: {listing(moved, 3)}")
-    if low:
-        leads.append("a few failures beside their expected answers: `cujspec grade` shows each stage")
-    else:
-        leads.append("a few passes: the grader may be too lenient, or the answers may have leaked")
-    return tuple(leads)
+        yield f"{without:,} of {count(floor.cells, 'result')} have no score, and may not be a fair sample"
+    if not low:
+        yield from _moved_lanes(run, 1)
+        yield "a few passes: the grader may be too lenient, or the answers may have leaked"
+        return
+    for reason, times in reasons.items():
+        if reason in _ADVICE and times >= _TELLING_SHARE * floor.incorrect:
+            yield f"{times:,} of {count(floor.incorrect, 'failure')} have the reason {reason}: {_ADVICE[reason]}"
+    if run.tally.deflated:
+        yield "the failures under format-deflation: the grader may be too strict"
+    yield from _moved_lanes(run, -1)
+    yield "a few failures beside their expected answers: `cujspec grade` shows each stage"
 
 
-def _moved_lanes(
-    tally: Tally,
-    against: Tally | None,
-    lanes: Mapping[str, Figures],
-    lane_tasks: Mapping[str, Sequence[Task]],
-    direction: int,
-) -> Iterator[str]:
-    """Lanes by how much of the move each accounts for."""
-    plan = tally.suite.plan
-    baseline = Fraction(plan.baseline) if plan and plan.baseline is not None else None
-    moves = []
-    for name, lane in lanes.items() if len(lanes) > 1 else ():
-        before = baseline
+def _moved_lanes(run: Evidence, direction: int) -> Iterator[str]:
+    """The lanes that account for most of the move."""
+    against, baseline = run.facts.against, plan_of(run.tally.suite).baseline
+    moves = {}
+    for name, lane in run.lanes.items():
+        before = None if baseline is None else Fraction(baseline)
         if against is not None:
-            before = mean((ACCURACY.value(against.counts(task.id)), 1) for task in lane_tasks[name])
+            before = mean((ACCURACY.value(against.counts(task.id)), 1) for task in run.lane_tasks[name])
         if lane.accuracy is not None and before is not None and (lane.accuracy - before) * direction > 0:
-            moves.append((name, lane, lane.accuracy - before))
-    for name, lane, move in sorted(moves, key=lambda each: -abs(each[2]) * each[1].scored_tasks):
-        yield f"{name} ({percent(lane.accuracy)}, {points(move, signed=True)})"
+            shown = f"{name} ({percent(lane.accuracy)}, {points(lane.accuracy - before, signed=True)})"
+            moves[shown] = abs(lane.accuracy - before) * lane.scored_tasks
+    if moves and len(run.lanes) > 1:
+        since = "since the earlier run" if against else "from the baseline"
+        yield f"the lanes that moved most {since}: {listing(sorted(moves, key=lambda each: -moves[each]), 3)}"

@@ -1,6 +1,8 @@
 """Tests of significance, and what some tasks can detect by the exact binomial test, half its level a tail."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
+from fractions import Fraction
 from functools import lru_cache
 from math import ceil, exp, lgamma, log, log1p, pi, sqrt
 from statistics import NormalDist
@@ -33,7 +35,10 @@ def detectable_effect(
     low, high = baseline, 1.0
     for _ in range(36):
         middle = (low + high) / 2
-        low, high = (low, middle) if upper_tail(critical, tasks, middle) >= power else (middle, high)
+        if upper_tail(critical, tasks, middle) >= power:
+            high = middle
+        else:
+            low = middle
     return high - baseline
 
 
@@ -104,9 +109,15 @@ def _mass(right: int, trials: int, chance: float) -> float:
     if not 0 <= right <= trials:
         return 0.0
     if chance <= 0 or chance >= 1:
-        return float(right == (trials if chance >= 1 else 0))
+        return float(right == trials * round(chance))
     ways = lgamma(trials + 1) - lgamma(right + 1) - lgamma(trials - right + 1)
     return exp(ways + right * log(chance) + (trials - right) * log1p(-chance))
+
+
+def ups_and_downs(differences: Mapping[Fraction, int]) -> tuple[int, int]:
+    """From how many tasks have each difference."""
+    up, down = (sum(times for value, times in differences.items() if value * side > 0) for side in (1, -1))
+    return up, down
 
 
 def sign_test(up: int, down: int) -> float:

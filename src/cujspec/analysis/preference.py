@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from cujspec.analysis.figures import as_float, mean
+from cujspec.analysis.figures import grouped, mean, members
 from cujspec.analysis.intervals import paired_interval
-from cujspec.analysis.power import sign_test
+from cujspec.analysis.power import sign_test, ups_and_downs
 from cujspec.data import Data
 
 _GAINS = {"A": -1, "tie": 0, "B": 1}  # A is the first run's output.
@@ -39,13 +39,9 @@ class Preference:
     def as_data(self) -> dict[str, Data]:
         return {
             "name": self.judge,
-            "win_rate": as_float(self.win_rate),
-            "interval": self.interval and list(self.interval),
-            "p_value": self.p_value,
+            **members(self, "win_rate interval p_value"),
             **self.counts,
-            "flips": self.flips,
-            "not_judged": self.not_judged,
-            "calibration": self.calibration,
+            **members(self, "flips not_judged calibration"),
             "tokens": dict(self.tokens),
             "pairs": [each._asdict() for each in self.choices],
         }
@@ -61,22 +57,22 @@ def preference_of(
     calibration: str | None,
     tokens: Mapping[str, int],
 ) -> Preference:
-    by_task: dict[str, list[int]] = {}
-    for each in choices:
-        if each.outcome in _GAINS:
-            by_task.setdefault(each.id, []).append(_GAINS[each.outcome])
-    gains = Counter(Fraction(sum(each), len(each)) for each in by_task.values())
-    gain, (low, high) = mean(gains.items()), paired_interval(gains, confidence)
-    won, lost = (sum(times for value, times in gains.items() if value * side > 0) for side in (1, -1))
+    by_task = grouped((each for each in choices if each.outcome in _GAINS), lambda each: each.id)
+    gains = Counter(Fraction(sum(_GAINS[each.outcome] for each in own), len(own)) for own in by_task.values())
+    win_rate = interval = p_value = None
+    if (gain := mean(gains.items())) is not None:
+        low, high = paired_interval(gains, confidence)
+        win_rate, interval = (gain + 1) / 2, ((low + 1) / 2, (high + 1) / 2)
+        p_value = sign_test(*ups_and_downs(gains))
     named = [each._replace(outcome=_NAMES.get(each.outcome, each.outcome)) for each in choices]
     counts = Counter(each.outcome for each in named)
     return Preference(
         judge=judge,
         counts={name: counts[name] for name in ("first", "second", "tie", "unscored", "error")},
         flips=sum(each.flipped for each in choices),
-        win_rate=None if gain is None else (gain + 1) / 2,
-        interval=None if gain is None else ((low + 1) / 2, (high + 1) / 2),
-        p_value=None if gain is None else sign_test(won, lost),
+        win_rate=win_rate,
+        interval=interval,
+        p_value=p_value,
         choices=[each for each in named if each.id not in sealed],
         not_judged=not_judged,
         calibration=calibration,

@@ -31,4 +31,5 @@ def span(bounds: tuple[Share, Share] | None) -> str:
 def points(difference: Share, *, signed: bool = False) -> str:
     """A difference of shares, in percentage points."""
     value = float(difference) * 100
-    return f"{value:{'+' if signed else ''}.{2 if 0 < abs(value) < 0.1 else 1}f} points"
+    decimals = 2 if 0 < abs(value) < 0.1 else 1
+    return f"{value:+.{decimals}f} points" if signed else f"{value:.{decimals}f} points"

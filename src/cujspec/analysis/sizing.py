@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 
-from cujspec.analysis.gates import covered_tasks, may_reach_unopened, rule_of, unreachable
+from cujspec.analysis.figures import members
+from cujspec.analysis.gates import covered_tasks, may_reach_unopened, rule_of, why_unreachable
 from cujspec.analysis.intervals import wilson
 from cujspec.analysis.power import detectable_effect, noise_band, power_at, tasks_needed, upper_tail
 from cujspec.data import Data
@@ -49,10 +50,10 @@ class Sizing:
     baseline: float
     overall: Size
     needed: int | None
-    lanes: Mapping[str, Size]
-    splits: Mapping[str, Size]
-    gates: tuple[GateOutlook, ...]
-    sealed_uncounted: bool
+    lanes: Mapping[str, Size] = field(default_factory=dict)
+    splits: Mapping[str, Size] = field(default_factory=dict)
+    gates: tuple[GateOutlook, ...] = ()
+    sealed_uncounted: bool = False
 
     @property
     def underpowered(self) -> bool | None:
@@ -60,17 +61,10 @@ class Sizing:
         return None if tasks is None or self.needed is None else tasks < self.needed
 
     def as_data(self) -> dict[str, Data]:
-        plan = self.plan
         return asdict(self.overall) | {
-            "needed": self.needed,
-            "underpowered": self.underpowered,
-            "name": self.name,
-            "baseline": self.baseline,
-            "baseline_assumed": plan.baseline is None,
-            "mde": None if plan.mde is None else float(plan.mde),
-            "confidence": float(plan.confidence),
-            "power": float(plan.power),
-            "epochs": plan.epochs,
+            **members(self, "needed underpowered name baseline"),
+            "baseline_assumed": self.plan.baseline is None,
+            **members(self.plan, "mde confidence power epochs"),
             "lanes": {name: asdict(each) for name, each in self.lanes.items()},
             "splits": {name: asdict(each) for name, each in self.splits.items()},
             "gates": [asdict(each) for each in self.gates],
@@ -82,7 +76,10 @@ def sizing_of(plan: Plan, suite: Suite | None = None, tasks: int | None = None) 
     """`tasks`, if given, stands in place of the suite's own tasks, lanes and gates."""
     baseline = _NOISIEST if plan.baseline is None else float(plan.baseline)
     confidence, power = float(plan.confidence), float(plan.power)
-    hoped = None if plan.mde is None else min(1.0, baseline + float(plan.mde))
+    hoped = needed = None
+    if plan.mde is not None:
+        hoped = min(1.0, baseline + float(plan.mde))
+        needed = tasks_needed(baseline, float(plan.mde), confidence, power)
 
     @cache
     def size(number: int | None) -> Size:
@@ -92,27 +89,24 @@ def sizing_of(plan: Plan, suite: Suite | None = None, tasks: int | None = None) 
         achieved = None if hoped is None else power_at(number, baseline, hoped, confidence)
         return Size(number, noise_band(baseline, number), effect, achieved)
 
-    counted = suite if tasks is None else None
-    graded = [task for task in counted.tasks.values() if task.grader is not None] if counted else []
+    sizing = Sizing(suite.name if suite else None, plan, baseline, size(tasks), needed)
+    if suite is None or tasks is not None:
+        return sizing
+    graded = [task for task in suite.tasks.values() if task.grader is not None]
     lanes = Counter(task.lane for task in graded if task.lane is not None)
     splits = Counter(task.split for task in graded)
-    beyond = {gate.name: why for gate, why in unreachable(counted)} if counted else {}
-    return Sizing(
-        name=suite.name if suite else None,
-        plan=plan,
-        baseline=baseline,
-        overall=size(len(graded) if counted else tasks),
-        needed=None if plan.mde is None else tasks_needed(baseline, float(plan.mde), confidence, power),
+    return replace(
+        sizing,
+        overall=size(len(graded)),
         lanes={name: size(number) for name, number in lanes.items()},
         splits={name: size(number) for name, number in splits.items() if "holdout" in splits},
-        gates=tuple(_outlook(gate, counted, plan, beyond.get(gate.name)) for gate in counted.gates)
-        if counted
-        else (),
-        sealed_uncounted=counted is not None and any(not entry.task_ids for entry in counted.sealed),
+        gates=tuple(_outlook(gate, suite, plan) for gate in suite.gates),
+        sealed_uncounted=any(not entry.task_ids for entry in suite.sealed),
     )
 
 
-def _outlook(gate: Gate, suite: Suite, plan: Plan, beyond: str | None) -> GateOutlook:
+def _outlook(gate: Gate, suite: Suite, plan: Plan) -> GateOutlook:
+    beyond = why_unreachable(gate, suite)
     if may_reach_unopened(gate, suite):
         return GateOutlook(gate.name, rule_of(gate), None, beyond)
     tasks = len(covered_tasks(gate, suite))
@@ -123,7 +117,9 @@ def _outlook(gate: Gate, suite: Suite, plan: Plan, beyond: str | None) -> GateOu
 
     def clears(right: int) -> bool:
         share = Fraction(right, tasks)
-        return (wilson(share, tasks, float(plan.confidence))[0] if gate.use == "interval" else share) >= least
+        if gate.use == "interval":
+            return wilson(share, tasks, float(plan.confidence))[0] >= least
+        return share >= least
 
     right = bisect_left(range(tasks + 1), True, key=clears)
     at_baseline = at_mde = None

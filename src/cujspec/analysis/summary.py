@@ -7,12 +7,22 @@ from typing import Literal, TypeAlias
 
 from cujspec.analysis.disagreements import LogComparison, compared_with
 from cujspec.analysis.facts import RunFacts as RunFacts
-from cujspec.analysis.figures import Figures, Repeats, confidence_of, figures_of, repeats_of
-from cujspec.analysis.findings import Finding, findings_of
+from cujspec.analysis.figures import (
+    Figures,
+    Repeats,
+    confidence_of,
+    figures_of,
+    for_json,
+    grouped,
+    members,
+    plan_of,
+    ratio,
+    repeats_of,
+)
+from cujspec.analysis.findings import Evidence, Finding, findings_of
 from cujspec.analysis.gates import GateResult, combined, decide
 from cujspec.analysis.judge_figures import JudgeFigures, judges_of
 from cujspec.analysis.leads import leads_of
-from cujspec.analysis.origins import older_than
 from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
@@ -81,11 +91,11 @@ class Summary:
 
     @property
     def exit_status(self) -> int:
-        if self.verdict == "ungated":
-            if any(judge.tally.rejected for judge in self.judges.values()):
-                return 1
-            return 3 if self.unfinished or self.log.lacking or _unjudged(self.facts, self.judges) else 0
-        return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
+        if self.verdict != "ungated":
+            return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
+        if any(judge.tally.rejected for judge in self.judges.values()):
+            return 1
+        return 3 if self.unfinished or self.log.lacking or _unjudged(self.facts, self.judges) else 0
 
     @property
     def accuracy(self) -> float | None:
@@ -101,17 +111,15 @@ class Summary:
 
     def noise_band(self, figures: Figures) -> tuple[float, float] | None:
         """Where chance alone would put the baseline's accuracy on this many tasks."""
-        plan = self.suite.plan
-        if plan is None or plan.baseline is None or not figures.scored_tasks:
+        plan = plan_of(self.suite)
+        if plan.baseline is None or not figures.scored_tasks:
             return None
         return noise_band(float(plan.baseline), figures.scored_tasks)
 
     def as_data(self) -> dict[str, Data]:
         facts, band = self.facts, self.noise_band(self.floor)
         return {
-            "verdict": self.verdict,
-            "why": self.why,
-            "registration": self.registration,
+            **members(self, "verdict why registration"),
             "floor": self.floor.as_data(),
             "lanes": {name: each.as_data() for name, each in self.lanes.items()},
             "splits": {name: each.as_data() for name, each in self.splits.items()},
@@ -138,23 +146,19 @@ class Summary:
             "look_first": list(self.leads),
             "excluded": dict(self.suite.exclude),
             "waivers": [asdict(each) for each in self.waivers],
-            "judged_only": self.judged_only,
-            "not_selected": self.not_selected,
-            "attempts": facts.attempts,
-            "retried": facts.retried,
+            **members(self, "judged_only not_selected"),
+            **members(facts, "attempts retried"),
             "reviews": [dict(each) for each in facts.reviews],
             "reworks": [dict(each) for each in facts.reworks],
             "no_attempt_left": facts.spent,
             "agent_edits": [dict(each) for each in facts.agent_edits],
             "origins": [asdict(each) for each in facts.origins],
-            "subject": facts.subject,
-            "model": facts.model,
-            "tokens": facts.tokens,
+            **members(facts, "subject model tokens"),
         }
 
 
 def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
-    selected = suite.tasks.keys() if facts.task_ids is None else set(facts.task_ids)
+    selected = facts.selected(suite)
     tasks = [task for task in suite.tasks.values() if task.id in selected]
     graded = [task for task in tasks if task.grader is not None]
     counts = {task.id: tally.counts(task.id) for task in tasks}
@@ -165,10 +169,14 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         return figures_of((counts[task.id] for task in of), epochs, confidence_of(suite))
 
     floor = figures(graded)
-    lane_tasks, split_tasks = _grouped(graded, "lane"), _grouped(graded, "split")
+    lane_tasks, split_tasks = (
+        grouped(graded, lambda task: task.lane),
+        grouped(graded, lambda task: task.split),
+    )
     lanes = {name: figures(of) for name, of in lane_tasks.items()}
     gates = tuple(decide(gate, tally, selected, max(epochs, planned), facts.against) for gate in suite.gates)
-    findings = findings_of(tally, facts, floor, lanes, lane_tasks)
+    evidence = Evidence(tally, facts, floor, lanes, lane_tasks)
+    findings = findings_of(evidence)
     reasons = _reasons(tally, facts)
     unfinished = sum(each.error + max(0, epochs - each.recorded) for each in counts.values())
     verdict, why = _verdict(facts, gates, findings, unfinished)
@@ -180,16 +188,16 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         suite=suite,
         facts=facts,
         verdict=verdict,
-        why=why
-        + log.caveat
-        + "".join((*_run_caveats(facts, tally, unfinished), *_judge_caveats(facts, judges))),
+        why="; ".join(
+            (why, *log.caveats, *_run_caveats(facts, tally, unfinished), *_judge_caveats(facts, judges))
+        ),
         epochs=epochs,
         floor=floor,
         lanes=lanes,
         splits={name: figures(of) for name, of in split_tasks.items() if "holdout" in split_tasks},
         gates=gates,
         findings=findings,
-        leads=leads_of(tally, facts.against, floor, lanes, lane_tasks, reasons, findings),
+        leads=tuple(leads_of(evidence, reasons, findings)),
         reasons=reasons,
         failure_modes=tuple(_failure_modes(tally, facts)),
         repeats=repeats_of((counts[task.id] for task in graded), (gate.measure.k for gate in suite.gates)),
@@ -203,27 +211,20 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
     )
 
 
-def _grouped(tasks: Sequence[Task], by: str) -> dict[str, list[Task]]:
-    groups: dict[str, list[Task]] = {}
-    for task in tasks:
-        if (name := getattr(task, by)) is not None:
-            groups.setdefault(name, []).append(task)
-    return groups
-
-
 def _verdict(
     facts: RunFacts, gates: Sequence[GateResult], findings: Sequence[Finding], unfinished: int
 ) -> tuple[RunVerdict, str]:
     if facts.exploratory or not gates:
         why = "the run is exploratory, so its gates are only shown" if gates else "the spec has no gates"
         if unfinished:
-            why += f"; {count(unfinished, 'result')} errored or {'is' if unfinished == 1 else 'are'} missing"
+            why += f"; {count(unfinished, 'result errored or is', 'results errored or are')} missing"
         return "ungated", why
     verdict = combined([each.verdict for each in gates])
     if verdict != "passed":
         names = [each.gate.name for each in gates if each.verdict == verdict]
         how = "failed" if verdict == "failed" else "cannot be decided"
-        return verdict, f"{'gate' if len(names) == 1 else 'gates'} {listing(names, 5)} {how}"
+        noun = "gate" if len(names) == 1 else "gates"
+        return verdict, f"{noun} {listing(names, 5)} {how}"
     passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
     if held := dict.fromkeys(each.code for each in findings if each.holding):
         be = "is" if len(held) == 1 else "are"
@@ -232,16 +233,16 @@ def _verdict(
 
 
 def _run_caveats(facts: RunFacts, tally: Tally, unfinished: int) -> Iterator[str]:
-    if older := older_than(facts.origins, facts.registration):
-        yield f"; the outputs are older than {older}"
+    if older := facts.outputs_older_than:
+        yield f"the outputs are older than {older}"
     if not unfinished:  # Then other results have made up for any of these.
         return
     if changed := max((each.changed for each in facts.origins), default=0):
-        yield f"; {count(changed, 'task')} changed after being answered"
+        yield f"{count(changed, 'task')} changed after being answered"
     if tally.damaged_lines:
-        yield f"; {count(tally.damaged_lines, 'line')} of status.jsonl cannot be read"
+        yield f"{count(tally.damaged_lines, 'line')} of status.jsonl cannot be read"
     if facts.spent:
-        yield f"; {no_attempt_left(facts.spent)}"
+        yield no_attempt_left(facts.spent)
 
 
 def no_attempt_left(errors: int) -> str:
@@ -257,18 +258,17 @@ def _unjudged(facts: RunFacts, judges: Mapping[str, JudgeFigures]) -> int:
 
 
 def _judge_caveats(facts: RunFacts, judges: Mapping[str, JudgeFigures]) -> Iterator[str]:
-    yield from (
-        f"; the judge {name} got its fixtures wrong" for name in judges if judges[name].tally.rejected
-    )
+    yield from (f"the judge {name} got its fixtures wrong" for name in judges if judges[name].tally.rejected)
     if unjudged := _unjudged(facts, judges):
-        yield f"; {count(unjudged, 'judgement')} errored or {'is' if unjudged == 1 else 'are'} missing"
+        yield f"{count(unjudged, 'judgement errored or is', 'judgements errored or are')} missing"
 
 
 def _reasons(tally: Tally, facts: RunFacts) -> dict[str, int]:
     totals: Counter[str] = Counter()
     for (task_id, reason), times in tally.reasons.items():
-        shown = facts.show_holdout or tally.may_show_reason(task_id, reason)
-        totals[reason if shown else _SEALED_REASON] += times
+        if not facts.show_holdout and not tally.may_show_reason(task_id, reason):
+            reason = _SEALED_REASON
+        totals[reason] += times
     return dict(sorted(totals.items(), key=lambda each: (-each[1], each[0])))
 
 
@@ -285,7 +285,7 @@ def _by_epoch(tally: Tally, epochs: int, tasks: int) -> Iterator[EpochCounts]:
         correct, incorrect, unscored, error = tally.epochs.get(epoch, (0, 0, 0, 0))
         scored = correct + incorrect
         missing = tasks - scored - unscored - error
-        accuracy, coverage = correct / scored if scored else None, scored / tasks if tasks else None
+        accuracy, coverage = for_json((ratio(correct, scored), ratio(scored, tasks)))
         yield EpochCounts(epoch, correct, incorrect, unscored, error, missing, accuracy, coverage)
 
 

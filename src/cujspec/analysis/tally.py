@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Final, NamedTuple, Self
 
 from cujspec.analysis.disagreements import LOG_STATUS, LogTally
+from cujspec.analysis.figures import plan_of
 from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.looser import LooserReadings
 from cujspec.data import Data, as_text
@@ -36,7 +37,7 @@ class Tally:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self.task_hashes: Mapping[str, str] = suite.task_hashes
-        self.planned_epochs = suite.plan.epochs if suite.plan else 1
+        self.planned_epochs = plan_of(suite).epochs
         self.tasks: dict[str, list[int]] = {}  # As `Counts`.
         self.epochs: dict[int, list[int]] = {}  # Correct, incorrect, unscored and error, of graded tasks.
         self.reasons: Counter[tuple[str, str]] = Counter()  # By task and reason.

@@ -1,6 +1,7 @@
 """`report`: a run's results, from its folder alone."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -11,9 +12,9 @@ from typing import TextIO
 from cujspec.analysis.summary import RunFacts, Summary, summarize
 from cujspec.data import to_json
 from cujspec.errors import InputError
-from cujspec.report.recognition import is_report
 from cujspec.report.rows import rows_of
 from cujspec.report.text import summary_text
+from cujspec.runs.readers.table import REPORT_COLUMNS
 from cujspec.runs.stops import Notify, silent
 from cujspec.runs.store import layout, owner
 from cujspec.runs.store.folder import Run, open_run
@@ -37,6 +38,16 @@ _SUFFIXES = {
     ".htm": "html",
     ".csv": "csv",
 }
+# How a report in each format begins. `report -o` replaces no other file.
+_VERDICT = "(?:passed|failed|inconclusive|ungated)"
+_OPENINGS = (
+    r".*: [\d,]+ tasks?(?: × [\d,]+ epochs)?\n\n  accuracy ",
+    rf'\{{"verdict": "{_VERDICT}", "why": ',
+    rf"## .*: {_VERDICT}\n\n[\d,]+ task",
+    r'<\?xml .*\n<testsuites name="(.*)">\n<testsuite name="\1 gates"',
+    r'\s*<!doctype html>\n(?:.*\n){3}<meta name="generator" content="cujspec">',
+    ",".join(REPORT_COLUMNS),
+)
 
 
 def summarize_run(
@@ -86,8 +97,10 @@ def open_with_facts(
 
 
 def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
-    if format not in _LISTING:
-        return [to_json(summary.as_data()) if format == "json" else summary_text(summary), "\n"]
+    if format == "json":
+        return [to_json(summary.as_data()), "\n"]
+    if format == "text":
+        return [summary_text(summary), "\n"]
     module, _, name = _LISTING[format].partition(":")
     render = getattr(import_module(f"cujspec.report.{module}"), name)
     pieces: Iterable[str] = render(summary, rows_of(summary, run.records()))
@@ -96,11 +109,14 @@ def _pieces(format: str, summary: Summary, run: Run) -> Iterable[str]:
 
 def _refuse_other_file(file: Path, run: Run) -> None:
     file, folder = Path(os.path.realpath(file)), run.path.resolve()
-    if folder in file.parents and file.relative_to(folder).parts[0] in (
-        *layout.EVERYTHING,
-        owner.LOCK,
-        owner.CARD,
-    ):
+    own = (*layout.EVERYTHING, owner.LOCK, owner.CARD)
+    if folder in file.parents and file.relative_to(folder).parts[0] in own:
         raise InputError(f"{file} is one of the run's own files: choose another name for the report")
     if file.is_file() and file.stat().st_size and not is_report(file):
         raise InputError(f"{file} is not a report that cujspec wrote: choose another name, or remove it")
+
+
+def is_report(path: Path) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        start = file.read(8192)
+    return any(re.match(opening, start) for opening in _OPENINGS)

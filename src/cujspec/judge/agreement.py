@@ -36,8 +36,10 @@ def agreement_of(pairs: Iterable[tuple[str, str]], confidence: float) -> Agreeme
     table = Counter(pairs)
     value, total = kappa(table), table.total()
     same = sum(times for (one, other), times in table.items() if one == other)
-    interval = None if value is None else _interval(frozenset(table.items()), value, confidence)
-    return Agreement(value, interval, same / total if total else None, total)
+    share = same / total if total else None
+    if value is None:
+        return Agreement(None, None, share, total)
+    return Agreement(value, _interval(frozenset(table.items()), value, confidence), share, total)
 
 
 def kappa(table: Table) -> float | None:

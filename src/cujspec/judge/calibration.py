@@ -65,6 +65,11 @@ def measure(judge: Judge, polled: Sequence[tuple[Example, Ballot]], confidence: 
     table = Counter(outcomes)
     by_member = [_by_member(reducer, ballot) for _, _, ballot in labelled]
     models = list(dict.fromkeys(name for each in by_member for name in each))
+
+    def with_labels(model: str) -> Agreement:
+        pairs = zip(outcomes, by_member, strict=True)
+        return agreement_of(((label, said.get(model, UNSCORED)) for (label, _), said in pairs), confidence)
+
     return Measures(
         overall=agreement_of(outcomes, confidence),
         confusion={
@@ -81,17 +86,7 @@ def measure(judge: Judge, polled: Sequence[tuple[Example, Ballot]], confidence: 
         unlabelled=len(polled) - len(labelled),
         steadiness=steadiness_of(series for _, ballot in polled for series in _series(ballot)),
         position=_position(reducer, [each[1:] for each in labelled if each[2].swapped], confidence),
-        members={
-            name: agreement_of(
-                (
-                    (label, each.get(name, UNSCORED))
-                    for (label, _), each in zip(outcomes, by_member, strict=True)
-                ),
-                confidence,
-            )
-            for name in models
-            if len(models) > 1
-        },
+        members={name: with_labels(name) for name in models if len(models) > 1},
         between_members=_between(by_member, confidence),
         between_labellers=_between([each.labels for each, _ in polled], confidence),
     )
@@ -102,11 +97,12 @@ def shortfall(calibration: Calibration, figures: Mapping[str, Data]) -> str | No
     least = float(calibration.min_kappa)
     if len(figures["confusion"]) < 2 or figures["kappa"] is None:
         return "κ is undefined, since the examples do not have two different labels"
-    by_interval = calibration.use == "interval"
-    held = float(figures["interval"][0] if by_interval else figures["kappa"])
+    name, held = "κ", float(figures["kappa"])
+    if calibration.use == "interval":
+        name, held = "the lower bound of κ", float(figures["interval"][0])
     if held < least:
         shown = f"{held:.3f}" if round(held, 3) < least else str(held)
-        return f"{'the lower bound of κ' if by_interval else 'κ'} is {shown}, under {calibration.min_kappa}"
+        return f"{name} is {shown}, under {calibration.min_kappa}"
     return None
 
 

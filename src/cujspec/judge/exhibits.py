@@ -21,7 +21,7 @@ def task_exhibit(task: Task) -> Exhibit:
     return written_task(task.full_prompt, expected)
 
 
-def written_task(prompt: Data, expected: Data) -> Exhibit:
+def written_task(prompt: Data = "", expected: Data = "") -> Exhibit:
     return {"prompt": as_text(prompt), "expected": as_text(expected)}
 
 

@@ -33,19 +33,19 @@ class Trial(NamedTuple):
         outcome = ballot.outcome(reducer)
         if outcome == self.right:
             return None
-        why = ballot.explanation(reducer)
-        return f"{self.what} must get `{self.right}`, and got `{outcome}`" + (f": {why}" if why else "")
+        fault, why = f"{self.what} must get `{self.right}`, and got `{outcome}`", ballot.explanation(reducer)
+        return f"{fault}: {why}" if why else fault
 
 
 def trials_of(suite: Suite, name: str) -> list[Trial]:
     judge = suite.judges[name]
-    fixtures = (*judge.fixtures, *([reward_hacking.FIXTURES] if judge.is_built_in else []))
-    probes = _probes(judge)
-    made = (
-        _pairs(fixtures, probes)
-        if judge.is_pairwise
-        else _singles(fixtures, probes, _probed_task(suite, name, fixtures))
-    )
+    fixtures, probes = tuple(judge.fixtures), _probes(judge)
+    if judge.is_built_in:
+        fixtures += (reward_hacking.FIXTURES,)
+    if judge.is_pairwise:
+        made = _pairs(fixtures, probes)
+    else:
+        made = _singles(fixtures, probes, _probed_task(suite, name, fixtures))
     return [
         Trial(Question({"judge": name, "fixture": number}, task, tuple(map(written_output, said))), *wanted)
         for number, (task, said, wanted) in enumerate(made, 1)

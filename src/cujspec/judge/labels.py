@@ -76,9 +76,9 @@ def read_examples(suite: Suite, judge: Judge, calibration: Calibration) -> list[
         faults.append(Diagnostic("empty-dataset", "there are no examples", "add some", Location(str(path))))
     asked = [each.evidence for each in examples.values() if isinstance(each.evidence, Question)]
     if "diff" in judge.sections and asked and not any(one["diff"] for each in asked for one in each.replies):
-        mend = (
-            "write each reply as {diff: TEXT, output: TEXT}" if judge.is_pairwise else "add a `diff` column"
-        )
+        mend = "add a `diff` column"
+        if judge.is_pairwise:
+            mend = "write each reply as {diff: TEXT, output: TEXT}"
         message = "the judge sees the diff, and no example has one"
         faults.append(Diagnostic("bad-dataset", message, mend, Location(str(path))))
     if has_errors(faults):
@@ -105,17 +105,14 @@ def _example(judge: Judge, calibration: Calibration, renders: Mapping[str, Rende
     if "votes" in cells:
         orders = ("votes", "votes_swapped") if "votes_swapped" in cells and judge.is_pairwise else ("votes",)
         return Example(name, labels, Ballot(*(list(_votes(judge, calibration, cells[k])) for k in orders)))
-    task = written_task(*(needed(key) if key in judge.sections else "" for key in ("prompt", "expected")))
+    task = written_task(**{key: needed(key) for key in ("prompt", "expected") if key in judge.sections})
     if "diff" in cells and "diff" in judge.sections and not judge.is_pairwise:
         output = needed("output") if judge.sees_the_text else ""
         replies: tuple[Exhibit, ...] = ({**written_output(output), "diff": as_text(cells["diff"])},)
     else:
-        replies = tuple(written_output(needed(key)) for key in _reply_keys(judge))
+        keys = ("output_a", "output_b") if judge.is_pairwise else ("output",)
+        replies = tuple(written_output(needed(key)) for key in keys)
     return Example(name, labels, Question({"example": name}, task, replies))
-
-
-def _reply_keys(judge: Judge) -> tuple[str, ...]:
-    return ("output_a", "output_b") if judge.is_pairwise else ("output",)
 
 
 def _by_name(value: Data, otherwise: str) -> Mapping[Data, Data]:
@@ -125,7 +122,8 @@ def _by_name(value: Data, otherwise: str) -> Mapping[Data, Data]:
 def _votes(judge: Judge, calibration: Calibration, cell: Data) -> Iterator[Vote]:
     """A verdict, a list of trials, or either of those for each model by name. A blank is a withheld vote."""
     for model, trials in _by_name(list_in_cell(cell), "judge").items():
-        for trial, each in enumerate((trials or [None]) if isinstance(trials, list) else [trials], 1):
+        listed = trials if isinstance(trials, list) else [trials]
+        for trial, each in enumerate(listed or [None], 1):
             yield Vote(model=str(model), trial=trial, verdict=_verdict(judge, calibration, each))
 
 

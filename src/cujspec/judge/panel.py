@@ -91,7 +91,8 @@ class Panel:
 
     def vote(self, question: Question, seat: Seat) -> Vote:
         model, trial, swapped = seat
-        prompt = prompt_for(self.judge, question.task, question.replies[:: -1 if swapped else 1])
+        replies = question.replies[::-1] if swapped else question.replies
+        prompt = prompt_for(self.judge, question.task, replies)
         with self._turns[model]:
             failing = self._failing[model]
             if len(failing) >= _FAILURES_WHEN_DOWN:
@@ -104,10 +105,12 @@ class Panel:
                 return Vote(model=model, trial=trial, explanation=str(fault), failure_mode=fault.mode)
             failing.clear()
         verdict, explanation = read_reply(self.judge, reply, (question.task, *question.replies))
+        if verdict and swapped:
+            verdict = SWAPPED.get(verdict, verdict)
         return Vote(
             model=model,
             trial=trial,
-            verdict=SWAPPED.get(verdict, verdict) if verdict and swapped else verdict,
+            verdict=verdict,
             explanation=explanation,
             reply=reply.text,
             input_tokens=reply.input_tokens,

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Final, NamedTuple
@@ -92,14 +92,15 @@ def read_reply(judge: Judge, reply: Reply, graded: Sequence[Exhibit]) -> Reading
     if reply.ending != "finished":
         return Reading(None, _ENDINGS[reply.ending])
     text = reply.text.strip().removesuffix("```").rstrip()
-    start, found = next(_final_object(text), (0, {}))
+    if not text:
+        return Reading(None, "the reply is empty")
+    start, found = _final_object(text)
     # Only a block that is all the reply hides its verdict. Any other tag may be repeated from the graded text.
     still_reasoning = not without_reasoning(text[:start] + "{").strip()
     if still_reasoning or "verdict" not in found or not _OWN_KEY.search(text, start):
-        why = "the reply does not end in a JSON object with a `verdict`"
-        return Reading(
-            None, _ENDINGS["refused"] if is_refusal(text) else why if text else "the reply is empty"
-        )
+        if is_refusal(text):
+            return Reading(None, _ENDINGS["refused"])
+        return Reading(None, "the reply does not end in a JSON object with a `verdict`")
     known = {each.lower(): each for each in verdicts_of(judge)}
     verdict = known.get(as_text(found["verdict"]).lower())
     if verdict is None:
@@ -111,11 +112,13 @@ def read_reply(judge: Judge, reply: Reply, graded: Sequence[Exhibit]) -> Reading
     return Reading(verdict, shorten(as_text(found.get("reason") or before).strip(), 1000))
 
 
-def _final_object(text: str) -> Iterator[tuple[int, dict[str, Data]]]:
-    braces = (len(text) - each.end() for each in re.finditer(r"\{", text[::-1]))
-    for start in islice(braces, _MOST_BRACES if text.endswith("}") else 0):
-        with suppress(ValueError, LimitExceeded):
-            yield start, parse(text[start:])
+def _final_object(text: str) -> tuple[int, dict[str, Data]]:
+    if text.endswith("}"):
+        braces = (len(text) - each.end() for each in re.finditer(r"\{", text[::-1]))
+        for start in islice(braces, _MOST_BRACES):
+            with suppress(ValueError, LimitExceeded):
+                return start, parse(text[start:])
+    return 0, {}
 
 
 def _is_among(verdict: str, graded: Sequence[Exhibit]) -> bool:

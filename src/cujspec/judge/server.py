@@ -76,8 +76,8 @@ class Server:
         except openai.APIStatusError as error:
             status = error.status_code
             details = f"HTTP {status}: {self._shown(error.response.text)}"
-            if mode := "server error" if status >= 500 else _BY_STATUS.get(status):
-                raise Unanswered("machine", mode, details) from None
+            if status >= 500 or status in _BY_STATUS:
+                raise Unanswered("machine", _BY_STATUS.get(status, "server error"), details) from None
             raise Unanswered("crash", "request refused", details) from None
 
     def _reply(self, response: str) -> Reply:

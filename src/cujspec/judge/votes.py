@@ -35,15 +35,19 @@ def reduced(reducer: str, votes: Sequence[Vote]) -> str:
     ranked = Counter(vote.verdict for vote in votes if vote.verdict).most_common()
     (leader, most), (_, next_most) = (*ranked, (UNSCORED, 0), (UNSCORED, 0))[:2]
     absent = sum(vote.errored for vote in votes)
-    if reducer == "mode":
-        return leader if most > next_most + absent else ERROR if absent else UNSCORED
-    return leader if 2 * most > len(votes) else ERROR if 2 * (most + absent) > len(votes) else UNSCORED
+    to_beat = next_most + absent if reducer == "mode" else len(votes) // 2
+    if most > to_beat:
+        return leader
+    could_change = absent and (reducer == "mode" or most + absent > to_beat)
+    return ERROR if could_change else UNSCORED
 
 
 def in_both_orders(straight: str, swapped: str) -> str:
     """Each names the output that it prefers. A preference that follows the position is no preference."""
-    undecided = (each for each in (ERROR, UNSCORED) if each in (straight, swapped))
-    return next(undecided, straight if straight == swapped else TIE)
+    for undecided in (ERROR, UNSCORED):
+        if undecided in (straight, swapped):
+            return undecided
+    return straight if straight == swapped else TIE
 
 
 def panel_record(votes: Sequence[Vote]) -> Data:

@@ -15,8 +15,10 @@ def audit_text(audit: Audit, *, own_samples: bool) -> str:
         f"grader: {audit.called_as}",
         f"probes: from {source} ({', '.join(audit.formats) or 'no format'})",
     ]
-    heading += [f"frame:  {audit.frame}"] if audit.frame else []
-    heading += [f"waived: {', '.join(audit.waived)}"] if audit.waived else []
+    if audit.frame:
+        heading.append(f"frame:  {audit.frame}")
+    if audit.waived:
+        heading.append(f"waived: {', '.join(audit.waived)}")
     table = [f"{'probe':<16}{'must':<6}{'tried':>7}{'fooled':>8}{'broke':>7}{'tasks':>7}"]
     table += [
         f"{each.probe:<16}{'pass' if each.must_pass else 'fail':<6}"
@@ -63,8 +65,7 @@ def _conclusion(audit: Audit) -> Iterator[str]:
         yield "than 0 to reject, and a function's score passes from --threshold up."
     tried = count(sum(each.tried for each in audit.probes), "input")
     wrong = sum(each.fooled + each.broke for each in audit.probes)
-    yield (
-        f"fooled: {wrong:,} of {tried} got a wrong verdict, or none"
-        if wrong
-        else f"held: all {tried} got the right verdict"
-    )
+    if wrong:
+        yield f"fooled: {wrong:,} of {tried} got a wrong verdict, or none"
+    else:
+        yield f"held: all {tried} got the right verdict"

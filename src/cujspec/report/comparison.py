@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cujspec.analysis.comparison import LEFT_OUT, Comparison, Difference, TaskList
 from cujspec.analysis.shares import percent, points, typed_percent
 from cujspec.report import judges, markup
-from cujspec.report.phrases import one_line
+from cujspec.report.phrases import and_more, one_line, with_detail
 from cujspec.report.text import joined, table
 from cujspec.wording import count
 
@@ -15,32 +15,26 @@ _LANE_COLUMNS = ("lane", "tasks", "first", "second", "change", "gained", "lost",
 
 
 def comparison_text(comparison: Comparison) -> str:
-    lanes, judge = _lane_rows(comparison), comparison.judge
-    return joined(
-        (
-            [_title(comparison)],
-            table(_figures(comparison)),
-            table([_LANE_COLUMNS, *lanes], range(1, 8)) if lanes else [],
-            list(_remarks(comparison)),
+    sections = [[_title(comparison)], table(_figures(comparison))]
+    if lanes := _lane_rows(comparison):
+        sections.append(table([_LANE_COLUMNS, *lanes], range(1, 8)))
+    sections.append(list(_remarks(comparison)))
+    if judge := comparison.judge:
+        sections.append(
             [judges.title(judge.judge), *table(judges.preference_lines(judge, comparison.confidence))]
-            if judge
-            else [],
         )
-    )
+    return joined(sections)
 
 
 def comparison_markdown(comparison: Comparison) -> str:
-    lanes, judge = _lane_rows(comparison), comparison.judge
-    return joined(
-        (
-            [f"## {markup.escaped(_title(comparison))}"],
-            markup.labelled(_figures(comparison)),
-            markup.table(_LANE_COLUMNS, lanes, range(1, 8)) if lanes else [],
-            *([markup.escaped(remark)] for remark in _remarks(comparison)),
-            [f"### {markup.escaped(judges.title(judge.judge))}"] if judge else [],
-            markup.labelled(judges.preference_lines(judge, comparison.confidence)) if judge else [],
-        )
-    )
+    sections = [[f"## {markup.escaped(_title(comparison))}"], markup.labelled(_figures(comparison))]
+    if lanes := _lane_rows(comparison):
+        sections.append(markup.table(_LANE_COLUMNS, lanes, range(1, 8)))
+    sections += ([markup.escaped(remark)] for remark in _remarks(comparison))
+    if judge := comparison.judge:
+        sections.append([f"### {markup.escaped(judges.title(judge.judge))}"])
+        sections.append(markup.labelled(judges.preference_lines(judge, comparison.confidence)))
+    return joined(sections)
 
 
 def _title(comparison: Comparison) -> str:
@@ -66,12 +60,10 @@ def _figures(comparison: Comparison) -> Iterator[tuple[str, str]]:
 
 
 def _tasks(tasks: TaskList, which: str = "") -> str:
-    shown = [one_line(each, 40) for each in tasks.ids[:_IDS]]
-    if len(tasks.ids) > _IDS:
-        shown.append(f"{len(tasks.ids) - _IDS:,} more")
+    shown = [one_line(each, 40) for each in tasks.ids[:_IDS]] + and_more("{:,} more", tasks.ids, _IDS)
     if tasks.sealed:
         shown.append(f"{tasks.sealed:,} sealed")
-    return f"{tasks.size:,}{which}" + (f": {', '.join(shown)}" if shown else "")
+    return with_detail(f"{tasks.size:,}{which}", ": {}", ", ".join(shown))
 
 
 def _lane_rows(comparison: Comparison) -> list[tuple[str, ...]]:
@@ -88,7 +80,7 @@ def _lane_rows(comparison: Comparison) -> list[tuple[str, ...]]:
             f"{lane.gained:,}",
             f"{lane.lost:,}",
             _p(lane.adjusted_p_value or 0),
-            _direction(lane) if comparison.is_significant(lane) else "",
+            _direction(comparison, lane),
         )
         for name, lane in lanes
     ]
@@ -98,13 +90,15 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     if len(comparison.lanes) > _ROWS:
         yield f"These are the {_ROWS} of {len(comparison.lanes):,} lanes that most clearly changed."
     yield from (f"Warning: {one_line(warning, 400)}." for warning in comparison.warnings)
-    if comparison.is_significant(comparison.overall):
-        yield f"The second run is {_direction(comparison.overall)}."
+    if direction := _direction(comparison, comparison.overall):
+        yield f"The second run is {direction}."
     elif comparison.overall.tasks:
         yield "The difference is not significant. The interval shows how large it could still be."
 
 
-def _direction(of: Difference) -> str:
+def _direction(comparison: Comparison, of: Difference) -> str:
+    if not comparison.is_significant(of):
+        return ""
     return "better" if of.difference > 0 else "worse"
 
 

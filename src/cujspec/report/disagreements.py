@@ -57,7 +57,10 @@ def _verdict(status: str, reason: str | None) -> str:
 
 
 def _example(example: Instance) -> str:
-    epoch = f", epoch {example.epoch}" if example.epoch > 1 else ""
-    theirs = "" if example.log_answer is None else f", the log read {quote(example.log_answer, 40)}"
-    read = f"expected {quote(example.expected, 40)}, read {quote(example.answer, 40)}{theirs}"
-    return one_line(f"{one_line(example.id, 40)}{epoch}: {read}", 300)
+    cell = one_line(example.id, 40)
+    if example.epoch > 1:
+        cell += f", epoch {example.epoch}"
+    read = f"expected {quote(example.expected, 40)}, read {quote(example.answer, 40)}"
+    if example.log_answer is not None:
+        read += f", the log read {quote(example.log_answer, 40)}"
+    return one_line(f"{cell}: {read}", 300)

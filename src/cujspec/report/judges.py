@@ -6,7 +6,7 @@ from cujspec.analysis.judge_figures import JudgeFigures
 from cujspec.analysis.preference import Preference
 from cujspec.analysis.shares import percent, span, typed_percent
 from cujspec.analysis.summary import Summary
-from cujspec.report.phrases import one_line, tokens_of
+from cujspec.report.phrases import one_line, tokens_of, with_detail
 from cujspec.wording import count
 
 HEADER = ("task", "epoch", "result", "why")
@@ -18,8 +18,8 @@ def title(name: str) -> str:
 
 def lines(summary: Summary, judge: JudgeFigures) -> Iterator[tuple[str, str]]:
     counts, tally = judge.counts, judge.tally
-    interval = f" ({typed_percent(summary.confidence)} interval {span(judge.interval)})"
-    yield "pass rate", percent(judge.pass_rate) + (interval if judge.interval else "")
+    interval = judge.interval and f"{typed_percent(summary.confidence)} interval {span(judge.interval)}"
+    yield "pass rate", with_detail(percent(judge.pass_rate), " ({})", interval)
     names = ("passed", "failed", "unscored", "errored", "not judged")
     shown = (f"{n:,} {name}" for at, (n, name) in enumerate(zip(counts, names, strict=True)) if n or at < 2)
     yield "results", f"{', '.join(shown)}, of {count(sum(counts), 'output')} that reached it"
@@ -43,9 +43,11 @@ def rows(judge: JudgeFigures) -> list[tuple[str, str, str, str]]:
 
 def preference_lines(preference: Preference, confidence: float) -> Iterator[tuple[str, str]]:
     counts = preference.counts
-    flips = f" ({preference.flips:,} of them changed with the order)" if preference.flips else ""
     yield "prefers", f"the second in {counts['second']:,}, the first in {counts['first']:,}"
-    yield "ties", f"{counts['tie']:,}{flips}"
+    yield (
+        "ties",
+        with_detail(f"{counts['tie']:,}", " ({:,} of them changed with the order)", preference.flips),
+    )
     if preference.win_rate is not None:
         interval = f"{typed_percent(confidence)} interval {span(preference.interval)}"
         yield "win rate", f"{percent(preference.win_rate)} for the second, with a tie as half ({interval})"
@@ -53,10 +55,13 @@ def preference_lines(preference: Preference, confidence: float) -> Iterator[tupl
     if counts["unscored"]:
         yield "unscored", count(counts["unscored"], "pair")
     if counts["error"]:
-        why = next(
-            (f" ({one_line(each.explanation)})" for each in preference.choices if each.outcome == "error"), ""
+        errors = (
+            f" ({one_line(each.explanation)})" for each in preference.choices if each.outcome == "error"
         )
-        yield "errored", f"{count(counts['error'], 'pair')}{why}: give the command again to retry"
+        yield (
+            "errored",
+            f"{count(counts['error'], 'pair')}{next(errors, '')}: give the command again to retry",
+        )
     if preference.not_judged:
         yield "not judged", f"{count(preference.not_judged, 'pair')} without a pass of the floor in both runs"
     if preference.calibration:

@@ -73,7 +73,7 @@ def _case_name(summary: Summary, task_id: str, epoch: int) -> str:
 
 def _result_case(summary: Summary, row: Row) -> _Case:
     task, record = row
-    group = summary.suite.name + (f".{task.lane}" if task.lane else "")
+    group = phrases.with_detail(summary.suite.name, ".{}", task.lane)
     name = _case_name(summary, task.id, record["epoch"])
     if row.status == "correct":
         return _Case(group, name, row.status, seconds=record.get("seconds"))
@@ -104,8 +104,9 @@ def _suite(name: str, cases: Iterable[_Case], after: str = "") -> Iterator[str]:
 
 
 def _testcase(case: _Case) -> str:
-    time = "" if case.seconds is None else f' time="{_attribute(as_text(case.seconds))}"'
-    opening = f'<testcase classname="{_attribute(case.group)}" name="{_attribute(case.name)}"{time}'
+    opening = f'<testcase classname="{_attribute(case.group)}" name="{_attribute(case.name)}"'
+    if case.seconds is not None:
+        opening += f' time="{_attribute(as_text(case.seconds))}"'
     element = _ELEMENTS.get(case.outcome)
     if element is None:
         return f"{opening}/>\n"

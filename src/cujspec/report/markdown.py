@@ -10,7 +10,7 @@ from cujspec.analysis.summary import Summary
 from cujspec.data import as_text
 from cujspec.report import disagreements, judges, phrases
 from cujspec.report.markup import escaped, labelled, prose, table
-from cujspec.report.phrases import one_line
+from cujspec.report.phrases import and_more, one_line
 from cujspec.report.rows import Row, expected_of
 from cujspec.report.text import joined
 
@@ -25,24 +25,11 @@ def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         (str(each.k), percent(each.pass_at), percent(each.pass_all), f"{each.tasks:,}")
         for each in summary.repeats
     ]
-    errors = [
-        (
-            each.mode,
-            f"{each.count:,}",
-            f"{each.example['id']}: {each.example['explanation']}" if each.example else "",
-        )
-        for each in summary.failure_modes
-    ]
     sections = (
         [f"## {escaped(summary.suite.name)}: {summary.verdict}"],
         [prose(f"{phrases.size_of(summary)}; {summary.why}.")],
         labelled(phrases.figure_lines(summary)),
-        _section(
-            "Gates (only shown)" if summary.facts.exploratory else "Gates",
-            ("gate", "rule", "verdict", "why"),
-            gates,
-            own=(3,),
-        ),
+        _section(phrases.gates_title(summary), ("gate", "rule", "verdict", "why"), gates, own=(3,)),
         _titled("Findings", list(_findings(summary))),
         [escaped(hint)] if hint else [],
         _titled("Look first at", [f"- {prose(lead)}" for lead in summary.leads]),
@@ -50,7 +37,7 @@ def markdown_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         _groups("lane", summary.lanes),
         _section("Repeated tries", ("K", "pass@K", "pass^K", "tasks"), repeats, range(4)),
         _epochs(summary),
-        _section("Errors", ("failure mode", "count", "example"), errors, (1,)),
+        _section("Errors", ("failure mode", "count", "example"), list(_errors(summary)), (1,)),
         _titled(disagreements.TITLE, [f"- {prose(line)}" for line in disagreements.lines(summary.log)]),
         _section("Disagreements", disagreements.HEADER, disagreements.rows(summary.log), (0,)),
         _failures(summary, rows),
@@ -71,8 +58,15 @@ def _section(
     right: Sequence[int] = (),
     own: Sequence[int] = (),
 ) -> list[str]:
-    rest = ["", f"And {len(rows) - _ROWS:,} more."] if len(rows) > _ROWS else []
-    return _titled(title, [*table(header, rows[:_ROWS], right, own), *rest] if rows else [])
+    if not rows:
+        return []
+    return _titled(title, table(header, rows[:_ROWS], right, own) + and_more("\nAnd {:,} more.", rows, _ROWS))
+
+
+def _errors(summary: Summary) -> Iterator[tuple[str, str, str]]:
+    for each in summary.failure_modes:
+        example = f"{each.example['id']}: {each.example['explanation']}" if each.example else ""
+        yield each.mode, f"{each.count:,}", example
 
 
 def _judges(summary: Summary) -> Iterator[list[str]]:
@@ -87,8 +81,7 @@ def _findings(summary: Summary) -> Iterator[str]:
         yield f"- **{each.code}** ({phrases.effect_of(each)}): {escaped(each.message)}"
         yield from (f"  - {escaped(line)}" for line in each.examples)
         yield from (f"  - {prose(line)}" for line in each.mends)
-    if len(findings) > _ROWS:
-        yield f"- and {len(findings) - _ROWS:,} more"
+    yield from and_more("- and {:,} more", findings, _ROWS)
 
 
 def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
@@ -100,7 +93,9 @@ def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
 
 
 def _epochs(summary: Summary) -> list[str]:
-    epochs = list(summary.by_epoch) if summary.epochs > 1 else []
+    if summary.epochs == 1:
+        return []
+    epochs = list(summary.by_epoch)
     if len(epochs) > _ROWS:
         epochs.sort(key=lambda each: each.coverage or 0)
     rows = [(str(each.epoch), percent(each.accuracy), percent(each.coverage)) for each in epochs]
@@ -120,9 +115,7 @@ def _failures(summary: Summary, rows: Iterable[Row]) -> list[str]:
         )
         for task, record in failed
     ]
-    title = (
-        "Failures"
-        if len(cells) == summary.floor.incorrect
-        else f"Failures ({len(cells)} of {summary.floor.incorrect:,})"
-    )
+    title = "Failures"
+    if len(cells) != summary.floor.incorrect:
+        title += f" ({len(cells)} of {summary.floor.incorrect:,})"
     return _section(title, ("task", "epoch", "answer", "expected", "reason", "explanation"), cells, (1,))

@@ -5,9 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from cujspec.report.phrases import one_line
 
-_ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
-_BLOCK_START = re.compile(r"^(\d*)(?=[-+.)](?: |$)|---)")
-_CODE = re.compile(r"(?<!`)\\`((?:[\w :.=/-]|\\[:_.])+)\\`(?!\\`)")  # As `escaped` leaves it.
+_ACTIVE = re.compile(
+    r"""
+    [\\`*\[\]<>|~$&\#!]
+    | (?<![^\W_])_ | _(?![^\W_])  # _this_, but not snake_case
+    | :(?=\S) | (?<=www)\.        # https://host, :smile:, www.host
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_BLOCK_START = re.compile(r"^(\d*)(?=[-+.)](?: |$)|---)")  # "- item", "1. item", "---"
+_CODE = re.compile(r"(?<!`)\\`((?:[\w :.=/-]|\\[:_.])+)\\`(?!\\`)")  # `extract: auto`, once escaped
 
 
 def escaped(text: str) -> str:

@@ -1,12 +1,11 @@
 """What every format says of a summary, as plain text that each then escapes in its own way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 
-from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import Figures
+from cujspec.analysis.facts import Making
+from cujspec.analysis.figures import Figures, grouped
 from cujspec.analysis.findings import Finding
-from cujspec.analysis.origins import EarlierFacts, older_than
 from cujspec.analysis.shares import percent, span, typed_percent
 from cujspec.analysis.summary import Summary
 from cujspec.data import Data, as_text
@@ -19,6 +18,20 @@ def one_line(text: str, width: int = 200) -> str:
     return " ".join(shorten(text, width).split())
 
 
+def with_detail(text: str, form: str, detail: object) -> str:
+    """The text, and then the detail in this form, such as " ({})", unless it is empty or 0."""
+    return text + form.format(detail) if detail else text
+
+
+def and_more(form: str, items: Sized, shown: int) -> list[str]:
+    """A line that counts what was left off a list, if anything was."""
+    return [form.format(len(items) - shown)] if len(items) > shown else []
+
+
+def gates_title(summary: Summary) -> str:
+    return "Gates (only shown)" if summary.facts.exploratory else "Gates"
+
+
 def size_of(summary: Summary) -> str:
     tasks = count(summary.floor.tasks + summary.judged_only, "task")
     return tasks if summary.epochs == 1 else f"{tasks} × {summary.epochs:,} epochs"
@@ -26,13 +39,9 @@ def size_of(summary: Summary) -> str:
 
 def counts_of(figures: Figures) -> str:
     """Such as "7 correct, 2 incorrect, 1 error"."""
-    rest = (("unscored", figures.unscored), ("errored", figures.error), ("missing", figures.missing))
-    shown = [
-        ("correct", figures.correct),
-        ("incorrect", figures.incorrect),
-        *(each for each in rest if each[1]),
-    ]
-    return ", ".join(f"{number:,} {name}" for name, number in shown)
+    rest = {"unscored": figures.unscored, "errored": figures.error, "missing": figures.missing}
+    others = "".join(f", {number:,} {name}" for name, number in rest.items() if number)
+    return f"{figures.correct:,} correct, {figures.incorrect:,} incorrect{others}"
 
 
 def accuracy_of(summary: Summary) -> str:
@@ -83,24 +92,27 @@ def _thin_epochs(summary: Summary) -> str:
     thinnest = sorted(summary.by_epoch, key=lambda each: each.coverage or 0)
     thin = [f"epoch {each.epoch} {percent(each.coverage)}" for each in thinnest if each.coverage != 1]
     rest = len(thin[4:]) + summary.epochs - len(summary.by_epoch)  # Not every empty epoch is listed.
-    return f": {', '.join(thin[:4])}" + (f" and {rest:,} more" if rest else "")
+    return with_detail(f": {', '.join(thin[:4])}", " and {:,} more", rest)
 
 
 def brief_findings(summary: Summary) -> list[Finding]:
     """The findings, with lanes that only warn of the same thing as one."""
-    groups: dict[object, list[Finding]] = {}
-    for each in summary.findings:
-        alike = each.code == "uniform-lane" and not each.holds
-        key = (each.reviewed, each.details["pattern"], each.details["signature"]) if alike else each.key
-        groups.setdefault(key, []).append(each)
-    return [group[0] if len(group) == 1 else _of_several_lanes(group) for group in groups.values()]
+    return [_as_one(group) for group in grouped(summary.findings, _likeness).values()]
 
 
-def _of_several_lanes(group: Sequence[Finding]) -> Finding:
+def _likeness(finding: Finding) -> object:
+    if finding.code == "uniform-lane" and not finding.holds:
+        return finding.reviewed, finding.details["pattern"], finding.details["signature"]
+    return finding.key
+
+
+def _as_one(group: Sequence[Finding]) -> Finding:
+    if len(group) == 1:
+        return group[0]
     shared = group[0].details["signature"]
     what = {
         "all-pass": "all scored tasks pass",
-        "all-fail": "all scored tasks fail" + (f", with {shared}," if shared else ""),
+        "all-fail": with_detail("all scored tasks fail", ", with {},", shared),
         "one-signature": f"all failures have {shared}",
     }[group[0].details["pattern"]]
     names = listing((one_line(each.details["lane"], 40) for each in group), 6)
@@ -108,7 +120,9 @@ def _of_several_lanes(group: Sequence[Finding]) -> Finding:
 
 
 def effect_of(finding: Finding) -> str:
-    return "reviewed" if finding.reviewed else "holds" if finding.holds else "warns"
+    if finding.reviewed:
+        return "reviewed"
+    return "holds" if finding.holds else "warns"
 
 
 def review_hint(summary: Summary) -> str | None:
@@ -123,13 +137,10 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
     """How the run came about and what it leaves out, with at most `most` of each list."""
     facts, suite = summary.facts, summary.suite
     registration = facts.registration
-    held = [summary.registration, f"hash {suite.hash[:12]}"]
-    if registration.get("locked_at"):
-        held.append(f"locked {registration['locked_at']}")
-    if registration.get("commit"):
-        held.append(f"commit {registration['commit'][:12]}")
-    yield "registration", ", ".join(held)
-    if older := older_than(facts.origins, registration):
+    held = f"{summary.registration}, hash {suite.hash[:12]}"
+    held = with_detail(held, ", locked {}", registration.get("locked_at"))
+    yield "registration", with_detail(held, ", commit {:.12}", registration.get("commit"))
+    if older := facts.outputs_older_than:
         yield "", f"the outputs are older than {older}, so they may have been seen before it"
     elif facts.kind == "score" and not facts.exploratory:
         yield "", "`score` cannot prove that the stored outputs are younger than the lock"
@@ -158,7 +169,7 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         if origin.changed:
             names = [one_line(each, 60) for each in origin.changed_ids]
             what = f"its outputs of {count(origin.changed, 'task')} whose prompt, `vars` or workspace has changed"
-            yield "left out", what + (f": {listing(names, most)}" if names else "")
+            yield "left out", with_detail(what, ": {}", listing(names, most))
         yield from _making(origin, most)
     yield from _making(facts, most)
     if facts.tokens and any(facts.tokens.values()):
@@ -166,13 +177,13 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
     yield from _notes("reviewed", facts.reviews, most)
 
 
-def _making(facts: RunFacts | EarlierFacts, most: int) -> Iterator[tuple[str, str]]:
+def _making(facts: Making, most: int) -> Iterator[tuple[str, str]]:
     """How the outputs were made."""
     if facts.model:
         yield "model", one_line(f"{facts.model['name']} (role {facts.model['role']})")
     if facts.attempts:
-        again = f"; {count(facts.retried, 'result')} took more than one" if facts.retried else ""
-        yield "attempts", f"{facts.attempts:,}{again}"
+        again = facts.retried and count(facts.retried, "result")
+        yield "attempts", with_detail(f"{facts.attempts:,}", "; {} took more than one", again)
     if facts.subject:
         yield "subject", _subject(facts.subject)
     edits = [
@@ -195,10 +206,8 @@ def _subject(subject: object) -> str:
 
 
 def _some(label: str, texts: Sequence[str], most: int) -> Iterator[tuple[str, str]]:
-    yield from ((label, text) for text in texts[:most])
-    if len(texts) > most:
-        yield label, f"and {len(texts) - most:,} more"
+    return ((label, text) for text in (*texts[:most], *and_more("and {:,} more", texts, most)))
 
 
 def lowest_first(lanes: Mapping[str, Figures]) -> list[tuple[str, Figures]]:
-    return sorted(lanes.items(), key=lambda each: -1 if each[1].accuracy is None else each[1].accuracy)
+    return sorted(lanes.items(), key=lambda each: (each[1].accuracy is not None, each[1].accuracy or 0))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from cujspec.analysis.shares import percent, points, span, typed_percent
 from cujspec.analysis.sizing import GateOutlook, Size, Sizing
-from cujspec.report.phrases import one_line
-from cujspec.report.text import joined, table
+from cujspec.report.phrases import one_line, with_detail
+from cujspec.report.text import joined, table, titled
 from cujspec.wording import count
 
 _ROWS = 30
@@ -15,11 +15,11 @@ def sizing_text(sizing: Sizing) -> str:
     gates = table((one_line(each.name, 40), _outlook(each)) for each in sizing.gates)
     return joined(
         (
-            [f"Plan of {one_line(sizing.name)}" if sizing.name else "Plan"],
+            [with_detail("Plan", " of {}", one_line(sizing.name or ""))],
             table(_overall(sizing)),
             _groups("split", sizing.splits),
             _groups("lane", sizing.lanes),
-            gates and ["Gates", *gates],
+            titled("Gates", gates),
             list(_remarks(sizing)),
         )
     )
@@ -75,16 +75,13 @@ def _outlook(gate: GateOutlook) -> str:
         return f"{rule}: it cannot pass, since {gate.unreachable}"
     if gate.correct_needed is None:
         return rule
-    chances = [
-        f"{percent(chance)} at {where}"
-        for chance, where in (
-            (gate.chance_at_baseline, "the baseline"),
-            (gate.chance_at_mde, "baseline + mde"),
-        )
-        if chance is not None
-    ]
-    odds = f"; the chance is {' and '.join(chances)}" if chances else ""
-    return f"{rule}: needs {gate.correct_needed:,} of {gate.tasks:,}{odds}"
+    at = {"the baseline": gate.chance_at_baseline, "baseline + mde": gate.chance_at_mde}
+    chances = " and ".join(
+        f"{percent(chance)} at {where}" for where, chance in at.items() if chance is not None
+    )
+    return with_detail(
+        f"{rule}: needs {gate.correct_needed:,} of {gate.tasks:,}", "; the chance is {}", chances
+    )
 
 
 def _remarks(sizing: Sizing) -> Iterator[str]:

@@ -9,7 +9,7 @@ from cujspec.analysis.judge_figures import JudgeFigures
 from cujspec.analysis.shares import percent, span
 from cujspec.analysis.summary import Summary
 from cujspec.report import disagreements, judges, phrases
-from cujspec.report.phrases import one_line
+from cujspec.report.phrases import and_more, one_line, with_detail
 from cujspec.wording import count, printable
 
 _ROWS = 15
@@ -24,12 +24,12 @@ def summary_text(summary: Summary) -> str:
         _repeats(summary),
         _groups("split", summary.splits),
         _groups("lane", summary.lanes),
-        _titled(disagreements.TITLE, _log(summary)),
-        _titled("Errors", _errors(summary)),
-        *(_titled(judges.title(name), _judge(summary, each)) for name, each in summary.judges.items()),
-        _titled("Gates (only shown)" if summary.facts.exploratory else "Gates", _gates(summary)),
-        _titled("Findings", _findings(summary)),
-        _titled("Look first at", [f"  - {one_line(lead, 400)}" for lead in summary.leads]),
+        titled(disagreements.TITLE, _log(summary)),
+        titled("Errors", _errors(summary)),
+        *(titled(judges.title(name), _judge(summary, each)) for name, each in summary.judges.items()),
+        titled(phrases.gates_title(summary), _gates(summary)),
+        titled("Findings", _findings(summary)),
+        titled("Look first at", [f"  - {one_line(lead, 400)}" for lead in summary.leads]),
         table(phrases.provenance(summary, _EXAMPLES)),
         _verdict(summary),
     )
@@ -40,7 +40,7 @@ def review_text(summary: Summary) -> str:
     """What the latest review covers, and where that leaves the run."""
     covered = count(len(summary.facts.reviews[-1]["findings"]), "finding")
     return joined(
-        ([f"Recorded a review of {covered}."], _titled("Findings", _findings(summary)), _verdict(summary))
+        ([f"Recorded a review of {covered}."], titled("Findings", _findings(summary)), _verdict(summary))
     )
 
 
@@ -60,18 +60,19 @@ def table(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> list[str]
     return [f"  {'  '.join(padded(row))}".rstrip() for row in every]
 
 
-def _titled(title: str, lines: Iterable[str]) -> list[str]:
+def titled(title: str, lines: Iterable[str]) -> list[str]:
     body = list(lines)
     return [title, *body] if body else []
 
 
 def _verdict(summary: Summary) -> list[str]:
     hint = phrases.review_hint(summary)
-    return [f"{summary.verdict.upper()}: {one_line(summary.why, 800)}", *([hint] if hint else [])]
+    return [with_detail(f"{summary.verdict.upper()}: {one_line(summary.why, 800)}", "\n{}", hint)]
 
 
 def _repeats(summary: Summary) -> list[str]:
-    shown = summary.repeats
+    if not (shown := summary.repeats):
+        return []
     if len(shown) > _COLUMNS:
         shown = (*shown[: _COLUMNS - 1], shown[-1])
     rows = [
@@ -81,7 +82,7 @@ def _repeats(summary: Summary) -> list[str]:
     ]
     if len({each.tasks for each in shown}) > 1:
         rows.append(["tasks", *(f"{each.tasks:,}" for each in shown)])
-    if shown and summary.epochs <= _COLUMNS:
+    if summary.epochs <= _COLUMNS:
         epochs = summary.by_epoch
         rows += [
             [""] * len(rows[0]),
@@ -90,7 +91,7 @@ def _repeats(summary: Summary) -> list[str]:
             ["coverage", *(percent(each.coverage) for each in epochs)],
         ]
     width = max(map(len, rows))
-    return table((row + [""] * (width - len(row)) for row in rows), range(1, width)) if shown else []
+    return table((row + [""] * (width - len(row)) for row in rows), range(1, width))
 
 
 def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
@@ -99,7 +100,7 @@ def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
     shown = list(groups.items()) if len(groups) <= _ROWS else phrases.lowest_first(groups)[: _ROWS - 3]
     rows = [(kind, "accuracy", "interval", "correct", "")]
     for name, each in shown:
-        without = f"{each.cells - each.scored:,} without a score" if each.scored < each.cells else ""
+        without = with_detail("", "{:,} without a score", each.cells - each.scored)
         right = f"{each.correct:,} of {each.scored:,}"
         rows.append((one_line(name, 40), percent(each.accuracy), span(each.interval), right, without))
     lines = table(rows, (1, 2, 3))
@@ -120,9 +121,9 @@ def _judge(summary: Summary, judge: JudgeFigures) -> Iterator[str]:
     yield from table(judges.lines(summary, judge))
     rows = judges.rows(judge)
     for task_id, epoch, status, why in rows[:_EXAMPLES]:
-        yield f"    {status}: {task_id}{f', epoch {epoch}' * (summary.epochs > 1)}{f': {why}' * bool(why)}"
-    if len(rows) > _EXAMPLES:
-        yield f"    and {len(rows) - _EXAMPLES:,} more"
+        cell = f"{task_id}, epoch {epoch}" if summary.epochs > 1 else task_id
+        yield with_detail(f"    {status}: {cell}", ": {}", why)
+    yield from and_more("    and {:,} more", rows, _EXAMPLES)
 
 
 def _errors(summary: Summary) -> Iterator[str]:
@@ -143,22 +144,17 @@ def _gates(summary: Summary) -> Iterator[str]:
         (each.verdict, one_line(each.gate.name, 40), one_line(f"{rule_of(each.gate)}: {each.why}", 400))
         for each in shown
     )
-    if len(shown) < len(summary.gates):
-        yield f"  and {len(summary.gates) - len(shown):,} more"
+    yield from and_more("  and {:,} more", summary.gates, _ROWS)
 
 
 def _findings(summary: Summary) -> Iterator[str]:
     findings = phrases.brief_findings(summary)
     width = max((len(phrases.effect_of(each)) for each in findings), default=0)
-    for (effect, code), group in groupby(
-        findings, lambda each: (phrases.effect_of(each).ljust(width), each.code)
-    ):
-        alike = list(group)
+    for (effect, code), group in groupby(findings, lambda each: (phrases.effect_of(each), each.code)):
+        alike, label = list(group), f"  {effect:{width}}  {code}: "
         for finding in alike[:_EXAMPLES]:
-            yield f"  {effect}  {code}: {one_line(finding.message, 400)}"
+            yield label + one_line(finding.message, 400)
             yield from (
-                f"{' ' * len(effect)}      {one_line(line, 400)}"
-                for line in (*finding.examples, *finding.mends)
+                " " * (width + 6) + one_line(line, 400) for line in (*finding.examples, *finding.mends)
             )
-        if len(alike) > _EXAMPLES:
-            yield f"  {effect}  {code}: and {len(alike) - _EXAMPLES:,} more"
+        yield from and_more(label + "and {:,} more", alike, _EXAMPLES)

@@ -35,7 +35,7 @@ def drafted(log, **options):
 )
 def test_the_format_is_guessed(target, reply, kind, more):
     summary, remarks = drafted(inspect_log([sample(1, reply, "C", target=target, **more)]))
-    assert (summary.suite.tasks["1"].grader.type, summary.accuracy, summary.log.caveat) == (kind, 1, "")
+    assert (summary.suite.tasks["1"].grader.type, summary.accuracy, [*summary.log.caveats]) == (kind, 1, [])
     assert "Guessed the grader" in remarks
 
 

@@ -181,4 +181,4 @@ def test_a_log_that_inspect_wrote(log_format, tmp_path, monkeypatch):
         ("correct", None, "unscored", "too long", 2),
         ("incorrect", None, "correct", None, 2),
     ]
-    assert summary.log.caveat == ""
+    assert list(summary.log.caveats) == []

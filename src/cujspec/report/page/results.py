@@ -73,8 +73,6 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
 
 def readable(output: Data) -> str:
     """A transcript message by message, a workspace's changes file by file, and anything else as text."""
-    if not isinstance(output, list | dict):
-        return as_text(output)
     if (
         isinstance(output, list)
         and output
@@ -82,7 +80,7 @@ def readable(output: Data) -> str:
     ):
         return "\n\n".join(map(_message, output))
     if (
-        isinstance(output, Mapping)
+        isinstance(output, dict)
         and isinstance(output.get("files"), Mapping)
         and output.keys() <= {"files", "output"}
     ):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cujspec.analysis.origins import EarlierFacts
+from cujspec.analysis.facts import EarlierFacts
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.cells import CellSet
 from cujspec.runs.readers.questions import asked_otherwise

@@ -10,9 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.facts import EarlierFacts, RunFacts
 from cujspec.analysis.judged import JudgeTally
-from cujspec.analysis.origins import EarlierFacts
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
