@@ -74,13 +74,13 @@ class Templates:
         return self._jinja(source, at)
 
     def _jinja(self, source: str, at: Location | None) -> Render:
-        from jinja2 import TemplateError, UndefinedError
+        import jinja2
 
         from cujspec.spec.sandbox import Sandbox
 
         try:
             fill, names = Sandbox().prepare(source)
-        except (TemplateError, RecursionError, SyntaxError, ValueError) as error:
+        except (jinja2.TemplateError, RecursionError, SyntaxError, ValueError) as error:
             mend = "mend it; to keep braces as text, put them between {% raw %} and {% endraw %}"
             self.diagnostics.append(
                 Diagnostic("template-error", f"the template is invalid: {error}", mend, at)
@@ -93,7 +93,7 @@ class Templates:
             try:
                 return fill({WHOLE_ROW: row, **row})
             except Exception as error:  # An expression may raise whatever Python can.
-                if isinstance(error, UndefinedError) and (absent := sorted(names - set(row))):
+                if isinstance(error, jinja2.UndefinedError) and (absent := sorted(names - set(row))):
                     raise _undefined(absent[0], row, at) from None
                 message = f"the template fails on this row: {shorten(str(error) or type(error).__name__)}"
                 raise TemplateError(
