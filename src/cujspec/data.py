@@ -96,6 +96,11 @@ def as_plain(value: Data) -> Data:
     return value
 
 
+def as_list(value: Data) -> list[Data]:
+    """A list's items, or else the value as the only item."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def is_blank(value: Data) -> bool:
     """Null or only white space. An empty list is a value."""
     return value is None or (isinstance(value, str) and not value.strip())

@@ -21,6 +21,7 @@ LINES_OF_JSON = (".jsonl", ".ndjson")
 CELLS = (".csv", ".tsv")
 SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS)
 
+_SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}  # The likeliest first.
 _HEADER_SEARCH_ROWS = 25
 _HEADER_SEARCH_CHARACTERS = limits.MIB
 _NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UTF-8")')
@@ -78,11 +79,11 @@ def read_rows(
             path.open("rb") if content is None else io.BytesIO(content), "utf-8-sig"
         ) as text:
             if suffix in CELLS:
-                yield from _delimited(text, name, wanted, "\t,;|" if suffix == ".tsv" else ",;\t|")
+                yield from _delimited(text, name, wanted, _SEPARATORS[suffix])
                 return
             decoder = _UNIQUE_KEYS if unique_keys else JSON_DECODER
-            values = (_json_lines if suffix in LINES_OF_JSON else _json_values)(text, name, decoder)
-            for number, (line, value) in enumerate(values, 1):
+            read = _json_lines if suffix in LINES_OF_JSON else _json_values
+            for number, (line, value) in enumerate(read(text, name, decoder), 1):
                 yield as_row(Location(name, line, 1, number), value, wanted)
     except OSError as error:
         raise TableError(Location(name), f"it cannot be read ({error.strerror})", "check its path") from None

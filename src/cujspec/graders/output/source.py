@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any, Final, Literal, TypeAlias
 
-from cujspec.data import Data, as_text
+from cujspec.data import Data, as_list, as_text
 from cujspec.graders.case import Case
 from cujspec.graders.output.json_text import find_json, whole_json
 from cujspec.graders.output.paths import Place, document_with, matches, path_fault, single_place, spelt
@@ -96,7 +96,7 @@ def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
     if isinstance(output, str) or source not in ("final", "transcript"):
         return None
     value = source_value(source, output, case)
-    if not any(isinstance(each, Mapping) for each in (value if isinstance(value, list | tuple) else [value])):
+    if not any(isinstance(each, Mapping) for each in as_list(value)):
         return None
     place = next(_reply_places(value, ()), None)
     example = "$.text" if place is None else spelt(place)

@@ -157,7 +157,10 @@ def _node_faults(node: dict[str, Data], resolver: Any, draft: Any) -> Iterator[F
         if key in node and _resolved(resolver, node[key]) is None:
             mend = "nothing is ever fetched: put the schema under `$defs`, and refer to #/$defs/NAME"
             yield _invalid(f"the reference {quote(node[key])} leads to nothing inside the schema", mend)
-    for pattern in [*node.get("patternProperties", ()), *([node["pattern"]] if "pattern" in node else ())]:
+    used = list(node.get("patternProperties", ()))
+    if "pattern" in node:
+        used.append(node["pattern"])
+    for pattern in used:
         if fault := patterns.pattern_fault(str(pattern)):
             message = f"the schema's pattern {quote(pattern)} does not compile: {fault}"
             yield Fault("schema", message, "correct it", "invalid-regex")

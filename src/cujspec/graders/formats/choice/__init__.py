@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from cujspec.data import Data, as_text
+from cujspec.data import Data, as_list, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.formats.choice.mentions import MentionFinder
-from cujspec.graders.formats.choice.menu import Menu, Picked, label, menu_of, plain
+from cujspec.graders.formats.choice.mentions import MentionFinder, Menu, Picked, label, menu_of, plain
 from cujspec.graders.formats.choice.prose import ChoiceProse
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.prose.candidates import Found
@@ -92,7 +91,7 @@ class ChoiceFormat(Format[Picked]):
             )
         expected = self.own_case(case).expected
         places = {str(index): index for index in range(len(menu.texts))}
-        for each in map(as_text, expected if isinstance(expected, list | tuple) else [expected]):
+        for each in map(as_text, as_list(expected)):
             if each in menu.texts and each in places and menu.texts[places[each]] != each:
                 yield Fault(
                     None,

@@ -1,18 +1,20 @@
-"""Where a reply names an option, by its letter or by its text."""
+"""A task's options, and where a reply names one, by its letter or by its text."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.formats.choice.menu import Menu, Picked, plain
 from cujspec.graders.prose import cues
 from cujspec.graders.prose.candidates import Candidate
 from cujspec.graders.prose.cues import MARKUP
 from cujspec.graders.prose.statements import folded
 from cujspec.patterns import LimitExceeded
 
+# Options by index. It is empty where a letter and the text after it name different options.
+Picked: TypeAlias = frozenset[int]
 Mention: TypeAlias = Candidate[Picked]
 
 _M = rf"{MARKUP}*+"
@@ -58,6 +60,60 @@ _JOINED_AFTER = re.compile(
 )
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
+
+_PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
+
+
+def label(index: int) -> str:
+    """A, B, … Z, AA, AB, …"""
+    letter = chr(ord("A") + index % 26)
+    return label(index // 26 - 1) + letter if index >= 26 else letter
+
+
+def plain(text: str) -> str:
+    """Text with straight quotes, dashes and spaces, every character at its old index."""
+    return text if text.isascii() and "\t" not in text else text.translate(_PLAIN)
+
+
+class Menu:
+    """A task's options. Two with the same text are one option, known by the first one's index."""
+
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        self.texts = [plain(choice.strip()) for choice in choices]
+        first: dict[str, int] = {}
+        same = [first.setdefault(text, index) for index, text in enumerate(self.texts)]
+        self.by_label = {label(at): index for at, index in enumerate(same or range(26))}
+        self.by_folded: dict[str, list[int]] = {}
+        for text, index in first.items():
+            for spelling in {text, text.removesuffix("."), " ".join(text.split())} - {""}:
+                if spelling.upper() not in self.by_label:  # There the letter is the label.
+                    self.by_folded.setdefault(folded(spelling), []).append(index)
+
+    def named(self, text: str) -> Picked | None:
+        """The option with this text. Case and the full stop count only to tell close options apart."""
+        close = self.by_folded.get(folded(text), ())
+        for spellings in ((text, f"{text}."), (text,)):
+            if len(close) > 1:
+                close = [index for index in close if self.texts[index] in spellings] or close
+        if len(close) > 1:
+            close = [index for index in close if folded(self.texts[index]) == folded(text)] or close
+        if not close:
+            return None
+        return frozenset(close) if len(close) == 1 else frozenset()
+
+    def lettered(self, letters: str) -> Picked | None:
+        """The option with this label, or the options in a run of labels such as ACD."""
+        if (index := self.by_label.get(letters)) is not None:
+            return frozenset((index,))
+        is_run = len(self.by_label) <= 26 and list(letters) == sorted(set(letters))
+        if is_run and all(each in self.by_label and (self.texts or each < "I") for each in letters):
+            return frozenset(self.by_label[each] for each in letters)
+        return None
+
+
+@lru_cache(maxsize=4096)
+def menu_of(choices: tuple[str, ...]) -> Menu:
+    return Menu(choices)
 
 
 class MentionFinder:

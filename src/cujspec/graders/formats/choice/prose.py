@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cujspec.graders.formats.choice.mentions import ITEM_BEFORE, LINE_END, Mention, MentionFinder
-from cujspec.graders.formats.choice.menu import Menu, Picked
+from cujspec.graders.formats.choice.mentions import (
+    ITEM_BEFORE,
+    LINE_END,
+    Mention,
+    MentionFinder,
+    Menu,
+    Picked,
+)
 from cujspec.graders.prose import asides, cues
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose

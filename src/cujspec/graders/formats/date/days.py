@@ -80,7 +80,7 @@ def dates(
         if sure and shape in ("isomonth", "slashmonth", "cjk"):
             continue
         year, month = found[f"{shape}_y"], found[f"{shape}_m"]
-        day = found[f"{shape}_d"] if f"{shape}_d" in _DATE.groupindex else None
+        day = found.groupdict().get(f"{shape}_d")
         if shape == "numeric" and day:
             if len(year) == 2 and order is None and found["numeric_s"] == ".":
                 continue  # A version number.

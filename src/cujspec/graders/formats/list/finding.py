@@ -85,7 +85,9 @@ def read_list(text: str) -> Found[Readings] | None:
 def _array(found: Found[object] | None) -> Found[Readings] | None:
     if found is not None and isinstance(found.value, dict) and len(found.value) == 1:
         ((key, value),) = found.value.items()
-        found = None if _DENIES.search(key.replace("_", " ")) else found._replace(value=value)
+        if _DENIES.search(key.replace("_", " ")):
+            return None
+        found = found._replace(value=value)
     if found is None or not isinstance(found.value, list):
         return None
     return Found(found.text, (tuple((as_reply(item),) for item in found.value),))
@@ -200,7 +202,8 @@ def _bulleted(lines: list[str], marked: list[int]) -> Found[Readings] | None:
         if len(bullet[1]) < depth + 2:
             has_children = following is not None and len(following[1]) >= depth + 2
             under_heading = has_children and bullet[2].rstrip("*_").endswith(":")
-            kept += [] if under_heading else [bullet[0]]
+            if not under_heading:
+                kept.append(bullet[0])
         elif under_heading:
             kept.append(bullet[0])
     return one_a_line("\n".join(lines[run[0] : run[-1] + 1]), kept)

@@ -106,8 +106,8 @@ def _cuts(text: str) -> Iterator[list[str]]:
             if len(marks) > 4 * limits.REPLY_ITEMS:
                 raise LimitExceeded(f"the reply lists over {limits.REPLY_ITEMS:,} items")
         depth = max(0, depth + (mark.lastgroup == "open") - (mark.lastgroup == "close"))
-    for separator, fewest in () if marks else _CHAINS:
-        if len(links := separator.split(text, limits.REPLY_ITEMS)) >= fewest:
+    for separator, fewest in _CHAINS:
+        if not marks and len(links := separator.split(text, limits.REPLY_ITEMS)) >= fewest:
             yield links
     ands = [mark for mark in marks if len(mark[0]) > 1]
     firm = [mark for mark in marks if mark[0] == ";"] or [mark for mark in marks if len(mark[0]) == 1]
@@ -123,8 +123,10 @@ def _cuts(text: str) -> Iterator[list[str]]:
         ways.insert(0, undated)
     for way in ways:
         last = [mark for mark in ands if not way or mark.start() >= way[-1].end()]
-        closing = last[:1] if last and way and last[0].start() == way[-1].end() else None
-        for extra in [closing] if closing else [last, [], *([each] for each in last[:4]), ands]:
+        endings = [last, [], *([each] for each in last[:4]), ands]
+        if last and way and last[0].start() == way[-1].end():
+            endings = [last[:1]]
+        for extra in endings:
             cuts = sorted([*way, *extra], key=lambda mark: mark.start())
             starts, stops = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
             yield [text[start:stop] for start, stop in zip(starts, stops, strict=True)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 
 from cujspec import limits
-from cujspec.graders.formats.math.equations import label_of
+from cujspec.graders.formats.math.equality import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches
 from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.equations import label_of
+from cujspec.graders.formats.math.equality import label_of
 from cujspec.graders.formats.math.exact import Arithmetic, Rules
 from cujspec.graders.formats.math.regions import FLIPPED, looks_like_region
 from cujspec.graders.formats.math.tree import (
@@ -116,7 +116,8 @@ def _near_misses(want: Node, rules: Rules) -> Iterator[tuple[Node, str]]:
         yield want._replace(args=want.args[::-1]), "its items in reverse order"
     is_interval = want.op == "tuple" and len(want.args) == 2 and (looks_like_region(want) or want.tag != "()")
     if is_interval and _is_finite(want.args[0]):
-        yield want._replace(tag="[("[want.tag[0] == "["] + want.tag[1]), "an end opened or closed"
+        opening = {"[": "("}.get(want.tag[0], "[")
+        yield want._replace(tag=opening + want.tag[1]), "an end opened or closed"
     other = {"<": "≤", "≤": "<", ">": "≥", "≥": ">"}.get(want.tag[0]) if want.op == "relation" else None
     if other and any(map(is_variable, want.args[:2])) and all(map(_is_finite, want.args)):
         yield want._replace(tag=(other, *want.tag[1:])), "an end opened or closed"
@@ -159,8 +160,9 @@ def _moved_scalar(node: Node, rules: Rules) -> Node | None:
         return Node("decimal", (), (value + Fraction(1, 10 ** node.tag[1]), node.tag[1]))
     centre = rounded(value, rules.decimals)
     reach = rules.reach(centre)
-    step = Fraction(1, 10**rules.decimals) if rules.decimals is not None else reach / 10 or 1
-    return number(centre + reach + step)
+    if rules.decimals is not None:
+        return number(centre + reach + Fraction(1, 10**rules.decimals))
+    return number(centre + reach + (reach / 10 or 1))
 
 
 class Unwritable(Exception):

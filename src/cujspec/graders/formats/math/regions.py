@@ -119,7 +119,9 @@ def _solutions(relation: Node) -> Region:
             return Region(_span(sides[0], sides[2], brackets), sides[1])
     if len(sides) != 2:
         raise _NotARegion
-    unknown, bound, sign = (*sides, signs[0]) if _is_unknown(sides[0]) else (*sides[::-1], FLIPPED[signs[0]])
+    (unknown, bound), sign = sides, signs[0]
+    if not _is_unknown(unknown):
+        unknown, bound, sign = bound, unknown, FLIPPED[sign]
     if not _is_unknown(unknown) or variables(unknown) & variables(bound):
         raise _NotARegion
     if sign == "=":

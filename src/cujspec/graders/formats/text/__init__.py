@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
 
-from cujspec.data import Data, as_text, is_blank
+from cujspec.data import Data, as_list, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
@@ -63,7 +63,7 @@ class TextFormat(Format[Words]):
     def right_answers(self, case: Case) -> list[tuple[Words, str]]:
         steps = self.text_steps()
         aliases = tuple(each for each in case.aliases if normalized(as_text(each), steps).strip())
-        return super().right_answers(case if aliases == case.aliases else replace(case, aliases=aliases))
+        return super().right_answers(replace(case, aliases=aliases))
 
     def read(self, text: str, case: Case) -> Found[Words] | None:
         text = text.strip()
@@ -187,8 +187,8 @@ class TextFormat(Format[Words]):
         if self.match == "contains" or is_blank(case.expected):
             return [[self._item([case.expected, *case.aliases])]]
         # An alias that asks for nothing would let every reply pass.
-        answers = (case.expected, *(each for each in case.aliases if not is_blank(each) and _as_list(each)))
-        ways = [[self._item(_as_list(each)) for each in _as_list(answer)] for answer in answers]
+        answers = (case.expected, *(each for each in case.aliases if not is_blank(each) and as_list(each)))
+        ways = [[self._item(as_list(each)) for each in as_list(answer)] for answer in answers]
         for items in ways:
             for first, *_ in items:
                 if len(items) > 1 and not first.targets:
@@ -199,10 +199,6 @@ class TextFormat(Format[Words]):
     def _item(self, answers: list[Data]) -> Item:
         case = Case(expected=answers[0] if answers else None, aliases=tuple(answers[1:]))
         return [replace(want, written=typed) for want, typed in self.right_answers(case)]
-
-
-def _as_list(value: Data) -> list[Data]:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _is_one_phrase(right: str) -> bool:

@@ -48,8 +48,8 @@ def forms(words: Phrase, index: int) -> Iterator[tuple[str, str]]:
     elif kind == "date" and len(key) <= 2:
         yield ordinal(int(key)), "the same date"
     elif kind == "number":
-        following = words.tokens[index + 1] if index + 1 < len(words.tokens) else None
-        if key.endswith("0") and key.count(".") == 1 and following and following.kind == "unit":
+        before_unit = index + 1 < len(words.tokens) and words.tokens[index + 1].kind == "unit"
+        if key.endswith("0") and key.count(".") == 1 and before_unit:
             yield key.rstrip("0"), "the same number"
         if year := _short_year(words, index):
             yield year, "the same number"
@@ -115,12 +115,10 @@ def _alike(reply: Phrase, at: int, want: Phrase, index: int) -> str | None:
     """The rule by which two tokens are one word: empty if they are the same, None if there is none."""
     got, token = reply.tokens[at], want.tokens[index]
     if got.key == token.key:
-        if "date" in (got.kind, token.kind):
-            return (
-                "the same date" if got.kind == token.kind and reply.written(at) != want.written(index) else ""
-            )
-        is_respelt = token.kind == "number" and _digits(reply, at) != _digits(want, index)
-        return "the same number" if is_respelt else ""
+        if got.kind == token.kind == "date" and reply.written(at) != want.written(index):
+            return "the same date"
+        is_number = token.kind == "number" and got.kind != "date"
+        return "the same number" if is_number and _digits(reply, at) != _digits(want, index) else ""
     if got.kind == "unit" and got.key == UNITS.get(token.key):
         return ""
     ours = dict(reply_forms(reply, at))

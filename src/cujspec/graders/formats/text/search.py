@@ -83,7 +83,8 @@ def hits(reply: Phrase, wanted: Sequence[Target]) -> Iterator[tuple[int, Hit]]:
             and (hit := _hit(reply, at, target))
         ]
         for _, hit in found:
-            denied_until = max(denied_until, hit.end) if hit.denied else denied_until
+            if hit.denied:
+                denied_until = max(denied_until, hit.end)
         for index, hit in found:
             yield index, hit._replace(denied=hit.start < denied_until)
 

@@ -67,8 +67,11 @@ def _stated(reply: str, stated: Statement) -> list[str]:
     if corrected := _corrected(reply, start):
         return corrected
     line, rest = reply[start:end], reply[end : end + LONGEST]
-    spans = [] if is_taken_back(rest) else [line] if stated.boxed else cuts(line)
-    spans += [] if stated.boxed else [reply[start:]]
+    spans = []
+    if not is_taken_back(rest):
+        spans += [line] if stated.boxed else cuts(line)
+    if not stated.boxed:
+        spans.append(reply[start:])
     return spans[-1:] if _LIST_ITEM.match(line) and _LIST_ITEM.match(rest.lstrip()) else spans
 
 
@@ -94,7 +97,7 @@ def _unstated(reply: str) -> list[str]:
     if not after and len(first) > LONGEST:
         return []
     below = newline + after[:LONGEST]
-    if corrected := _corrected(reply, 0) if len(reply) < LONGEST else []:
+    if len(reply) < LONGEST and (corrected := _corrected(reply, 0)):
         return corrected
     if _EXPLANATION.match(after[:LONGEST].lstrip()) and not is_taken_back(below):
         return [*_opening(first, ""), *_without_lead_in(first)]

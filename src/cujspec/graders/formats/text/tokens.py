@@ -254,7 +254,9 @@ def _plain_digits(digits: str) -> str:
         return digits[1:]
     whole, point, decimals = digits.partition(".")
     # 36.0 is 36, but version 3.10 is not 3.1.
-    return (whole or "0") + ("" if not decimals.strip("0") else point + decimals)
+    if decimals.strip("0"):
+        return (whole or "0") + point + decimals
+    return whole or "0"
 
 
 def _with_dates(tokens: list[Token], text: str) -> list[Token]:
@@ -268,8 +270,8 @@ def _with_dates(tokens: list[Token], text: str) -> list[Token]:
             continue
         if tokens[after - 1].end > end:
             continue
-        year = (str(abs(moment.year)),) if moment.year else ()
-        parts = (*((str(moment.day),) if moment.day else ()), MONTHS[moment.month - 1].lower(), *year)
+        stated = (moment.day, MONTHS[moment.month - 1].lower(), abs(moment.year or 0))
+        parts = [str(part) for part in stated if part]
         rewritten += tokens[done:first]
         rewritten += (Token(part, start, end, "date") for part in parts)
         if tokens[after - 1].key in ("bc", "ad"):
