@@ -34,13 +34,11 @@ _FILE_AND_NAME = re.compile(r"[^\0]+\.py:[^\W\d]\w*(?:\.[^\W\d]\w*)*")  # g.py:C
 
 
 @dataclass(frozen=True, kw_only=True)
-class PythonGrader(ForeignGrader):
-    """Calls a Python function of yours, as `name(output, task)`."""
+class FunctionGrader(ForeignGrader):
+    """A grader that calls Python code in a worker."""
 
-    type: ClassVar[str] = "python"
     runs_code: ClassVar[bool] = True
 
-    call: str = option("The function, as file.py:name. It returns a bool, a Verdict, or None for unscored.")
     extract: Extract = option("How the answer is found in that text.", "whole")
     timeout: Decimal = option(
         "Seconds that one call may take.", Decimal(30), minimum=0, exclusive=True, looser="higher"
@@ -49,6 +47,15 @@ class PythonGrader(ForeignGrader):
         "MiB of memory that the function may use; 0 for no limit.", 4096, minimum=0, looser="higher or 0"
     )
     env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonGrader(FunctionGrader):
+    """Calls a Python function of yours, as `name(output, task)`."""
+
+    type: ClassVar[str] = "python"
+
+    call: str = option("The function, as file.py:name. It returns a bool, a Verdict, or None for unscored.")
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
@@ -72,20 +79,24 @@ class PythonGrader(ForeignGrader):
         return iter(files)
 
     def bind(self, case: Case) -> Check:
-        return guarded(_Caller(self, self.own_case(case)).check)
+        written, _, name = self.call.rpartition(":")
+        file = (case.root / self.folder / written).absolute()
+        return guarded(Caller(self, self.own_case(case), str(file), name, self.call).check)
 
 
-class _Caller:
-    def __init__(self, grader: PythonGrader, case: Case) -> None:
-        self.grader, self.case, self.task = grader, case, task_data(case)
+class Caller:
+    """Grades with the function `name` of the file or module `where`, which messages call `shown`."""
+
+    def __init__(self, grader: FunctionGrader, case: Case, where: str, name: str, shown: str) -> None:
+        self.grader, self.case, self.task, self.shown = grader, case, task_data(case), shown
         folder = (case.root / grader.folder).absolute()
-        files = list(grader.own_files(folder))
+        files = {file: file.read_bytes() for file in grader.own_files(folder)}
         depends = [file for glob in grader.depends for file in folder.glob(glob) if file.is_file()]
         stamps = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in depends]
         env = clean_environment(grader.env)
-        content = repr((folder, files, [file.read_bytes() for file in files], stamps, env, grader.memory))
+        content = repr((where, folder, files, stamps, env, grader.memory))
         pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
-        function = UserFunction(str(files[0]), grader.call.rpartition(":")[2], str(folder))
+        function = UserFunction(where, name, str(folder))
         self.host = Host(function, pool, float(grader.timeout), env, grader.memory * limits.MIB or None)
         self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
 
@@ -95,10 +106,9 @@ class _Caller:
         except WorkerTimeout:
             return self._after_timeout()
         except WorkerUnavailable as error:
-            said = f"`{self.grader.call}` cannot be loaded: {error}"
-            return machinery_error("grader cannot be loaded", said)
+            return machinery_error("grader cannot be loaded", f"`{self.shown}` cannot be loaded: {error}")
         except WorkerError as error:
-            return machinery_error("grader crashed", f"`{self.grader.call}` crashed: {error}")
+            return machinery_error("grader crashed", f"`{self.shown}` crashed: {error}")
 
     def _grade(self, output: Data) -> Verdict:
         grader, case = self.grader, self.case
@@ -123,7 +133,7 @@ class _Caller:
         return verdict
 
     def _after_timeout(self) -> Verdict:
-        too_long = f"`{self.grader.call}` ran for over {self.grader.timeout} s"
+        too_long = f"`{self.shown}` ran for over {self.grader.timeout} s"
         for good in known_good(self.grader, self.case, self.grader.gold_outputs(self.case))[:1]:
             try:
                 self._grade(good)
