@@ -1,11 +1,12 @@
 """A grader that needs an exclusive resource can be proven and scored one run at a time."""
 
+import json
 import os
 import shutil
 
 import pytest
 from click.testing import CliRunner
-from support import write
+from support import write, write_rows
 
 import cujspec
 from cujspec.cli.check import command
@@ -48,6 +49,17 @@ def test_check_obeys_jobs(spec, many_cores):
     assert not (spec.parent / "clashed").exists()
     with pytest.raises(InputError, match="at least 1"):
         cujspec.check(spec, jobs=0)
+
+
+def test_score_proves_and_grades_one_at_a_time(spec, many_cores):
+    outputs = spec.parent / "outputs.jsonl"
+    write_rows(
+        outputs, [{"id": "a", "epoch": n, "output": text} for n, text in enumerate(("ok", "no", "ok"), 1)]
+    )
+    cujspec.score(spec, outputs, spec.parent / "run", exploratory=True, jobs=1)
+    records = (spec.parent / "run/status.jsonl").read_text().splitlines()
+    assert [json.loads(line)["status"] for line in records] == ["correct", "incorrect", "correct"]
+    assert not (spec.parent / "clashed").exists()
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")

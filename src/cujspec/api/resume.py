@@ -69,7 +69,7 @@ def _drive_the_rest(
     )
     queue = left_to_do(run)
     require_rework(run, modes, reworked, notify, has_work=bool(queue))
-    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler, notify) as place:
+    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler, notify, jobs) as place:
         if isinstance(producer, AgentCommand) and any(job.saved is None for job in queue):
             note_agent_edits(run, producer, notify)
         drive(run, queue, place, jobs or at_once, scheduler, notify)
@@ -100,7 +100,7 @@ def _score_the_rest(
         yield from regrade
         yield from (output for output in intake.outputs() if (output[0], output[1]) not in recorded)
 
-    with open_place(run.path, run.suite, config["task_ids"], None, scheduler, notify) as place:
+    with open_place(run.path, run.suite, config["task_ids"], None, scheduler, notify, jobs) as place:
         score_outputs(run, outputs(), place, tally, jobs=jobs, total=None)
     for line in intake.notes():
         notify(line)

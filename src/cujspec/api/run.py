@@ -56,7 +56,7 @@ def run(
     if model is not None and agent_output != "text":
         raise InputError("--agent-output is for an agent: leave it out with --model")
     check_free(folder, overwrite=overwrite)
-    suite = proven(spec, key_file, notify)
+    suite = proven(spec, key_file, jobs, notify)
     who: dict[str, Data]
     if agent is not None:
         asked, who = (
@@ -102,7 +102,7 @@ def run(
         "cluster": scheduler is not None,
     }
     with (
-        open_place(folder, suite, outline.task_ids, producer, scheduler, notify) as place,
+        open_place(folder, suite, outline.task_ids, producer, scheduler, notify, jobs) as place,
         resumable(folder, scheduler, notify),
         claimed(folder, overwrite=overwrite),
     ):

@@ -56,7 +56,7 @@ def score(
     check_jobs(jobs)
     _check_paths(paths, folder)
     check_free(folder, overwrite=overwrite)
-    suite = proven(spec, key_file, notify)
+    suite = proven(spec, key_file, jobs, notify)
     sources = [open_source(path, columns, suite, pick or {}) for path in paths]
     outline = outline_of(
         suite,
@@ -95,7 +95,7 @@ def score(
     }
     intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
     with (
-        open_place(folder, suite, task_ids, None, scheduler, notify) as place,
+        open_place(folder, suite, task_ids, None, scheduler, notify, jobs) as place,
         resumable(folder, scheduler, notify),
         claimed(folder, overwrite=overwrite),
     ):
@@ -112,8 +112,8 @@ def score(
     return summarize(suite, run.facts(), tally)
 
 
-def proven(spec: StrPath, key_file: StrPath | None, notify: Notify) -> Suite:
-    suite = load(Path(spec), key_file=None if key_file is None else Path(key_file))
+def proven(spec: StrPath, key_file: StrPath | None, jobs: int | None, notify: Notify) -> Suite:
+    suite = load(spec, key_file=key_file, jobs=jobs)
     if codes := sorted({each.code for each in suite.warnings}):
         notify(f"the spec has warnings ({', '.join(codes)}): `cujspec check {os.fspath(spec)}` shows them")
     return suite

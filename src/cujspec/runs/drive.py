@@ -5,11 +5,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cujspec.processes.threads import WAKE_SECONDS, thread_pool
+from cujspec.processes.threads import WAKE_SECONDS, core_count, thread_pool
 from cujspec.progress import progress
 from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.executors.batch import lines_of
-from cujspec.runs.executors.local import AttemptLost, Place, core_count
+from cujspec.runs.executors.local import AttemptLost, Place
 from cujspec.runs.model import Failure, Output
 from cujspec.runs.stops import Notify, resume_command
 from cujspec.runs.store import layout

@@ -6,9 +6,10 @@ from contextlib import closing
 from itertools import chain, islice
 
 from cujspec.analysis.tally import Tally
+from cujspec.processes.threads import core_count, in_order
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
-from cujspec.runs.executors.local import Place, core_count
+from cujspec.runs.executors.local import Place
 from cujspec.runs.model import Output
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
@@ -48,8 +49,6 @@ def _graded_lines(
         return lines_of(suite, records), len(records)
 
     if slow or place.slots:
-        from cujspec.processes.threads import in_order
-
         jobs = jobs or place.slots or core_count()
         ahead = jobs * (_PROGRAMS_AHEAD if slow else 2)
         with closing(in_order(place.grade, batches, jobs, ahead, place.cancel)) as results:

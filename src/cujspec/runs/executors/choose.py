@@ -17,9 +17,10 @@ def open_place(
     producer: Producer | None,
     scheduler: str | None,
     notify: Notify,
+    jobs: int | None,
 ) -> Iterator[Place]:
     if scheduler is None:
-        yield ready_machine(suite, task_ids, producer)
+        yield ready_machine(suite, task_ids, producer, jobs)
         return
     from cujspec.runs.executors.cluster import connected
 

@@ -58,7 +58,8 @@ class _Parcel(distributed.WorkerPlugin):
         self.task_ids, self.engine = list(task_ids), engine_versions(suite)
         self.producer = producer and producer.portable()
 
-    def setup(self, worker: object) -> None:
+    def setup(self, worker: Any) -> None:
+        self._jobs: int = worker.state.nthreads
         self._turn = threading.Lock()
         self._folder = Path(tempfile.mkdtemp(prefix="cujspec-"))
         self._machine: ThisMachine | None = None
@@ -81,7 +82,7 @@ class _Parcel(distributed.WorkerPlugin):
                 suite = read_bundle(self._folder / "suite", self.key)
                 if changes := engine_changes(self.engine, engine_versions(suite)):
                     raise CujspecError(f"it has other versions ({', '.join(changes)}): install the same ones")
-                self._machine = ready_machine(suite, self.task_ids, self.producer, self._folder)
+                self._machine = ready_machine(suite, self.task_ids, self.producer, self._jobs, self._folder)
             return self._machine
 
 

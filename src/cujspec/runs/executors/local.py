@@ -1,7 +1,5 @@
 """Where outputs are made and graded: on this machine, or on a cluster."""
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -67,19 +65,17 @@ class ThisMachine:
             self._producer.cancel()
 
 
-def core_count() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def ready_machine(
-    suite: Suite, task_ids: Sequence[str], producer: Producer | None, scratch: Path | None = None
+    suite: Suite,
+    task_ids: Sequence[str],
+    producer: Producer | None,
+    jobs: int | None,
+    scratch: Path | None = None,
 ) -> ThisMachine:
     """This machine, once it has shown that it can run the producer and the graders."""
     from cujspec.proof.smoke import smoke_test
 
     if producer is not None:
         producer = producer.prepare([suite.tasks[task_id] for task_id in task_ids], scratch)
-    smoke_test(suite, task_ids)
+    smoke_test(suite, task_ids, jobs)
     return ThisMachine(suite, producer)
