@@ -78,13 +78,19 @@ def one_line(value: Data) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(one_line, value)) + "]"
     if isinstance(value, Decimal):
-        return str(value) if _JSON_NUMBER.fullmatch(str(value)) else dumps({"#number": str(value)})
-    return dumps({"#float": repr(value)} if isinstance(value, float) else value)
+        if _JSON_NUMBER.fullmatch(str(value)):
+            return str(value)
+        return dumps({"#number": str(value)})
+    if isinstance(value, float):
+        value = {"#float": repr(value)}
+    return dumps(value)
 
 
 def _decoded(line: str, start: int) -> tuple[Data, int]:
     value, end = JSON_DECODER.raw_decode(line, start)
-    return _restored(value) if '{"#' in line else value, end
+    if '{"#' in line:
+        value = _restored(value)
+    return value, end
 
 
 def _restored(value: Data) -> Data:

@@ -48,11 +48,16 @@ def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Grade
             stages["normalize"] = normalized(answer, grader.normalize)
     parts = grader.parts() if grader.combines else ()
     if case.expected is not None and not parts:
-        stages |= {"expected": case.expected} | ({"aliases": list(case.aliases)} if case.aliases else {})
+        stages["expected"] = case.expected
+        if case.aliases:
+            stages["aliases"] = list(case.aliases)
     by_part = tuple(_staged(part, case, output, run_check(part.bind(case), output)) for part in parts)
-    return Graded(f"{grader.name} ({grader.type})" if grader.name else grader.type, stages, verdict, by_part)
+    title = f"{grader.name} ({grader.type})" if grader.name else grader.type
+    return Graded(title, stages, verdict, by_part)
 
 
 def _label(stage: str, setting: object) -> str:
     written = dump(setting)
-    return f"{stage} ({written if isinstance(written, str) else next(iter(written))})"
+    if not isinstance(written, str):
+        written = next(iter(written))
+    return f"{stage} ({written})"

@@ -58,7 +58,8 @@ def lock_spec(
 ) -> Locked:
     """Prove a spec and write its lock. `amend` is the reason for changing one; `commit` commits it."""
     spec = Path(spec)
-    spec = (spec_of(spec) or spec) if is_lock(spec) else spec
+    if is_lock(spec):
+        spec = spec_of(spec) or spec
     if amend is not None and not amend.strip():
         raise InputError("--amend needs a reason: say why the lock changes")
     if commit and spec.is_file() and find_repository(spec.parent) is None:
@@ -138,4 +139,6 @@ def _engine_warning(suite: Suite, written: Written) -> list[Diagnostic]:
     moved = engine_changes(written.head.engine, engine_versions(suite))
     message = f"the engine has changed since the lock was made: {', '.join(moved)}"
     mend = f"to put the new one on record, run `cujspec lock {spec_path(suite)} --amend REASON`"
-    return [Diagnostic("engine-changed", message, mend, severity="warning")] if moved else []
+    if moved:
+        return [Diagnostic("engine-changed", message, mend, severity="warning")]
+    return []

@@ -34,7 +34,9 @@ class Scan:
 
     @property
     def exit_status(self) -> int:
-        return 1 if self.overlaps else 3 if self.unread or self.unopened else 0
+        if self.overlaps:
+            return 1
+        return 3 if self.unread or self.unopened else 0
 
     def as_data(self) -> Data:
         overlaps = [each.as_data() for each in self.overlaps]
@@ -57,7 +59,8 @@ def scan(
     unopened = () if suite.key or split == "dev" else tuple(entry.file for entry in suite.sealed)
     tasks = [task for task in suite.tasks.values() if split in (None, task.split)]
     if not tasks:
-        raise InputError("there is no task to look for: " + (NEEDS_KEY if unopened else "leave out --split"))
+        mend = NEEDS_KEY if unopened else "leave out --split"
+        raise InputError(f"there is no task to look for: {mend}")
     search = Search(tasks, ngram)
     if len(search.unsought) == len(tasks):
         raise InputError(

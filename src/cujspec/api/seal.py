@@ -35,7 +35,7 @@ def seal(
 ) -> Saved:
     """Encrypt a dataset, by default as NAME.sealed beside it. The plain file is left alone."""
     path, key = Path(file), _needed_key(key_file)
-    target = Path(output) if output else path.with_name(path.stem + SEALED_SUFFIX)
+    target = Path(output or path.with_name(path.stem + SEALED_SUFFIX))
     if path.suffix.lower() == SEALED_SUFFIX:
         raise InputError(f"{path} is sealed already: to change its key, `cujspec unseal` it first")
     if target.suffix.lower() != SEALED_SUFFIX:
@@ -60,7 +60,7 @@ def unseal(
 ) -> Saved:
     """Decrypt a sealed dataset, by default beside it under the suffix that it had."""
     suffix, content = unsealed(file, key_file=key_file)
-    target = Path(output) if output else Path(file).with_suffix(suffix)
+    target = Path(output or Path(file).with_suffix(suffix))
     if target.suffix.lower() == SEALED_SUFFIX:
         raise InputError(f"{target} would hold plain text under a sealed file's name: end it with {suffix}")
     written = _save(target, content, private=True, force=force)
@@ -96,16 +96,15 @@ def _save(path: Path, content: bytes, *, private: bool, force: bool) -> bool:
     """Write in one step, and say whether there was anything to write."""
     if path.exists():
         held = path.read_bytes()
-        if content in (held, held if private else held.replace(b"\r\n", b"\n")):
+        if content == held or (not private and content == held.replace(b"\r\n", b"\n")):
             return False
         if not force:
             raise CujspecError(f"{path} exists and holds something else: pass --force to replace it")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        with open(
-            draft, "wb", opener=lambda name, how: os.open(name, how, 0o600 if private else 0o666)
-        ) as file:
+        mode = 0o600 if private else 0o666
+        with open(draft, "wb", opener=lambda name, how: os.open(name, how, mode)) as file:
             file.write(content)
         draft.replace(path)
     except OSError as error:
@@ -125,7 +124,9 @@ def _exposure(path: Path, what: str) -> tuple[str, ...]:
     lasting = f"commit {edits[0].commit[:12]} shows {what} to whoever has the history" if edits else ""
     if repository.names("ls-files", "-z", "--", literal(name)):
         mend = f"{path} is tracked by git: run `git rm --cached {path}` and add it to .gitignore"
-        return (f"{mend}; even then, {lasting}" if lasting else mend,)
+        if lasting:
+            mend += f"; even then, {lasting}"
+        return (mend,)
     if lasting:
         return (f"{path} was once tracked by git: {lasting}",)
     if repository.uncommitted(literal(name)):

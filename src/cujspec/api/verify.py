@@ -35,7 +35,9 @@ def verify_all(
         return [verify(paths[0], run=run, require_commit=require_commit)]
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"there is no file or folder {missing[0]}: check its path")
-    found = [each for path in paths or [Path()] for each in (locks_under(path) if path.is_dir() else [path])]
+    found: list[Path] = []
+    for path in paths or [Path()]:
+        found += locks_under(path) if path.is_dir() else [path]
     if run is not None:
         if len(found) != 1:
             raise InputError(

@@ -34,10 +34,9 @@ def fixtures(pair: Pair) -> Iterator[Change]:
     """A task's fixtures, or a grader's list of them. Each is a proof obligation."""
     for side in ("bad", "good"):
         old, new = _replies(pair.old, side), _replies(pair.new, side)
-        for effect, verb, these, others in ((WEAKENS, "lost", old, new), (TIGHTENS, "gained", new, old)):
-            for known_as, reply in these.items():
-                if known_as not in others:
-                    yield Change(effect, f"{pair.key}.{side}", f"{verb} {shown(reply)}")
+        key = f"{pair.key}.{side}"
+        yield from (Change(WEAKENS, key, f"lost {shown(old[each])}") for each in old if each not in new)
+        yield from (Change(TIGHTENS, key, f"gained {shown(new[each])}") for each in new if each not in old)
 
 
 def _replies(value: Data, side: str) -> dict[str, Data]:

@@ -38,7 +38,9 @@ def gate_commit(
             f"not hold, and a clone needs the same to verify or score: {listing(beyond, 5)}"
         )
     try:
-        return (repository.commit(names, _message(written)) if names else None), warnings
+        if not names:
+            return None, warnings
+        return repository.commit(names, _message(written)), warnings
     except GitError as error:
         raise GitError(
             f"{written.path} is written, but not committed. {error}\n"
@@ -86,5 +88,6 @@ def _message(written: Written) -> str:
         if len(last.weakened) > _MOST_LINES:
             weakened.append(f"- and {len(last.weakened) - _MOST_LINES:,} more")
         paragraphs = [f"Amend the lock of {head.name}", last.reason]
-        paragraphs += ["\n".join(["Weakened:", *weakened])] if weakened else []
+        if weakened:
+            paragraphs.append("\n".join(["Weakened:", *weakened]))
     return printable("\n\n".join([*paragraphs, f"{TRAILER}: {head.hash}"]))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from cujspec import limits
 from cujspec.errors import InputError
@@ -45,8 +46,11 @@ def pieces(path: Path) -> Iterator[str]:
     import zlib
 
     suffix = path.suffix.lower()
-    is_json = (Path(path.stem).suffix.lower() if suffix in _COMPRESSED else suffix) in _JSON
-    opener = import_module(_COMPRESSED[suffix]).open if suffix in _COMPRESSED else open
+    is_json = suffix in _JSON
+    opener: Any = open
+    if suffix in _COMPRESSED:
+        is_json = Path(path.stem).suffix.lower() in _JSON
+        opener = import_module(_COMPRESSED[suffix]).open
     try:
         with io.TextIOWrapper(opener(path, "rb"), "utf-8-sig", "replace") as text:
             held = text.read(PIECE)
@@ -54,8 +58,9 @@ def pieces(path: Path) -> Iterator[str]:
                 raise Unreadable("it is not UTF-8 text; export or unpack it first")
             while held:
                 following = text.read(PIECE)
-                whole = _UP_TO_LAST_BREAK.match(held) if following else None
-                end = whole.end() if whole else len(held)
+                end = len(held)
+                if following and (whole := _UP_TO_LAST_BREAK.match(held)):
+                    end = whole.end()
                 yield _ESCAPES.sub(_unescaped, held[:end]) if is_json else held[:end]
                 held = held[end:] + following
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
@@ -64,7 +69,9 @@ def pieces(path: Path) -> Iterator[str]:
 
 def _unescaped(found: re.Match[str]) -> str:
     """Left as it is, the n of \\n would join the next word."""
-    return str(json.loads(f'"{found[0]}"')).replace("\n", " ") if found[0][1] == "u" else " "
+    if found[0][1] == "u":
+        return str(json.loads(f'"{found[0]}"')).replace("\n", " ")
+    return " "
 
 
 def _refuse(error: OSError) -> None:

@@ -49,7 +49,9 @@ class Repository:
     def name_of(self, path: Path) -> str | None:
         """The path as git names it, or None if it lies outside."""
         absolute = path.parent.resolve() / path.name
-        return absolute.relative_to(self.top).as_posix() if absolute.is_relative_to(self.top) else None
+        if absolute.is_relative_to(self.top):
+            return absolute.relative_to(self.top).as_posix()
+        return None
 
     def resolve(self, revision: str) -> str | None:
         """The id of the object that `revision` names."""

@@ -29,7 +29,9 @@ def count_holdout_scoring(suite: Suite) -> int:
             file.seek(0)
             before = file.read()
             lines = b"".join(each + b"\n" for each in (*(committed - scorings_in(before)).elements(), line))
-            file.write(lines if not before or before.endswith(b"\n") else b"\n" + lines)
+            if before and not before.endswith(b"\n"):
+                lines = b"\n" + lines
+            file.write(lines)
             written_to = file.tell()
             file.seek(0)
             return scorings_in(file.read()[:written_to]).total()

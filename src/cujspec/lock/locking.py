@@ -27,11 +27,14 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
     """Write the suite's lock. `reason` allows an amendment."""
     path, side, engine = lock_path(suite), Side.of_suite(suite), engine_versions(suite)
     present = read_lock(path) if path.exists() else None
-    history = find_history(path, lambda: side.form, present.head.first_hash if present else suite.hash)
+    first_hash = present.head.first_hash if present else suite.hash
+    history = find_history(path, lambda: side.form, first_hash)
     if present is None:
         _refuse_if_left_behind(path, side)
     # Deleting a committed lock does not end its chain.
-    previous = present or (history.read(history.versions[-1]) if history and history.versions else None)
+    previous = present
+    if previous is None and history and history.versions:
+        previous = history.read(history.versions[-1])
     if previous is None:
         if reason is not None:
             raise CujspecError(f"there is no lock at {path} to amend: leave out --amend to make the first")

@@ -30,7 +30,9 @@ def spec_path(suite: Suite) -> Path:
     """The spec's path as it was given, unless the current folder has changed since."""
     if suite.path is None:
         raise InputError("this suite was not read from a spec, so it has no lock: load the spec itself")
-    return suite.path if suite.path.parent.resolve() == suite.root.resolve() else suite.root / suite.path.name
+    if suite.path.parent.resolve() == suite.root.resolve():
+        return suite.path
+    return suite.root / suite.path.name
 
 
 def lock_path(suite: Suite) -> Path:

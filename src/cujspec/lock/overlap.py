@@ -125,7 +125,10 @@ class Search:
                     self._owners[gram] = owners
                     continue
                 sharers[gram] = sharers.get(gram, 1) + 1
-                self._owners[gram] = self._owners[gram] + owners if sharers[gram] <= most else ()
+                if sharers[gram] <= most:
+                    self._owners[gram] += owners
+                else:
+                    self._owners[gram] = ()
 
     def _candidates(self, words: list[str]) -> Iterator[tuple[int, int]]:
         for start in compress(count(), map(self._owners.get, _grams(words, self.size))):
@@ -150,9 +153,9 @@ class _Lines(NamedTuple):
     first: int
 
     def of(self, index: int) -> int:
-        return (
-            self.carried[index] if index < len(self.carried) else self.first + bisect_right(self.ends, index)
-        )
+        if index < len(self.carried):
+            return self.carried[index]
+        return self.first + bisect_right(self.ends, index)
 
 
 def _grams(words: list[str], size: int) -> Iterator[int]:

@@ -59,8 +59,9 @@ def register(suite: Suite, *, exploratory: bool) -> Registration:
     history = find_history(path, lambda: lock.form, lock.head.first_hash)
     if history and (fault := broken_chain(history, lock)):
         raise NotRegistered(fault)
-    commit = history.commit_of(lock) if history else None
-    return Registration("committed" if commit else "locked", commit, lock.text, lock.head)
+    if history and (commit := history.commit_of(lock)):
+        return Registration("committed", commit, lock.text, lock.head)
+    return Registration("locked", None, lock.text, lock.head)
 
 
 def mismatch(suite: Suite, lock: Lock) -> str:

@@ -85,7 +85,9 @@ def _place(argument: str) -> Place | None:
     repository = find_repository(Path())
     if repository and not name.startswith(("./", "../")) and repository.resolve(argument):
         at_top = repository.top == Path.cwd().resolve()
-        return Place(Path(name) if at_top else repository.top / name, revision)
+        if at_top:
+            return Place(Path(name), revision)
+        return Place(repository.top / name, revision)
     return Place(Path(name), revision)
 
 

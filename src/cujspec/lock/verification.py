@@ -54,6 +54,10 @@ class Verification:
     def ok(self) -> bool:
         return not self.problems
 
+    def note(self, remark: Remark, *, is_problem: bool) -> None:
+        remarks = self.problems if is_problem else self.warnings
+        remarks.append(remark)
+
     def as_data(self) -> Data:
         head, run = self.head, self.run
         return {
@@ -111,7 +115,7 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
         remark = Remark(
             "not-committed", f"the lock is in no commit, so nothing shows when it was made: {why}"
         )
-        (result.problems if require_commit else result.warnings).append(remark)
+        result.note(remark, is_problem=require_commit)
     if run:
         _check_run(result, run, lock, history, require_commit)
     return result
@@ -166,7 +170,7 @@ def _check_run(
         return
     if run.commit is None:
         remark = Remark("run-before-commit", f"{run.path} was scored while the lock was in no commit")
-        (result.problems if require_commit else result.warnings).append(remark)
+        result.note(remark, is_problem=require_commit)
     elif not history or (run.commit, run.hash) not in {
         (v.edit.commit, v.head.hash) for v in history.versions
     }:
@@ -175,7 +179,7 @@ def _check_run(
             "of this lock: it was rebased or squashed, or is out of sight"
         )
         remark = Remark("run-commit-unknown", message)
-        (result.problems if require_commit else result.warnings).append(remark)
+        result.note(remark, is_problem=require_commit)
     if moved := engine_changes(lock.head.engine, run.engine):
         message = f"{run.path} was scored by another engine than the lock's: {', '.join(moved)}"
         result.warnings.append(Remark("engine-changed", message))

@@ -35,7 +35,9 @@ class Change:
 
     def __str__(self) -> str:
         subject = self.subject or tasks_text(self.tasks)
-        return f"{subject}: {self.key} {self.what}" if self.key else f"{subject}: {self.what}"
+        if self.key:
+            return f"{subject}: {self.key} {self.what}"
+        return f"{subject}: {self.what}"
 
     def as_data(self) -> Data:
         return {
@@ -59,7 +61,9 @@ def weakens_if(is_looser: object) -> Effect:
 
 
 def tasks_text(ids: tuple[str, ...]) -> str:
-    return f"task {ids[0]}" if len(ids) == 1 else f"{count(len(ids), 'task')} ({listing(ids, 5)})"
+    if len(ids) == 1:
+        return f"task {ids[0]}"
+    return f"{count(len(ids), 'task')} ({listing(ids, 5)})"
 
 
 class Pair(NamedTuple):
@@ -226,7 +230,9 @@ def entries(added: Effect, removed: Effect, changed: Rule = unsure) -> Rule:
 def flipped(rule: Rule) -> Rule:
     def turned(pair: Pair) -> Iterator[Change]:
         for each in rule(pair):
-            yield each if each.of_proof else replace(each, effect=opposite(each.effect))
+            if not each.of_proof:
+                each = replace(each, effect=opposite(each.effect))
+            yield each
 
     return turned
 

@@ -33,7 +33,7 @@ class Reader:
         return INVALID
 
     def report(self, fault: Fault, written: Data, at: Location | None) -> None:
-        where = place_of(written, fault.key, at) if fault.key else at
+        where = place_of(written, fault.key or "", at)
         severity: Final = "warning" if fault.warning else "error"
         self.diagnostics.append(Diagnostic(fault.code, fault.message, fault.mend, where, severity))
 
@@ -44,7 +44,9 @@ class Reader:
         if kind is Any:
             return unplaced(value)
         if kind is Answer:
-            return _text(value) if isinstance(value, _SCALARS) else unplaced(value)
+            if isinstance(value, _SCALARS):
+                return _text(value)
+            return unplaced(value)
         origin = get_origin(kind)
         if origin in (Union, UnionType):
             return self._union(get_args(kind), value, at, name)
@@ -55,7 +57,9 @@ class Reader:
         if origin is tuple:
             item_kind = get_args(kind)[0]
             items = [self.read(item_kind, item, place_of(value, i, at), name) for i, item in enumerate(value)]
-            return INVALID if any(item is INVALID for item in items) else tuple(items)
+            if any(item is INVALID for item in items):
+                return INVALID
+            return tuple(items)
         if origin is Mapping:
             return self._mapping(*get_args(kind), value=value, at=at, name=name)
         if origin is Literal:
@@ -116,7 +120,9 @@ class Reader:
     def _union(self, kinds: tuple[Any, ...], value: Data, at: Location | None, name: str) -> Any:
         if value is None:
             # A key with nothing after it is nearly always a slip of indentation.
-            return None if Answer in kinds or Any in kinds else self._wrong_type(kinds[0], value, at, name)
+            if Answer in kinds or Any in kinds:
+                return None
+            return self._wrong_type(kinds[0], value, at, name)
         kinds = tuple(kind for kind in kinds if kind is not NoneType)
         fitting = [kind for kind in kinds if _fits(kind, value, self.custom)]
         if not fitting:
@@ -151,7 +157,9 @@ class Reader:
             )
             for key, item in value.items()
         ]
-        return INVALID if any(part is INVALID for pair in pairs for part in pair) else dict(pairs)
+        if any(part is INVALID for pair in pairs for part in pair):
+            return INVALID
+        return dict(pairs)
 
     def _literal(self, allowed: tuple[Any, ...], value: Data, at: Location | None, name: str) -> Any:
         by_text = {as_text(each): each for each in allowed}
@@ -183,7 +191,7 @@ class Reader:
                     whole, _, fraction = f"{number:f}".partition(".")
                     fraction = fraction.rstrip("0")
                     if kind is Decimal:
-                        return Numeral(f"{whole}.{fraction}" if fraction else whole)
+                        return Numeral(f"{whole}.{fraction}".removesuffix("."))
                     if not fraction:
                         return int(whole)
         return self._wrong_type(kind, value, at, name)
@@ -212,9 +220,13 @@ def describe(kind: Any) -> str:
         return "a list" if origin is tuple else "a mapping"
     if is_options(kind):
         names = list(keys_of(kind))
-        return "a mapping" if len(names) > 3 else "`{" + ", ".join(f"{name}: …" for name in names) + "}`"
+        if len(names) > 3:
+            return "a mapping"
+        return "`{" + ", ".join(f"{name}: …" for name in names) + "}`"
     words = {str: "text", bool: "`true` or `false`", int: "a whole number", Decimal: "a number"}
-    return "a regular expression" if kind is Pattern else words.get(kind, "any value")
+    if kind is Pattern:
+        return "a regular expression"
+    return words.get(kind, "any value")
 
 
 def bounds(key: Key) -> str:

@@ -29,7 +29,9 @@ class SchemaWriter:
 
     def mapping(self, cls: type[Options]) -> Data:
         keys = keys_of(cls).values()
-        own_type = {"type": {"description": summary_of(cls)}} if cls.type else {}
+        own_type = {}
+        if cls.type:
+            own_type["type"] = {"description": summary_of(cls)}
         schema = {
             "type": "object",
             "description": summary_of(cls),
@@ -37,7 +39,9 @@ class SchemaWriter:
             "additionalProperties": False,
         }
         required = [key.name for key in keys if key.required]
-        return schema | ({"required": required} if required else {})
+        if required:
+            schema["required"] = required
+        return schema
 
     def member(self, key: Key) -> Data:
         schema = self.of(key.annotation)
@@ -46,7 +50,9 @@ class SchemaWriter:
             schema = {"anyOf": [{"type": "array", "items": item}, item]} if item else {}
         for bound, name in ((key.minimum, "minimum"), (key.maximum, "maximum")):
             if bound is not None:
-                schema[f"exclusive{name.title()}" if key.exclusive else name] = bound
+                if key.exclusive:
+                    name = f"exclusive{name.title()}"
+                schema[name] = bound
         if not key.required and dump(key.default) not in (None, "", [], {}):
             schema["default"] = as_plain(dump(key.default))
         return {"description": key.description} | schema
@@ -58,15 +64,15 @@ class SchemaWriter:
             return each[0] if len(each) == 1 else {"anyOf": each}
         if origin is Literal:
             listed = {"enum": list(inner)}
-            return {"anyOf": [listed, {"type": "string", "pattern": TEMPLATE}]} if self.templates else listed
+            if self.templates:
+                return {"anyOf": [listed, {"type": "string", "pattern": TEMPLATE}]}
+            return listed
         if origin is tuple:
             return self._typed("array") | {"items": self.of(inner[0])}
         if origin is Mapping:
-            names = (
-                {"propertyNames": {"enum": list(get_args(inner[0]))}}
-                if get_origin(inner[0]) is Literal
-                else {}
-            )
+            names = {}
+            if get_origin(inner[0]) is Literal:
+                names["propertyNames"] = {"enum": list(get_args(inner[0]))}
             return self._typed("object") | names | {"additionalProperties": self.of(inner[1])}
         if kind in self.custom:
             return dict(self.custom[kind])
@@ -78,11 +84,17 @@ class SchemaWriter:
         return self._typed(simple[kind]) if kind in simple else {}
 
     def _typed(self, name: str) -> Data:
-        return {"type": [name, "string"], "pattern": TEMPLATE} if self.templates else {"type": name}
+        if self.templates:
+            return {"type": [name, "string"], "pattern": TEMPLATE}
+        return {"type": name}
 
     def _reference(self, cls: type[Options]) -> Data:
-        if cls.__name__ not in self.definitions:
-            self.definitions[cls.__name__] = {}
+        # Another package's class may share its name with one of ours.
+        name = cls.__name__
+        if not cls.__module__.startswith("cujspec."):
+            name = f"{cls.__module__}.{name}"
+        if name not in self.definitions:
+            self.definitions[name] = {}
             shape = {"type": ["object", "string"]} if cls.shorthand else self._typed("object")
-            self.definitions[cls.__name__] = self.mapping(cls) | shape
-        return {"$ref": f"#/$defs/{cls.__name__}"}
+            self.definitions[name] = self.mapping(cls) | shape
+        return {"$ref": f"#/$defs/{name}"}

@@ -32,9 +32,8 @@ def dataset_rows(
         return
     faults: list[Diagnostic] = []
     try:
-        rows = parse_yaml(
-            read_text(path) if content is None else content.decode("utf-8-sig"), str(path), faults
-        )
+        text = read_text(path) if content is None else content.decode("utf-8-sig")
+        rows = parse_yaml(text, str(path), faults)
     except (InputError, UnicodeDecodeError) as error:
         raise TableError(start, str(error), "mend the file") from None
     if has_errors(faults):

@@ -122,7 +122,9 @@ def with_includes(
         at = document.places.get("include")
         names = reader.member(keys_of(SpecFile)["include"], document["include"], at) if at else ()
         whole &= names is not INVALID
-        for index, name in enumerate(() if names is INVALID else names):
+        if names is INVALID:
+            names = ()
+        for index, name in enumerate(names):
             where = place_of(document["include"], index, at) or Location(str(path))
             included = _included(beside(where, name), where, seen, reader)
             if included is INVALID:
@@ -150,11 +152,9 @@ def _included(path: Path, at: Location, seen: set[Path], reader: Reader) -> Any:
     for key, key_at in document.key_places.items():
         if key in document and key not in _IN_AN_INCLUDE:
             known = key in keys_of(SpecFile)
-            mend = (
-                "move it to the spec that includes this file"
-                if known
-                else suggest(key, _IN_AN_INCLUDE, "keys")
-            )
+            mend = suggest(key, _IN_AN_INCLUDE, "keys")
+            if known:
+                mend = "move it to the spec that includes this file"
             reader.fail("unknown-key", f"an included file has no key `{key}`", mend, key_at)
     if "cujspec" in document:
         reader.member(keys_of(SpecFile)["cujspec"], document["cujspec"], document.places["cujspec"])

@@ -30,7 +30,9 @@ def digest(value: Data) -> str:
 def file_digest(path: Path) -> str:
     """SHA-256 of a file. In text, which git takes to be anything with no NUL, CRLF counts as LF."""
     content = path.read_bytes()
-    return hashlib.sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()
+    if b"\0" not in content:
+        content = content.replace(b"\r\n", b"\n")
+    return hashlib.sha256(content).hexdigest()
 
 
 def suite_form(suite: Suite) -> Data:
@@ -99,7 +101,9 @@ def _sealed_form(entry: SealedEntry) -> Data:
 def _tagged(value: Data) -> Data:
     """RFC 8785 has no exact numbers and no lone surrogates, so both become tagged text."""
     if isinstance(value, str):
-        return value if value.isascii() or not _SURROGATE.search(value) else {"#text": ascii(value)}
+        if value.isascii() or not _SURROGATE.search(value):
+            return value
+        return {"#text": ascii(value)}
     if isinstance(value, Mapping):
         return {_tagged_key(key): _tagged(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -111,4 +115,6 @@ def _tagged(value: Data) -> Data:
 
 def _tagged_key(key: str) -> str:
     """Escape a key that could be taken for a tag, or cannot be encoded."""
-    return f"#{key!a}" if key.startswith("#") or (not key.isascii() and _SURROGATE.search(key)) else key
+    if key.startswith("#") or (not key.isascii() and _SURROGATE.search(key)):
+        return f"#{key!a}"
+    return key

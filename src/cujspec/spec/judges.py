@@ -192,7 +192,11 @@ class Judge(Options):
 
     @property
     def sections(self) -> tuple[Section, ...]:
-        return self.sees or (("prompt", "output", "diff") if self.is_built_in else ("prompt", "output"))
+        if self.sees:
+            return self.sees
+        if self.is_built_in:
+            return ("prompt", "output", "diff")
+        return ("prompt", "output")
 
     @property
     def sees_the_text(self) -> bool:
@@ -210,8 +214,10 @@ class Judge(Options):
         if not self.sees_the_text and "diff" not in self.sections:
             yield Fault("sees", "the judge would see nothing of the reply", "add `output`")
         for each in self.fixtures:
-            if not (all if self.is_pairwise else any)((each.good, each.bad)):
-                mend = f"give it a `good` {'and' if self.is_pairwise else 'or'} a `bad` reply"
+            if self.is_pairwise and not (each.good and each.bad):
+                yield Fault("fixtures", "a fixture has nothing to try", "give it a `good` and a `bad` reply")
+            elif not (each.good or each.bad):
+                mend = "give it a `good` or a `bad` reply"
                 yield Fault("fixtures", "a fixture has nothing to try", mend)
             if "expected" in self.sections and each.expected is None:
                 yield Fault("fixtures", "the judge sees `expected`, and a fixture has none", "add it")

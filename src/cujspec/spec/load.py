@@ -85,9 +85,8 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
 
     sound = not has_errors(diagnostics)
     ids = {*(task.id for task in entries.tasks), *(each.task for each in entries.diagnostics if each.task)}
-    diagnostics += references.exclusion_faults(
-        suite, ids if entries.all_ids else None, document.get("exclude")
-    )
+    known_ids = ids if entries.all_ids else None
+    diagnostics += references.exclusion_faults(suite, known_ids, document.get("exclude"))
     diagnostics += references.gate_faults(
         suite, document.get("gates"), sections["judges"], sound and entries.all_ids
     )
@@ -103,9 +102,9 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
         )
     if sound:
         diagnostics += _unused_graders(scope)
-    return Resolution(
-        suite if has_errors(diagnostics) else with_hashes(suite), tuple(dict.fromkeys(diagnostics))
-    )
+    if not has_errors(diagnostics):
+        suite = with_hashes(suite)
+    return Resolution(suite, tuple(dict.fromkeys(diagnostics)))
 
 
 def _own_keys(document: PlacedDict) -> PlacedDict:
@@ -158,7 +157,8 @@ def _read_entries(document: PlacedDict, scope: Scope, key: Key | None) -> _Entri
                 read.sealed.append(expansion.sealed)
         else:
             task, faults = written_task(entry, at, scope)
-            read.tasks += [task] if task else []
+            if task:
+                read.tasks.append(task)
             read.diagnostics += faults
     return read
 

@@ -78,7 +78,10 @@ class Task(Case):
 
 def choice_label(index: int) -> str:
     """A to Z, then AA, AB and so on."""
-    return (choice_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+    letter = chr(ord("A") + index % 26)
+    if index < 26:
+        return letter
+    return choice_label(index // 26 - 1) + letter
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,9 @@ def unseeable(judge: Judge, task: Task) -> str | None:
     """The key that the task lacks, of those that the judge's sections are made from."""
     if "diff" in judge.sections and task.workspace is None:
         return "workspace"
-    return "expected" if "expected" in judge.sections and task.reference is None else None
+    if "expected" in judge.sections and task.reference is None:
+        return "expected"
+    return None
 
 
 def gate_faults(
@@ -125,7 +127,8 @@ def holdout_leaks(tasks: Iterable[Task]) -> Iterator[Diagnostic]:
     dev = {_question(task): task for task in asked if task.split == "dev"} if holdout else {}
     unsealed = {_question(task): task for task in holdout if not task.sealed} | dev
     for task in holdout:
-        if twin := (unsealed if task.sealed else dev).get(_question(task)):
+        others = unsealed if task.sealed else dev
+        if twin := others.get(_question(task)):
             # Naming the open twin would give the sealed prompt away.
             which = "an open task" if task.sealed else f"the open task `{twin.id}`"
             message = f"the holdout task `{task.id}` has the same prompt as {which}"

@@ -103,9 +103,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the cell, not the method of that name.
-        return (
-            obj[attribute] if isinstance(obj, dict) and attribute in obj else super().getattr(obj, attribute)
-        )
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         numbers = [side for side in (left, right) if isinstance(side, int | float | Decimal)]

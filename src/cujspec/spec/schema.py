@@ -75,13 +75,13 @@ def _section(title: str, cls: type[Options], keys: list[Key], seen: set[type[Opt
     if keys:
         yield "\n| key | value | default | meaning |\n|---|---|---|---|"
     for key in keys:
-        default = "required" if key.required else dump(key.default)
-        shown = "" if default in (None, "", [], {}) else default if key.required else f"`{as_text(default)}`"
-        value = (
-            "a grader"
-            if Grader in (key.annotation, *get_args(key.annotation)[:1])
-            else describe(key.annotation)
-        )
+        value, shown = describe(key.annotation), ""
+        if key.required:
+            shown = "required"
+        elif (default := dump(key.default)) not in (None, "", [], {}):
+            shown = f"`{as_text(default)}`"
+        if Grader in (key.annotation, *get_args(key.annotation)[:1]):
+            value = "a grader"
         cells = (f"`{key.name}`", ", ".join(filter(None, (value, bounds(key)))), shown, key.description)
         yield "| " + " | ".join(cell.replace("|", "\\|").replace("<", "&lt;") for cell in cells) + " |"
     for key in keys:
@@ -89,13 +89,12 @@ def _section(title: str, cls: type[Options], keys: list[Key], seen: set[type[Opt
             if inner not in seen:
                 seen.add(inner)
                 members = list(keys_of(inner).values())
-                name = f"`{key.name}`" + (f": `{members[0].name}`" if len(members) == 1 else "")
-                yield from _section(
-                    name if cls is SpecFile else f"{name}, in {title[0].lower()}{title[1:]}",
-                    inner,
-                    members,
-                    seen,
-                )
+                name = f"`{key.name}`"
+                if len(members) == 1:
+                    name += f": `{members[0].name}`"
+                if cls is not SpecFile:
+                    name += f", in {title[0].lower()}{title[1:]}"
+                yield from _section(name, inner, members, seen)
 
 
 def _classes_in(annotation: Any) -> Iterator[type[Options]]:

@@ -168,7 +168,8 @@ class Scope:
     ) -> Any:
         options = reader.options(cls, value, at, title)
         if options is not INVALID:
-            options = self._placed(options, at) if hasattr(options, "folder") else options
+            if hasattr(options, "folder"):
+                options = self._placed(options, at)
             self.written[id(options)] = Written(options, value, at)
         return options
 

@@ -52,7 +52,8 @@ def to_snapshot(suite: Suite) -> Data:
         members = dump(task, without=("grader",))
         if task.sealed:
             return _encrypted(task, members | {"grading": grading(task)}, suite.key)
-        identity = (id(task.grader), id(task.files) if task.files else 0, task.origin.grader)
+        files_id = id(task.files) if task.files else 0
+        identity = (id(task.grader), files_id, task.origin.grader)
         if identity not in shared:
             shared[identity] = (len(shared), grading(task))
         return members | {"grading": shared[identity][0]}

@@ -66,7 +66,8 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
         )
     if any(map(is_blank, values.get("aliases", ()))):
         fail("blank-expected", "an alias is blank", "remove it", "aliases")
-    for waivers in (values.get("waive", {}), *(part.waive for part in (grader.walk() if grader else ()))):
+    parts = grader.walk() if grader else ()
+    for waivers in (values.get("waive", {}), *(part.waive for part in parts)):
         for probe in (probe for probe, reason in waivers.items() if is_blank(reason)):
             fail(
                 "missing-reason",

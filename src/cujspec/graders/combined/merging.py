@@ -53,7 +53,10 @@ def merged(outputs: Sequence[Data]) -> Data:
         if is_change(output):
             for name, text in output["files"].items():
                 known = files.get(name)
-                files[name] = f"{known}\n{text}" if known and text and known != text else known or text
+                if known and text and known != text:
+                    files[name] = f"{known}\n{text}"
+                else:
+                    files[name] = known or text
             output = said(output) or None
         if isinstance(output, str):
             texts.append(output)
@@ -63,11 +66,18 @@ def merged(outputs: Sequence[Data]) -> Data:
             document = _overlaid(document, output)
     reply: Data = document
     if texts or (messages and document is not None):
-        reply = "\n".join([*dict.fromkeys(texts), *([] if document is None else [to_json(document)])])
+        lines = list(dict.fromkeys(texts))
+        if document is not None:
+            lines.append(to_json(document))
+        reply = "\n".join(lines)
     if messages:
-        reply = messages if reply is None else [*messages, {"role": "assistant", "content": reply}]
+        if reply is not None:
+            messages = [*messages, {"role": "assistant", "content": reply}]
+        reply = messages
     if files or any(map(is_change, outputs)):
-        return {"files": files} | ({} if reply is None else {"output": reply})
+        if reply is None:
+            return {"files": files}
+        return {"files": files, "output": reply}
     return [NO_ACTION] if reply is None else reply
 
 

@@ -9,6 +9,7 @@ from cujspec.options.changes import (
     TIGHTENS,
     WEAKENS,
     Change,
+    Effect,
     Pair,
     apply,
     files,
@@ -88,5 +89,5 @@ def _role(pair: Pair) -> Iterator[Change]:
         for number, (old, new) in enumerate(zip(pair.old, pair.new, strict=True)):
             yield from members(Pair(f"models[{number}]", old, new), Model)
     else:
-        loss = WEAKENS if len(pair.new) < len(pair.old) else CHANGES
+        loss: Effect = WEAKENS if len(pair.new) < len(pair.old) else CHANGES
         yield from apply(items(CHANGES, loss), pair._replace(key="models"))

@@ -16,7 +16,9 @@ def change_lines(changes: Iterable[Change]) -> list[tuple[Effect, str]]:
     groups: dict[object, list[Change]] = {}
     for change in changes:
         option = re.sub(r"^(expected|vars|choices)[.\[].*", r"\1", change.key, flags=re.DOTALL)
-        groups.setdefault((change.effect, option) if change.tasks and option else change, []).append(change)
+        shares_line = change.tasks and option
+        key = (change.effect, option) if shares_line else change
+        groups.setdefault(key, []).append(change)
     lines = []
     for identity, group in groups.items():
         examples = group if len(group) <= 2 * _EXAMPLES else group[:_EXAMPLES]
@@ -36,9 +38,9 @@ def changes_text(changes: Iterable[Change], most: int | None = None) -> str:
 
 
 def changes_markdown(changes: Sequence[Change]) -> str:
+    labels = {"weakens": "**weakens**"}
     rows = [
-        f"| {f'**{effect}**' if effect == 'weakens' else effect} | {markdown_text(text)} |"
-        for effect, text in change_lines(changes)
+        f"| {labels.get(effect, effect)} | {markdown_text(text)} |" for effect, text in change_lines(changes)
     ]
     table = ["| effect | change |", "|---|---|", *rows, ""] if rows else []
     return "\n".join([*table, tally_text(changes)])

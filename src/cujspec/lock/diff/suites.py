@@ -1,12 +1,13 @@
 """The changes between two suites, task by task, with those that tasks share told once."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cujspec.data import Data
 from cujspec.graders.differences import grader_changes, negates_anywhere
-from cujspec.lock.diff.marks import marks_lost, marks_of
+from cujspec.lines import one_line
 from cujspec.lock.diff.settings import about, setting_changes
 from cujspec.lock.file import Lock
 from cujspec.options.changes import (
@@ -27,10 +28,12 @@ from cujspec.options.changes import (
     shown,
     undirected,
 )
+from cujspec.sealing import Key, keyed_digest
 from cujspec.spec.hashing import suite_form
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import count
 
+_MARK_DIGITS = 10
 _SHARED: Mapping[str, Rule] = {"grader": grader_changes, "files": files}
 
 
@@ -50,7 +53,7 @@ class Side:
             for entry in suite.sealed:
                 counts[entry.file] = len(entry.task_ids)
                 in_play = (suite.tasks[id_] for id_ in entry.task_ids if id_ in suite.tasks)
-                marks[entry.file] = marks_of(in_play, suite.key)
+                marks[entry.file] = _marks_of(in_play, suite.key)
         return cls(suite.hash, suite_form(suite), counts, marks)
 
     @classmethod
@@ -117,12 +120,15 @@ def _task_changes(old: Data, new: Data, tasks: _Tasks) -> Iterator[tuple[str, Ch
             yield id_, Change(WEAKENS, "", f"excluded: {shown(is_out[id_])}")
         elif id_ in is_out:
             reasons = Pair("exclusion's reason", was_out[id_], is_out[id_])
-            yield from [(id_, moved(reasons, CHANGES))] if reasons.old != reasons.new else ()
+            if reasons.old != reasons.new:
+                yield id_, moved(reasons, CHANGES)
         elif id_ in was_out:
             # The id may be a sealed task's, or its row may have gone with it.
             yield id_, Change(TIGHTENS if id_ in after else CHANGES, "", "no longer excluded")
+        elif id_ in after:
+            yield id_, Change(CHANGES, "", "added")
         else:
-            yield id_, Change(CHANGES, "", "added") if id_ in after else Change(WEAKENS, "", "removed")
+            yield id_, Change(WEAKENS, "", "removed")
 
 
 def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
@@ -139,7 +145,7 @@ def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
         if came.pop(now, None):
             yield Change(CHANGES, "", f"moved to {now}", subject)
         if before["ciphertext"] != after["ciphertext"]:
-            lost = marks_lost(old.sealed_marks.get(name), new.sealed_marks.get(now))
+            lost = _marks_lost(old.sealed_marks.get(name), new.sealed_marks.get(now))
             effect, what = _resealed(old.sealed_tasks.get(name), new.sealed_tasks.get(now), lost)
             yield Change(effect, "", what, subject)
         if before["id"] != after["id"]:
@@ -147,6 +153,23 @@ def _sealed_changes(old: Side, new: Side, tasks: _Tasks) -> Iterator[Change]:
         yield from about(subject, tasks.changes(before["entry"], after["entry"]))
     for name in came:
         yield Change(CHANGES, "", "added", f"sealed {name}")
+
+
+def _marks_of(tasks: Iterable[Task], key: Key) -> str:
+    """The key's fingerprint, then a mark of each task's question and answers.
+
+    Marks tell a swapped sealed task from an added one. They are keyed, so nobody without the key can test a guess.
+    """
+    texts = (one_line([task.prompt, task.choices, task.expected, task.aliases]) for task in tasks)
+    return " ".join([key.fingerprint, *sorted(keyed_digest(key, text)[:_MARK_DIGITS] for text in texts)])
+
+
+def _marks_lost(old: str | None, new: str | None) -> int | None:
+    """How many of the old tasks are not among the new. None unless one key marked both."""
+    if not old or not new:
+        return None
+    (old_key, *before), (new_key, *after) = old.split(), new.split()
+    return (Counter(before) - Counter(after)).total() if old_key == new_key else None
 
 
 def _resealed(had: int | None, has: int | None, lost: int | None) -> tuple[Effect, str]:
@@ -157,5 +180,6 @@ def _resealed(had: int | None, has: int | None, lost: int | None) -> tuple[Effec
     if lost:
         return WEAKENS, f"{sizes}: {lost:,} removed or rewritten"
     if lost is None:
-        return WEAKENS if has < had else CHANGES, f"{sizes} under another key, so they cannot be compared"
+        effect: Effect = WEAKENS if has < had else CHANGES
+        return effect, f"{sizes} under another key, so they cannot be compared"
     return CHANGES, f"{sizes}: every question and answer is kept"
