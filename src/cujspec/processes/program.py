@@ -25,9 +25,9 @@ class Finished:
     timed_out: bool = False
     truncated: bool = False  # The middle of stdout was dropped. That of stderr goes without notice.
 
-    def last_words(self, lines: int = 8, width: int = 800) -> str:
-        """The end of what it printed, for a message."""
-        ends = [text.strip()[-width:].split("\n")[-lines:] for text in (self.stdout, self.stderr)]
+    def last_words(self) -> str:
+        """The last few lines of each stream, for a message."""
+        ends = [text.strip()[-800:].split("\n")[-8:] for text in (self.stdout, self.stderr)]
         return "\n".join(filter(None, ends[0] + ends[1]))
 
 

@@ -1,7 +1,6 @@
 """Whose fault a failure is. Running a known-good output again tells a broken machine from a wrong answer."""
 
 from collections.abc import Iterable, Iterator
-from functools import wraps
 from itertools import islice
 
 from cujspec.data import Data, as_text, is_blank
@@ -24,7 +23,6 @@ have_worked: set[tuple[object, ...]] = set()
 def guarded(check: Check) -> Check:
     """Turn the faults of a change, and those of its workspace, into verdicts."""
 
-    @wraps(check)
     def guarded_check(output: Data) -> Verdict:
         try:
             return check(output)

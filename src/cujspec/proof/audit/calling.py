@@ -131,7 +131,7 @@ def _slots(
     return {each.name: found[each.name] for each in parameters if each.name in found}
 
 
-def call(function: UserFunction, wiring: Wiring, values: Mapping[str, Any], threshold: float) -> Verdict:
+def call(function: UserFunction, wiring: Wiring, threshold: float, values: Mapping[str, Any]) -> Verdict:
     def filled(argument: Any) -> Any:
         if not isinstance(argument, Slot):
             return argument

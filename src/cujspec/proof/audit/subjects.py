@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -53,13 +54,13 @@ def is_scorer(line: str) -> bool:
 
 def ways_to_call(line: str, columns: Collection[str], timeout: float, threshold: float) -> list[Way]:
     """The ways that may suit the grader, the likeliest first."""
-    if not is_scorer(line) and (found := _FUNCTION.fullmatch(line)):
-        return _function_ways(found, columns, timeout, threshold)
     if found := _SCORER.fullmatch(line):
         args, kwargs = _arguments(found["call"])
         if args or any(isinstance(value, Slot) for value in kwargs.values()):
             raise InputError("give a scorer's arguments by name, as in inspect:match(location='any')")
         options = {"type": "inspect", "scorer": found["name"], "args": kwargs}
+    elif found := _FUNCTION.fullmatch(line):
+        return _function_ways(found, columns, timeout, threshold)
     elif "{expected}" in line or "{task_file}" in line:
         options = {"type": "command", "run": list(split_command(line, "the command")), "extract": "whole"}
     else:
@@ -150,9 +151,7 @@ def _function_ways(
     except WorkerError as error:
         raise InputError(f"`{where}:{name}` cannot be loaded: {error}") from None
 
-    def grade(values: dict[str, Any]) -> Verdict:
-        verdict: Verdict = host.call(call, wiring, values, threshold)
-        return verdict
+    grade = partial(host.call, call, wiring, threshold)
 
     def way(called_as: str, *, chat: bool) -> Way:
         return Way(called_as, lambda sample: _Function(call=grade, reference=sample.reference, chat=chat))
