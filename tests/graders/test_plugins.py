@@ -12,6 +12,7 @@ from support import ROOT
 import cujspec
 from cujspec.graders import registry
 from cujspec.lock import engine
+from cujspec.proof.trials import ProofCache
 from cujspec.spec.schema import spec_schema
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
@@ -76,6 +77,13 @@ def test_an_added_type_is_in_the_schema_the_lock_the_diff_and_a_build(install, s
     spec.write_text(SPEC.replace("type: version", "type: version, ignore_patch: true"))
     changes = cujspec.verify(spec).changes
     assert [(each.effect, each.key) for each in changes] == [("weakens", "grader.ignore_patch")]
+
+
+def test_a_proof_of_another_release_is_not_recalled(install, spec):
+    install()
+    before = ProofCache(cujspec.load(spec).tasks["a"]).folder
+    install(version="1.1")
+    assert ProofCache(cujspec.load(spec).tasks["a"]).folder != before
 
 
 def test_verify_notices_that_another_package_gives_the_type(install, spec):

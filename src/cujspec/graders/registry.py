@@ -70,6 +70,12 @@ def package_of(entry: "EntryPoint") -> str:
     return entry.dist.name if entry.dist else entry.module
 
 
+def plugin_releases(grader: Grader) -> list[str]:
+    """The package and version behind each part of a grader that another package adds."""
+    entries = (entry for part in grader.walk() for entry in plugins().get(part.type, ()))
+    return [f"{entry.dist.name} {entry.dist.version}" for entry in entries if entry.dist]
+
+
 @cache
 def grader_class(name: str) -> type[Grader]:
     """Raises TypeUnavailable."""

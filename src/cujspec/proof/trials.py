@@ -10,6 +10,7 @@ from cujspec.cache import cache_folder
 from cujspec.graders.base import Grader
 from cujspec.graders.failures import run_check
 from cujspec.graders.probe import Check, Probe
+from cujspec.graders.registry import plugin_releases
 from cujspec.proof.inputs import part_at, starts_program
 from cujspec.spec.hashing import digest, task_hash
 from cujspec.spec.model import Task
@@ -34,8 +35,9 @@ class ProofCache:
 
     def __init__(self, task: Task) -> None:
         # The task's hash covers its grader, and the content of every file that they name.
+        added = plugin_releases(task.grader) if task.grader else []
         self.folder = cache_folder("proofs") / digest(
-            [__version__, sys.executable, sys.version, task_hash(task)]
+            [__version__, sys.executable, sys.version, task_hash(task), *added]
         )
 
     def recall(self, probe: Probe) -> Verdict | None:
