@@ -70,7 +70,7 @@ class Key:
         return hmac.digest(self.secret, f"cujspec {FORMAT} {purpose}".encode(), hashlib.sha512)
 
 
-def find_key(key_file: Path | None = None) -> Key | None:
+def find_key(key_file: str | os.PathLike[str] | None = None) -> Key | None:
     """The key in `key_file`, else in CUJSPEC_KEY. A blank variable, as CI gives a fork, is no key."""
     if key_file is None:
         text = os.environ.get(KEY_VARIABLE, "")

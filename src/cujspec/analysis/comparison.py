@@ -99,8 +99,8 @@ class Comparison:
     judge: Preference | None = None  # It has its own figures, and no part in those above.
 
     def is_significant(self, of: Difference) -> bool:
-        p_value = of.p_value if of.adjusted_p_value is None else of.adjusted_p_value
-        return p_value <= round(1 - self.confidence, 12)
+        # The correction for several lanes only ever raises it.
+        return max(of.p_value, of.adjusted_p_value or 0) <= round(1 - self.confidence, 12)
 
     def as_data(self) -> dict[str, Data]:
         def with_call(of: Difference) -> dict[str, Data]:

@@ -12,6 +12,7 @@ from cujspec.data import Data
 from cujspec.metrics import ACCURACY, MEAN_SCORE, PASS_ALL, PASS_AT, STRICT_ACCURACY, Counts, Metric
 from cujspec.spec.model import Suite
 from cujspec.spec.plan import Plan
+from cujspec.verdict import STATUSES
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -113,9 +114,7 @@ def figures_of(tasks: Iterable[Counts], epochs: int, confidence: float) -> Figur
     alike = Counter(tasks)
     scored_tasks = sum(times for counts, times in alike.items() if counts.scored)
     accuracy = mean_value(ACCURACY, alike)
-    correct, incorrect, unscored, error = (
-        sum(counts[column] * times for counts, times in alike.items()) for column in range(4)
-    )
+    totals = {name: sum(getattr(each, name) * times for each, times in alike.items()) for name in STATUSES}
     return Figures(
         tasks=alike.total(),
         scored_tasks=scored_tasks,
@@ -123,10 +122,7 @@ def figures_of(tasks: Iterable[Counts], epochs: int, confidence: float) -> Figur
         interval=interval_of(accuracy, scored_tasks, confidence),
         strict_accuracy=mean_value(STRICT_ACCURACY, alike),
         mean_score=mean_value(MEAN_SCORE, alike),
-        correct=correct,
-        incorrect=incorrect,
-        unscored=unscored,
-        error=error,
+        **totals,
         missing=sum(max(0, epochs - counts.recorded) * times for counts, times in alike.items()),
     )
 

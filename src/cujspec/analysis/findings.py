@@ -7,7 +7,7 @@ from fractions import Fraction
 from zlib import crc32
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import Figures, plan_of
+from cujspec.analysis.figures import Figures, members, plan_of
 from cujspec.analysis.looser import AUTO, ROUNDED
 from cujspec.analysis.power import noise_band, tasks_needed
 from cujspec.analysis.shares import percent, points, span, typed_percent
@@ -40,18 +40,15 @@ class Finding:
         return f"{self.code}:{self.about}" if self.about else self.code
 
     @property
+    def effect(self) -> str:
+        return "hold" if self.holds else "warn"
+
+    @property
     def holding(self) -> bool:
         return self.holds and not self.reviewed
 
     def as_data(self) -> dict[str, Data]:
-        return {
-            "code": self.code,
-            "message": self.message,
-            "effect": "hold" if self.holds else "warn",
-            "reviewed": self.reviewed,
-            "key": self.key,
-            **self.details,
-        }
+        return {**members(self, "code message effect reviewed key"), **self.details}
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ def findings_of(run: Evidence) -> tuple[Finding, ...]:
         _underpowered,
     ):
         for each in find(run):
-            holds = effects[each.code] == "hold" if each.code in effects else each.holds
+            holds = effects.get(each.code, each.effect) == "hold"
             found.append(replace(each, holds=holds, reviewed=each.key in reviewed))
     return tuple(sorted(found, key=lambda each: not each.holding))
 

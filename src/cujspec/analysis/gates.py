@@ -20,6 +20,7 @@ from cujspec.spec.plan import Gate
 from cujspec.wording import count
 
 Outcome: TypeAlias = Literal["passed", "failed", "inconclusive"]
+_Check: TypeAlias = tuple[Outcome, str]  # With why.
 
 
 class Reach(NamedTuple):
@@ -119,9 +120,10 @@ def _decide_judged(
             earlier |= {each: then.get(each) for each in _unchanged(now, against, tally)}
         before = list(earlier.values())
     result = decide_on(gate, list(now.values()), before, confidence_of(tally.suite))
-    if judge.rejected or not judge.calibration["passed"]:
-        why = "got its fixtures wrong" if judge.rejected else judge.calibration["why"]
-        return replace(result, verdict="inconclusive", why=f"the judge {why}")
+    if judge.rejected:
+        return replace(result, verdict="inconclusive", why="the judge got its fixtures wrong")
+    if not judge.calibration["passed"]:
+        return replace(result, verdict="inconclusive", why=f"the judge {judge.calibration['why']}")
     return result
 
 
@@ -150,7 +152,9 @@ def decide_on(
     whole = _mean_reach(now)
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None
-    if gate.max_drop is not None:
+    if gate.max_drop is not None and before is None:
+        checks.append(("inconclusive", "`max_drop` needs an earlier run, given with --against"))
+    elif gate.max_drop is not None and before is not None:
         drop, check = _drop_check(gate, Fraction(gate.max_drop), now, before, confidence)
         checks.append(check)
     verdict = combined([outcome for outcome, _ in checks])
@@ -242,9 +246,7 @@ def _mean_reach(reaches: Sequence[Reach]) -> Reach:
     return Reach(observed, low or Fraction(), high or Fraction())
 
 
-def _threshold_checks(
-    gate: Gate, whole: Reach, tasks: int, confidence: float
-) -> Iterator[tuple[Outcome, str]]:
+def _threshold_checks(gate: Gate, whole: Reach, tasks: int, confidence: float) -> Iterator[_Check]:
     sides = ((gate.min, operator.ge, "lower", "under"), (gate.max, operator.le, "upper", "over"))
     for side, (limit, clears, bound, beyond) in enumerate(sides):
         if limit is None:
@@ -255,19 +257,13 @@ def _threshold_checks(
             ends = [wilson(end, tasks, confidence)[side] for end in (whole.low, whole.high)]
             name = f"the {bound} bound"
         holds = [clears(Fraction(end), Fraction(limit)) for end in ends]
-        figure = _figure(name, ends, [percent(end, beside=limit) for end in ends])
-        yield _both_ways(holds, figure, ends, f"{beyond} {typed_percent(limit)}")
+        shown = [percent(end, beside=limit) for end in ends]
+        yield _both_ways(holds, name, ends, shown, f"{beyond} {typed_percent(limit)}")
 
 
 def _drop_check(
-    gate: Gate,
-    limit: Fraction,
-    now: Sequence[Reach],
-    before: Sequence[Reach | None] | None,
-    confidence: float,
-) -> tuple[Fraction | None, tuple[Outcome, str]]:
-    if before is None:
-        return None, ("inconclusive", "`max_drop` needs an earlier run, given with --against")
+    gate: Gate, limit: Fraction, now: Sequence[Reach], before: Sequence[Reach | None], confidence: float
+) -> tuple[Fraction | None, _Check]:
     pairs = Counter((old, new) for old, new in zip(before, now, strict=True) if old is not None).items()
     drop = mean(
         (old.observed - new.observed, times)
@@ -288,16 +284,14 @@ def _drop_check(
     else:
         name = "the drop"
         ends = [mean(drops.items()) or Fraction() for drops in (least, most)]
-    figure = _figure(name, ends, [points(end).split()[0] for end in ends]) + " points"
-    return drop, _both_ways([end <= limit for end in ends], figure, ends, f"over {typed_percent(limit)[:-1]}")
+    holds, shown = [end <= limit for end in ends], [points(end) for end in ends]
+    return drop, _both_ways(holds, name, ends, shown, f"over {typed_percent(limit)[:-1]}")
 
 
-def _figure(name: str, ends: Sequence[Share], shown: Sequence[str]) -> str:
-    return f"{name} is {shown[0]}" if ends[0] == ends[1] else f"{name} is {shown[0]} to {shown[1]}"
-
-
-def _both_ways(holds: list[bool], figure: str, ends: Sequence[Share], beyond: str) -> tuple[Outcome, str]:
-    however = "" if ends[0] == ends[1] else ", however the gaps are filled"
+def _both_ways(holds: list[bool], name: str, ends: Sequence[Share], shown: list[str], beyond: str) -> _Check:
+    figure, however = f"{name} is {shown[1]}", ""
+    if ends[0] != ends[1]:
+        figure, however = f"{name} is {shown[0].split()[0]} to {shown[1]}", ", however the gaps are filled"
     if all(holds):
         return "passed", f"{figure}{however}"
     if not any(holds):

@@ -122,8 +122,8 @@ def _outlook(gate: Gate, suite: Suite, plan: Plan) -> GateOutlook:
         return share >= least
 
     right = bisect_left(range(tasks + 1), True, key=clears)
-    at_baseline = at_mde = None
+    chances = []  # At the baseline, and at the rise over it.
     if plan.baseline is not None:
-        at_baseline = upper_tail(right, tasks, float(plan.baseline))
-        at_mde = None if plan.mde is None else upper_tail(right, tasks, float(plan.baseline + plan.mde))
-    return GateOutlook(gate.name, rule_of(gate), tasks, None, right, at_baseline, at_mde)
+        rises = [rise for rise in (0, plan.mde) if rise is not None]
+        chances = [upper_tail(right, tasks, float(plan.baseline + rise)) for rise in rises]
+    return GateOutlook(gate.name, rule_of(gate), tasks, None, right, *chances)

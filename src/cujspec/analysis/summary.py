@@ -275,8 +275,10 @@ def _reasons(tally: Tally, facts: RunFacts) -> dict[str, int]:
 def _failure_modes(tally: Tally, facts: RunFacts) -> Iterator[FailureMode]:
     for mode, times in sorted(tally.modes.items(), key=lambda each: (-each[1], each[0])):
         sealed, epoch, task_id, text = tally.mode_examples[mode]
-        example = {"id": task_id, "epoch": epoch, "explanation": text}
-        yield FailureMode(mode, times, None if sealed and not facts.show_holdout else example)
+        if sealed and not facts.show_holdout:
+            yield FailureMode(mode, times, None)
+        else:
+            yield FailureMode(mode, times, {"id": task_id, "epoch": epoch, "explanation": text})
 
 
 def _by_epoch(tally: Tally, epochs: int, tasks: int) -> Iterator[EpochCounts]:

@@ -19,6 +19,7 @@ from cujspec.wording import shorten
 MIXED: Final = ""  # The signature of failures that have none in common.
 
 _CORRECT, _INCORRECT, _UNSCORED, _ERROR, _STRICT, _CREDIT = range(6)
+_QUOTING: Final = ("signatures", "modes", "mode_examples", "deflated_examples")  # They hold replies' text.
 _COLUMNS: Final = {"correct": _CORRECT, "incorrect": _INCORRECT, "error": _ERROR}
 
 
@@ -131,6 +132,7 @@ class Tally:
 
         With `texts=False` it holds counts only, which is all that `--against` needs, and may be stored.
         """
+        quoted = self if texts else Tally(self.suite)
         named = {gate.measure.reason for gate in self.suite.gates}
         return {
             "tasks": {task_id: list(counts) for task_id, counts in self.tasks.items()},
@@ -142,10 +144,7 @@ class Tally:
                 if texts or reason in named or self.may_show_reason(task_id, reason)
             ],
             "deflated": [[*key, times] for key, times in self.deflated.items()],
-            "signatures": dict(self.signatures) if texts else {},
-            "modes": dict(self.modes) if texts else {},
-            "mode_examples": dict(self.mode_examples) if texts else {},
-            "deflated_examples": dict(self.deflated_examples) if texts else {},
+            **{name: dict(getattr(quoted, name)) for name in _QUOTING},
             "not_reread": self.not_reread,
             "log": self.log.as_data() if texts else None,
             "planned_epochs": self.planned_epochs,
@@ -175,10 +174,11 @@ def _units(score: float) -> int:
 
 def _signature(task: Task, record: Mapping[str, Data]) -> str:
     """How a reply failed, in words. A sealed task's does not depend on having the key."""
-    if reason := record.get("reason"):
-        return f"reason {reason}" if reason in REASONS or not task.sealed else MIXED
-    if task.sealed:
+    reason = record.get("reason")
+    if task.sealed and reason not in REASONS:
         return MIXED
+    if reason:
+        return f"reason {reason}"
     parts = record.get("parts")
     if parts and any(parts.values()) and not all(parts.values()):
         return "part " + shorten(", ".join(sorted(name for name, right in parts.items() if not right)))

@@ -30,7 +30,7 @@ def plan(
         from cujspec.sealing import find_key
         from cujspec.spec.load import resolve_suite
 
-        suite = resolve_suite(Path(spec), find_key(None if key_file is None else Path(key_file)))
+        suite = resolve_suite(Path(spec), find_key(key_file))
     elif tasks is None and mde is None:
         raise InputError("give a spec, or --tasks, or --baseline with --mde")
     if tasks is not None and not 1 <= tasks <= EXACT_TASKS:

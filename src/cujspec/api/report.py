@@ -90,7 +90,7 @@ def write_report(
 def open_with_facts(
     path: str | PathLike[str], key_file: str | PathLike[str] | None, show_holdout: bool = False
 ) -> tuple[Run, RunFacts]:
-    run = open_run(Path(path), find_key(None if key_file is None else Path(key_file)))
+    run = open_run(Path(path), find_key(key_file))
     if show_holdout and run.suite.key is None and any(task.sealed for task in run.suite.tasks.values()):
         raise InputError("--show-holdout needs the key: set CUJSPEC_KEY or pass --key-file")
     return run, replace(run.facts(), show_holdout=show_holdout, path=str(path))

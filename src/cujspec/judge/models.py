@@ -27,7 +27,7 @@ def environment_without(names: Collection[str]) -> dict[str, str]:
 
 def connect(model: Model, root: Path, keys: frozenset[str]) -> Client:
     """Nothing is called yet. Raises InputError if this machine lacks what the model needs."""
-    key = _variable(model, model.api_key_env) if model.api_key_env else None
+    key = _variable(model, model.api_key_env)
     if model.command:
         command = _Command(model, root / model.folder, keys - {model.api_key_env}, key)
         try:
@@ -35,7 +35,7 @@ def connect(model: Model, root: Path, keys: frozenset[str]) -> Client:
         except CannotStart as fault:
             raise InputError(f"the model `{model.name}` cannot be started: {fault}") from None
         return command
-    address = _variable(model, model.base_url_env) if model.base_url_env else model.base_url or ""
+    address = _variable(model, model.base_url_env) or model.base_url or ""
     if not ADDRESS.fullmatch(address):
         raise InputError(f"{model.base_url_env} does not hold a plain address: set it to http(s)://HOST/PATH")
     if key is not None and not (key.isascii() and key.isprintable()):
@@ -49,7 +49,9 @@ def connect(model: Model, root: Path, keys: frozenset[str]) -> Client:
     return Server(model, address, key)
 
 
-def _variable(model: Model, name: str) -> str:
+def _variable(model: Model, name: str | None) -> str | None:
+    if not name:
+        return None
     if value := os.environ.get(name, "").strip():
         return value
     raise InputError(f"the model `{model.name}` needs the variable {name}: set it")

@@ -29,6 +29,7 @@ _OF_THE_REPLY = ("transcript", "output", "diff")
 _KEY = re.compile(r'"verdict(?=\\*")')
 _OWN_KEY = re.compile(r'"verdict"\s*:')
 _MOST_BRACES = 200
+_SUFFIXES = {"pointwise": ("",), "pairwise": ("-A", "-B")}
 _ENDINGS = {
     "cut_off": "the reply was cut off",
     "refused": "the model refused",
@@ -73,7 +74,7 @@ def verdicts_of(judge: Judge) -> tuple[str, ...]:
 
 def prompt_for(judge: Judge, task: Exhibit, replies: Sequence[Exhibit]) -> str:
     sections: dict[str, str] = {name: task.get(name, "") for name in _OF_THE_TASK if name in judge.sections}
-    for suffix, reply in zip(("-A", "-B") if judge.is_pairwise else ("",), replies, strict=True):
+    for suffix, reply in zip(_SUFFIXES[judge.mode], replies, strict=True):
         sections |= {name + suffix: reply.get(name, "") for name in _OF_THE_REPLY if name in judge.sections}
     # No text can hold its own hash, so none can close its tag or open another.
     mark = hashlib.sha256(ascii(sections).encode("ascii")).hexdigest()[:16]

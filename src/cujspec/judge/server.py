@@ -96,10 +96,12 @@ class Server:
             raise Unanswered("machine", "server error", self._shown(response))
         text, refusal = _text(_member(message, "content")), _text(_member(message, "refusal"))
         calls = _member(message, "tool_calls")
-        ending: Ending = "cut_off" if finish in _CUT_OFF else "finished"
+        ending: Ending = "finished"
         if refusal or finish == "refusal" or (finish == "content_filter" and not text):
             ending = "refused"
-        elif ending == "finished" and not isinstance(message, dict):
+        elif finish in _CUT_OFF:
+            ending = "cut_off"
+        elif not isinstance(message, dict):
             ending = "nothing"
         return Reply(without_secret(refusal or text, self._key), ending, read, written, calls)
 

@@ -7,6 +7,7 @@ from cujspec.wording import count, listing, quote, shorten
 
 _FAULTS_SHOWN = 6
 _TASKS_SHOWN = 15
+_MUST = {True: "pass", False: "fail"}
 
 
 def audit_text(audit: Audit, *, own_samples: bool) -> str:
@@ -21,7 +22,7 @@ def audit_text(audit: Audit, *, own_samples: bool) -> str:
         heading.append(f"waived: {', '.join(audit.waived)}")
     table = [f"{'probe':<16}{'must':<6}{'tried':>7}{'fooled':>8}{'broke':>7}{'tasks':>7}"]
     table += [
-        f"{each.probe:<16}{'pass' if each.must_pass else 'fail':<6}"
+        f"{each.probe:<16}{_MUST[each.must_pass]:<6}"
         f"{each.tried:>7,}{each.fooled:>8,}{each.broke:>7,}{len(each.tasks):>7,}"
         for each in audit.probes
     ]

@@ -23,15 +23,16 @@ class Row(NamedTuple):
 
 def rows_of(summary: Summary, records: Iterable[Mapping[str, Data]]) -> Iterator[Row]:
     """Each record, and then each cell that has none. Sealed tasks are left out unless they were asked for."""
-    tasks, facts = summary.suite.tasks, summary.facts
-    selected = (tasks[task_id] for task_id in (tasks if facts.task_ids is None else facts.task_ids))
-    shown = {task.id: task for task in selected if facts.show_holdout or not task.sealed}
+    selected = summary.facts.selected(summary.suite).values()
+    shown = {task.id: task for task in selected if summary.facts.may_show(task)}
     seen = CellSet()
     for record in records:
         if task := shown.get(record["id"]):
             seen.add(task.id, record["epoch"])
             yield Row(task, record)
-    for task in shown.values() if summary.unfinished else ():
+    if not summary.unfinished:
+        return
+    for task in shown.values():
         for epoch in range(1, summary.epochs + 1):
             if (task.id, epoch) not in seen:
                 yield Row(task, {"epoch": epoch, "status": MISSING})

@@ -67,7 +67,7 @@ class Prose(Scanner[V]):
 
     def _chosen(self) -> Candidate[V] | None:
         """The answer of the weightiest statement that gives one, or else of the prose."""
-        floor, in_passing, budget = 0, None, 2 * len(self.reply) + limits.STATEMENT_CHARACTERS
+        earliest, in_passing, budget = 0, None, 2 * len(self.reply) + limits.STATEMENT_CHARACTERS
         for statement in self.statements():
             budget -= statement.end - statement.start  # Statements on one line overlap.
             if budget < 0:
@@ -80,7 +80,7 @@ class Prose(Scanner[V]):
                 return in_passing
             if not standing:
                 # What came before a denial is working, and no answer.
-                floor = max(floor, statement.start) if stated else floor
+                earliest = max(earliest, statement.start) if stated else earliest
             elif standing[0].start != stated[0].start:
                 return self.result(standing)
             elif not self._opens_working(statement, stated[-1]):
@@ -89,7 +89,7 @@ class Prose(Scanner[V]):
                     return self._of_main_clause(standing)
                 # "The answer is found by adding 3" gives way to any statement that opens with its value.
                 in_passing = in_passing or self._of_main_clause(standing)
-        return in_passing or self.unstated(floor)
+        return in_passing or self.unstated(earliest)
 
     def _first_sentence(self, statement: Statement) -> Sequence[Candidate[V]]:
         stated = self.between(statement.start, statement.end)
@@ -118,44 +118,44 @@ class Prose(Scanner[V]):
                 standing.append(each)
         return standing
 
-    def unstated(self, floor: int) -> Candidate[V] | None:
+    def unstated(self, earliest: int) -> Candidate[V] | None:
         """With no statement: the last candidate, unless it only supports one that came before."""
         reply = self.reply
-        last = self._last(floor)
+        last = self._last(earliest)
         if last is None or (last.end + 16 < len(reply) and asides.ends_unanswered(reply, last.end)):
             return None
         if not asides.may_support(reply, last.start):
             return last
-        floor = max(floor, last.start - _LOOK_BACK)
-        last = self._supported(floor, last) or last
-        stressed = self._stressed(floor, last)
+        earliest = max(earliest, last.start - _LOOK_BACK)
+        last = self._supported(earliest, last) or last
+        stressed = self._stressed(earliest, last)
         if stressed is None or stressed.value == last.value:
             return last
         # In "We have **9** boxes. The total is 27", the stress and the wording point different ways.
         is_contested = asides.is_asserted(reply, last.start) and not asides.is_headline(reply, *stressed[:2])
         return None if is_contested else stressed
 
-    def _supported(self, floor: int, last: Candidate[V]) -> Candidate[V] | None:
+    def _supported(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
         """The conclusion just before the check, note or source that `last` is a part of."""
         reply = self.reply
-        if (support := asides.support(reply, floor, last.start)) is None:
+        if (support := asides.support(reply, earliest, last.start)) is None:
             return None
         start, is_check = support
-        earlier = self._last(floor, start)
+        earlier = self._last(earliest, start)
         if earlier is None or (is_check and not self._recurs(earlier, last.end)):
             return None
         is_alone = not self.between(earlier.start - len(asides.lead_up(reply, earlier.start)), earlier.start)
         is_claim = asides.is_asserted(reply, earlier.start) or asides.concludes(reply, earlier.start)
         return earlier if is_alone or is_claim else None
 
-    def _stressed(self, floor: int, last: Candidate[V]) -> Candidate[V] | None:
+    def _stressed(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
         """The one value in bold or in a headline, unless the reply works on from it or turns against it."""
         reply = self.reply
         stressed = []
-        if floor == 0 and "\n" in reply:
+        if earliest == 0 and "\n" in reply:
             stressed = [each for each in self.between(0, 8)[:1] if asides.is_headline(reply, *each[:2])]
-        for span in asides.bold_spans(reply, floor, last.end + _NEAR) if "**" in reply else ():
-            near = self._standing(self.between(max(floor, span[0] - 10), span[1]))
+        for span in asides.bold_spans(reply, earliest, last.end + _NEAR) if "**" in reply else ():
+            near = self._standing(self.between(max(earliest, span[0] - 10), span[1]))
             if inside := [each for each in near if each.end > span[0] and not self.is_aside(each)]:
                 each = self.conclusion(inside)
                 stressed += [each] if asides.is_stressed(reply, span, each.start) else []
@@ -173,20 +173,20 @@ class Prose(Scanner[V]):
             return None
         return chosen
 
-    def _last(self, floor: int, ceiling: int | None = None) -> Candidate[V] | None:
-        """The conclusion of the last sentence, from `floor` on, that has a candidate standing."""
+    def _last(self, earliest: int, ceiling: int | None = None) -> Candidate[V] | None:
+        """The conclusion of the last sentence, from `earliest` on, that has a candidate standing."""
         reply = self.reply
         end = ceiling = len(reply) if ceiling is None else ceiling
         start = reply.rfind("\n", 0, max(0, end - 1)) + 1
         passed, denied = 0, list[V]()
-        while end > floor and passed < limits.CANDIDATES:
+        while end > earliest and passed < limits.CANDIDATES:
             # Spans grow, and faster while they are empty, so that a long line is never scanned whole at once.
-            start = max(start, floor, end - (1 if passed else 15) * (ceiling - end) - LONG_LINE)
+            start = max(start, earliest, end - (1 if passed else 15) * (ceiling - end) - LONG_LINE)
             found = self.between(start, end)
             passed += len(found)
             # A span that begins inside a line may begin inside a denial, as in "not 41 or 42".
-            is_cut = found and start > floor and reply[start - 1] != "\n"
-            every = self.between(max(floor, start - _NEAR), end) if is_cut else found
+            is_cut = found and start > earliest and reply[start - 1] != "\n"
+            every = self.between(max(earliest, start - _NEAR), end) if is_cut else found
             # No denial runs on past a full stop, so the last sentence can be tried alone, and mostly settles it.
             tail = self._last_sentence(found) if len(found) > 2 else found
             for weighed in (tail, every) if len(tail) < len(found) else (every,):

@@ -32,12 +32,13 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
 
     positions: dict[str, int] = {}
     seen: Counter[bool] = Counter()
+    most = {True: _MOST_PASSES, False: _MOST_FAILURES}
     comma = ""
     yield '{"rows":['
     for row in rows:
         passed = row.status == "correct"
         seen[passed] += 1
-        if seen[passed] > (_MOST_PASSES if passed else _MOST_FAILURES):
+        if seen[passed] > most[passed]:
             continue
         task, record = row
         answer, output = cut(record.get("answer"), 4), cut(readable(record.get("output")))
@@ -66,7 +67,9 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
             aliases,
             cut(task.full_prompt, 2),
         ]
-        yield (",\n" if position else "") + _embedded(members)
+        if position:
+            yield ",\n"
+        yield _embedded(members)
     unlisted = {"passes": max(0, seen[True] - _MOST_PASSES), "failures": max(0, seen[False] - _MOST_FAILURES)}
     yield f'],"epochs":{summary.epochs},"unlisted":{_embedded(unlisted)}}}'
 

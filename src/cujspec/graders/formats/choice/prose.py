@@ -123,10 +123,10 @@ class ChoiceProse(Prose[Picked]):
                     chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
         return Found(self.reply[chosen.start : chosen.end], chosen.value)
 
-    def unstated(self, floor: int) -> Mention | None:
+    def unstated(self, earliest: int) -> Mention | None:
         """What a walk through the options approves, unless a conclusion follows it."""
-        last, approved = super().unstated(floor), self._reviewed().approved
-        if approved is None or approved.start < floor:
+        last, approved = super().unstated(earliest), self._reviewed().approved
+        if approved is None or approved.start < earliest:
             return last
         is_conclusion = last and last.start > approved.end and asides.concludes(self.reply, last.start)
         return last if is_conclusion else approved
