@@ -14,7 +14,13 @@ from cujspec.data import JSON_DECODER, Data, Numeral
 
 _INDENT = "  "
 _BARE_KEY = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
-_JSON_NUMBER = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_JSON_NUMBER = re.compile(
+    r"""
+    (?!-0\Z) -? (?:0|[1-9][0-9]*)             # -12, but not -0, which would read back as 0
+    (?:\.[0-9]+)? (?:[eE][-+]?[0-9]+)?        # 1.50, 1E+3
+    """,
+    re.VERBOSE,
+)
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 # JSON would join these two lone surrogates into one character.
 _BETWEEN_HALVES = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")

@@ -62,7 +62,9 @@ class Head:
 
     @property
     def locked_at(self) -> str:
-        return self.amendments[-1].at if self.amendments else self.first_locked_at
+        if self.amendments:
+            return self.amendments[-1].at
+        return self.first_locked_at
 
     def continues(self, earlier: "Head") -> bool:
         """Whether this is `earlier`, or was made from it by amendments."""
@@ -217,7 +219,10 @@ def _set_apart(tasks: dict[str, Data], member: str) -> dict[str, Data]:
         if text not in names:
             kind = task[member]["type"] if member == "grader" else "files"
             kinds[kind] += users[text] > 1
-            names[text] = f"{kind}-{kinds[kind]}" if users[text] > 1 else f"of {id_}"
+            if users[text] > 1:
+                names[text] = f"{kind}-{kinds[kind]}"
+            else:
+                names[text] = f"of {id_}"
             table[names[text]] = task[member]
         task[member] = names[text]
     return table

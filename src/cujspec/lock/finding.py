@@ -34,7 +34,9 @@ def locks_under(folder: Path) -> list[Path]:
 def only_spec_here() -> Path | None:
     """The spec that a command can only mean: the one that is locked in or below the current folder."""
     locks = locks_under(Path())
-    return spec_of(locks[0]) if len(locks) == 1 else None
+    if len(locks) == 1:
+        return spec_of(locks[0])
+    return None
 
 
 def _files(repository: Repository, *pathspecs: str) -> set[Path]:

@@ -56,7 +56,9 @@ class Repository:
     def resolve(self, revision: str) -> str | None:
         """The id of the object that `revision` names."""
         done = _git(self.top, ("rev-parse", "--quiet", "--verify", "--end-of-options", revision))
-        return None if done.returncode else done.stdout.decode("ascii").strip()
+        if done.returncode:
+            return None
+        return done.stdout.decode("ascii").strip()
 
     def content(self, blob: str) -> bytes:
         return self.run("cat-file", "blob", blob)

@@ -20,7 +20,9 @@ class Place:
     revision: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.revision}:{self.path.as_posix()}" if self.revision else str(self.path)
+        if self.revision:
+            return f"{self.revision}:{self.path.as_posix()}"
+        return str(self.path)
 
 
 def places(old: str, new: str | None) -> tuple[Place, Place]:
@@ -28,7 +30,9 @@ def places(old: str, new: str | None) -> tuple[Place, Place]:
 
     A bare revision takes its path from the other, or else from the only locked spec here.
     """
-    first, second = _place(old), _place(new) if new is not None else None
+    first, second = _place(old), None
+    if new is not None:
+        second = _place(new)
     if new is None and first is not None:
         return _with_counterpart(first)
     if first is None and second is not None:
@@ -80,7 +84,9 @@ def _place(argument: str) -> Place | None:
     revision, _, name = argument.rpartition(":")
     if not revision or argument.endswith("}") or Path(argument).drive:
         named_like_a_file = argument.lower().endswith((".yaml", ".yml", ".lock"))
-        return Place(Path(argument)) if named_like_a_file else None
+        if named_like_a_file:
+            return Place(Path(argument))
+        return None
     # As in git, the path is from the top unless it starts with ./; failing that, it is from here.
     repository = find_repository(Path())
     if repository and not name.startswith(("./", "../")) and repository.resolve(argument):

@@ -180,7 +180,9 @@ def higher_is_looser(unset: Decimal | int | None = None) -> Rule:
     def rank(value: Data) -> Decimal | int | None:
         if value is None:
             return unset
-        return value if isinstance(value, int | Decimal) else None
+        if isinstance(value, int | Decimal):
+            return value
+        return None
 
     return by_rank(rank)
 

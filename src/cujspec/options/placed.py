@@ -48,9 +48,13 @@ def key_place_of(container: Data, key: str, otherwise: Location | None) -> Locat
 def unplaced(value: Data) -> Data:
     """The same value as ordinary data."""
     if isinstance(value, str):
-        return value.lower() == "true" if isinstance(value, SpeltBoolean) else value
+        if isinstance(value, SpeltBoolean):
+            return value.lower() == "true"
+        return value
     if isinstance(value, Mapping):
         return {str(key): unplaced(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [unplaced(item) for item in value]
-    return Numeral(repr(value)) if isinstance(value, float) else value
+    if isinstance(value, float):
+        return Numeral(repr(value))
+    return value

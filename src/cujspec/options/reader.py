@@ -83,7 +83,9 @@ class Reader:
         faults = list(built.faults())
         for fault in faults:
             self.report(fault, value, at)
-        return built if all(fault.warning for fault in faults) else INVALID
+        if all(fault.warning for fault in faults):
+            return built
+        return INVALID
 
     def members(
         self, cls: type[Options], value: Data, at: Location | None, title: str
@@ -217,7 +219,9 @@ def describe(kind: Any) -> str:
     if origin is Literal:
         return ", ".join(f"`{each}`" for each in get_args(kind))
     if origin in (tuple, Mapping):
-        return "a list" if origin is tuple else "a mapping"
+        if origin is tuple:
+            return "a list"
+        return "a mapping"
     if is_options(kind):
         names = list(keys_of(kind))
         if len(names) > 3:
@@ -230,7 +234,9 @@ def describe(kind: Any) -> str:
 
 
 def bounds(key: Key) -> str:
-    low, high = ("more than", "less than") if key.exclusive else ("at least", "at most")
+    low, high = "at least", "at most"
+    if key.exclusive:
+        low, high = "more than", "less than"
     limits_ = [f"{word} {at}" for word, at in ((low, key.minimum), (high, key.maximum)) if at is not None]
     return " and ".join(limits_)
 
@@ -270,4 +276,6 @@ def _shape(value: Data) -> str:
         return "empty"
     if isinstance(value, Mapping):
         return "a mapping"
-    return "a list" if isinstance(value, list | tuple) else quote(value, 40)
+    if isinstance(value, list | tuple):
+        return "a list"
+    return quote(value, 40)

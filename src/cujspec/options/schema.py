@@ -61,7 +61,9 @@ class SchemaWriter:
         origin, inner = get_origin(kind), get_args(kind)
         if origin in (Union, UnionType):
             each = [self.of(one) for one in inner if one is not NoneType]
-            return each[0] if len(each) == 1 else {"anyOf": each}
+            if len(each) == 1:
+                return each[0]
+            return {"anyOf": each}
         if origin is Literal:
             listed = {"enum": list(inner)}
             if self.templates:
@@ -81,7 +83,9 @@ class SchemaWriter:
         if kind is str or kind is Pattern:
             return {"type": _TEXT}
         simple = {bool: "boolean", int: "integer", Decimal: "number"}
-        return self._typed(simple[kind]) if kind in simple else {}
+        if kind in simple:
+            return self._typed(simple[kind])
+        return {}
 
     def _typed(self, name: str) -> Data:
         if self.templates:

@@ -48,7 +48,9 @@ class _EntryReader(Reader):
         return super().read(kind, value, at, name)
 
     def checked(self, built: Options, value: Data, at: Location | None) -> Any:
-        return built if holds_template(value) else super().checked(built, value, at)
+        if holds_template(value):
+            return built
+        return super().checked(built, value, at)
 
 
 def expand(entry: PlacedDict, at: Location, scope: Scope, key: Key | None) -> Expansion:

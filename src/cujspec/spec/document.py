@@ -78,7 +78,9 @@ def near_file(path: Path) -> str:
     """The mend for a path that leads to no file."""
     names = sorted(each.name for each in path.parent.iterdir()) if path.parent.is_dir() else []
     mend = suggest(path.name, [name for name in names if name != path.name])
-    return mend if mend.startswith("did") else "check the path"
+    if mend.startswith("did"):
+        return mend
+    return "check the path"
 
 
 def beside(at: Location, relative: str) -> Path:

@@ -65,12 +65,16 @@ class Task(Case):
     @property
     def reference(self) -> Data:
         """The expected answer: its whole grader's own, if that has one."""
-        return self.grader.own_case(self).expected if self.grader else self.expected
+        if self.grader:
+            return self.grader.own_case(self).expected
+        return self.expected
 
     @property
     def waivers(self) -> Mapping[WaivableProbe, str]:
         """Its own waivers and its whole grader's."""
-        return {**self.grader.waive, **self.waive} if self.grader else self.waive
+        if self.grader:
+            return {**self.grader.waive, **self.waive}
+        return self.waive
 
     def is_selected_by(self, gate: Gate) -> bool:
         return gate.lane in (None, self.lane) and gate.split in (None, self.split)

@@ -45,7 +45,9 @@ class _Metered(NodeTransformer):
 
 
 def _name_of(node: nodes.Filter | nodes.Call) -> str:
-    return node.name if isinstance(node, nodes.Filter) else getattr(node.node, "attr", "")
+    if isinstance(node, nodes.Filter):
+        return node.name
+    return getattr(node.node, "attr", "")
 
 
 def _width(value: Any) -> Any:

@@ -63,7 +63,9 @@ class Scope:
                 )
             self._reading.append(name)
             # In `number: number`, the value can only mean the type.
-            value = {"type": name} if self.named[name] == name else self.named[name]
+            value = self.named[name]
+            if value == name:
+                value = {"type": name}
             self.graders[name] = self.reader.read(Grader, value, self.named.places[name], f"graders.{name}")
             self._reading.pop()
         return self.graders[name]

@@ -11,7 +11,14 @@ from cujspec.options.placed import PlacedDict
 from cujspec.spec.templates import LONE_NAME
 
 # What \frac, \boxed, \times and their kind become when a backslash is taken for an escape.
-_EATEN_COMMAND = re.compile(r"[\a\b\f\v][a-z]{2}|\t(?:imes|heta)\b|\text\{|\right\b|\neq\b")
+_EATEN_COMMAND = re.compile(
+    r"""
+    [\a\b\f\v][a-z]{2}                # \alpha, \boxed, \frac, \vec
+    | \t(?:imes|heta)\b | \text\{     # \times, \theta, \text{
+    | \right\b | \neq\b
+    """,
+    re.VERBOSE,
+)
 _ESCAPE_LETTERS = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
 _NO_VALUE = re.compile(r"nan|NaN|<NA>|#N/A|#(?:REF|VALUE|NUM|DIV/0)!|#NAME\?")
 _ROUNDED = re.compile(r"-?\d\.\d{4,5}E\+1[1-9]")

@@ -21,7 +21,13 @@ _WORDS |= {"true": True, "false": False} | {
 }
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 # A leading zero marks a code, such as 0042, which stays text.
-_NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|(?:0|[1-9][0-9]*)(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]{1,9})?")
+_NUMBER = re.compile(
+    r"""
+    [-+]? (?: \.[0-9]+ | (?:0|[1-9][0-9]*) (?:\.[0-9]*)? )  # .5, -12, 1. or 0.25, but not 007
+    (?: [eE] [-+]? [0-9]{1,9} )?                            # 1e-3
+    """,
+    re.VERBOSE,
+)
 _GROUPED = re.compile(r"[^,]*(?<![0-9.])[0-9]{1,3},[0-9]{3}(?:\.[0-9]+)?")
 _GLUED_HASH = re.compile(r" #[^\s#]")
 _PROSE_KEYS = ("prompt", "expected", "rubric", "pinned")
@@ -141,7 +147,10 @@ class _Builder:
         size = 1 + len(typed) // 100
         self.size += size
         if event.anchor:
-            self.anchors[event.anchor] = (typed if value is _MERGE else value, size, 0)
+            anchored = value
+            if value is _MERGE:
+                anchored = typed
+            self.anchors[event.anchor] = (anchored, size, 0)
         self._add(value, at, 0)
 
     def _alias(self, name: str, at: Location) -> None:

@@ -169,7 +169,9 @@ def _marks_lost(old: str | None, new: str | None) -> int | None:
     if not old or not new:
         return None
     (old_key, *before), (new_key, *after) = old.split(), new.split()
-    return (Counter(before) - Counter(after)).total() if old_key == new_key else None
+    if old_key == new_key:
+        return (Counter(before) - Counter(after)).total()
+    return None
 
 
 def _resealed(had: int | None, has: int | None, lost: int | None) -> tuple[Effect, str]:
