@@ -1,10 +1,14 @@
+import inspect
 import json
+import pydoc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cujspec import run, score
 from cujspec.runs.failure_modes import failure_mode
+from cujspec.runs.model import Output
 from cujspec.runs.store.journal import Journal, last_of_each_cell
 from cujspec.runs.store.records import line_of, status_record
 from cujspec.spec.model import Task
@@ -17,7 +21,7 @@ TEXT = st.text(st.characters(), max_size=6)
 @given(TEXT, st.none() | TEXT, TEXT, TEXT, st.floats(0, 1), st.booleans())
 def test_the_quick_line_is_what_the_encoder_would_write(task_id, lane, output, answer, score, strict):
     verdict = Verdict("incorrect", None, answer, output, score, None, strict)
-    record = status_record(Task(id=task_id, lane=lane), (task_id, 3, output, None, None), verdict)
+    record = status_record(Task(id=task_id, lane=lane), Output(task_id, 3, output), verdict)
     assert line_of(record) == json.dumps(record) + "\n"
 
 
@@ -53,3 +57,15 @@ def test_a_sealed_tasks_mode_has_only_stock_words():
         failure_mode("it", text, "a", sealed=True) for text in ("Paris", "ParisError: x", "KeyError: Paris")
     ]
     assert modes == ["it", "it", "it: KeyError"]
+
+
+def test_a_further_member_of_a_record_is_written():
+    output = Output("a", 1, "4", extra={"seconds": 2})
+    record = status_record(Task(id="a"), output, Verdict("correct", answer="4"))
+    assert json.loads(line_of(record))["seconds"] == 2
+
+
+@pytest.mark.parametrize("verb", [run, score])
+def test_help_shows_the_shared_keywords(verb):
+    assert "overwrite: bool = False" in pydoc.render_doc(verb)
+    assert "keywords" not in inspect.signature(verb).parameters

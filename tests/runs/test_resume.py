@@ -13,7 +13,8 @@ import pytest
 from support import cli, write
 
 from cujspec import CujspecError, InputError, resume, run, score, status, summarize_run
-from cujspec.runs.store import config, creation
+from cujspec.runs import start
+from cujspec.runs.store import creation
 from cujspec.runs.store.folder import open_run
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals and resource limits")
@@ -70,7 +71,7 @@ def test_a_stop_in_start_up_can_be_finished(project, monkeypatch, step, overwrit
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(creation if step == "write_bundle" else config, step, stop)
+        patch.setattr(creation if step == "write_bundle" else start, step, stop)
         score(spec, outputs, "run", overwrite=overwrite, notify=notes.append)
     summary = resume("run") if "cujspec resume run" in notes[-1] else score(spec, outputs, "run")
     assert (summary.floor.correct, summary.floor.incorrect) == (3, 1)

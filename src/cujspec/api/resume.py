@@ -6,18 +6,21 @@ from pathlib import Path
 
 from cujspec.analysis.summary import Summary, summarize
 from cujspec.analysis.tally import Tally
-from cujspec.api.judging import judges_ready
-from cujspec.api.score import StrPath, check_jobs
 from cujspec.errors import InputError
-from cujspec.runs.agents.choose import producer_of
+from cujspec.runs.agents import producer_of
 from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.cells import CellSet
 from cujspec.runs.drive import drive, left_to_do
-from cujspec.runs.executors.choose import open_place
+from cujspec.runs.executors import open_executor
+from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import Output
 from cujspec.runs.readers.intake import Intake
 from cujspec.runs.resume import note_agent_edits, require_rework, unchanged, unchanged_sources
 from cujspec.runs.score import score_outputs
+from cujspec.runs.start import (
+    StrPath,
+    check_jobs,
+)
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.runs.store.creation import drop_replaced
 from cujspec.runs.store.folder import Run, open_run
@@ -44,14 +47,14 @@ def resume(
     open_run(folder)  # Before the lock's file is put into a folder that may not be a run.
     with resumable(folder, scheduler, notify), owning(folder):
         run = unchanged(open_run(folder, key), notify)
-        if run.config.get("cluster") == (scheduler is not None):
-            jobs = jobs or run.config["jobs"]
+        if run.config.cluster == (scheduler is not None):
+            jobs = jobs or run.config.jobs
         elif scheduler is None:
             notify("the run began on a cluster, and goes on here: pass --scheduler to use one")
-        go_on = _drive_the_rest if run.config["kind"] == "run" else _score_the_rest
+        go_on = _drive_the_rest if run.config.kind == "run" else _score_the_rest
         # A gate whose judge is not yet calibrated stays inconclusive, and a later resume takes the calibration up.
         judge_outputs = judges_ready(
-            run.suite, run.config["task_ids"], wanted=judge, binding=False, jobs=jobs, notify=notify
+            run.suite, run.config.task_ids, wanted=judge, binding=False, jobs=jobs, notify=notify
         )
         tally = go_on(run, reworked, jobs, scheduler, notify)
         drop_replaced(folder)
@@ -63,16 +66,19 @@ def resume(
 def _drive_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
-    producer, at_once = producer_of(run.suite, run.config, run.locate, notify)
+    role = (run.config.model or {}).get("role")
+    producer, at_once = producer_of(run.suite, run.config.agent, role, run.locate, notify)
     modes = Counter(
         each.get("failure_mode") or "unknown" for each in run.records() if each["status"] == "error"
     )
     queue = left_to_do(run)
     require_rework(run, modes, reworked, notify, has_work=bool(queue))
-    with open_place(run.path, run.suite, run.config["task_ids"], producer, scheduler, notify, jobs) as place:
+    with open_executor(
+        run.path, run.suite, run.config.task_ids, producer, scheduler, notify, jobs
+    ) as executor:
         if isinstance(producer, AgentCommand) and any(job.saved is None for job in queue):
             note_agent_edits(run, producer, notify)
-        drive(run, queue, place, jobs or at_once, scheduler, notify)
+        drive(run, queue, executor, jobs or at_once, scheduler, notify)
     return run.tally()
 
 
@@ -93,15 +99,15 @@ def _score_the_rest(
         else:
             tally.add(record)
     require_rework(run, modes, reworked, notify, has_work=bool(regrade) or not run.notes("finish"))
-    most_epochs = None if run.facts().exploratory else config["epochs"]
-    intake = Intake(run.suite, sources, config["task_ids"], most_epochs)
+    most_epochs = None if config.exploratory else config.epochs
+    intake = Intake(run.suite, sources, config.task_ids, most_epochs)
 
     def outputs() -> Iterator[Output]:
         yield from regrade
-        yield from (output for output in intake.outputs() if (output[0], output[1]) not in recorded)
+        yield from (output for output in intake.outputs() if (output.id, output.epoch) not in recorded)
 
-    with open_place(run.path, run.suite, config["task_ids"], None, scheduler, notify, jobs) as place:
-        score_outputs(run, outputs(), place, tally, jobs=jobs, total=None)
+    with open_executor(run.path, run.suite, config.task_ids, None, scheduler, notify, jobs) as executor:
+        score_outputs(run, outputs(), executor, tally, jobs=jobs, total=None)
     for line in intake.notes():
         notify(line)
     return tally

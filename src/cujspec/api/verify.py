@@ -59,6 +59,5 @@ def _scored(path: Path) -> ScoredRun:
     from cujspec.runs.store.folder import open_run
 
     run = open_run(path)
-    config, registration = run.config, run.config["registration"]
-    kind = registration["kind"] if isinstance(registration, dict) else registration
-    return ScoredRun(path, run.suite, config["hash"], kind, config["commit"], config["engine"])
+    config = run.config
+    return ScoredRun(path, run.suite, config.hash, config.registration["kind"], config.commit, config.engine)

@@ -9,7 +9,7 @@ from cujspec.processes.threads import WAKE_SECONDS, core_count, thread_pool
 from cujspec.progress import progress
 from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.executors.batch import lines_of
-from cujspec.runs.executors.local import AttemptLost, Place
+from cujspec.runs.executors.local import AttemptLost, Executor
 from cujspec.runs.model import Failure, Output
 from cujspec.runs.stops import Notify, resume_command
 from cujspec.runs.store import layout
@@ -33,21 +33,21 @@ class Job(NamedTuple):
 
 
 def drive(
-    run: Run, queue: deque[Job], place: Place, jobs: int | None, scheduler: str | None, notify: Notify
+    run: Run, queue: deque[Job], executor: Executor, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> None:
     """Do what `left_to_do` found."""
-    if run.config.get("model") and (calls := sum(job.saved is None for job in queue)):
-        notify(f"model {run.config['model']['name']}: {count(calls, 'call')} to make")
-    jobs = jobs or place.slots or min(core_count(), _MOST_DEFAULT_JOBS)
+    if run.config.model and (calls := sum(job.saved is None for job in queue)):
+        notify(f"model {run.config.model['name']}: {count(calls, 'call')} to make")
+    jobs = jobs or executor.slots or min(core_count(), _MOST_DEFAULT_JOBS)
     errors, most_errors = 0, _FIRST_ERRORS
     with (
         Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
         Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
         Journal(run.path / layout.STATUS) as status,
         progress("running", len(queue)) as advance,
-        thread_pool(jobs, place.cancel) as pool,
+        thread_pool(jobs, executor.cancel) as pool,
     ):
-        steps = _Steps(run, place, attempts, outputs, status)
+        steps = _Steps(run, executor, attempts, outputs, status)
         running: set[Future[bool]] = set()
         while True:
             while queue and len(running) < jobs and errors < most_errors:
@@ -56,9 +56,12 @@ def drive(
                 break
             done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
             for future in done:
-                errors, most_errors = (errors + 1, most_errors) if future.result() else (0, _LATER_ERRORS)
+                if future.result():
+                    errors += 1
+                else:
+                    errors, most_errors = 0, _LATER_ERRORS
                 advance(1)
-    if run.config.get("model"):
+    if run.config.model:
         _note_tokens(run)
     if queue:
         notify(
@@ -82,41 +85,42 @@ def left_to_do(run: Run) -> deque[Job]:
     policy, attempts = run.suite.agent, run.attempts()
     settled, errored = CellSet(), CellSet()
     for record in run.records():
-        (errored if record["status"] == "error" else settled).add(record["id"], record["epoch"])
+        cells = errored if record["status"] == "error" else settled
+        cells.add(record["id"], record["epoch"])
     saved = {
         cell: saved_output(record)
         for record in run.saved_outputs()
         if (cell := (record["id"], record["epoch"])) not in settled
     }
     jobs = []
-    for epoch in range(1, run.config["epochs"] + 1):
-        for task_id in run.config["task_ids"]:
+    for epoch in range(1, run.config.epochs + 1):
+        for task_id in run.config.task_ids:
             if (cell := (task_id, epoch)) in settled:
                 continue
             output = saved.get(cell)
-            if output is not None and not (output[3] and output[3].is_error(policy)):
+            if output is not None and not (output.failure and output.failure.is_error(policy)):
                 jobs.append(Job(cell, 0, output))
             elif attempts[cell] < policy.max_attempts:
                 jobs.append(Job(cell, attempts[cell], None))
             elif cell not in errored:
-                jobs.append(Job(cell, attempts[cell], output or (*cell, None, _INTERRUPTED, None)))
+                jobs.append(Job(cell, attempts[cell], output or Output(*cell, failure=_INTERRUPTED)))
     return deque(sorted(jobs, key=lambda job: job.attempts))
 
 
 @dataclass(frozen=True)
 class _Steps:
     run: Run
-    place: Place
+    executor: Executor
     attempts: Journal
     outputs: Journal
     status: Journal
 
     def finish(self, job: Job) -> bool:
         """Whether it ended in an error."""
-        task_id, epoch, value, failure, _ = job.saved or self._asked(job)
-        records = self.place.grade([(task_id, epoch, value, failure, None)])
+        output = job.saved or self._asked(job)
+        records = self.executor.grade([output._replace(extra=None)])
         self.status.write(lines_of(self.run.suite, records))
-        return bool(records[0]["status"] == "error")
+        return records[0]["status"] == "error"
 
     def _asked(self, job: Job) -> Output:
         suite, (task_id, epoch) = self.run.suite, job.cell
@@ -124,11 +128,11 @@ class _Steps:
             # On record before it starts: killing an attempt that is going badly must not buy another.
             self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt})
             try:
-                output = self.place.produce(task_id, epoch)
+                output = self.executor.produce(task_id, epoch)
             except AttemptLost:
                 continue
             self.outputs.write(lines_of(suite, [saved_record(output) | {"attempt": attempt}]))
-            if output[3] and output[3].fault == "machine":
+            if output.failure and output.failure.kind == "machine":
                 self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt - 1})
             return output
-        return task_id, epoch, None, _INTERRUPTED, None
+        return Output(task_id, epoch, failure=_INTERRUPTED)

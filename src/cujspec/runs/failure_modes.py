@@ -18,7 +18,13 @@ _CAUSES = {
 }
 _EXCEPTION = r"\b[A-Z][A-Za-z]{0,60}(?:Error|Exception)\b"
 # What differs between two errors of one cause: quoted text, and words with digits or slashes.
-_PARTICULAR = r"""(?<!\w)(['"`]).*?\1|(?<!\S)\S*[\d/\\]\S*?(?=:?(?:\s|$))"""
+_PARTICULAR = re.compile(
+    r"""
+    (?<!\w) (['"`]) .*? \1                        # 'orders.csv'
+    | (?<!\S) \S* [\d/\\] \S*? (?= :? (?:\s|$) )  # req-42 or /tmp/a, without a colon after it
+    """,
+    re.VERBOSE,
+)
 
 
 def failure_mode(what: str, text: str, task_id: str, *, sealed: bool) -> str:
@@ -41,6 +47,6 @@ def _cause(text: str, task_id: str, sealed: bool) -> str:
         return "" if sealed and not hasattr(builtins, found[0]) else found[0]
     if sealed:
         return ""
-    line = re.sub(r"(?i)^(?:error|fatal)\W+", "", re.sub(_PARTICULAR, "…", line))
+    line = re.sub(r"(?i)^(?:error|fatal)\W+", "", _PARTICULAR.sub("…", line))
     words = re.findall(r"[^\W\d]+", line.partition(": ")[0].casefold()) or re.findall(r"[^\W\d]+", line)
     return " ".join(words[:6])[:80]

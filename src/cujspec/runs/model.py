@@ -1,36 +1,132 @@
-"""One output of one task, or the failure that took its place."""
+"""A run's data: its outputs, its records and its configuration."""
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Literal, NamedTuple, NotRequired, Self, TypeAlias, TypedDict
 
 from cujspec import limits
 from cujspec.data import Data
 from cujspec.spec.plan import AgentPolicy
-from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Verdict, machinery_error
+from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Status, Verdict, machinery_error
+
+Entry: TypeAlias = dict[str, Data]  # A line of any of a run's JSONL files.
 
 # `crash` and `timeout` count as the agent policy says. `limit` is always the reply's own failure,
 # and `machine` never is: the agent was not even started.
-Fault: TypeAlias = Literal["crash", "timeout", "limit", "machine"]
+FailureKind: TypeAlias = Literal["crash", "timeout", "limit", "machine"]
 
 
 class Failure(NamedTuple):
-    fault: Fault
+    kind: FailureKind
     mode: str  # Worded alike for one cause, and free of any sealed text.
     text: str
 
     def is_error(self, policy: AgentPolicy) -> bool:
-        return self.fault == "machine" or (self.fault != "limit" and policy.on_failure == "error")
+        return self.kind == "machine" or (self.kind != "limit" and policy.on_failure == "error")
 
     def verdict(self, policy: AgentPolicy) -> Verdict:
         if self.is_error(policy):
             return machinery_error(self.mode, self.text)
-        reason = NO_RESPONSE if self.fault == "crash" else LIMIT_EXCEEDED
+        reason = NO_RESPONSE if self.kind == "crash" else LIMIT_EXCEEDED
         return Verdict("incorrect", reason, explanation=self.text)
 
 
-# Id, epoch, output, failure, and further members for its record. A plain tuple, since millions
-# are made and sent between processes.
-Output: TypeAlias = tuple[str, int, Data, Failure | None, Mapping[str, Data] | None]
+class Output(NamedTuple):
+    """What came of one task in one epoch."""
+
+    id: str
+    epoch: int
+    value: Data = None
+    failure: Failure | None = None
+    extra: Mapping[str, Data] | None = None  # Further members for its line.
+
+
+class Record(TypedDict):
+    """A line of status.jsonl. It stays a dict, since millions are made and each is written as JSON."""
+
+    id: str
+    epoch: int
+    lane: str | None
+    status: Status
+    reason: str | None
+    answer: str | None
+    explanation: str | None
+    score: float | None
+    parts: dict[str, bool] | None
+    strict: bool | None
+    output: Data
+    failure_mode: str | None
+    error: NotRequired[str]  # This and `fault` are there if a Failure took the output's place.
+    fault: NotRequired[FailureKind]
+
+
+class AgentConfig(TypedDict):
+    command: str
+    output: str  # text or json.
+    folder: str  # Where the command was typed.
+    files: NotRequired[dict[str, str]]  # The digest of each file that it names.
+
+
+class PinnedFile(TypedDict):
+    """A file or folder that `resume` requires to be unchanged."""
+
+    name: NotRequired[str]  # As it was typed.
+    path: str
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig:
+    """run_config.json. A new member needs the default None, which stands for its absence from the file."""
+
+    name: str
+    hash: str
+    started_at: str
+    epochs: int
+    kind: Literal["score", "run"]
+    command: Sequence[str]
+    # Of `run`.
+    agent: AgentConfig | None = None
+    model: Mapping[str, str] | None = None  # Its `role` and `name`.
+    max_attempts: int | None = None
+    # Of `score`.
+    inputs: Sequence[PinnedFile] | None = None
+    origins: Sequence[Entry] | None = None  # Each is an EarlierFacts.
+    columns: Mapping[str, str] | None = None
+    pick: Mapping[str, str] | None = None
+    logs: Sequence[Entry] | None = None  # Each is a LogFacts.
+    # Of both.
+    jobs: int | None
+    judge: bool
+    cluster: bool
+    has_judges: bool
+    registration: Entry  # `Registration.as_data()`.
+    commit: str | None
+    engine: dict[str, str]
+    folder: str
+    spec: str
+    subject: Sequence[PinnedFile]
+    against: str | None
+    holdout_count: int | None
+    selection: Entry
+    task_ids: Sequence[str]
+
+    @property
+    def exploratory(self) -> bool:
+        return bool(self.registration["kind"] == "exploratory")
+
+    @classmethod
+    def from_data(cls, data: Entry) -> Self:
+        """Raises KeyError for a member that is lacking."""
+        present = [each.name for each in fields(cls) if each.name in data or each.default is not None]
+        return cls(**{name: data[name] for name in present})
+
+    def as_data(self) -> Entry:
+        optional = {each.name for each in fields(self) if each.default is None}
+        return {
+            name: value for name, value in vars(self).items() if value is not None or name not in optional
+        }
+
 
 TOO_DEEP = Failure("limit", "output too deep", f"the output is nested over {limits.NESTING} levels deep")
 

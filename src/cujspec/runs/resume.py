@@ -9,9 +9,13 @@ from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.readers import open_source
 from cujspec.runs.readers.source import Source
+from cujspec.runs.start import (
+    agent_digests,
+    input_digest,
+    subject_digest,
+)
 from cujspec.runs.stops import Notify
 from cujspec.runs.store import layout
-from cujspec.runs.store.config import agent_digests, input_digest, subject_digest
 from cujspec.runs.store.creation import furnish
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.spec.checks import NEEDS_KEY
@@ -23,12 +27,12 @@ from cujspec.wording import count, listing
 def unchanged(run: Run, notify: Notify) -> Run:
     """The run with its suite, if the spec, the engine and the subject are as they were."""
     suite = _suite(run, notify)
-    tasks = [suite.tasks.get(task_id) for task_id in run.config["task_ids"]]
+    tasks = [suite.tasks.get(task_id) for task_id in run.config.task_ids]
     if run.key is None and any(task is None or task.sealed for task in tasks):
         raise InputError(f"the run has sealed tasks: {NEEDS_KEY}")
-    if changes := engine_changes(run.config["engine"], engine_versions(suite)):
+    if changes := engine_changes(run.config.engine, engine_versions(suite)):
         raise _changed(run, f"the engine has changed ({', '.join(changes)})")
-    for subject in run.config["subject"]:
+    for subject in run.config.subject:
         path = run.locate(subject["path"])
         if not path.exists() or subject_digest(path) != subject["digest"]:
             raise _changed(run, f"the subject {subject['name']} has changed")
@@ -38,7 +42,7 @@ def unchanged(run: Run, notify: Notify) -> Run:
 
 
 def _suite(run: Run, notify: Notify) -> Suite:
-    path = run.locate(run.config["spec"])
+    path = run.locate(run.config.spec)
     if not path.is_file():
         if not run.is_furnished:
             raise _changed(run, f"the spec {path} is gone")
@@ -48,7 +52,7 @@ def _suite(run: Run, notify: Notify) -> Suite:
         suite = resolve_suite(path, run.key)
     except SpecError:
         raise _changed(run, f"the spec {path} has changed, and no longer loads") from None
-    if suite.hash != run.config["hash"]:
+    if suite.hash != run.config.hash:
         regrade = f" To grade its outputs under the new spec: `cujspec score {path} {run.path} -o NEW`."
         raise _changed(run, f"the spec {path} has changed", regrade)
     return suite
@@ -56,31 +60,33 @@ def _suite(run: Run, notify: Notify) -> Suite:
 
 def _finish_starting(run: Run, suite: Suite) -> None:
     lock_text = None
-    if run.config["registration"]["kind"] != "exploratory":
+    if not run.config.exploratory:
         from cujspec.lock.registration import register
 
         lock_text = register(suite, exploratory=False).lock_text
-    against = run.config["against"]
+    against = run.config.against
     furnish(run.path, suite, lock_text, open_run(run.locate(against)).tally() if against else None)
 
 
 def unchanged_sources(run: Run) -> list[Source]:
     sources = []
-    for recorded in run.config["inputs"]:
+    for recorded in run.config.inputs or ():
         path: Path = run.locate(recorded["path"])
         if not path.exists():
             raise _changed(run, f"the outputs in {path} are gone")
-        sources.append(open_source(path, run.config["columns"], run.suite, run.config.get("pick", {})))
-        if input_digest(sources[-1].files, run.suite, run.config["task_ids"]) != recorded["digest"]:
+        sources.append(open_source(path, run.config.columns or {}, run.suite, run.config.pick or {}))
+        if input_digest(sources[-1].files, run.suite, run.config.task_ids) != recorded["digest"]:
             raise _changed(run, f"the outputs in {path} have changed")
     return sources
 
 
 def note_agent_edits(run: Run, agent: AgentCommand, notify: Notify) -> None:
     """A crash may be mended between resumes, but the report must say that two agents answered."""
-    edits = run.notes("edit")
-    then = (edits[-1] if edits else run.config["agent"]).get("files")
-    now = agent_digests(agent.file_digests(), run.suite, run.config["task_ids"])
+    assert run.config.agent is not None
+    then = run.config.agent.get("files")
+    if edits := run.notes("edit"):
+        then = edits[-1].get("files")
+    now = agent_digests(agent.file_digests(), run.suite, run.config.task_ids)
     if then is not None and (changed := sorted(name for name in then if then[name] != now.get(name))):
         scored = sum(record["status"] != "error" for record in run.records())
         run.add_note("edit", "", changed=changed, scored=scored, files=now)

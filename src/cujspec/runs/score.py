@@ -9,12 +9,11 @@ from cujspec.analysis.tally import Tally
 from cujspec.processes.threads import core_count, in_order
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
-from cujspec.runs.executors.local import Place
-from cujspec.runs.model import Output
+from cujspec.runs.executors.local import Executor
+from cujspec.runs.model import Output, Record
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.journal import Journal
-from cujspec.runs.store.records import Record
 
 # Workers take about this long to start, so an input that is done sooner does without them.
 _ALONE_SECONDS = 0.75
@@ -23,12 +22,18 @@ _PROGRAMS_AHEAD = 16  # For each job, so that one slow program does not idle the
 
 
 def score_outputs(
-    run: Run, outputs: Iterable[Output], place: Place, tally: Tally, *, jobs: int | None, total: int | None
+    run: Run,
+    outputs: Iterable[Output],
+    executor: Executor,
+    tally: Tally,
+    *,
+    jobs: int | None,
+    total: int | None,
 ) -> None:
     with (
         Journal(run.path / layout.STATUS) as status,
         progress("grading", total) as advance,
-        closing(_graded_lines(run, outputs, place, tally, jobs)) as batches,
+        closing(_graded_lines(run, outputs, executor, tally, jobs)) as batches,
     ):
         for lines, rows in batches:
             status.write(lines)
@@ -37,10 +42,10 @@ def score_outputs(
 
 
 def _graded_lines(
-    run: Run, outputs: Iterable[Output], place: Place, tally: Tally, jobs: int | None
+    run: Run, outputs: Iterable[Output], executor: Executor, tally: Tally, jobs: int | None
 ) -> Generator[tuple[str, int], None, None]:
     suite = run.suite
-    slow = tasks_with_programs(suite, run.config["task_ids"])
+    slow = tasks_with_programs(suite, run.config.task_ids)
     batches = batched(outputs, slow)
 
     def counted(records: list[Record]) -> tuple[str, int]:
@@ -48,16 +53,16 @@ def _graded_lines(
             tally.add(record)
         return lines_of(suite, records), len(records)
 
-    if slow or place.slots:
-        jobs = jobs or place.slots or core_count()
+    if slow or executor.slots:
+        jobs = jobs or executor.slots or core_count()
         ahead = jobs * (_PROGRAMS_AHEAD if slow else 2)
-        with closing(in_order(place.grade, batches, jobs, ahead, place.cancel)) as results:
+        with closing(in_order(executor.grade, batches, jobs, ahead, executor.cancel)) as results:
             yield from map(counted, results)
         return
     processes = jobs or min(core_count(), _MOST_PROCESSES)
     deadline = time.monotonic() + (0 if jobs else _ALONE_SECONDS)
     for batch in batches:
-        yield counted(place.grade(batch))
+        yield counted(executor.grade(batch))
         if processes > 1 and time.monotonic() >= deadline:
             break
     if following := list(islice(batches, processes)):

@@ -36,10 +36,14 @@ def select(suite: Suite, selection: Selection, *, exploratory: bool) -> list[Tas
         and (not ids or task.id in ids)
     ][: selection.limit]
     if not tasks:
-        held_out = exploratory and (suite.sealed or any(t.split == "holdout" for t in suite.tasks.values()))
-        mend = _NEEDS_LOCK if held_out else "widen --split, --lane or --ids"
-        raise InputError(f"no task is selected; {mend}")
+        if exploratory and has_holdout(suite):
+            raise InputError(f"no task is selected; {_NEEDS_LOCK}")
+        raise InputError("no task is selected; widen --split, --lane or --ids")
     return tasks
+
+
+def has_holdout(suite: Suite) -> bool:
+    return bool(suite.sealed) or any(task.split == "holdout" for task in suite.tasks.values())
 
 
 def has_unopened_tasks(suite: Suite) -> bool:
@@ -63,11 +67,12 @@ def _check(suite: Suite, selection: Selection, exploratory: bool) -> None:
 
 def _named_ids(suite: Suite, written: Sequence[str]) -> set[str]:
     """Commas part ids, unless they stand in one."""
-    ids = [
-        task_id
-        for each in written
-        for task_id in ([each] if each in suite.tasks else map(str.strip, each.strip(", ").split(",")))
-    ]
+    ids = []
+    for each in written:
+        if each in suite.tasks:
+            ids.append(each)
+        else:
+            ids += map(str.strip, each.strip(", ").split(","))
     for task_id in ids:
         if task_named(suite, task_id).split == "holdout":
             raise CujspecError(f"the task `{task_id}` is in the holdout, which --ids cannot select")

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.analysis.judge_figures import judges_of
 from cujspec.data import Data
+from cujspec.runs.model import Entry
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.owner import Owner, owner_of, timestamp
-from cujspec.runs.store.records import Record
 from cujspec.verdict import STATUSES
 from cujspec.wording import shorten
 
@@ -20,7 +20,7 @@ State: TypeAlias = Literal["running", "dead", "stopped", "finished"]
 class ErrorGroup(NamedTuple):
     mode: str
     errors: int
-    example: Record | None  # Its `id`, `epoch` and `explanation`. None if all are of sealed tasks.
+    example: Entry | None  # Its `id`, `epoch` and `explanation`. None if all are of sealed tasks.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,36 +61,35 @@ def standing_of(run: Run) -> Standing:
     owner, config, attempts = owner_of(run.path), run.config, run.attempts()
     counts = dict.fromkeys(map(str, STATUSES), 0)
     modes: Counter[str] = Counter()
-    examples: dict[str, Record] = {}
-    epochs, retriable, damaged = config["epochs"], 0, count()
+    examples: dict[str, Entry] = {}
+    epochs, retriable, damaged = config.epochs, 0, count()
     for record in run.records(damaged.__next__):
         counts[record["status"]] += 1
         epochs = max(epochs, record["epoch"])
         if record["status"] == "error":
             mode = record.get("failure_mode") or "unknown"
             modes[mode] += 1
-            tries_left = attempts[record["id"], record["epoch"]] < config.get("max_attempts", 0)
+            tries_left = attempts[record["id"], record["epoch"]] < (config.max_attempts or 0)
             retriable += tries_left or "fault" not in record
             if "sealed" not in record and mode not in examples:
                 why = shorten(record.get("explanation") or "", 400)
                 examples[mode] = {"id": record["id"], "epoch": record["epoch"], "explanation": why}
-    total = len(config["task_ids"]) * epochs
+    total = len(config.task_ids) * epochs
     files = (run.path / name for name in (layout.CONFIG, layout.ATTEMPTS, layout.OUTPUTS, layout.STATUS))
-    at_rest: State = "finished" if run.notes("finish") else "stopped"
     return Standing(
         path=str(run.path),
-        name=config["name"],
-        kind=config["kind"],
-        state=at_rest if owner is None else "running" if owner.live else "dead",
+        name=config.name,
+        kind=config.kind,
+        state=_state(run, owner),
         owner=owner,
         total=total,
         counts=counts | {"missing": total - sum(counts.values())},
         retriable=retriable,
         no_attempt_left=run.spent(attempts),
         damaged_lines=next(damaged),
-        cluster=bool(config.get("cluster")),
+        cluster=config.cluster,
         unjudged=_unjudged(run),
-        attempts=attempts.total() if config["kind"] == "run" else None,
+        attempts=attempts.total() if config.kind == "run" else None,
         last_progress=timestamp(max(file.stat().st_mtime for file in files if file.exists())),
         failure_modes=tuple(
             ErrorGroup(mode, errors, examples.get(mode)) for mode, errors in modes.most_common()
@@ -98,8 +97,14 @@ def standing_of(run: Run) -> Standing:
     )
 
 
+def _state(run: Run, owner: Owner | None) -> State:
+    if owner is None:
+        return "finished" if run.notes("finish") else "stopped"
+    return "running" if owner.live else "dead"
+
+
 def _unjudged(run: Run) -> int:
-    if not (run.config.get("has_judges") and run.is_furnished):
+    if not (run.config.has_judges and run.is_furnished):
         return 0
-    judges = judges_of(run.tally(), run.facts(), [run.suite.tasks[each] for each in run.config["task_ids"]])
+    judges = judges_of(run.tally(), run.facts(), [run.suite.tasks[each] for each in run.config.task_ids])
     return sum(each.counts.error + each.counts.missing for each in judges.values() if not each.tally.rejected)

@@ -49,20 +49,15 @@ class ModelAgent:
         try:
             reply = self.client.ask(task.full_prompt, timeout)
         except Unanswered as fault:
-            return task.id, epoch, None, Failure(fault.fault, fault.mode, str(fault)), None
+            return Output(task.id, epoch, failure=Failure(fault.fault, fault.mode, str(fault)))
         more = {
             "seconds": round(time.monotonic() - began, 3),
             "ending": reply.ending,
             "tokens": {"input": reply.input_tokens, "output": reply.output_tokens},
         }
         message = {"role": "assistant", "content": reply.text, "tool_calls": reply.tool_calls}
-        return (
-            task.id,
-            epoch,
-            [message] if reply.tool_calls else reply.text,
-            _FAILURES.get(reply.ending),
-            more,
-        )
+        value = [message] if reply.tool_calls else reply.text
+        return Output(task.id, epoch, value, _FAILURES.get(reply.ending), more)
 
     def cancel(self) -> None:
         if self.client is not None:

@@ -94,14 +94,9 @@ class AgentCommand:
             if started:
                 raise
             what = "agent could not be started" if isinstance(fault, CannotStart) else "workspace not ready"
-            return task.id, epoch, None, Failure("machine", what, f"{what}: {fault}"), None
-        return (
-            task.id,
-            epoch,
-            output,
-            failure,
-            {"seconds": seconds, "stderr": done.stderr[-_STDERR_CHARACTERS:]},
-        )
+            return Output(task.id, epoch, failure=Failure("machine", what, f"{what}: {fault}"))
+        extra = {"seconds": seconds, "stderr": done.stderr[-_STDERR_CHARACTERS:]}
+        return Output(task.id, epoch, output, failure, extra)
 
     def cancel(self) -> None:
         """Its programs are killed by whoever stops the threads."""
@@ -118,7 +113,7 @@ class AgentCommand:
         }
         if self._runs_local_module():
             env["PYTHONPATH"] = os.pathsep.join(filter(None, (str(self.folder), env.get("PYTHONPATH"))))
-        argv = [self._placed(word, index, copy) for index, word in enumerate(self.argv)]
+        argv = [self._with_whole_path(word, index, copy) for index, word in enumerate(self.argv)]
         return run_program(
             argv,
             cwd=copy,
@@ -128,7 +123,7 @@ class AgentCommand:
             output_bytes=limits.OUTPUT_CHARACTERS,
         )
 
-    def _placed(self, word: str, index: int, copy: Path) -> str:
+    def _with_whole_path(self, word: str, index: int, copy: Path) -> str:
         name = _value_of(word)
         stays = name not in self.paths or (copy / name).exists() or not (index or _has_slash(word))
         if stays or (index and self.argv[index - 1] == "-m"):

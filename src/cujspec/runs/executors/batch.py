@@ -1,11 +1,11 @@
 """Outputs into records, and records into lines: the same steps in any process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from cujspec.data import Data
 from cujspec.graders.failures import run_check
-from cujspec.runs.model import Output
-from cujspec.runs.store.records import Record, line_of, sealed, status_record
+from cujspec.runs.model import Output, Record
+from cujspec.runs.store.records import line_of, sealed, status_record
 from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite
 from cujspec.verdict import Verdict
@@ -33,7 +33,7 @@ def graded(checks: Checks, outputs: Iterable[Output]) -> list[Record]:
     return records
 
 
-def lines_of(suite: Suite, records: Iterable[Record]) -> str:
+def lines_of(suite: Suite, records: Iterable[Mapping[str, Data]]) -> str:
     """The records as they are stored."""
     if suite.key is None:  # Then no sealed task can have been graded.
         return "".join(map(line_of, records))
@@ -61,9 +61,9 @@ def batched(outputs: Iterable[Output], slow_tasks: frozenset[str]) -> Iterator[l
     room = _BATCH_CHARACTERS
     for output in outputs:
         batch.append(output)
-        value: Data = output[2]
+        value = output.value
         room -= len(value) if type(value) is str else _STRUCTURE_CHARACTERS
-        if room < 0 or len(batch) == _BATCH_ROWS or output[0] in slow_tasks:
+        if room < 0 or len(batch) == _BATCH_ROWS or output.id in slow_tasks:
             yield batch
             batch, room = [], _BATCH_CHARACTERS
     if batch:

@@ -19,9 +19,8 @@ from cujspec.errors import CujspecError, InputError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.processes.children import Interrupted, stop_all
 from cujspec.runs.executors.local import AttemptLost, Producer, ThisMachine, ready_machine
-from cujspec.runs.model import Output
+from cujspec.runs.model import Output, Record
 from cujspec.runs.stops import Halted, Notify
-from cujspec.runs.store.records import Record
 from cujspec.sealing import Key
 from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import read_bundle, write_bundle
@@ -103,8 +102,8 @@ def _check_ready(machine: ThisMachine, argument: None) -> None:
     """Getting this far shows that the worker is ready."""
 
 
-def _grade(machine: ThisMachine, outputs: list[Output]) -> list[Record]:
-    return machine.grade(outputs)
+def _grade(machine: ThisMachine, outputs: list[Data]) -> list[Record]:
+    return machine.grade(list(map(Output._make, outputs)))
 
 
 def _produce_once(machine: ThisMachine, argument: tuple[str, int, str]) -> Output | None:
@@ -165,17 +164,17 @@ class Cluster:
         return output
 
     def grade(self, outputs: list[Output]) -> list[Record]:
-        records: list[Record] = self._result(self._submit(_grade, outputs))
+        records: list[Record] = self._result(self._submit(_grade, list(map(tuple, outputs))))
         return records
 
     def cancel(self) -> None:
         self._cancelled = True
 
-    def _submit(self, step: Callable[[ThisMachine, Data], Data], argument: Data, **placement: Data) -> Any:
+    def _submit(self, step: Callable[[ThisMachine, Data], Data], argument: Data, **constraints: Data) -> Any:
         key = f"cujspec{step.__name__}-{uuid.uuid4().hex}"
         try:
             return self._client.submit(
-                _on_worker, self._name, step, pickle.dumps(argument), key=key, **placement
+                _on_worker, self._name, step, pickle.dumps(argument), key=key, **constraints
             )
         except Exception as error:
             raise _gave_out(error) from None
@@ -200,10 +199,9 @@ class Cluster:
 
 
 def _gave_out(error: Exception) -> Halted:
-    killed = isinstance(error, distributed.KilledWorker)
-    return Halted(
-        "one task killed several workers" if killed else f"the cluster was lost ({type(error).__name__})"
-    )
+    if isinstance(error, distributed.KilledWorker):
+        return Halted("one task killed several workers")
+    return Halted(f"the cluster was lost ({type(error).__name__})")
 
 
 @contextmanager

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from cujspec.runs.executors.batch import graded
-from cujspec.runs.model import Output
-from cujspec.runs.store.records import Record
+from cujspec.runs.model import Output, Record
 from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite, Task
 
@@ -31,7 +30,7 @@ class AttemptLost(Exception):
     """The worker that was making an attempt died, and the attempt with it."""
 
 
-class Place(Protocol):
+class Executor(Protocol):
     """Its methods block, and are called from as many threads as there are jobs."""
 
     @property

@@ -63,10 +63,8 @@ class _Worker:
 
     def _died(self) -> Halted:
         self.child.end()
-        last_line = (
-            self._stderr.text().strip().rpartition("\n")[2].partition(":")[0]
-        )  # Only the error's kind.
-        return Halted(f"a grading process died ({shorten(last_line) or 'perhaps for want of memory'})")
+        error_kind = self._stderr.text().strip().rpartition("\n")[2].partition(":")[0]
+        return Halted(f"a grading process died ({shorten(error_kind) or 'perhaps for want of memory'})")
 
 
 def in_processes(
@@ -82,7 +80,7 @@ def in_processes(
         workers = list(idle)
         busy: deque[_Worker] = deque()
         for batch in batches:
-            message, done = pickle.dumps(batch), None
+            message, done = pickle.dumps(list(map(tuple, batch))), None  # Plain tuples pickle far faster.
             if not idle:
                 done = busy[0].receive()
                 idle.append(busy.popleft())
@@ -112,7 +110,7 @@ def serve() -> None:
     checks, tally = Checks(suite), Tally(suite)
     while (batch := pickle.load(requests)) is not None:
         try:
-            records = graded(checks, batch)
+            records = graded(checks, map(Output._make, batch))
         except CujspecError as error:
             reply(error)
             continue

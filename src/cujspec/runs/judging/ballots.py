@@ -13,9 +13,10 @@ from cujspec.judge.panel import NOT_ASKED, Ballot, Panel, Question, Seat
 from cujspec.judge.votes import ERROR, Vote
 from cujspec.processes.threads import WAKE_SECONDS, thread_pool
 from cujspec.progress import progress
+from cujspec.runs.model import Entry
 from cujspec.runs.stops import Notify
 from cujspec.runs.store.journal import Journal, entries
-from cujspec.runs.store.records import Record, unsealed
+from cujspec.runs.store.records import unsealed
 from cujspec.sealing import encrypt_text
 from cujspec.wording import count
 
@@ -56,7 +57,7 @@ class VoteBook(Journal):
             line = {"kind": "vote", "about": dict(question.about), "swapped": seat.swapped, **asdict(vote)}
             self.enter(line, sealed=question.sealed)
 
-    def enter(self, line: Record, *, sealed: bool) -> None:
+    def enter(self, line: Entry, *, sealed: bool) -> None:
         if sealed:
             assert self._key is not None
             shown = {name: line[name] for name in _IN_THE_CLEAR if name in line}

@@ -106,8 +106,10 @@ class JudgeDown(CujspecError):
 
 def _calibration(suite: Suite, name: str, run: Run) -> str | None:
     """None if the judge is the run's own, and its spec is gone."""
-    spec = None if suite.path else run.locate(run.config["spec"])
-    return None if spec and not spec.is_file() else str(calibration_standing(suite, name, spec)["why"])
+    spec = None if suite.path else run.locate(run.config.spec)
+    if spec and not spec.is_file():
+        return None
+    return str(calibration_standing(suite, name, spec)["why"])
 
 
 def _outputs(

@@ -25,9 +25,9 @@ _STATUSES = {PASS: "passed", FAIL: "failed"}
 def seat_panels(suite: Suite, task_ids: Sequence[str], *, binding: bool) -> list[Panel]:
     """The judges of these tasks, ready to be asked. `binding` says that the run's gates will be decided."""
     names = pointwise_judges(suite, task_ids)
-    for name in names if binding else ():
+    for name in names:
         gate = next((gate for gate in suite.gates if gate.measure.judge == name), None)
-        if gate and not (standing := calibration_standing(suite, name))["passed"]:
+        if binding and gate and not (standing := calibration_standing(suite, name))["passed"]:
             raise CujspecError(
                 f"the gate `{gate.name}` needs a calibrated judge, and `{name}` {standing['why']}: "
                 f"run `cujspec calibrate {suite.path} {name}`, or pass --no-judge or --exploratory"

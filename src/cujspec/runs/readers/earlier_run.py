@@ -1,20 +1,22 @@
 """The outputs that a run folder keeps, to be graded again under another spec."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cujspec.analysis.facts import EarlierFacts
+from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.cells import CellSet
-from cujspec.runs.readers.questions import asked_otherwise
 from cujspec.runs.readers.source import Source, StoredRow
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run, is_run, open_run
 from cujspec.runs.store.journal import last_of_each_cell
 from cujspec.runs.store.owner import owner_of
 from cujspec.runs.store.records import saved_output, unsealed
-from cujspec.spec.model import Suite
+from cujspec.spec.hashing import digest
+from cujspec.spec.model import Suite, Task
 from cujspec.wording import listing
 
 # Members of a row that holds a sealed task's output: the intake keeps it from any open task.
@@ -34,7 +36,7 @@ def open_earlier_run(path: Path, columns: Mapping[str, str], suite: Suite) -> So
     old = run.suite
     changed = {
         task_id: suite.tasks[task_id].sealed
-        for task_id in asked_otherwise(old, suite, run.config["task_ids"])
+        for task_id in _asked_otherwise(old, suite, run.config.task_ids)
         if suite.tasks[task_id].sealed or not old.tasks[task_id].sealed  # The intake refuses the rest.
     }
     return EarlierRun(run, changed)
@@ -75,7 +77,7 @@ class EarlierRun:
         changed = [task_id for task_id in task_ids if task_id in self.changed]
         own = EarlierFacts(
             run=self.run.path.resolve().name,
-            started_at=self.run.config["started_at"],
+            started_at=self.run.config.started_at,
             registration=facts.registration["kind"],
             attempts=facts.attempts,
             retried=facts.retried,
@@ -87,3 +89,27 @@ class EarlierRun:
             changed_ids=[task_id for task_id in changed if not self.changed[task_id]],
         )
         return [*facts.origins, own]
+
+
+def _asked_otherwise(old: Suite, new: Suite, task_ids: Iterable[str]) -> list[str]:
+    """Those of the old suite's tasks whose prompt, `vars` or workspace the new one has changed."""
+    return [
+        task_id
+        for task_id in task_ids
+        if task_id in new.tasks
+        and old.task_hashes[task_id] != new.task_hashes[task_id]
+        and _question(old.tasks[task_id]) != _question(new.tasks[task_id])
+    ]
+
+
+def _question(task: Task) -> Data:
+    return task.full_prompt.replace("\r\n", "\n"), task.vars and digest(task.vars), _workspace(task)
+
+
+def _workspace(task: Task) -> Data:
+    """What the agent finds in it, wherever it is kept. A task's files include its grader's."""
+    if task.workspace is None:
+        return None
+    prefix = f"{posixpath.normpath(task.workspace.path)}/".removeprefix("./")
+    inside = {name[len(prefix) :]: known for name, known in task.files.items() if name.startswith(prefix)}
+    return {name: inside[name] for name in inside if not name.startswith("../")}, task.workspace.setup

@@ -64,9 +64,9 @@ class Intake:
                             "give each attempt its own `epoch`"
                         )
                     if type(output) is str and error is None and more is None:
-                        yield task_id, epoch, output, None, None
+                        yield Output(task_id, epoch, output)
                     else:
-                        yield self._unusual(source, (task_id, epoch, output, None, more), error)
+                        yield self._unusual(source, Output(task_id, epoch, output, None, more), error)
             except _BadRow as bad:
                 raise InputError(f"{source.place(line)}: {bad}") from None
             if not line and source.files:
@@ -133,7 +133,7 @@ class Intake:
                 )
             more = None
         if is_too_deep(output) or is_too_deep(error):
-            return task_id, epoch, None, TOO_DEEP, more
+            return Output(task_id, epoch, None, TOO_DEEP, more)
         if isinstance(error, Failure):
             failure = error
         elif is_error(error):
@@ -147,7 +147,7 @@ class Intake:
                 output = inline_change(output, source.folder)
             except InputError as fault:
                 raise _BadRow("its `dir` cannot be read as a folder" if task.sealed else str(fault)) from None
-        return task_id, epoch, output, failure, more
+        return Output(task_id, epoch, output, failure, more)
 
 
 def _likely_task(written: str, task_ids: Collection[str]) -> str:

@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cujspec.analysis.tally import Tally
-from cujspec.data import Data, to_json
+from cujspec.data import to_json
 from cujspec.errors import CujspecError, InputError
 from cujspec.folders import refuse_foreign
+from cujspec.runs.model import RunConfig
 from cujspec.runs.store import layout, owner
 from cujspec.runs.store.folder import is_run
 from cujspec.spec.model import Suite
@@ -96,9 +97,10 @@ def drop_replaced(folder: Path) -> None:
         remove(folder / (name + layout.REPLACED))
 
 
-def write_config(folder: Path, config: Data) -> None:
+def write_config(folder: Path, config: RunConfig) -> None:
     """A reader finds the old file or the new one, never a part."""
-    members = ",\n".join(f"  {to_json(name)}: {to_json(value)}" for name, value in config.items())
+    data = {"made_by": "cujspec", "format": layout.FORMAT, **config.as_data()}
+    members = ",\n".join(f"  {to_json(name)}: {to_json(value)}" for name, value in data.items())
     unfinished = folder / (layout.CONFIG + layout.UNFINISHED)
     with unfinished.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"{{\n{members}\n}}\n")

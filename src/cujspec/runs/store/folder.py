@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from cujspec.analysis.facts import EarlierFacts, RunFacts
 from cujspec.analysis.judged import JudgeTally
@@ -16,10 +16,11 @@ from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
 from cujspec.runs.cells import Cell
+from cujspec.runs.model import Entry, Record, RunConfig
 from cujspec.runs.store import layout
 from cujspec.runs.store.journal import Journal, entries, last_of_each_cell
 from cujspec.runs.store.owner import now
-from cujspec.runs.store.records import Record, unsealed
+from cujspec.runs.store.records import unsealed
 from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import read_bundle
 from cujspec.verdict import STATUSES
@@ -27,13 +28,11 @@ from cujspec.verdict import STATUSES
 if TYPE_CHECKING:
     from cujspec.sealing import Key
 
-_IN_EVERY_CONFIG = ("kind", "hash", "task_ids", "epochs", "registration", "engine", "started_at")
-
 
 @dataclass(frozen=True)
 class Run:
     path: Path
-    config: Data = field(repr=False)
+    config: RunConfig = field(repr=False)
     key: "Key | None" = field(default=None, repr=False)
     loaded: Suite | None = field(default=None, repr=False)  # Its suite, if the caller has it already.
 
@@ -53,16 +52,16 @@ class Run:
 
     def records(self, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
         """The last line of each task and epoch. Without the key, a sealed task's texts are None."""
-        selected = frozenset(self.config["task_ids"])
+        selected = frozenset(self.config.task_ids)
         for record in last_of_each_cell(self.path / layout.STATUS, on_damage):
             if record["id"] in selected and record.get("status") in STATUSES:
                 if record.get("score") is not None:
                     record["score"] = float(record["score"])
-                yield unsealed(record, self.key)
+                yield cast(Record, unsealed(record, self.key))
             else:
                 on_damage()
 
-    def saved_outputs(self) -> Iterator[Record]:
+    def saved_outputs(self) -> Iterator[Entry]:
         """The last attempt that `run` saved for each task and epoch."""
         return (unsealed(record, self.key) for record in last_of_each_cell(self.path / layout.OUTPUTS))
 
@@ -76,10 +75,12 @@ class Run:
 
     def spent(self, attempts: Counter[Cell]) -> int:
         """How many of the agent's errors have no attempt left."""
-        used_up = {cell for cell, times in attempts.items() if times >= self.config["max_attempts"]}
+        used_up = {cell for cell, times in attempts.items() if times >= (self.config.max_attempts or 0)}
+        if not used_up:
+            return 0
         return sum(
             each["status"] == "error" and "fault" in each and (each["id"], each["epoch"]) in used_up
-            for each in (self.records() if used_up else ())
+            for each in self.records()
         )
 
     def tally(self) -> Tally:
@@ -100,29 +101,29 @@ class Run:
     def facts(self) -> RunFacts:
         config, attempts = self.config, self.attempts()
         return RunFacts(
-            kind=config["kind"],
-            registration=config["registration"],
-            engine=config["engine"],
-            task_ids=config["task_ids"],
-            epochs=config["epochs"],
-            holdout_count=config.get("holdout_count"),
-            attempts=attempts.total() if config["kind"] == "run" else None,
+            kind=config.kind,
+            registration=config.registration,
+            engine=config.engine,
+            task_ids=config.task_ids,
+            epochs=config.epochs,
+            holdout_count=config.holdout_count,
+            attempts=attempts.total() if config.kind == "run" else None,
             retried=sum(times > 1 for times in attempts.values()),
             spent=self.spent(attempts),
             reviews=self.notes("review"),
             reworks=self.notes("rework"),
             agent_edits=self.notes("edit"),
-            origins=[EarlierFacts(**each) for each in config.get("origins", ())],
-            subject={each["name"]: each["digest"] for each in config.get("subject", ())} or None,
-            logs=config.get("logs", ()),
-            model=config.get("model"),
+            origins=[EarlierFacts(**each) for each in config.origins or ()],
+            subject={each["name"]: each["digest"] for each in config.subject} or None,
+            logs=config.logs or (),
+            model=config.model,
             tokens=next((each["tokens"] for each in reversed(self.notes("tokens"))), None),
-            judges_deferred=not config.get("judge", False),
+            judges_deferred=not config.judge,
             against=self._against(),
             path=str(self.path),
         )
 
-    def notes(self, kind: str) -> list[Record]:
+    def notes(self, kind: str) -> list[Entry]:
         notes = entries(self.path / layout.NOTES)
         return [
             {name: note[name] for name in note if name != "kind"}
@@ -139,7 +140,7 @@ class Run:
 
     def locate(self, recorded: str) -> Path:
         """A path in the config. If the run was moved, what it names may have moved with it."""
-        here, then = self.path.absolute(), self.config["folder"]
+        here, then = self.path.absolute(), self.config.folder
         if str(here) != then and Path(recorded).drive == Path(then).drive:
             moved = Path(os.path.normpath(here / os.path.relpath(recorded, then)))
             if moved.exists():
@@ -147,7 +148,7 @@ class Run:
         return Path(recorded)
 
     def _against(self) -> Tally | None:
-        if not self.config.get("against"):
+        if not self.config.against:
             return None
         path = self.path / layout.AGAINST
         try:
@@ -169,7 +170,7 @@ def is_run(folder: Path) -> bool:
         return False
 
 
-def read_config(folder: Path) -> Data:
+def read_config(folder: Path) -> RunConfig:
     path = folder / layout.CONFIG
     if not is_run(folder):
         why = f"it has no {layout.CONFIG} of cujspec's" if folder.is_dir() else "there is no such folder"
@@ -178,8 +179,6 @@ def read_config(folder: Path) -> Data:
         config = from_json(path.read_text(encoding="utf-8"))
         if config["format"] != layout.FORMAT:
             raise InputError(f"{folder} was written in format {config['format']}: upgrade cujspec to read it")
-        if absent := [name for name in _IN_EVERY_CONFIG if name not in config]:
-            raise KeyError(absent[0])
+        return RunConfig.from_data(config)
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error!r}): restore it from a copy") from None
-    return config

@@ -12,7 +12,7 @@ from typing import IO, Self
 from cujspec import limits
 from cujspec.data import Data, from_json, to_json
 from cujspec.runs.cells import Cell, CellSet
-from cujspec.runs.store.records import Record
+from cujspec.runs.model import Entry
 
 _CELL = re.compile(rb'\{"id": "([^"\\]*)", "epoch": ([1-9][0-9]{0,4}),')
 _BLOCK = 1 << 16
@@ -79,12 +79,12 @@ def _end_last_line(file: IO[bytes]) -> None:
             file.write(b"\n")
 
 
-def entries(path: Path) -> Iterator[Record]:
+def entries(path: Path) -> Iterator[Entry]:
     """Every whole line."""
     return (entry for line in _lines(path) if (entry := _entry(line)) is not None)
 
 
-def last_of_each_cell(path: Path, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
+def last_of_each_cell(path: Path, on_damage: Callable[[], object] = lambda: None) -> Iterator[Entry]:
     """The last whole line of each task and epoch. Lines that are added meanwhile are left out."""
     seen, number = CellSet(), 0
     later: dict[Cell, int] = {}  # For the few cells that have several lines, the one that counts.
@@ -108,7 +108,7 @@ def _lines(path: Path) -> Iterator[bytes]:
             yield from lines
 
 
-def _entry(line: bytes) -> Record | None:
+def _entry(line: bytes) -> Entry | None:
     try:
         entry = from_json(line.decode("utf-8"))
     except ValueError:
@@ -116,10 +116,8 @@ def _entry(line: bytes) -> Record | None:
     return entry if isinstance(entry, dict) else None
 
 
-def _cell(entry: Record | None) -> Cell | None:
-    task_id, epoch = (entry.get("id"), entry.get("epoch")) if entry else (None, None)
-    return (
-        (task_id, epoch)
-        if type(task_id) is str and type(epoch) is int and 0 < epoch <= limits.EPOCHS
-        else None
-    )
+def _cell(entry: Entry | None) -> Cell | None:
+    match entry:
+        case {"id": str(task_id), "epoch": epoch} if type(epoch) is int and 0 < epoch <= limits.EPOCHS:
+            return task_id, epoch
+    return None

@@ -1,44 +1,35 @@
 """The lines of status.jsonl and outputs.jsonl, and the sealing of their texts."""
 
 import re
+from collections.abc import Mapping
 from json.encoder import encode_basestring_ascii as _quoted
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, cast
 
 from cujspec.analysis.disagreements import LOG_MEMBERS, LOG_STATUS
 from cujspec.data import Data, from_json, to_json
 from cujspec.runs.failure_modes import failure_mode
-from cujspec.runs.model import Failure, Output
+from cujspec.runs.model import Entry, Failure, Output, Record
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import REASONS, Verdict
 
 if TYPE_CHECKING:
     from cujspec.sealing import Key
 
-Record: TypeAlias = dict[str, Data]
-
 # Of a sealed task, every other member is encrypted.
 _PUBLIC = frozenset(
-    (
-        "id",
-        "epoch",
-        "lane",
-        "status",
-        "reason",
-        "score",
-        "strict",
-        "failure_mode",
-        "fault",
-        "attempt",
-        "seconds",
-        LOG_STATUS,
-    )
+    {"id", "epoch", "lane", "status", "reason", "score", "strict", "failure_mode"}
+    | {"fault", "attempt", "seconds", LOG_STATUS}
 )
-_USUAL_MEMBERS = 12
+# The members that `line_of` spells out. A record with any others goes to the encoder.
+_SPELT_OUT = (
+    *("id", "epoch", "lane", "status", "reason", "answer", "explanation"),
+    *("score", "parts", "strict", "output", "failure_mode"),
+)
 
 
 def status_record(task: Task, output: Output, verdict: Verdict) -> Record:
-    _, epoch, value, failure, more = output
-    record = {
+    _, epoch, value, failure, extra = output
+    record: Record = {
         "id": task.id,
         "epoch": epoch,
         "lane": task.lane,
@@ -53,11 +44,11 @@ def status_record(task: Task, output: Output, verdict: Verdict) -> Record:
         "failure_mode": verdict.failure_mode,
     }
     if failure is not None:
-        record |= {"error": failure.text, "fault": failure.fault}
+        record["error"], record["fault"] = failure.text, failure.kind
     elif verdict.status == "error":
         record["failure_mode"] = _grader_mode(task, verdict)
-    if more:
-        record |= more
+    if extra:
+        cast(Entry, record).update(extra)
     return record
 
 
@@ -69,16 +60,16 @@ def _grader_mode(task: Task, verdict: Verdict) -> str:
     return failure_mode("grader failed", mode or verdict.explanation, task.id, sealed=task.sealed)
 
 
-def saved_record(output: Output) -> Record:
+def saved_record(output: Output) -> Entry:
     """An output as a line of outputs.jsonl."""
-    task_id, epoch, value, failure, more = output
+    task_id, epoch, value, failure, extra = output
     record = {"id": task_id, "epoch": epoch, "output": value}
     if failure is not None:
-        record |= {"error": failure.text, "fault": failure.fault, "failure_mode": failure.mode}
-    return record | dict(more or {})
+        record |= {"error": failure.text, "fault": failure.kind, "failure_mode": failure.mode}
+    return record | dict(extra or {})
 
 
-def saved_output(record: Record) -> Output:
+def saved_output(record: Mapping[str, Data]) -> Output:
     """The output that a line of either file holds."""
     failure = None
     if fault := record.get("fault"):
@@ -88,10 +79,10 @@ def saved_output(record: Record) -> Output:
         )
         failure = Failure(fault, mode, text)
     logged = {name: record.get(name) for name in LOG_MEMBERS} if LOG_STATUS in record else None
-    return record["id"], record["epoch"], record.get("output"), failure, logged
+    return Output(record["id"], record["epoch"], record.get("output"), failure, logged)
 
 
-def sealed(record: Record, suite: Suite) -> Record:
+def sealed(record: Mapping[str, Data], suite: Suite) -> Entry:
     from cujspec.sealing import encrypt_text
 
     assert suite.key is not None
@@ -105,7 +96,7 @@ def sealed(record: Record, suite: Suite) -> Record:
     return shown | {"sealed": encrypt_text(suite.key, to_json(hidden))}
 
 
-def unsealed(record: Record, key: "Key | None") -> Record:
+def unsealed(record: Entry, key: "Key | None") -> Entry:
     """The record with its texts, if it is sealed and there is a key. `sealed` is then only a flag."""
     if "sealed" not in record:
         return record
@@ -115,11 +106,11 @@ def unsealed(record: Record, key: "Key | None") -> Record:
     return {**record, **texts, "sealed": True}
 
 
-def line_of(record: Record) -> str:
+def line_of(record: Mapping[str, Data]) -> str:
     """The record's JSON. The usual status record is spelt out here, at a third of the encoder's cost."""
     output, answer = record["output"], record.get("answer")
     if not (
-        len(record) == _USUAL_MEMBERS
+        tuple(record) == _SPELT_OUT
         and type(output) is str
         and type(answer) is str
         and type(record["score"]) is float

@@ -64,6 +64,6 @@ def _error(error: Data, status: int) -> Data:
     code = details.get("code") or details.get("type")
     parts = (code, details.get("message"), None if status == 200 else f"status {status}")
     text = ": ".join(as_text(part) for part in parts if part) or as_text(error)
-    return (
-        Failure("machine", as_text(code).replace("_", " "), text) if code in _NEVER_SENT else f"Error: {text}"
-    )
+    if code in _NEVER_SENT:
+        return Failure("machine", as_text(code).replace("_", " "), text)
+    return f"Error: {text}"

@@ -36,7 +36,8 @@ def contents(path: Path, opening: Opening) -> Contents | None:
     if not opening.row.keys() >= {"doc_id", "resps", "filtered_resps"} or "output" in opening.row:
         return None
     named = _NAME.fullmatch(path.stem)
-    task, totals = (named[1], _totals(path.with_name(f"results_{named[2]}.json"))) if named else (None, {})
+    task = named[1] if named else None
+    totals = _totals(path.with_name(f"results_{named[2]}.json")) if named else {}
     counts = (totals.get("n-samples") or {}).get(task) or {}
     repeats = len(_replies(path, 1, opening.row))
     notes = limited(counts.get("effective"), counts.get("original"))
@@ -117,7 +118,8 @@ def _question(row: Mapping[str, Data]) -> Question:
     lists = (each for each in (target, *doc.values()) if isinstance(each, list))
     targets = next((each for each in lists if target in (each, str(each))), [target])
     choices = doc.get("options") or doc.get("choices")
-    choices = choices.get("text") if isinstance(choices, dict) else choices
+    if isinstance(choices, dict):
+        choices = choices.get("text")
     if not isinstance(choices, list) or not re.fullmatch(r"\(?[A-Z]\)?", as_text(target).strip()):
         choices = []
     return Question(prompt_of(context), list(map(as_text, targets)), choices, shows_choices=True)

@@ -94,14 +94,15 @@ def _sample(at: int, raw: Data, variant: Mapping[str, str]) -> Sample:
     attached = partial(_attached, raw.get("attachments") or {})
     target = raw.get("target")
     targets = [as_text(each) for each in (target if isinstance(target, list) else [target])]
+    output = None
+    if "output" in raw:
+        output = output_of(attached(raw["output"]), attached(raw.get("messages") or []))
     return Sample(
         at=at,
         raw=raw,
         id=raw["id"],
         epoch=raw.get("epoch", 1),
-        output=output_of(attached(raw["output"]), attached(raw.get("messages") or []))
-        if "output" in raw
-        else None,
+        output=output,
         error=_error(raw),
         variant=variant,
         scores=dict(_scores(raw.get("scores") or {})),
@@ -125,7 +126,9 @@ def _attached(attachments: Mapping[str, str], value: Data) -> Data:
 def output_of(output: Data, messages: list[Data]) -> Data:
     """The completion, which is what Inspect's scorers read; for an agent, the transcript that ends in it."""
     choices = output.get("choices")
-    completion = output.get("completion") or (text_of(choices[0]["message"]["content"]) if choices else "")
+    completion = output.get("completion") or ""
+    if choices and not completion:
+        completion = text_of(choices[0]["message"]["content"])
     # Worked examples in the input are not the model's words.
     given = max(
         (index + 1 for index, each in enumerate(messages) if each.get("source") == "input"), default=0
@@ -159,8 +162,10 @@ def _scores(scores: Mapping[str, Data]) -> Iterator[tuple[str, OwnScore]]:
         if reason is None:
             reason = (score.get("metadata") or {}).get("unscored_reason")
         reason, answer = (None if each is None else as_text(each) for each in (reason, score.get("answer")))
-        named = {f"{scorer}.{key}": each for key, each in value.items()} if isinstance(value, dict) else None
-        for name, each in (named or {scorer: value}).items():
+        named = {scorer: value}
+        if value and isinstance(value, dict):
+            named = {f"{scorer}.{key}": each for key, each in value.items()}
+        for name, each in named.items():
             if status := _status(each):
                 yield name, OwnScore(status, reason, answer)
 

@@ -126,14 +126,18 @@ def _variant(path: Path, variants: Sequence[Mapping[str, str]], pick: Mapping[st
 def _named(path: Path, kind: str, names: Sequence[str], wanted: str) -> str:
     """By name, or by its number in the list that is offered."""
     by_number = {str(number): name for number, name in enumerate(names, 1)}
-    if (name := wanted if wanted in names else by_number.get(wanted)) is None:
+    if wanted in names:
+        return wanted
+    if (name := by_number.get(wanted)) is None:
         raise InputError(f"{path} has no {kind} {quote(wanted, 60)}: {_offer(kind, names)}")
     return name
 
 
 def _offer(kind: str, names: Sequence[str]) -> str:
     lines = [f"  {number}  {quote(name, 100)}" for number, name in enumerate(names[:_LISTED], 1)]
-    rest = [f"  and {len(names) - _LISTED:,} more"] if len(names) > _LISTED else []
+    if len(names) > _LISTED:
+        lines.append(f"  and {len(names) - _LISTED:,} more")
     example = f"{kind}={names[0]}"
-    example = example if len(example) < 60 and shlex.quote(example) == example else f"{kind}=1"
-    return "\n".join([f"choose one by name or number, as in --pick {example}", *lines, *rest])
+    if len(example) >= 60 or shlex.quote(example) != example:
+        example = f"{kind}=1"
+    return "\n".join([f"choose one by name or number, as in --pick {example}", *lines])

@@ -63,7 +63,11 @@ def status_of(value: Data) -> str | None:
         return None
     if value != value:
         return "unscored"
-    return "correct" if value == 1 else "incorrect" if value == 0 else "partial" if 0 < value < 1 else None
+    if 0 < value < 1:
+        return "partial"
+    if value == 0:
+        return "incorrect"
+    return "correct" if value == 1 else None
 
 
 def text_of(content: Data) -> str:

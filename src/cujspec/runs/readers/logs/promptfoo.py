@@ -95,7 +95,9 @@ def _sample(at: int, row: Data, test_id: str, variant: Mapping[str, str]) -> Sam
     response = row.get("response") or {}
     output = response.get("output")
     # A failed assertion fills the row's `error` too, and is no error.
-    error = response.get("error") or (row.get("error") if output is None else None)
+    error = response.get("error")
+    if output is None and not error:
+        error = row.get("error")
     return Sample(
         at=at,
         raw=row,
@@ -109,10 +111,10 @@ def _sample(at: int, row: Data, test_id: str, variant: Mapping[str, str]) -> Sam
 
 
 def _scores(row: Data) -> dict[str, OwnScore]:
-    grading = row.get("gradingResult") or {}
-    if not grading:
+    result = row.get("gradingResult") or {}
+    if not result:
         return {"assertions": OwnScore("unscored")} if row.get("error") else {}
-    parts = grading.get("componentResults") or ()
+    parts = result.get("componentResults") or ()
     if not parts and not (row.get("testCase") or {}).get("assert"):
         return {}  # With nothing to assert, every reply passes.
     if row["success"]:

@@ -1,0 +1,202 @@
+"""The options and the start-up that `score` and `run` share."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from cujspec.data import Data
+from cujspec.errors import InputError
+from cujspec.lock.engine import engine_versions
+from cujspec.lock.registration import Registration, register
+from cujspec.runs.executors import open_executor
+from cujspec.runs.executors.local import Executor, Producer
+from cujspec.runs.judging import judges_ready
+from cujspec.runs.model import PinnedFile, RunConfig
+from cujspec.runs.selection import Selection, select
+from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.store.creation import claimed, furnish, write_config
+from cujspec.runs.store.folder import Run, open_run
+from cujspec.runs.store.owner import now
+from cujspec.spec.hashing import digest, file_digest
+from cujspec.spec.model import Suite
+
+StrPath: TypeAlias = str | os.PathLike[str]
+_Verb = TypeVar("_Verb", bound=Callable[..., object])
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The keywords of both verbs. Each but `notify` is also an option of their commands."""
+
+    exploratory: bool = False
+    split: str | None = None
+    lanes: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    limit: int | None = None
+    against: StrPath | None = None
+    subject: Sequence[StrPath] = ()
+    key_file: StrPath | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    overwrite: bool = False
+    judge: bool = True
+    notify: Notify = silent
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(split=self.split, lanes=_names(self.lanes), ids=_names(self.ids), limit=self.limit)
+
+
+def takes_run_options(verb: _Verb) -> _Verb:
+    """Make `help()` show the members of RunOptions in place of the verb's last parameter, `**keywords`."""
+    signature = inspect.signature(verb)
+    *own, _ = signature.parameters.values()
+    shared = inspect.signature(RunOptions).parameters.values()
+    vars(verb)["__signature__"] = signature.replace(parameters=[*own, *shared])
+    return verb
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be at least 1")
+
+
+def as_paths(paths: StrPath | Sequence[StrPath]) -> list[Path]:
+    if isinstance(paths, str | os.PathLike):
+        return [Path(paths)]
+    return [Path(each) for each in paths]
+
+
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A run that is allowed, and not yet begun."""
+
+    suite: Suite
+    options: RunOptions
+    registration: Registration
+    task_ids: list[str]
+    against: Run | None
+    subject: list[PinnedFile]
+
+    @property
+    def exploratory(self) -> bool:
+        return self.registration.kind == "exploratory"
+
+    @property
+    def planned_epochs(self) -> int:
+        return self.suite.plan.epochs if self.suite.plan else 1
+
+    @property
+    def has_holdout(self) -> bool:
+        return any(self.suite.tasks[task_id].split == "holdout" for task_id in self.task_ids)
+
+
+def outline_of(suite: Suite, options: RunOptions) -> Outline:
+    selection = options.selection
+    registration = register(suite, exploratory=options.exploratory or selection.is_exploratory)
+    tasks = select(suite, selection, exploratory=registration.kind == "exploratory")
+    if suite.gates and selection.is_exploratory and not options.exploratory:
+        options.notify("--lane, --ids and --limit make the run exploratory, so its gates are only shown")
+    subject = [
+        PinnedFile(name=path.as_posix(), path=str(path.absolute()), digest=subject_digest(path))
+        for path in as_paths(options.subject)
+    ]
+    against = None if options.against is None else open_run(options.against)
+    return Outline(suite, options, registration, [task.id for task in tasks], against, subject)
+
+
+@contextmanager
+def started(
+    folder: Path, outline: Outline, producer: Producer | None, **members: Data
+) -> Iterator[tuple[Run, Executor]]:
+    """The new run in a folder that it owns, and its executor. The judges are asked when the block ends.
+
+    `members` are those of RunConfig that depend on the kind of run.
+    """
+    suite, task_ids, options = outline.suite, outline.task_ids, outline.options
+    jobs, scheduler, notify = options.jobs, options.scheduler, options.notify
+    judge_outputs = judges_ready(
+        suite, task_ids, wanted=options.judge, binding=not outline.exploratory, jobs=jobs, notify=notify
+    )
+    baseline = outline.against.tally() if outline.against else None
+    with (
+        open_executor(folder, suite, task_ids, producer, scheduler, notify, jobs) as executor,
+        resumable(folder, scheduler, notify),
+        claimed(folder, overwrite=options.overwrite),
+    ):
+        config = _config(folder, outline, members)
+        write_config(folder, config)
+        furnish(folder, suite, outline.registration.lock_text, baseline)
+        run = Run(folder, config, suite.key, suite)
+        yield run, executor
+        judge_outputs(run)
+
+
+def _config(folder: Path, outline: Outline, members: Mapping[str, Data]) -> RunConfig:
+    suite, options, holdout_count = outline.suite, outline.options, None
+    assert suite.path is not None
+    if outline.has_holdout:  # Counted before any result exists, so that a kill cannot hide a look.
+        from cujspec.lock.holdout import count_holdout_scoring
+
+        holdout_count = count_holdout_scoring(suite)
+    return RunConfig(
+        name=suite.name,
+        hash=suite.hash,
+        started_at=now(),
+        **{"epochs": outline.planned_epochs, **members},
+        jobs=options.jobs,
+        judge=options.judge,
+        cluster=options.scheduler is not None,
+        has_judges=bool(suite.judges),
+        registration=outline.registration.as_data(),
+        commit=outline.registration.commit,
+        engine=engine_versions(suite),
+        folder=str(folder.absolute()),
+        spec=str(suite.root / suite.path.name),
+        subject=outline.subject,
+        against=str(outline.against.path.absolute()) if outline.against else None,
+        holdout_count=holdout_count,
+        selection=asdict(options.selection),
+        task_ids=outline.task_ids,
+    )
+
+
+def subject_digest(path: Path) -> str:
+    if path.is_dir():
+        from cujspec.workspaces.listing import files_in
+
+        return digest({name: file_digest(path / name) for name in files_in(path, path, None)})
+    if not path.is_file():
+        raise InputError(f"--subject {path}: there is no such file or folder")
+    return file_digest(path)
+
+
+def input_digest(files: Sequence[Path], suite: Suite, task_ids: Iterable[str]) -> str:
+    """Of one source of outputs. It is keyed if they may be sealed, or it would let anyone test guesses."""
+    parts = []
+    for path in files:
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _keyed_if_sealed(" ".join(parts), suite, task_ids)
+
+
+def agent_digests(files: Mapping[str, str], suite: Suite, task_ids: Sequence[str]) -> dict[str, str]:
+    """An agent's files may hold sealed replies too."""
+    return {name: _keyed_if_sealed(each, suite, task_ids) for name, each in files.items()}
+
+
+def _keyed_if_sealed(plain: str, suite: Suite, task_ids: Iterable[str]) -> str:
+    if suite.key is not None and any(suite.tasks[task_id].sealed for task_id in task_ids):
+        from cujspec.sealing import keyed_digest
+
+        return keyed_digest(suite.key, plain)
+    return plain
