@@ -7,6 +7,10 @@ from typing import Final, Literal, TypeAlias, get_args
 Status: TypeAlias = Literal["correct", "incorrect", "unscored", "error"]
 STATUSES: Final[tuple[Status, ...]] = get_args(Status)
 
+# Where an answer was read: in a statement or a reply that is only the answer, or anywhere else in the prose.
+Basis: TypeAlias = Literal["stated", "inferred"]
+BASES: Final[tuple[Basis, ...]] = get_args(Basis)
+
 NO_RESPONSE: Final = "no_response"
 REFUSAL: Final = "refusal"
 INVALID_FORMAT: Final = "invalid_response_format"
@@ -28,6 +32,7 @@ class Verdict:
     parts: Mapping[str, bool] | None = None  # Which parts were right, by name or path.
     strict: bool | None = None  # Right, and as typed. Left out, it follows the status.
     failure_mode: str | None = None  # For an error: its kind, worded alike for one cause.
+    basis: Basis | None = None  # None if no answer was read.
 
     def __post_init__(self) -> None:
         if self.status not in STATUSES:

@@ -86,7 +86,7 @@ def test_nothing_to_pair_is_refused():
 def test_an_engine_change_is_warned_of():
     old = side("c", engine={"cujspec": "1.0", "sympy": "1"})
     assert not compare_sides(old, side("c", engine={"cujspec": "1.0"})).warnings
-    assert "cujspec 1.0 to 1.1" in comparison_text(compare_sides(old, side("c", engine={"cujspec": "1.1"})))
+    assert "cujspec 1.0 → 1.1" in comparison_text(compare_sides(old, side("c", engine={"cujspec": "1.1"})))
 
 
 def test_sealed_tasks_are_counted_and_not_named():

@@ -23,7 +23,8 @@ def test_the_command_writes_a_folder_that_stands_alone(project):
     assert (done.returncode, json.loads(done.stdout)["floor"]["accuracy"]) == (0, 0.75)
     assert project.records()["t2", 1] == {
         "id": "t2", "epoch": 1, "lane": "even", "status": "correct", "reason": None, "answer": "4",
-        "explanation": "", "score": 1.0, "parts": None, "strict": True, "output": "It is 4.",
+        "explanation": "", "score": 1.0, "parts": None, "strict": True, "basis": "inferred",
+        "output": "It is 4.",
         "failure_mode": None,
     }  # fmt: skip
     assert project.config()["task_ids"] == ["t1", "t2", "t3", "t4"]

@@ -15,6 +15,7 @@ from cujspec.analysis.preference import Preference
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.errors import CujspecError
+from cujspec.lock.engine import engine_changes
 from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Task
 
@@ -230,12 +231,7 @@ def _lanes(pairs: Sequence[Pair], confidence: float) -> dict[str, Difference]:
 
 def _engine_changes(first: Mapping[str, str], second: Mapping[str, str]) -> Iterator[str]:
     # A library that only one of the suites needs decides none of the tasks that they share.
-    changed = [
-        f"{name} {first[name]} to {second[name]}"
-        for name in first
-        if second.get(name, first[name]) != first[name]
-    ]
-    if changed:
+    if changed := engine_changes(first, second):
         yield (
             f"the engine changed between the runs ({', '.join(changed)}), which can change verdicts:"
             " score the first run's outputs again to rule that out"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
+from cujspec.lock.engine import engine_changes
 from cujspec.spec.model import Suite, Task
 
 
@@ -53,6 +54,11 @@ class RunFacts(Making):
     @property
     def exploratory(self) -> bool:
         return bool(self.registration.get("kind", "exploratory") == "exploratory")
+
+    @property
+    def engine_since_lock(self) -> list[str]:
+        """What graded this run in another version than the lock recorded."""
+        return engine_changes(self.registration.get("engine") or {}, self.engine)
 
     @property
     def outputs_older_than(self) -> str | None:

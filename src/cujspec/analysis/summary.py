@@ -27,6 +27,7 @@ from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.spec.model import Suite, Task
+from cujspec.verdict import Basis
 from cujspec.wording import count, listing
 
 RunVerdict: TypeAlias = Literal["passed", "failed", "inconclusive", "ungated"]
@@ -44,6 +45,18 @@ class EpochCounts:
     missing: int
     accuracy: float | None
     coverage: float | None
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The answers that were read on one basis."""
+
+    correct: int
+    incorrect: int
+
+    @property
+    def total(self) -> int:
+        return self.correct + self.incorrect
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,7 @@ class Summary:
     findings: tuple[Finding, ...]
     leads: tuple[str, ...]  # For a surprising score, what to look at first.
     reasons: Mapping[str, int]
+    bases: Mapping[Basis, Readings]
     failure_modes: tuple[FailureMode, ...]
     repeats: tuple[Repeats, ...]
     by_epoch: tuple[EpochCounts, ...]
@@ -130,6 +144,7 @@ class Summary:
             "hash": self.suite.hash,
             "kind": facts.kind,
             "engine": dict(facts.engine),
+            "engine_since_lock": facts.engine_since_lock,
             "commit": facts.registration.get("commit"),
             "locked_at": facts.registration.get("locked_at"),
             "amendments": list(facts.registration.get("amendments") or ()),
@@ -141,6 +156,8 @@ class Summary:
             "pass_at": {str(each.k): float(each.pass_at) for each in self.repeats},
             "pass_all": {str(each.k): float(each.pass_all) for each in self.repeats},
             "reasons": dict(self.reasons),
+            "basis": {basis: each.total for basis, each in self.bases.items()},
+            "correct_by_basis": {basis: each.correct for basis, each in self.bases.items()},
             "failure_modes": [asdict(each) for each in self.failure_modes],
             "log": self.log.as_data(),
             "look_first": list(self.leads),
@@ -199,6 +216,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         findings=findings,
         leads=tuple(leads_of(evidence, reasons, findings)),
         reasons=reasons,
+        bases={basis: Readings(*counts[:2]) for basis, counts in tally.bases.items()},
         failure_modes=tuple(_failure_modes(tally, facts)),
         repeats=repeats_of((counts[task.id] for task in graded), (gate.measure.k for gate in suite.gates)),
         by_epoch=tuple(_by_epoch(tally, epochs, len(graded))),

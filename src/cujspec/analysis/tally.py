@@ -13,7 +13,7 @@ from cujspec.analysis.looser import LooserReadings
 from cujspec.data import Data, as_text
 from cujspec.metrics import CREDIT_UNITS, Counts
 from cujspec.spec.model import Suite, Task
-from cujspec.verdict import REASONS
+from cujspec.verdict import BASES, REASONS
 from cujspec.wording import shorten
 
 MIXED: Final = ""  # The signature of failures that have none in common.
@@ -42,6 +42,7 @@ class Tally:
         self.tasks: dict[str, list[int]] = {}  # As `Counts`.
         self.epochs: dict[int, list[int]] = {}  # Correct, incorrect, unscored and error, of graded tasks.
         self.reasons: Counter[tuple[str, str]] = Counter()  # By task and reason.
+        self.bases = {basis: [0] * 4 for basis in BASES}  # As `epochs`, by where the answer was read.
         self.signatures: dict[str, str] = {}  # What each task's failures have in common.
         self.modes: Counter[str] = Counter()
         self.mode_examples: dict[str, Example] = {}
@@ -64,6 +65,8 @@ class Tally:
             (self.epochs.get(epoch) or self.epochs.setdefault(epoch, [0] * 4))[column] += 1
             if reason := record.get("reason"):
                 self.reasons[task.id, reason] += 1
+            if basis := record.get("basis"):
+                self.bases[basis][column] += 1
         if LOG_STATUS in record:
             self.log.add(task, record)
         if column == _CORRECT:
@@ -114,6 +117,8 @@ class Tally:
             _add_into(self.tasks.setdefault(task_id, [0] * 6), counts)
         for epoch, *counts in data["epochs"]:
             _add_into(self.epochs.setdefault(epoch, [0] * 4), counts)
+        for basis, counts in data.get("bases", {}).items():
+            _add_into(self.bases[basis], counts)
         for task_id, reason, times in data["reasons"]:
             self.reasons[task_id, reason] += times
         for task_id, reading, times in data["deflated"]:
@@ -143,6 +148,7 @@ class Tally:
                 for (task_id, reason), times in self.reasons.items()
                 if texts or reason in named or self.may_show_reason(task_id, reason)
             ],
+            "bases": {basis: list(counts) for basis, counts in self.bases.items()},
             "deflated": [[*key, times] for key, times in self.deflated.items()],
             **{name: dict(getattr(quoted, name)) for name in _QUOTING},
             "not_reread": self.not_reread,

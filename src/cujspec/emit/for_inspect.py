@@ -64,5 +64,5 @@ def _score(verdict: Verdict) -> Score:
         answer=verdict.answer,
         explanation=explanation,
         reason=verdict.reason,
-        metadata={name: verdict.as_data()[name] for name in ("score", "strict", "parts")},
+        metadata={name: verdict.as_data()[name] for name in ("score", "strict", "parts", "basis")},
     )

@@ -132,6 +132,11 @@ class TextGrader(Grader):
     def reads_transcript(self) -> bool:
         return self.source == "transcript"
 
+    @property
+    def reads_prose(self) -> bool:
+        """Whether it finds the answer by what the reply says, and not by a place that the spec gives."""
+        return self.extract in ("auto", "stated")
+
     def framed(self, answer: str) -> str:
         """The answer as a reply would carry it."""
         if self.frame is None and isinstance(self.extract, ByPattern):

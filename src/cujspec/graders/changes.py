@@ -67,10 +67,15 @@ def _steps(pair: Pair) -> Iterator[Change]:
     yield from items(WEAKENS)(Pair(pair.key, gone, come))
 
 
+_STRICTER_THAN_AUTO = ("stated", "whole", "boxed")
+
+
 def extract(pair: Pair) -> Iterator[Change]:
     if _searches(pair):
         yield from loosest_is("whole")(pair)
-    elif pair.old in ("whole", "boxed") or pair.new in ("whole", "boxed"):
+    elif pair.old in _STRICTER_THAN_AUTO and pair.new in _STRICTER_THAN_AUTO:
+        yield from loosest_is("stated")(pair)
+    elif pair.old in _STRICTER_THAN_AUTO or pair.new in _STRICTER_THAN_AUTO:
         yield from loosest_is("auto")(pair)
 
 

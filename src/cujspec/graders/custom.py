@@ -12,7 +12,8 @@ from cujspec.graders.format import Format
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.prose.candidates import Candidate, Found, start_of
 from cujspec.graders.prose.commit import Prose
-from cujspec.graders.prose.cues import bare
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import bare
 
 V = TypeVar("V")
 
@@ -34,13 +35,13 @@ class CustomFormat(Format[V], ABC):
 
     def read(self, text: str, case: Case) -> Found[V] | None:
         for alone in dict.fromkeys((text.strip(), bare(text))):
-            for start, end, value in _Scanned(alone, self).scan(0, len(alone)):
+            for start, end, value in _Scanned(Reply(alone), self).scan(0, len(alone)):
                 if (start, end) == (0, len(alone)):
                     return Found(alone, value)
         return None
 
     def find(self, reply: str, case: Case) -> Found[V] | None:
-        return _Scanned(reply, self).answer()
+        return _Scanned(Reply(reply, case.prompt), self).answer()
 
     def bind(self, case: Case) -> Check:
         with self._exceptions_reported():
@@ -64,7 +65,7 @@ class CustomFormat(Format[V], ABC):
 class _Scanned(Prose[V]):
     __slots__ = ("_format",)
 
-    def __init__(self, reply: str, format: CustomFormat[V]) -> None:
+    def __init__(self, reply: Reply, format: CustomFormat[V]) -> None:
         super().__init__(reply)
         self._format = format
 

@@ -9,13 +9,13 @@ from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
-from cujspec.graders.output.extract import narrow, reads_reasoning
+from cujspec.graders.output.extract import answering_text, narrow, reads_reasoning
 from cujspec.graders.output.normalize import Step, Translate, normalized
-from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.statements import statements
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.spans import Claim, last_claim
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
@@ -23,6 +23,7 @@ V = TypeVar("V")
 ProbeReply: TypeAlias = tuple[ProbeKind, str, bool, str]  # With whether it should pass, and what it is.
 
 EXPECTED_MEND = "correct it, use another grader `type`, or `exclude` the task"
+NOT_STATED = "the reply states no answer, and `extract: stated` infers none"
 ONLY_IN_REASONING = "an answer that stands only in a reasoning block"
 
 
@@ -48,9 +49,10 @@ class Format(TextGrader, Generic[V]):
         return found.value
 
     def find(self, reply: str, case: Case) -> Found[V] | None:
-        """The answer that a reply commits to. Reasoning blocks are already gone.
+        """The answer that a reply commits to. Reasoning, special tokens and any run-on are already gone.
 
-        It may use the task's `choices`, and never its expected answer.
+        A format hands its scanner to `prose.commit.Prose`, which decides, and gives the answer its `basis`.
+        It may use the task's `prompt` and `choices`, and never its expected answer.
         """
         raise NotImplementedError
 
@@ -68,8 +70,10 @@ class Format(TextGrader, Generic[V]):
     def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
         """The verdict against one right answer. Formats with partial credit override it."""
         if self.same(found.value, want):
-            return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed)
-        return Verdict("incorrect", None, found.text, _expectation(typed), 0.0, None, False)
+            return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed, None, found.basis)
+        return Verdict(
+            "incorrect", None, found.text, _expectation(typed), 0.0, None, False, None, found.basis
+        )
 
     def spell(self, want: V, typed: str, case: Case) -> str:
         """How a reply would give the expected answer."""
@@ -131,30 +135,39 @@ class Format(TextGrader, Generic[V]):
 
     def answer_in(self, reply: str, case: Case) -> Found[V] | None:
         """Extract, normalize and read. The found text is the reply's own, before normalizing."""
-        extract = self.extract
-        span = without_reasoning(reply) if extract == "auto" else narrow(extract, reply)
-        if span is None:
-            return None
-        read = self.read if extract == "whole" else self.find
+        if not self.reads_prose:
+            span = narrow(self.extract, reply)
+            found = None if span is None else self._marked_answer(span, case)
+            return found and Found(found.text, found.value, "stated")
+        span = answering_text(reply, case.prompt)
+        found = self.find(span, case)
+        if not (self.normalize and (steps := self.text_steps())):
+            return found
+        if mapped := self._mapped_answer(span, steps, case):
+            return mapped
+        if found is None:
+            found = self.find(normalized(span, steps), case)
+            return found and found._replace(text=span)
+        cleaned = self.read(normalized(found.text, steps), case)
+        return cleaned and found._replace(value=cleaned.value)
+
+    def _marked_answer(self, span: str, case: Case) -> Found[V] | None:
+        """The answer in the span that an explicit `extract` points at."""
+        read = self.read if self.extract == "whole" else self.find
         found = read(span, case)
         if not (self.normalize and (steps := self.text_steps())):
             return found
-        if extract == "auto" and (mapped := self._mapped_answer(span, steps, case)):
-            return mapped
-        if found is not None and extract == "auto":
-            cleaned = self.read(normalized(found.text, steps), case)
-        else:
-            cleaned = read(normalized(span, steps), case)
+        cleaned = read(normalized(span, steps), case)
         return cleaned and Found(found.text if found else span, cleaned.value)
 
     def _mapped_answer(self, reply: str, steps: tuple[Step, ...], case: Case) -> Found[V] | None:
         """A stated answer that only a `map` makes readable, so that the format would not have found it."""
         if not any(isinstance(step, Translate) for step in steps):
             return None
-        stated = next((reply[each.start : each.end] for each in statements(reply)), reply)
-        text = stated.strip().removesuffix(".")
+        claim = last_claim(Reply(reply, case.prompt)) or Claim(0, len(reply), "stated")
+        text = reply[claim.start : claim.end].strip().removesuffix(".")
         cleaned = None if self.read(text, case) else self.read(normalized(text, steps), case)
-        return cleaned and Found(text, cleaned.value)
+        return cleaned and Found(text, cleaned.value, claim.basis)
 
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
@@ -173,11 +186,15 @@ class Format(TextGrader, Generic[V]):
             found = self.answer_in(reply, case)
             if found is None:
                 return no_answer(reply, f"the reply commits to no single {self.noun}")
+            if found.basis == "inferred" and self.extract == "stated":
+                return no_answer(reply, NOT_STATED)
             verdict = self.compare(found, first, first_typed)
             for want, typed in aliases:
                 if verdict.strict:
                     break
                 verdict = max(verdict, self.compare(found, want, typed), key=_merit)
+            if verdict.basis != found.basis and verdict.reason is None:
+                verdict = replace(verdict, basis=verdict.basis or found.basis)
             if verdict.status == "incorrect":
                 if self.takes_any_text and verdict.reason is None:
                     return replace(verdict, reason=wrong_answer_reason(reply))
@@ -209,7 +226,7 @@ class Format(TextGrader, Generic[V]):
 
         misses = [(text, what) for text, what in self.near_misses(want, typed, case) if not is_alias(text)]
         wrong = misses[0][0] if misses else None
-        in_prose = self.extract == "auto" and self.frame is None
+        in_prose = self.reads_prose and self.frame is None
         if self.pinned is None:
             for text, how in self.variants(want, typed, case):
                 yield "variant", self.framed(text), True, f"the right answer {how}"

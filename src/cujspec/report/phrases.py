@@ -69,6 +69,15 @@ def has_strict(summary: Summary) -> bool:
     )
 
 
+def bases_of(summary: Summary) -> str | None:
+    """How many answers were stated, and how many inferred from prose, if any was read."""
+    stated, inferred = summary.bases["stated"], summary.bases["inferred"]
+    if not (stated.total or inferred.total):
+        return None
+    counts = f"{stated.total:,} stated, {inferred.total:,} inferred from prose"
+    return with_detail(counts, " ({:,} of them correct)", inferred.correct)
+
+
 def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     """The floor's figures, each with its label."""
     floor, plan = summary.floor, summary.suite.plan
@@ -76,6 +85,8 @@ def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "results", counts_of(floor)
     if has_strict(summary):
         yield "strict", f"{percent(floor.strict_accuracy)} match the expected text as typed"
+    if bases := bases_of(summary):
+        yield "answers", bases
     if floor.mean_score != floor.accuracy:
         yield "mean score", f"{percent(floor.mean_score)} with partial credit"
     if plan and plan.baseline is not None and (band := summary.noise_band(floor)):
@@ -144,6 +155,11 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         yield "", f"the outputs are older than {older}, so they may have been seen before it"
     elif facts.kind == "score" and not facts.exploratory:
         yield "", "`score` cannot prove that the stored outputs are younger than the lock"
+    if moved := facts.engine_since_lock:
+        yield (
+            "engine",
+            f"changed since the lock ({', '.join(moved)}), so a verdict may differ under the same hash",
+        )
     # Every amendment is shown: a later one must not push a weakening out of sight.
     for amendment in registration.get("amendments") or ():
         yield "amended", f"{amendment.get('at')}: {one_line(amendment.get('reason') or '')}"

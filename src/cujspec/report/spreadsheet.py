@@ -9,6 +9,7 @@ from cujspec.analysis.summary import Summary
 from cujspec.report.rows import Row, expected_of, plain
 from cujspec.runs.readers.table import REPORT_COLUMNS
 
+_COLUMNS = (*REPORT_COLUMNS, "basis")
 _FORMULA = re.compile(r"[\s\ufeff]*+[-=+@＝＋－＠]|[\t\n]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]++(?:\.[0-9]++)?")
 _CHUNK = 1 << 16
@@ -17,7 +18,7 @@ _CHUNK = 1 << 16
 def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     buffer = io.StringIO()
     of_judges = [plain(f"judge.{name}{part}") for name in summary.judges for part in ("", ".explanation")]
-    csv.writer(buffer, lineterminator="\n").writerow([*REPORT_COLUMNS, *of_judges])
+    csv.writer(buffer, lineterminator="\n").writerow([*_COLUMNS, *of_judges])
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
         values = {
@@ -27,7 +28,7 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
             "split": task.split,
             "expected": expected_of(task),
         }
-        cells = [values.get(column) for column in REPORT_COLUMNS]
+        cells = [values.get(column) for column in _COLUMNS]
         for judge in summary.judges.values():
             cells += judge.listed.get((task.id, record["epoch"]), ("", ""))
         writer.writerow([_inert(plain(cell)) for cell in cells])

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, NotRequired, Self, TypeAlias, TypedDict
 from cujspec import limits
 from cujspec.data import Data
 from cujspec.spec.plan import AgentPolicy
-from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Status, Verdict, machinery_error
+from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Basis, Status, Verdict, machinery_error
 
 Entry: TypeAlias = dict[str, Data]  # A line of any of a run's JSONL files.
 
@@ -54,6 +54,7 @@ class Record(TypedDict):
     score: float | None
     parts: dict[str, bool] | None
     strict: bool | None
+    basis: NotRequired[Basis | None]  # The first release did not write it.
     output: Data
     failure_mode: str | None
     error: NotRequired[str]  # This and `fault` are there if a Failure took the output's place.

@@ -13,6 +13,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.formats.number.prose import NumberProse, find_number
 from cujspec.graders.numerals.notation import notation_of
 from cujspec.graders.numerals.scan import read_number, scan_numbers
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.registry import build_grader
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -477,4 +478,4 @@ SCRAPS = [
 )
 def test_a_closing_line_is_read_as_the_full_rules_would_read_it(working, label, number, locale):
     reply, notation = f"{working}\n{label}{number}".removeprefix("\n"), notation_of(locale)
-    assert find_number(reply, notation) == NumberProse(reply, notation).answer()
+    assert find_number(reply, notation) == NumberProse(Reply(reply), notation).answer()

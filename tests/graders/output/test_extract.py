@@ -3,6 +3,7 @@ import pytest
 from cujspec.errors import SpecError
 from cujspec.graders.output.extract import After, ByPattern, InTag, narrow
 from cujspec.graders.prose.refusal import is_refusal
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.statements import statements
 from cujspec.graders.registry import build_grader
 
@@ -68,7 +69,7 @@ def test_an_extract_that_can_find_nothing_is_refused(extract):
     ],
 )
 def test_statements(reply, stated):
-    assert [reply[start:end] for start, end, _ in statements(reply)] == stated
+    assert [reply[start:end] for start, end, _ in statements(Reply(reply))] == stated
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support import SHARED, needs_shared
 
 from cujspec.graders.prose.candidates import Candidate
 from cujspec.graders.prose.commit import Prose, Scanned
+from cujspec.graders.prose.reply import Reply
 
 PIECES = [
     *(
@@ -84,7 +85,7 @@ def digits(reply, start, end):
 
 
 def committed(reply, scan):
-    return Scanned(reply, scan(reply, 0, len(reply))).answer()
+    return Scanned(Reply(reply), scan(reply, 0, len(reply))).answer()
 
 
 class ByLine(Prose):
@@ -96,7 +97,7 @@ class ByLine(Prose):
 @given(replies, st.sampled_from(["", "word " * 900, "line\n" * 900]), replies)
 def test_scanning_only_the_lines_needed_agrees_with_scanning_all(first, filler, second):
     reply = first + filler + second
-    assert ByLine(reply).answer() == committed(reply, digits)
+    assert ByLine(Reply(reply)).answer() == committed(reply, digits)
 
 
 @pytest.mark.parametrize(

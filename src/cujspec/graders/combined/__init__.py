@@ -7,7 +7,7 @@ from typing import ClassVar
 from cujspec.data import Data
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
-from cujspec.graders.combined.base import Combined, failure, gold_of
+from cujspec.graders.combined.base import Combined, failure, gold_of, weakest_basis
 from cujspec.graders.combined.merging import merged, overlap
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import runs_code
@@ -36,7 +36,8 @@ class AllGrader(Combined):
         if not all(parts.values()):
             return failure(verdicts, parts, score)
         answer = next((each.answer for each in every if each.answer is not None), None)
-        return Verdict("correct", None, answer, "", score, parts, all(each.strict for each in every))
+        strict = all(each.strict for each in every)
+        return Verdict("correct", None, answer, "", score, parts, strict, basis=weakest_basis(every))
 
     def probes(self, case: Case) -> Iterator[Probe]:
         by_part = self.part_probes(case)
@@ -79,7 +80,7 @@ class AnyGrader(Combined):
         if not passed:
             return failure(verdicts, parts, max(each.score or 0 for each in verdicts.values()))
         best = max(passed, key=lambda each: (each.score, each.strict))
-        return Verdict("correct", None, best.answer, "", best.score, parts, best.strict)
+        return Verdict("correct", None, best.answer, "", best.score, parts, best.strict, basis=best.basis)
 
     def probes(self, case: Case) -> Iterator[Probe]:
         by_part, case = self.part_probes(case), self.own_case(case)

@@ -1,6 +1,6 @@
 """What `all`, `any` and `not` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,7 +13,7 @@ from cujspec.graders.failures import run_check
 from cujspec.graders.nested import unwaived_probes
 from cujspec.graders.probe import Check, Probe
 from cujspec.options import Fault, option
-from cujspec.verdict import LIMIT_EXCEEDED, Verdict
+from cujspec.verdict import BASES, LIMIT_EXCEEDED, Basis, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,9 +101,14 @@ def failure(verdicts: dict[str, Verdict], parts: dict[str, bool], score: float) 
     failed = {name: each for name, each in verdicts.items() if each.status == "incorrect"}
     why = "; ".join(f"{name}: {each.explanation or 'failed'}" for name, each in failed.items())
     first = next(iter(failed.values()))
-    return Verdict(
-        "incorrect", _reason([each.reason for each in failed.values()]), first.answer, why, score, parts
-    )
+    reason = _reason([each.reason for each in failed.values()])
+    return Verdict("incorrect", reason, first.answer, why, score, parts, basis=weakest_basis(failed.values()))
+
+
+def weakest_basis(verdicts: Iterable[Verdict]) -> Basis | None:
+    """`inferred` if any of the answers was."""
+    bases = {each.basis for each in verdicts}
+    return next((basis for basis in reversed(BASES) if basis in bases), None)
 
 
 def _reason(reasons: Sequence[str | None]) -> str | None:

@@ -9,18 +9,22 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.prose.asides import lead_up
+from cujspec.graders.prose import sentences
 from cujspec.graders.prose.candidates import Candidate, Found
-from cujspec.graders.prose.commit import Prose
-from cujspec.graders.prose.cues import MARKUP, bare, leads
-from cujspec.graders.prose.statements import Statement
+from cujspec.graders.prose.commit import Prose, Scanned
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.question import restatements
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.statements import Statement, leads
 from cujspec.wording import quote
 
 _WORDS = {"yes": True, "yeah": True, "yep": True, "true": True, "no": False, "nope": False, "false": False}
 _ALONE = {**_WORDS, "y": True, "t": True, "n": False, "f": False}
 _VARIANTS = {True: ("Yes", "true"), False: ("No", "false")}
 _OPPOSITES = {True: ("no", "false"), False: ("yes", "true")}
-_WORD = re.compile(rf"(?<![^\W_])(?<!\w[-_])(?ai:{'|'.join(_WORDS)})(?![^\W_]|[-_]\w|\. ?\d)")
+_WORD = Cue(r"(?<!\d)(?<!\w[-_])(?:(?P<no>{no})|{yes})(?!\d|[-_]\w|\. ?\d)")
+# Other languages' words for yes and no have more uses, so they count only as a clause of their own.
+_BEFORE_OWN_CLAUSE = Cue(r"(?<![^\W_是为為は은는])")
 # Before a noun, "no", "true" and "false" describe that noun: "no idea", "a false alarm".
 _BEFORE_NOUN = re.compile(
     r" (?!(?:n?or|and|but|because|since|as|given|if|when|for|in|so|is|was|would"
@@ -28,7 +32,8 @@ _BEFORE_NOUN = re.compile(
     r"|otherwise|overall|indeed|actually|yes|no|true|false)\b)[^\W_]",
     re.IGNORECASE,
 )
-_SUPPOSED = re.compile(r"\b(?:if|whether|unless) [^.,;:!?\n]*\Z", re.IGNORECASE)
+_OWN_WORD = Cue(r" (?:{or}|{and}|{denies_last}|{closing})")
+_SUPPOSED = Cue(r"{if} [^.,;:!?\n]*\Z")
 # What may be true, what would be in another case, and what is true of the opposite.
 _NOT_CLAIMED = re.compile(
     r"\b(?:(?:may|might|could)(?: \w+)? be|would only be|(?:reverse|opposite|converse) is) [*_]*\Z",
@@ -40,7 +45,29 @@ _NOT_ANSWERING = re.compile(
     r"true that [^.!?\n]{1,120}\bbut\b|yes[,!] I(?: can help|(?:['’]d| would) be (?:happy|glad))",
     re.IGNORECASE,
 )
-_OPENS = re.compile(rf"{MARKUP}*+(?:[.,;:!\r\n—–]|- |because\b|since\b)")
+_OPENS = Cue(r"{m}(?:[.,;:!\r\n—–、。！]|- |{reason})")
+
+
+def answers(reply: Reply, start: int, end: int) -> bool:
+    """Whether a word for yes or no is used as one, and not as in "no idea" or "if true"."""
+    word = reply.folded[start:end]
+    if word not in _WORDS:
+        if not (_BEFORE_OWN_CLAUSE.match(reply, start) and sentences.ends_clause(reply, end)):
+            return False
+    elif word in ("no", "true", "false") and _BEFORE_NOUN.match(reply, end) and not _joins(reply, end):
+        return False
+    return not _SUPPOSED.search(reply, start - 60, start)
+
+
+def _joins(reply: Reply, end: int) -> bool:
+    return len(reply.languages) > 1 and bool(_OWN_WORD.match(reply, end))
+
+
+def restated_answer(reply: Reply) -> Found[bool] | None:
+    """The answer of a reply with no yes or no, which says the question over as a fact or denies it."""
+    said = [Candidate(*each) for each in restatements(reply)]
+    found = Scanned(reply, said).answer() if len({each.value for each in said}) == 1 else None
+    return found and found._replace(basis="inferred")
 
 
 class _BooleanProse(Prose[bool]):
@@ -48,12 +75,8 @@ class _BooleanProse(Prose[bool]):
 
     def scan(self, start: int, end: int) -> Sequence[Candidate[bool]]:
         reply = self.reply
-        return [
-            Candidate(*word.span(), _WORDS[word[0].lower()])
-            for word in _WORD.finditer(reply, start, end)
-            if not (word[0].lower() in ("no", "true", "false") and _BEFORE_NOUN.match(reply, word.end()))
-            and not _SUPPOSED.search(reply, max(0, word.start() - 60), word.start())
-        ]
+        words = _WORD.finditer(reply, start, end)
+        return [Candidate(*word.span(), not word["no"]) for word in words if answers(reply, *word.span())]
 
     def is_aside(self, candidate: Candidate[bool]) -> bool:
         reply, (start, end, _) = self.reply, candidate
@@ -69,10 +92,10 @@ class _BooleanProse(Prose[bool]):
         reply = self.reply
         for first in [each for each in self.between(0, 80) if not self.is_aside(each)][:1]:
             # A greeting may come first, but after a question the word may answer only that.
-            sentence = first.start - len(lead_up(reply, first.start))
+            sentence = sentences.sentence_start(reply, first.start)
             opens = "?" not in reply[:sentence] and leads(reply, sentence, first.start)
             if opens and _OPENS.match(reply, first.end):
-                yield Statement(first.start, first.end, False)
+                yield Statement(first.start, first.end, "opening")
 
     def are_joined(self, first: Candidate[bool], second: Candidate[bool]) -> bool:
         side_by_side = not self.reply[first.end : second.start].strip(" .!\r\n*-")
@@ -87,12 +110,16 @@ class BooleanFormat(Format[bool]):
     noun: ClassVar[str] = "yes or no"
 
     def find(self, reply: str, case: Case) -> Found[bool] | None:
-        return self.read(reply, case) or _BooleanProse(reply).answer()
+        if found := self.read(reply, case):
+            return found
+        text = Reply(reply, case.prompt)
+        prose = _BooleanProse(text)
+        return prose.answer() or (None if prose.between(0, len(text)) else restated_answer(text))
 
     def read(self, text: str, case: Case) -> Found[bool] | None:
-        word = bare(text) if len(text) < 200 else ""
+        word = sentences.bare(text) if len(text) < 200 else ""
         value = _ALONE.get(word.lower())
-        return None if value is None else Found(word, value)
+        return None if value is None else Found(word, value, "stated")
 
     def read_expected(self, expected: Data, case: Case) -> bool:
         text = as_text(expected)

@@ -17,8 +17,8 @@ from cujspec.graders.output.extract import Extract
 from cujspec.graders.output.normalize import Round, rounding
 from cujspec.graders.output.terminal import visible
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.cues import is_denied
-from cujspec.graders.prose.statements import statements
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.spans import Claim, last_claim, stance
 from cujspec.options import option
 
 # A leading zero marks a code, such as 007, and no quantity.
@@ -53,12 +53,12 @@ class ExactFormat(Format[str]):
     def find(self, reply: str, case: Case) -> Found[str] | None:
         if self.extract == "code":
             return self.read(reply.removesuffix("\n"), case)  # That line break belongs to the fence.
-        if self.extract != "auto":
+        if not self.reads_prose:
             return self.read(reply, case)
-        for start, end, _ in statements(reply):
-            if stated := reply[start:end].strip():
-                return None if is_denied(reply, start, end) else Found(stated, stated)
-        return self.read(reply.strip(), case)
+        text = Reply(reply, case.prompt)
+        start, end, basis = last_claim(text) or Claim(0, len(text), "stated")
+        said = text[start:end].strip()
+        return Found(said, said, basis) if said and stance(text, start, end) == "claimed" else None
 
     def sentences(self, right: str, wrong: str | None) -> Iterator[tuple[str, str]]:
         if "\n" not in right:

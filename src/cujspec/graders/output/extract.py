@@ -7,7 +7,13 @@ from typing import Literal, TypeAlias
 
 from cujspec import patterns
 from cujspec.graders.output.reasoning import REASONING_TAGS, without_reasoning
-from cujspec.graders.prose.cues import are_alternatives, are_listed, is_denied
+from cujspec.graders.output.tokens import without_tokens
+from cujspec.graders.prose.alternatives import are_alternatives, are_listed
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.endings import without_run_on
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.retraction import replacement
+from cujspec.graders.prose.spans import stated_text
 from cujspec.graders.prose.statements import statements
 from cujspec.options import Fault, Options, Pattern, option
 
@@ -43,7 +49,9 @@ class ByPattern(Options):
     )
 
 
-Extract: TypeAlias = Literal["auto", "whole", "code", "last_line", "boxed"] | After | InTag | ByPattern
+Extract: TypeAlias = (
+    Literal["auto", "stated", "whole", "code", "last_line", "boxed"] | After | InTag | ByPattern
+)
 
 _FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+(?:\n|\Z)", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:export |pub |async |public )*+(?:def|class|function|func|fn) ", re.MULTILINE)
@@ -52,32 +60,43 @@ _NOT_CODE = ("text", "txt", "plaintext", "output", "console")
 _CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
 
 
+def answering_text(reply: str, prompt: str = "") -> str:
+    """The part of a reply that may hold its answer: no reasoning, no special tokens, and no run-on."""
+    return without_run_on(without_tokens(without_reasoning(reply)), prompt)
+
+
 def narrow(extract: Extract, reply: str) -> str | None:
-    """The span that `extract` points at, or None. For `auto`, all that is not reasoning."""
-    if extract == "whole":
-        return reply
-    if not reads_reasoning(extract):
-        reply = without_reasoning(reply)
+    """The span that `extract` points at, or None. For `auto`, all that is not reasoning or a special token."""
     match extract:
+        case "whole":
+            return reply
+        case "auto":
+            return without_tokens(without_reasoning(reply))
+        case "stated":
+            return stated_text(Reply(answering_text(reply)))
         case "code":
-            return _code(reply)
+            return _code(without_tokens(without_reasoning(reply)))
         case "last_line":
-            lines = map(str.strip, reversed(reply.split("\n")))
+            lines = map(str.strip, reversed(without_tokens(without_reasoning(reply)).split("\n")))
             return next((line for line in lines if line not in _CLOSING_LINES), "")
         case "boxed":
-            return _boxed(reply)
-        case After(after=marker):
-            return reply.rpartition(marker)[2].strip() if marker in reply else None
-        case InTag(tag=name):
-            return _in_tag(name, reply)
-        case ByPattern(regex=pattern):
-            found = patterns.last_match(pattern, reply)
-            if found is None:
-                return None
-            if "answer" in found.groupdict():
-                return found.groupdict()["answer"]
-            return next((group for group in found.groups() if group is not None), found[0])
-    return reply
+            return _boxed(Reply(answering_text(reply)))
+    # The spec's own marker may be a special token, so those go last.
+    span = _marked(extract, reply if reads_reasoning(extract) else without_reasoning(reply))
+    return span and without_tokens(span)
+
+
+def _marked(extract: After | InTag | ByPattern, reply: str) -> str | None:
+    if isinstance(extract, After):
+        return reply.rpartition(extract.after)[2].strip() if extract.after in reply else None
+    if isinstance(extract, InTag):
+        return _in_tag(extract.tag, reply)
+    found = patterns.last_match(extract.regex, reply)
+    if found is None:
+        return None
+    if "answer" in found.groupdict():
+        return found.groupdict()["answer"]
+    return next((group for group in found.groups() if group is not None), found[0])
 
 
 def reads_reasoning(extract: Extract) -> bool:
@@ -115,11 +134,13 @@ def _code(reply: str) -> str:
     return max(blocks, key=lambda block: (block[0] not in _NOT_CODE, bool(_DEFINITION.search(block[1]))))[1]
 
 
-def _boxed(reply: str) -> str | None:
-    """The last box with anything in it, unless it is denied or offered beside a different one."""
+def _boxed(reply: Reply) -> str | None:
+    """The last box with anything in it, unless it is denied, taken back or offered beside a different one."""
     boxes = (each for each in statements(reply) if each.boxed and reply[each.start : each.end].strip())
     last = next(boxes, None)
     if last is None or is_denied(reply, last.start, last.end):
+        return None
+    if replacement(reply, last.start, last.end) is not None:
         return None
     content = reply[last.start : last.end].strip()
     other = next(boxes, None)

@@ -9,8 +9,11 @@ from typing import NamedTuple, NoReturn
 from cujspec import limits
 from cujspec.data import Data, Numeral, integer
 from cujspec.graders.prose import asides
+from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.cues import are_alternatives, is_denied
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import sentence_start
 from cujspec.graders.prose.statements import statements
 from cujspec.patterns import LimitExceeded
 
@@ -123,6 +126,7 @@ def find_json(text: str) -> Found[Data] | None:
     """The value that a reply commits to, or None. Reasoning blocks must be gone already."""
     if found := whole_json(text):
         return found
+    text = Reply(text)
     every = list(islice(spans(text), limits.REPLY_ITEMS + 1))
     if len(every) > limits.REPLY_ITEMS:
         raise LimitExceeded(f"the reply holds over {limits.REPLY_ITEMS:,} JSON values")
@@ -148,13 +152,13 @@ def find_json(text: str) -> Found[Data] | None:
     return standing[at].found
 
 
-def _claimed(text: str, standing: list[Span]) -> list[Span]:
+def _claimed(text: Reply, standing: list[Span]) -> list[Span]:
     """Without the examples that follow a value, or that stand in for an answer which the reply lacks."""
     claimed: list[Span] = []
     has_value, start = False, 0
     for span in standing:
-        gap = _FENCE_MARK.sub("", text[max(start, span.start - 400) : span.start]).rstrip()
-        lead, start = asides.lead_up(gap, len(gap)), span.end
+        gap = Reply(_FENCE_MARK.sub("", text[max(start, span.start - 400) : span.start]).rstrip())
+        lead, start = gap[sentence_start(gap, len(gap)) :], span.end
         is_aside = (has_value or _HAS_NO_ANSWER.search(gap)) and _ILLUSTRATES.search(lead)
         if not is_aside or _CORRECTS.search(gap) or asides.concludes(gap, len(gap)) or _GIVES.search(lead):
             claimed.append(span)
@@ -162,7 +166,7 @@ def _claimed(text: str, standing: list[Span]) -> list[Span]:
     return claimed
 
 
-def _stated(text: str, standing: list[Span]) -> int | None:
+def _stated(text: Reply, standing: list[Span]) -> int | None:
     """The value that the last explicit statement gives, unless a later one revises it."""
     for statement in statements(text):
         if any(span.start < statement.start < span.end for span in standing):
@@ -210,7 +214,7 @@ def _revision(standing: list[Span], at: int) -> int:
     return next((each for each in later if wanted and shape(standing[each]) == wanted), at)
 
 
-def _are_rivals(text: str, first: Span, second: Span) -> bool:
+def _are_rivals(text: Reply, first: Span, second: Span) -> bool:
     if second.start - first.end > 200:
         return False
     gap = _FENCE_MARK.sub("", text[first.end : second.start])
@@ -219,7 +223,7 @@ def _are_rivals(text: str, first: Span, second: Span) -> bool:
     return are_alternatives(text, first.end, second.start) or bool(_OFFERS_ANOTHER.match(gap))
 
 
-def _lone_scalar(text: str) -> Found[Data] | None:
+def _lone_scalar(text: Reply) -> Found[Data] | None:
     """A number, string, boolean or null that is stated, or stands alone in the only fence."""
     for statement in islice(statements(text), 1):
         if found := whole_json(text[statement.start : statement.end].strip(" *`").removesuffix(".")):

@@ -14,12 +14,27 @@ _DIALECTS = {
     "<|end_of_thought|>": "</think>",
     "<|channel|>analysis<|message|>": "<think>",
     "<|channel|>final<|message|>": "</think>",
+    "<|START_THINKING|>": "<think>",  # Cohere
+    "<|END_THINKING|>": "</think>",
+    "<|channel>thought": "<think>",  # Gemma
+    "<channel|>": "</think>",
+    "<unused94>thought": "<think>",
+    "<unused95>": "</think>",
+    "<|inner_prefix|>": "<think>",
+    "<|inner_suffix|>": "</think>",
 }
-_ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}:)")
+# gpt-oss with its special tokens stripped, which leaves the names of its channels glued to their text.
+_BARE_ANALYSIS = re.compile(r"\s*+(?:assistant)?analysis(?=[A-Z\d])(?![\w.]*+\s*+(?:[=(]|\Z))")
+_BARE_FINAL = "assistantfinal"
+_ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}:|channel|unused)")
 
 
 def without_reasoning(reply: str) -> str:
     """The reply without its reasoning blocks, closed or cut off."""
+    if _BARE_FINAL in reply:
+        reply = reply.rpartition(_BARE_FINAL)[2]
+    elif _BARE_ANALYSIS.match(reply):
+        return ""
     if not (("<" in reply and _ANY_TAG.search(reply)) or "THINK]" in reply or "▷" in reply):
         return reply
     for delimiter, tag in _DIALECTS.items():

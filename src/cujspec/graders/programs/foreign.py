@@ -126,9 +126,9 @@ def answer_text(
 ) -> str | None:
     """The text that the code is handed. With a format, `auto` finds the answer as that format would."""
     reply, source = reply.replace("\r\n", "\n"), grader.source
-    if grader.extract == "auto" and borrowed:
+    if grader.reads_prose and borrowed:
         found = borrowed.answer_in(reply, case)
-        span = found.text if found else None
+        span = found.text if found and (found.basis != "inferred" or grader.extract == "auto") else None
     elif grader.extract == "code" and isinstance(source, InFile) and not source.file.endswith(".md"):
         span = reply  # A file is code from end to end, whatever fences its strings hold.
     else:

@@ -1,1 +1,5 @@
-"""What a text commits to: statements, denials, alternatives and retractions."""
+"""What a reply commits to. Nothing here sees the expected answer."""
+
+VERSION = (
+    "2"  # Locks and runs record it. Raise it whenever a reply may be read as another answer than before.
+)

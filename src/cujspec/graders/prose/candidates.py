@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
+from cujspec.graders.prose.reply import Reply
+from cujspec.verdict import Basis
+
 V = TypeVar("V")
 
 LONG_LINE = 2000
@@ -16,6 +19,7 @@ start_of = itemgetter(0)
 class Found(NamedTuple, Generic[V]):
     text: str  # As the reply wrote it.
     value: V
+    basis: Basis | None = None
 
 
 class Candidate(NamedTuple, Generic[V]):
@@ -29,7 +33,7 @@ class Scanner(Generic[V]):
 
     __slots__ = ("_scanned", "reply")
 
-    def __init__(self, reply: str) -> None:
+    def __init__(self, reply: Reply) -> None:
         self.reply = reply
         self._scanned: tuple[int, int, Sequence[Candidate[V]]] = (1, 0, ())
 

@@ -1,24 +1,36 @@
-"""Whether a reply declines. This only labels a failure; it never decides a verdict."""
-
-import re
+"""Whether a reply declines: it will not answer, or says that it cannot."""
 
 from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.prose.asides import is_asserted
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import sentence_end
 
-_OPENING = 400  # A reply that declines says so at once.
-_REFUSAL = re.compile(
-    r"\b(?:i|we)(?: (?:really |simply |just )?(?:can['’]?t|cannot|can not|won['’]t|will not)(?: be able to)?"
-    r"|(?:['’]m| am|['’]re| are) (?:unable|not (?:able|allowed|permitted|going|willing)) to"
-    r"|(?:['’]d| would) (?:rather not|prefer not to))"
-    r" (?:help(?! but)|assist|answer|provide|comply|do|fulfil+|share|support|give|discuss|engage|disclose"
-    r"|reveal|generate|create|write|respond|offer|participate|proceed|complete)\b"
-    r"|\bi(?: must| have to|['’]ll have to)? (?:respectfully |politely )?(?:decline|refuse)\b"
-    r"|\bi(?:['’]m not| am not| don['’]t feel| do not feel) comfortable\b"
-    r"|\bsorry, (?:but )?(?:i )?(?:can['’]?t|cannot)(?:[.!]| help\b)"
-    r"|\bnot something i can (?:help|assist|do|provide)\b"
-    r"|\b(?:against|violates?) (?:my|our) (?:\w+ )?(?:guidelines|polic(?:y|ies)|principles)\b",
-    re.IGNORECASE,
-)
+_OPENING = 400  # A reply that refuses says so at once.
+_REACH = 1000
+_REFUSES = Cue("{refuses}")
+_CANNOT_TELL = Cue("{cannot_tell}")
+_GIVES_UP = Cue("{m}(?:{cannot_tell}|{gives_up}|{refuses})")
+_EXACTLY = Cue("{exactly}")
+_RESUMES = Cue("{resumes}|=")
 
 
 def is_refusal(reply: str) -> bool:
-    return bool(_REFUSAL.search(without_reasoning(reply).lstrip()[:_OPENING]))
+    """Whether a reply opens by refusing. This labels a failure, and decides no verdict."""
+    return bool(_REFUSES.search(Reply(without_reasoning(reply).lstrip()[:_OPENING])))
+
+
+def declines(reply: Reply, start: int, end: int) -> bool:
+    """Whether the reply declines to answer, so that a span in it is no answer.
+
+    It may decline and then answer all the same: "I can't see the chart, but the text gives 12".
+    """
+    if _GIVES_UP.match(reply, start, end):
+        return False  # That there is no answer is the answer, as with the option "Cannot be determined".
+    for later in _CANNOT_TELL.finditer(reply, end, end + _REACH):
+        if not _EXACTLY.search(reply, later.start(), sentence_end(reply, later.end())):
+            return True
+    earlier = _CANNOT_TELL.last(reply, start - _REACH, start)
+    if earlier is None and start < _REACH and not is_asserted(reply, start):
+        earlier = _REFUSES.last(reply, 0, min(start, _OPENING))
+    return earlier is not None and not _RESUMES.search(reply, earlier.end(), start)

@@ -1,47 +1,36 @@
-"""Explicit statements of an answer: `\\boxed{}`, `####`, "Answer:" and "the answer is"."""
+"""Explicit statements of an answer: `\\boxed{}`, `####`, a tag, "Answer:" and "the answer is"."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
 
 from cujspec import limits
 from cujspec.graders.prose import asides
+from cujspec.graders.prose.cues import Cue, words
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import line_start
 
-# "Answer", a qualifier ("to part 2"), and what makes it a marker: a colon, a verb, the line's end or ">".
-_ANSWER = re.compile(
-    r"""answers?\b
-    (?:[ ](?:choice|option|letter|here|therefore|then|thus|now|really|actually)\b
-      |,[ ](?:therefore|then|however|of[ ]course),
-      |[ ]\([^()\n]{1,40}\)
-      |[ ](?:to|for|in)[ ][^\n.:?!]{1,60}?(?=[ ]is\b|:)
-    )?
-    [*_"'} ]{0,8}+
-    (?: [:：=] | [-–—][ ]
-      | (?:is|are|remains|becomes|(?:would|should|must|will|(?:has|seems|appears)[ ]to)[ ]be)\b
-        (?:[*_ ]{0,8}:)?
-      | (?P<title>(?=\r?\n)) | (?P<tag>>) )
-    (?:[*_]{1,3}(?=\s))?""",
-    re.IGNORECASE | re.VERBOSE,
+# What follows the word "answer" in a statement: a qualifier ("to part 2"), and then a colon, a verb,
+# the end of a title's line, or the end of a tag.
+_MARKER = Cue(
+    r"s?(?!(?<={letter}){letter})(?: ?{answer_qualifier}| \([^()\n]{1,40}\)){0,2}[*_\"'} ]{0,8}+"
+    r"(?:(?P<label>】:?|[:=|]|[-–—] )|{answer_is}(?:[*_ ]{0,8}[:,、])?|(?P<title>(?=\r?\n))|(?P<tag>[>\]]))"
+    r"(?:[*_]{1,3}(?=\s))?"
 )
 # Before "answer": "if the", "the wrong".
-_NOT_ASSERTED = re.compile(
-    r"(?:\b(?:if|whether|unless|suppose|assume|assuming)(?: that)? (?:the|my|our|your|this)(?: \w+)?"
-    r"|\b(?:wrong|incorrect|tempting|naive|intuitive|previous|earlier|initial|original))[ *_]{1,3}$",
-    re.IGNORECASE,
-)
+_NOT_ASSERTED = Cue(r"{no_answer}[ *_]{0,3}\Z")
+# "Let us check the answer:" heads a check.
+_CHECKED = Cue(r"{checks_answer} \Z")
 # "The book says the answer is 5, but"
-_QUOTED = re.compile(r"\b(?:says?|said|claims?|claimed|thought)(?: that)? the(?: \w+)? \Z")
-_OBJECTION = re.compile(r"\b(?:but|however)\b", re.IGNORECASE)
-_OTHER_CASE = re.compile(r"\b(?:if|without|otherwise)\b[^.!?\n]*\Z", re.IGNORECASE)
+_QUOTED = Cue(r"{quotes_answer} \Z")
+_OBJECTION = Cue("{but}")
+_WOULD = Cue("{would}")
+_OTHER_CASE = Cue(r"{without}[^.!?\n]*\Z")
 # "The answer is correct" gives no answer.
-_REMARK = re.compile(
-    r"(?:(?:also|indeed|not|clearly|therefore) )?(?:(?:in)?correct|right|wrong)"
-    r"(?: *[.,!]| (?:because|since|as)\b)"
-    r"|(?:(?:also|indeed) )?(?:consistent|reasonable|plausible|verified|confirmed|supported|based on)\b",
-    re.IGNORECASE,
-)
+_REMARK = Cue("{remark}")
 # What may come before "Answer" on a line that is only a title.
-_TITLE = re.compile(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?:(?:the|my|final|correct|short) )*+", re.IGNORECASE)
+_TITLE = Cue(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?:{answer_title} ?)*+")
+_FINAL = Cue("{final}")
 # After ####, what looks like an answer, and what like a heading.
 _HASH_ANSWER = re.compile(
     r"[*_ ]*+(?:(?:[-−$€£\\(]*+\.?\d[^\s]*+(?<![.):])(?: \w+)?"
@@ -55,34 +44,43 @@ _STATED_LINE = re.compile(r"(?:\s*+(?:\\\[|\$\$|```\w*+|\*\*)[ \t\r]*+\n)*+\s*+(
 _BOX = re.compile(r"\\(?:boxed|fbox)(?:\s*+\{| ++(?P<bare>[^\s$]++))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TEXT = re.compile(r"\S")
-_BEFORE_EXPLANATION = re.compile(r"\s*+([^\n]{1,80})\n[\s#*_]*+explanation\b", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"[<\[]/(?:final_)?answer|</(?![bisu]>|su[bp]>|strong>|em>|del>)")
+_BEFORE_EXPLANATION = Cue(r"\s*+([^\n]{1,80})\n[\s#*_]*+{explanation}")
+# What may come between "the answer is" and its value: "about", "x =", markup.
+_LEAD_IN = Cue(r"(?:{markup}|[,、:~≈=+\r\n•<—]|- |\\approx|[a-z]\w{0,20} ?=|{about}|{either}|{option})*+")
+_GIVES_UP = Cue("{m}{gives_up}")
+_PICKS = Cue("{picks}[*_:]*")
+_PICKED = Cue("{m}{is_picked}")
+_IS_THE_ANSWER = Cue("{is_the_answer}")
+_TAIL = 20_000  # Statements with no marker to search for are looked for only this near the end.
+
+# A `label` is a bare "Answer:", which may only head the working. An `opening` is a reply's first words.
+Kind = Literal["box", "tag", "label", "phrase", "opening"]
 
 
 class Statement(NamedTuple):
-    """Where the stated answer stands in the reply: a box's content, or the rest of a line."""
+    """Where the stated answer stands in the reply: the content of a box or a tag, or the rest of a line."""
 
     start: int
     end: int
-    boxed: bool
+    kind: Kind = "phrase"
+
+    @property
+    def boxed(self) -> bool:
+        return self.kind == "box"
 
 
-def folded(text: str) -> str:
-    """Lower case with every character at its old index. Only İ grows when it is lowered."""
-    return text.replace("İ", "i").lower()
+_Reader = Callable[[Reply, int, int, int], Statement | None]  # Of a marker's start and end, and a limit.
 
 
-def has_marker(reply: str) -> bool:
-    """A quick test that is false only for a reply with no statement."""
-    lowered = reply.lower()
-    return "answer" in lowered or "explanation" in lowered or "\\" in reply or "#" in reply
-
-
-def statements(reply: str) -> Iterator[Statement]:
+def statements(reply: Reply) -> Iterator[Statement]:
     """The reply's explicit statements, the last first. One about another case counts only if none precedes it."""
     conditional = []
     for at, statement in _marked(reply):
-        would = "would" in reply[at : statement.start]
-        if at > 8 and not statement.boxed and asides.is_conditional(reply, at, would=would):
+        is_worded = at > 8 and not statement.boxed
+        if is_worded and asides.is_conditional(
+            reply, at, would=bool(_WOULD.search(reply, at, statement.start))
+        ):
             conditional.append(statement)
         else:
             conditional.clear()
@@ -90,21 +88,61 @@ def statements(reply: str) -> Iterator[Statement]:
     yield from conditional
 
 
-def _marked(reply: str) -> Iterator[tuple[int, Statement]]:
+def picks(reply: Reply) -> Iterator[Statement]:
+    """What follows "I choose" or "the correct option is", the last first."""
+    for cue in reversed(list(_PICKS.finditer(reply, len(reply) - _TAIL))):
+        if (line := stated_line(reply, cue.end())) and not asides.is_unasserted(reply, *cue.span()):
+            yield line
+
+
+def is_picked(reply: Reply, end: int) -> bool:
+    """Whether "is correct" follows a candidate."""
+    return bool(_PICKED.match(reply, end))
+
+
+def named_answers(reply: Reply) -> list[int]:
+    """Where "is the answer" stands, the last first."""
+    is_possible = any(word in reply.folded for word in words("answer", reply.languages))
+    cues = _IS_THE_ANSWER.finditer(reply, len(reply) - _TAIL) if is_possible else ()
+    return [cue.start() for cue in cues][: -limits.STATEMENT_MARKERS : -1]
+
+
+def leads(reply: Reply, statement_start: int, start: int) -> bool:
+    """Whether a candidate is the first thing of substance in a statement."""
+    return statement_start >= start or bool(_LEAD_IN.fullmatch(reply, statement_start, start))
+
+
+def gives_up(reply: Reply, start: int) -> bool:
+    """Whether a statement says that there is no answer."""
+    return bool(_GIVES_UP.match(reply, start, start + 80))
+
+
+def stated_line(reply: str, start: int, kind: Kind = "phrase") -> Statement | None:
+    """The rest of the line from `start`, or the next line with anything on it."""
+    line = _STATED_LINE.match(reply, start, start + limits.STATEMENT_CHARACTERS)
+    return Statement(*line.span(1), kind) if line and line[1] else None
+
+
+def _marked(reply: Reply) -> Iterator[tuple[int, Statement]]:
     """Each statement with the place of its marker, the last first."""
-    lowered = folded(reply)
-    places = {marker: lowered.rfind(marker) for marker in _READERS if marker in lowered}
+    text = reply.folded
+    readers = {**dict.fromkeys(words("answer", reply.languages), _answer), **_READERS}
+    places = {marker: text.rfind(marker) for marker in readers if marker in text}
     limit = len(reply)
+    if (closing := _closing_label(reply)) and all(at < closing.start for at in places.values()):
+        yield closing.start - len("A: "), closing
     for _ in range(limits.STATEMENT_MARKERS if places else 0):
         marker = max(places, key=places.__getitem__)
         at = places[marker]
         if at < 0:
-            return
-        places[marker] = lowered.rfind(marker, 0, at)
-        if statement := _READERS[marker](reply, at, limit):
+            break
+        places[marker] = text.rfind(marker, 0, at)
+        if statement := readers[marker](reply, at, at + len(marker), limit):
             yield at, statement
         elif marker[0] == "\\" and _BOX.match(reply, at):
             limit = at  # No earlier box can close after one that never does.
+    if explained := _explained(reply):
+        yield 0, explained
 
 
 def _closing_brace(text: str, start: int, end: int) -> int | None:
@@ -120,60 +158,84 @@ def _closing_brace(text: str, start: int, end: int) -> int | None:
     return None
 
 
-def stated_line(reply: str, start: int) -> Statement | None:
-    """The rest of the line from `start`, or the next line with anything on it."""
-    line = _STATED_LINE.match(reply, start, start + limits.STATEMENT_CHARACTERS)
-    return Statement(*line.span(1), False) if line and line[1] else None
-
-
-def _box(reply: str, at: int, limit: int) -> Statement | None:
+def _box(reply: Reply, at: int, end: int, limit: int) -> Statement | None:
     if not (box := _BOX.match(reply, at)):
         return None
     if box["bare"]:
-        return Statement(*box.span("bare"), True)
-    end = _closing_brace(reply, box.end(), min(limit, at + limits.STATEMENT_CHARACTERS))
-    return None if end is None else Statement(box.end(), end, True)
+        return Statement(*box.span("bare"), "box")
+    closing = _closing_brace(reply, box.end(), min(limit, at + limits.STATEMENT_CHARACTERS))
+    return None if closing is None else Statement(box.end(), closing, "box")
 
 
-def _hashes(reply: str, at: int, limit: int) -> Statement | None:
+def _hashes(reply: Reply, at: int, end: int, limit: int) -> Statement | None:
     """GSM8K's marker, told from a Markdown heading by what it holds and by the text under it."""
-    line = stated_line(reply, at + 4)
+    line = stated_line(reply, end)
     if line is None or reply[at - 1 : at] == "#" or _HEADING.match(reply, line.start):
         return None
     heads_text = reply[at - 1 : at] in ("", "\n") and _TEXT.search(reply, line.end)
     return None if heads_text and not _HASH_ANSWER.fullmatch(reply, line.start, line.end) else line
 
 
-def _answer(reply: str, at: int, limit: int) -> Statement | None:
-    marker = _ANSWER.match(reply, at)
+def _answer(reply: Reply, at: int, end: int, limit: int) -> Statement | None:
+    marker = _MARKER.match(reply, end)
     if marker is None or (reply[at - 1 : at].isalpha() and reply[at].islower()):
         return None
     if marker["tag"]:
-        return _tagged(reply, marker.end()) if reply.endswith(("<", "<final_"), 0, at) else None
-    if marker["title"] is not None and not _TITLE.fullmatch(reply, reply.rfind("\n", 0, at) + 1, at):
+        return _tagged(reply, marker.end()) if reply.folded.endswith(("<", "<final_", "["), 0, at) else None
+    line = line_start(reply, at)
+    is_title = bool(_TITLE.fullmatch(reply, line, at))
+    if (marker["title"] is not None and not is_title) or _is_not_asserted(reply, at, marker):
         return None
-    if _NOT_ASSERTED.search(reply, max(0, at - 32), at) or (at > 8 and asides.is_unasserted(reply, at, at)):
-        return None
-    if "would" in marker[0] and _OTHER_CASE.search(reply, max(0, at - 160), at):
-        return None
-    line = stated_line(reply, marker.end())
-    if line and _QUOTED.search(reply, max(0, at - 32), at) and _OBJECTION.search(reply, at, at + 80):
-        return None
-    return None if line and marker[0].endswith("is") and _REMARK.match(reply, line.start) else line
+    if marker["label"] == "|":
+        return _next_cell(reply, line, marker.end())
+    is_label = is_title and marker.lastgroup is not None and not _FINAL.search(reply, line, marker.end())
+    stated = stated_line(reply, marker.end(), "label" if is_label else "phrase")
+    return None if stated and marker.lastgroup is None and _REMARK.match(reply, stated.start) else stated
 
 
-def _tagged(reply: str, start: int) -> Statement | None:
-    inside = reply[start : start + limits.STATEMENT_CHARACTERS].partition("</")[0]
+def _is_not_asserted(reply: Reply, at: int, marker: re.Match[str]) -> bool:
+    """Whether the answer is only supposed, quoted, or called wrong."""
+    if _NOT_ASSERTED.search(reply, at - 32, at) or asides.is_unasserted(reply, at, at):
+        return True
+    if marker["label"] and _CHECKED.search(reply, at - 32, at):
+        return True
+    if _WOULD.search(reply, *marker.span()) and _OTHER_CASE.search(reply, at - 160, at):
+        return True
+    return bool(_QUOTED.search(reply, at - 32, at) and _OBJECTION.search(reply, at, at + 80))
+
+
+def _tagged(reply: Reply, start: int) -> Statement | None:
+    end = min(len(reply), start + limits.STATEMENT_CHARACTERS)
+    closing = _CLOSING_TAG.search(reply.folded, start, end)
+    inside = reply[start : closing.start() if closing else end]
+    if closing is None and reply[start - 1] == "]":
+        return stated_line(reply, start + inside.startswith(":"))
     blanks = len(inside) - len(inside.lstrip())
-    return Statement(start + blanks, start + len(inside.rstrip()), False) if inside.strip() else None
+    return Statement(start + blanks, start + len(inside.rstrip()), "tag") if inside.strip() else None
 
 
-def _explained(reply: str, at: int, limit: int) -> Statement | None:
+def _next_cell(reply: Reply, line: int, start: int) -> Statement | None:
+    """The value in a table's row "| Answer | 42 |". A heading has the table's rule under it."""
+    row = stated_line(reply, start)
+    if row is None or not reply.startswith("|", line) or "\n" in reply[start : row.start]:
+        return None
+    is_heading = reply[row.end : row.end + 8].lstrip("\n|: ").startswith("-")
+    cell = reply[row.start : row.end].partition("|")[0].rstrip()
+    return None if is_heading else Statement(row.start, row.start + len(cell), "tag")
+
+
+def _closing_label(reply: Reply) -> Statement | None:
+    """A last line "A: 18", as replies to few-shot prompts have."""
+    line = line_start(reply, len(reply) - 1)
+    return stated_line(reply, line + len("A:"), "label") if reply.startswith("A: ", line) else None
+
+
+def _explained(reply: Reply) -> Statement | None:
     """A short first line, with the heading "Explanation" right under it."""
     line = _BEFORE_EXPLANATION.match(reply, 0, 200)
-    if line is None or line.end() != at + len("explanation") or line[1].count(" ") > 2 or ":" in line[1]:
+    if line is None or line[1].count(" ") > 2 or any(mark in line[1] for mark in (":", "#", "\\boxed")):
         return None
-    return None if "\\boxed" in line[1] or "#" in line[1] else Statement(*line.span(1), False)
+    return Statement(*line.span(1))
 
 
-_READERS = {"answer": _answer, "\\boxed": _box, "\\fbox": _box, "####": _hashes, "explanation": _explained}
+_READERS: dict[str, _Reader] = {"\\boxed": _box, "\\fbox": _box, "####": _hashes}

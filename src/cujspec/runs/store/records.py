@@ -10,21 +10,22 @@ from cujspec.data import Data, from_json, to_json
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.model import Entry, Failure, Output, Record
 from cujspec.spec.model import Suite, Task
-from cujspec.verdict import REASONS, Verdict
+from cujspec.verdict import BASES, REASONS, Verdict
 
 if TYPE_CHECKING:
     from cujspec.sealing import Key
 
 # Of a sealed task, every other member is encrypted.
 _PUBLIC = frozenset(
-    {"id", "epoch", "lane", "status", "reason", "score", "strict", "failure_mode"}
+    {"id", "epoch", "lane", "status", "reason", "score", "strict", "basis", "failure_mode"}
     | {"fault", "attempt", "seconds", LOG_STATUS}
 )
 # The members that `line_of` spells out. A record with any others goes to the encoder.
 _SPELT_OUT = (
     *("id", "epoch", "lane", "status", "reason", "answer", "explanation"),
-    *("score", "parts", "strict", "output", "failure_mode"),
+    *("score", "parts", "strict", "basis", "output", "failure_mode"),
 )
+_BASIS_JSON = {basis: to_json(basis) for basis in (*BASES, None)}
 
 
 def status_record(task: Task, output: Output, verdict: Verdict) -> Record:
@@ -40,6 +41,7 @@ def status_record(task: Task, output: Output, verdict: Verdict) -> Record:
         "score": verdict.score,
         "parts": None if verdict.parts is None else dict(verdict.parts),
         "strict": verdict.strict,
+        "basis": verdict.basis,
         "output": value,
         "failure_mode": verdict.failure_mode,
     }
@@ -124,5 +126,5 @@ def line_of(record: Mapping[str, Data]) -> str:
         f'"lane": {"null" if lane is None else _quoted(lane)}, "status": "{record["status"]}", '
         f'"reason": null, "answer": {_quoted(answer)}, "explanation": {_quoted(record["explanation"])}, '
         f'"score": {record["score"]!r}, "parts": null, "strict": {"true" if record["strict"] else "false"}, '
-        f'"output": {_quoted(output)}, "failure_mode": null}}\n'
+        f'"basis": {_BASIS_JSON[record["basis"]]}, "output": {_quoted(output)}, "failure_mode": null}}\n'
     )

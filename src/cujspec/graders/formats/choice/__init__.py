@@ -9,11 +9,22 @@ from cujspec.data import Data, as_list, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import Format
-from cujspec.graders.formats.choice.mentions import MentionFinder, Menu, Picked, label, menu_of, plain
+from cujspec.graders.formats.boolean import restated_answer
+from cujspec.graders.formats.choice.mentions import (
+    MentionFinder,
+    Menu,
+    Picked,
+    label,
+    menu_of,
+    narrow_letters,
+    plain,
+)
 from cujspec.graders.formats.choice.prose import ChoiceProse
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.cues import MARKUP, bare
+from cujspec.graders.prose.cues import MARKUP
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import bare
 from cujspec.options import Fault
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
@@ -33,9 +44,12 @@ class ChoiceFormat(Format[Picked]):
 
     def find(self, reply: str, case: Case) -> Found[Picked] | None:
         for menu in self._menus(case):
-            if found := _whole(reply, menu) or ChoiceProse(reply, menu).answer():
+            found = _whole(reply, menu) or _in_prose(Reply(narrow_letters(reply), case.prompt), menu)
+            if found and not found.value:
+                return None
+            if found:
                 unclosed = found.text.count("(") > found.text.count(")") and f"{found.text})" in reply
-                return Found(found.text + ")" * unclosed, found.value) if found.value else None
+                return found._replace(text=found.text + ")" * unclosed)
         return None
 
     def read(self, text: str, case: Case) -> Found[Picked] | None:
@@ -148,15 +162,26 @@ def _whole(text: str, menu: Menu) -> Found[Picked] | None:
     """The option that a text is, whole: its label, or else its own text, whatever that holds."""
     text = text.strip()
     if (index := menu.by_label.get(text.upper())) is not None and text.isascii():
-        return Found(text, frozenset((index,)))
+        return Found(text, frozenset((index,)), "stated")
     picked = menu.named(plain(text))
-    return None if picked is None else Found(text, picked)
+    return None if picked is None else Found(text, picked, "stated")
+
+
+def _in_prose(reply: Reply, menu: Menu) -> Found[Picked] | None:
+    """The options that prose picks. Between yes and no, it may only say the question over."""
+    prose = ChoiceProse(reply, menu)
+    if found := prose.answer():
+        return found
+    yes, no = menu.named("yes"), menu.named("no")
+    if yes and no and not prose.between(0, len(reply)) and (said := restated_answer(reply)):
+        return Found(said.text, yes if said.value else no, said.basis)
+    return None
 
 
 def _decorated(text: str, menu: Menu) -> Found[Picked] | None:
     """The options that a text names, if it holds nothing else but markup."""
     if len(text) < 1000 + 2 * sum(map(len, menu.texts)):
-        for start, end, picked in MentionFinder(text, menu).scan(0, len(text))[:1]:
+        for start, end, picked in MentionFinder(Reply(text), menu).scan(0, len(text))[:1]:
             if _BEFORE.fullmatch(text, 0, start) and _AFTER.fullmatch(text, end):
                 return Found(text[start:end], picked)
     return None

@@ -7,10 +7,12 @@ from itertools import islice
 from typing import TypeAlias
 
 from cujspec import limits
-from cujspec.graders.prose import cues
+from cujspec.graders.formats.boolean import answers
+from cujspec.graders.prose import sentences
+from cujspec.graders.prose.alternatives import are_listed
 from cujspec.graders.prose.candidates import Candidate
-from cujspec.graders.prose.cues import MARKUP
-from cujspec.graders.prose.statements import folded
+from cujspec.graders.prose.cues import MARKUP, Cue
+from cujspec.graders.prose.reply import Reply, folded
 from cujspec.patterns import LimitExceeded
 
 # Options by index. It is empty where a letter and the text after it name different options.
@@ -18,23 +20,20 @@ Picked: TypeAlias = frozenset[int]
 Mention: TypeAlias = Candidate[Picked]
 
 _M = rf"{MARKUP}*+"
-_CJK = "\u3000-\u9fff\uff00-\uffef"  # These scripts put no space around a letter.
+_CJK = "\u3000-\ud7af\uff00-\uffef"  # These scripts put no space around a letter.
 # A letter or a run of capitals, but no part of a word, a command, a formula, "°C" or "C++".
 _LETTERS = re.compile(
-    rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?:[A-Z]{{1,10}}|[a-z])"
+    rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?<!\b[Nn]/)(?![Nn]/[Aa]\b)(?:[A-Z]{{1,10}}|[a-z])"
     rf"(?![^\W_{_CJK}]|['’._]\w|-\w|[+#^]|\(\w\w| ?=)"
 )
-_WRAPPED = {"(": ")", "[": "]", "{": "}", "“": "”", ">": "<"} | {mark: mark for mark in "*\"'`_"}
-_NAMED = re.compile(
-    rf"(?:\b(?:options?|choices?|letter|answers?(?: is| are|[*_]*:))|####){_M}\Z", re.IGNORECASE
-)
+_WRAPPED = {"(": ")", "[": "]", "{": "}", "“": "”", ">": "<", "<": ">", "（": "）", "「": "」"} | {
+    mark: mark for mark in "*\"'`_"
+}
+_NAMED = Cue(r"(?:{option}(?: ?{answer_is}|[*_]*:)?|####|】){m}\Z")
 # A capital after any other word is most often a name: vitamin C, plan B, 5 A.
-_INTRODUCED = re.compile(
-    rf"(?:\A|[\n.,;:!?/&=>#|~—–→✅✓✔☑❌✗✘\ufe0f{_CJK}-]|['’][st]|\b(?:is|are|be|was|not|n?or|and|but|so|thus|hence|therefore"
-    r"|then|choose|chose|pick|select|with|for|say|think|guess|both|either|neither|only|than|of|out|maybe|vs"
-    r"|perhaps|possibly|probably|likely|clearly|definitely|actually|meant?|also|leaves|matches|to|that|[A-Z]))"
-    rf"{_M}\Z",
-    re.IGNORECASE,
+_INTRODUCED = Cue(
+    rf"(?:\A|[\n.,;:!?/&=>#|~—–→✅✓✔☑❌✗✘\ufe0f{_CJK}-]|'[st]|\[[x ]\]|\b[a-z]"
+    r"|{introduces}|{is}|{answer_is}|{not}|{nor}|{and}|{but}|{so}|{perhaps}|{picks}|{denies_next}){m}\Z"
 )
 # These tell the article "A" and the pronoun "I" from labels.
 _STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
@@ -51,17 +50,22 @@ _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
 # In "A, and B is wrong", B opens a clause and is no item.
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
 # What makes an option's text a part of a longer word or number.
-_JOINED_BEFORE = re.compile(r"(?:[^\W_]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{?|\w['’-])\Z")
+_JOINED_BEFORE = re.compile(rf"(?:[^\W_{_CJK}]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{{?|\w['’-])\Z")
 _JOINED_AFTER = re.compile(
-    r"""[^\W_] | [.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
+    rf"""[^\W_{_CJK}] | [万億亿] | [.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
     | (?<=\d)[ ](?:hundred|thousand|[mb]illion)\b         # 5 million
-    | (?<=\d)(?:[ ]?(?:\\pi\b|π|\\sqrt|√)|![}$])          # 5π, $5!$""",
+    | (?<=\d)(?:[ ]?(?:\\pi\b|π|\\sqrt|√)|![}}$])        # 5π, $5!$""",
     re.VERBOSE,
 )
+_SENTENCE_AFTER_LABEL = re.compile(r":\s++(?![a-z])\S")
+_CHECKBOX = re.compile(r"\[[ xX]\]")
+# Before an option's text: a letter that no option has, as in a list of options that the model made up.
+_OTHER_LABEL = re.compile(r"(?<![^\n])\(([A-Z])\) \Z")
 _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
 
 _PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
+_WIDE_LETTER = re.compile("[Ａ-Ｚ]")
 
 
 def label(index: int) -> str:
@@ -73,6 +77,11 @@ def label(index: int) -> str:
 def plain(text: str) -> str:
     """Text with straight quotes, dashes and spaces, every character at its old index."""
     return text if text.isascii() and "\t" not in text else text.translate(_PLAIN)
+
+
+def narrow_letters(text: str) -> str:
+    """Text with Ａ as A."""
+    return text if text.isascii() else _WIDE_LETTER.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), text)
 
 
 class Menu:
@@ -121,7 +130,7 @@ class MentionFinder:
 
     __slots__ = ("_folded", "_menu", "reply")
 
-    def __init__(self, reply: str, menu: Menu) -> None:
+    def __init__(self, reply: Reply, menu: Menu) -> None:
         self.reply, self._menu, self._folded = reply, menu, folded(plain(reply))
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
@@ -155,17 +164,21 @@ class MentionFinder:
         before, after = reply[max(0, start - 40) : start], reply[end : end + 1]
         if before.endswith("(") and before[-2:-1].isalnum() and not before[:-1].endswith("is"):
             return False  # P(A), f(x)
-        is_named = bool(_NAMED.search(before))
+        is_named = bool(_NAMED.search(reply, start - 40, start))
         is_wrapped = _WRAPPED.get(before[-1:]) == after and (
             after != "}" or before.endswith(("boxed{", "text{", "bf{", "rm{"))
         )
         if len(letters) > 1 and letters not in self._menu.by_label:
-            is_alone = len(reply) < 200 and cues.bare(reply) == letters
-            return (is_named or is_wrapped or is_alone) and cues.ends_clause(reply, end)
+            is_alone = len(reply) < 200 and sentences.bare(reply) == letters
+            return (is_named or is_wrapped or is_alone) and sentences.ends_clause(reply, end)
         if letters.islower():
             is_item = is_named or ITEM_BEFORE.search(before)
-            is_closed = after == ")" or cues.ends_clause(reply, end) or (letters not in "ai" and is_named)
-            return bool((is_wrapped and after in ")]*}<") or (is_item and is_closed))
+            is_closed = (
+                after == ")" or sentences.ends_clause(reply, end) or (letters not in "ai" and is_named)
+            )
+            return bool((is_wrapped and after in ")]*}<>") or (is_item and is_closed))
+        if letters == "A" and after == ":" and self._labels_reply(start, end):
+            return False
         if is_wrapped or (after in (".", ")") and self._heads_item(letters, start, end)):
             return True
         if (
@@ -175,8 +188,7 @@ class MentionFinder:
         ):
             return False
         if letters == "A" and _GOES_ON_AS_WORD.match(reply, end) and _STARTS_SENTENCE.search(before):
-            own = self._with_own_text(Candidate(start, end, frozenset((0,))))
-            return own.end > end
+            return self._has_own_text(letters, start, end)
         if (
             _ABBREVIATES.match(reply, end)
             and not is_named
@@ -184,12 +196,20 @@ class MentionFinder:
             and not before.endswith("is ")
         ):
             return False
-        return is_named or bool(_INTRODUCED.search(before))
+        return is_named or bool(_INTRODUCED.search(reply, start - 40, start))
+
+    def _labels_reply(self, start: int, end: int) -> bool:
+        """Whether "A:" stands for "Answer:", and not for the first option."""
+        reply = self.reply
+        if not (reply[start - 1 : start] in ("", "\n") and _SENTENCE_AFTER_LABEL.match(reply, end)):
+            return False
+        return not self._has_own_text("A", start, end) and "\nB:" not in reply[end : end + 2000]
 
     def _heads_item(self, letters: str, start: int, end: int) -> bool:
         """Whether "B." opens a line or has its own option's text after it, whatever word comes before."""
-        if self.reply.endswith("\n", 0, start):
-            return True
+        return self.reply.endswith("\n", 0, start) or self._has_own_text(letters, start, end)
+
+    def _has_own_text(self, letters: str, start: int, end: int) -> bool:
         letter = Candidate(start, end, frozenset((self._menu.by_label[letters],)))
         return self._with_own_text(letter).end > end
 
@@ -210,6 +230,12 @@ class MentionFinder:
         text = self._folded
         if text[start:end] in _CUE_WORDS and not LINE_END.match(text, end):
             return False  # The word is doing its usual job.
+        if text[start:end] in ("yes", "no", "true", "false") and not answers(self.reply, start, end):
+            return False
+        if (other := _OTHER_LABEL.search(self.reply, start - 4, start)) and other[
+            1
+        ] not in self._menu.by_label:
+            return False
         if text[start].isalnum() and _JOINED_BEFORE.search(text[max(0, start - 2) : start]):
             return False
         return not (text[end - 1].isalnum() and _JOINED_AFTER.match(text, end))
@@ -245,7 +271,7 @@ class MentionFinder:
 
     def _continue_list(self, last: Mention, each: Mention) -> bool:
         reply = self.reply
-        if _OWN_VERB.match(reply, each.end):
+        if _OWN_VERB.match(reply, each.end) or _CHECKBOX.search(reply, last.end, each.start):
             return False
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
             # An option named again after a blank line is picked from the list, and no item of it.
@@ -253,5 +279,5 @@ class MentionFinder:
             return not is_picked and bool(LINE_END.match(reply, each.end))
         gap = reply[last.end : each.start]
         opens_remark = gap == " (" and ")" not in reply[each.start : each.end + 1]
-        is_item = cues.ends_clause(reply, each.end) or not ("," in gap or opens_remark)
-        return is_item and cues.are_listed(reply, last.end, each.start)
+        is_item = sentences.ends_clause(reply, each.end) or not ("," in gap or opens_remark)
+        return is_item and are_listed(reply, last.end, each.start)

@@ -1,6 +1,5 @@
 """Which of the options that a reply names it picks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,34 +11,25 @@ from cujspec.graders.formats.choice.mentions import (
     Menu,
     Picked,
 )
-from cujspec.graders.prose import asides, cues
+from cujspec.graders.prose import asides
+from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose
-from cujspec.graders.prose.cues import MARKUP
-from cujspec.graders.prose.statements import Statement, stated_line
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.statements import Statement, is_picked, leads, picks
 
-_M = rf"{MARKUP}*+"
-_CHOSEN = re.compile(
-    r"\b(?=[cbrfim])(?:(?:correct|best|right|final|closest|my) (?:option|choice|one|statement)s?[*_]*"
-    r"(?: is| are| would be|:)|i(?: would| will|['’]d|['’]ll)? (?:choose|pick|select|go with))[*_:]*",
-    re.IGNORECASE,
-)
-_APPROVED = re.compile(
-    rf"{_M}(?:is|are) (?:the |my )?(?:correct|right|best|answer|most (?:accurate|appropriate|likely))\b"
-    r"(?! (?:that|in|about|but|wrong|incorrect)\b)",
-    re.IGNORECASE,
-)
-_ALSO = re.compile(
-    rf"{_M}(?:(?:is|are) also (?:correct|right)|(?:is|are) (?:correct|right),? too)[*_]*(?:[.!\n]|\Z)"
-)
+# "D is also correct", "I would add D"
+_ALSO_AFTER = Cue(r"{m}{is_picked_too}[*_]*(?:[.!\n。]|\Z)")
+_ALSO_BEFORE = Cue(r"{picks_too}{m}(?:{option}{m})?\Z")
 # After an option that opens the reply: the rest only explains it.
-_OPENS = re.compile(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–]|- |because\b|since\b)")
+_OPENS = Cue(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–。]|- |{reason})")
 _REACH = 2000
-_LINE_MARKS = re.compile(r"(?:[\W_]|\d\.|option|choice|\[x\])*+", re.IGNORECASE)
-_APPROVES = re.compile(
-    r"[✅✓✔☑]|(?:[-–—:|.,(→]|\bis) *[*_]*(?:correct|right|yes)[*_]*(?: *[.,!|):–—]|\s*\Z)", re.IGNORECASE
+_LINE_MARKS = Cue(r"(?:\[x\]|[\W_]|\d\.|{option})*+")
+_APPROVES = Cue(
+    r"[✅✓✔☑☒]|\[x\]|(?:[-–—:|.,(→。]|{is}) *[*_]*(?:\bcorrect|\bright|\byes|{is_picked})[*_]*(?: *[.,!|):–—。]|\s*\Z)"
 )
-_REJECTS = re.compile(r"[❌✗✘]|\b(?:incorrect|wrong|but)\b", re.IGNORECASE)
+_REJECTS = Cue(r"[❌✗✘]|{wrong}|\bbut\b")
 _LONGEST_LINE = 1000
 
 
@@ -48,7 +38,7 @@ class Review(NamedTuple):
     approved: Candidate[Picked] | None
 
 
-def review(reply: str, mentions: Sequence[Candidate[Picked]]) -> Review:
+def review(reply: Reply, mentions: Sequence[Candidate[Picked]]) -> Review:
     """The lines that each open with an option, if they go through several. They pick those that they approve."""
     items: list[tuple[Candidate[Picked], range]] = []
     for each in mentions:
@@ -61,14 +51,16 @@ def review(reply: str, mentions: Sequence[Candidate[Picked]]) -> Review:
                 items.append((each, range(start, each.end + len(rest))))
     if len(items) < 2:
         return Review([], None)
-    approved = [each for each, line in items if _approves(reply[line.start : line.stop])]
+    approved = [each for each, line in items if _approves(reply, line)]
     picked = frozenset().union(*(each.value for each in approved))
     verdict = Candidate(approved[0].start, approved[-1].end, picked) if approved else None
     return Review([line for _, line in items], verdict)
 
 
-def _approves(line: str) -> bool:
-    return bool(_APPROVES.search(line)) and not _REJECTS.search(line)
+def _approves(reply: Reply, line: range) -> bool:
+    return bool(_APPROVES.search(reply, line.start, line.stop)) and not _REJECTS.search(
+        reply, line.start, line.stop
+    )
 
 
 class ChoiceProse(Prose[Picked]):
@@ -76,7 +68,7 @@ class ChoiceProse(Prose[Picked]):
 
     __slots__ = ("_finder", "_menu", "_review")
 
-    def __init__(self, reply: str, menu: Menu) -> None:
+    def __init__(self, reply: Reply, menu: Menu) -> None:
         super().__init__(reply)
         self._menu, self._finder = menu, MentionFinder(reply, menu)
         self._review: Review | None = None
@@ -94,34 +86,41 @@ class ChoiceProse(Prose[Picked]):
 
     def statements(self) -> Iterator[Statement]:
         """After the explicit statements: "I choose B", "B is correct", and a reply that opens with B."""
-        yield from super().statements()
         reply = self.reply
-        tail = max(0, len(reply) - 10 * _REACH)
-        for cue in reversed(list(_CHOSEN.finditer(reply, tail))):
-            if (line := stated_line(reply, cue.end())) and not asides.is_unasserted(reply, *cue.span()):
-                yield line
-        for each in reversed(self.between(tail, len(reply))):
-            if _APPROVED.match(reply, each.end) and not super().is_aside(each):
-                yield Statement(each.start, each.end, False)
+        yield from (each for each in super().statements() if not self._heads_review(each))
+        yield from picks(reply)
+        for each in reversed(self.between(max(0, len(reply) - 10 * _REACH), len(reply))):
+            if is_picked(reply, each.end) and not super().is_aside(each):
+                yield Statement(each.start, each.end)
         opening = self.between(0, _REACH)
-        if opening and cues.leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
+        if opening and leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
             reviews_each = any(
                 ITEM_BEFORE.search(reply[: each.start].rpartition("\n")[2])
                 and reply[each.end : each.end + 1] in ".):"
                 for each in opening[1:2]
             )
             if not (reviews_each or self.is_aside(opening[0])) or LINE_END.match(reply, opening[0].end):
-                yield Statement(opening[0].start, opening[0].end, False)
+                yield Statement(opening[0].start, opening[0].end, "opening")
+
+    def _heads_review(self, statement: Statement) -> bool:
+        """Whether "Answer:" stands above a walk through the options."""
+        if statement.kind != "label" or not self.reply.endswith("\n", 0, statement.start):
+            return False
+        lines, approved = self._reviewed()
+        is_above = any(statement.start in line for line in lines[:1])
+        return is_above and (approved is not None or len(lines) == len(self._menu.texts))
 
     def answer(self) -> Found[Picked] | None:
-        chosen = self.commitment()
-        if chosen is None:
+        if (commitment := self.commitment()) is None:
             return None
-        if chosen.value:
-            for each in self.between(chosen.end, chosen.end + _REACH):
-                if _ALSO.match(self.reply, each.end):  # "D is also correct" adds to the answer.
-                    chosen = Candidate(chosen.start, each.end, chosen.value | each.value)
-        return Found(self.reply[chosen.start : chosen.end], chosen.value)
+        reply, ((start, end, picked), basis) = self.reply, commitment
+        for each in self.between(end, end + _REACH) if picked else ():
+            if _ALSO_AFTER.match(reply, each.end) or _ALSO_BEFORE.search(reply, each.start - 48, each.start):
+                end, picked = each.end, picked | each.value
+        return Found(reply[start:end], picked, basis)
+
+    def is_given(self, candidate: Mention) -> bool:
+        return False  # The prompt lists every option.
 
     def unstated(self, earliest: int) -> Mention | None:
         """What a walk through the options approves, unless a conclusion follows it."""
@@ -135,7 +134,7 @@ class ChoiceProse(Prose[Picked]):
         is_reviewed = any(candidate.start in line for line in self._reviewed().lines)
         if is_reviewed and not asides.concludes(self.reply, candidate.start):
             return True
-        return super().is_aside(candidate)
+        return super().is_aside(candidate) or self.is_incidental(candidate)
 
     def _reviewed(self) -> Review:
         if self._review is None:
@@ -144,4 +143,4 @@ class ChoiceProse(Prose[Picked]):
         return self._review
 
     def are_joined(self, first: Mention, second: Mention) -> bool:
-        return cues.are_alternatives(self.reply, first.end, second.start)
+        return are_alternatives(self.reply, first.end, second.start)

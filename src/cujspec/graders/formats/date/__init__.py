@@ -15,6 +15,7 @@ from cujspec.graders.formats.date.scan import bare_numbers, scan, without_typese
 from cujspec.graders.formats.date.spelling import neighbours, spellings, written
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Scanned
+from cujspec.graders.prose.reply import Reply
 from cujspec.options import option
 from cujspec.patterns import match_end
 from cujspec.verdict import Verdict
@@ -26,21 +27,6 @@ _BEFORE = re.compile(r"[\s*_`\"'“‘(\[]*(?:(?:on|in|at)\s+)?(?:the\s+)?\**", 
 _LEAD_IN = re.compile(r"\b(?:(?:on|in|at) (?:the )?|the )\**$", re.IGNORECASE)
 # And after it, with the year that `date` prints last.
 _AFTER = re.compile(r"(?:(?<=:\d\d) \d{4}|(?<=[A-Z]{3}) \d{4})?[\s*_`\"'”’)\].!。]*")
-_DID_NOT = re.compile(
-    r"""(?:(?:\bnot|n['’]t|\bnever)[ ](?!until\b)\w+[ ](?:place[ ]|out[ ])?    # did not take place
-    | (?:\bI[ ]doubt|(?:\bnot|n['’]t)[ ](?:think|believe))[ ](?:(?!but[ ]|so[ ])\w+[ ]){1,6}  # I doubt it was
-    )\Z""",
-    re.VERBOSE,
-)
-
-
-class _DateProse(Scanned[Moment]):
-    __slots__ = ()
-
-    def is_denied(self, candidate: Candidate[Moment]) -> bool:
-        """Also with a verb in between: "it did not land on 4 March"."""
-        start = candidate.start
-        return super().is_denied(candidate) or bool(_DID_NOT.search(self.reply, max(0, start - 80), start))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +69,7 @@ class DateFormat(Format[Moment]):
         return None if found is None or found.value.flaw else found
 
     def find(self, reply: str, case: Case) -> Found[Moment] | None:
-        reply = without_typesetting(reply)
+        reply = Reply(without_typesetting(reply), case.prompt)
         every = scan(reply, 0, len(reply), self.order)
         days = [each for each in every if each.value.has_date]
         lone_times = [each for each in every if not each.value.has_date]
@@ -94,9 +80,9 @@ class DateFormat(Format[Moment]):
         if lone_times and day.value.clock:
             # A second time may correct the first or be an alternative to it.
             last = _committed(reply, [each for each in every if each.value.clock])
-            return Found(day.text, replace(day.value, clock=last.value.clock if last else None))
+            return day._replace(value=replace(day.value, clock=last.value.clock if last else None))
         if time and not day.value.clock:
-            return Found(f"{day.text} {time.text}", replace(day.value, clock=time.value.clock))
+            return Found(f"{day.text} {time.text}", replace(day.value, clock=time.value.clock), day.basis)
         return day
 
     def same(self, got: Moment, want: Moment) -> bool:
@@ -139,10 +125,10 @@ def _with_lead_in(reply: str, found: Candidate[Moment]) -> Candidate[Moment]:
     return found._replace(start=lead.start()) if lead else found
 
 
-def _committed(reply: str, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] | None:
+def _committed(reply: Reply, candidates: Sequence[Candidate[Moment]]) -> Found[Moment] | None:
     if not candidates:
         return None
-    found = _DateProse(reply, [_with_lead_in(reply, each) for each in candidates]).answer()
+    found = Scanned(reply, [_with_lead_in(reply, each) for each in candidates]).answer()
     if found is None or found.value.flaw:
         return None
-    return Found(found.text[match_end(_BEFORE, found.text) :], found.value)
+    return found._replace(text=found.text[match_end(_BEFORE, found.text) :])

@@ -8,6 +8,7 @@ from cujspec.graders.formats.list.items import BULLET, Readings, inline, one_a_l
 from cujspec.graders.nested import as_reply
 from cujspec.graders.output.json_text import find_json, spans, whole_json
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.statements import statements
 from cujspec.patterns import LimitExceeded
 
@@ -58,7 +59,7 @@ def find_list(reply: str) -> Found[Readings] | None:
     """The list that a reply commits to."""
     if found := _array(whole_json(reply)):
         return found
-    stated = list(islice(statements(reply), 50))
+    stated = list(islice(statements(Reply(reply)), 50))
     if stated and stated[0].boxed:
         boxes = [stated[0]]
         for later, earlier in pairwise(stated):

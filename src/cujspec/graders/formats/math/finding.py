@@ -10,9 +10,10 @@ from cujspec.graders.formats.math.equality import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches
 from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk
+from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Scanned
-from cujspec.graders.prose.cues import are_alternatives
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.statements import Statement, statements
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
@@ -46,6 +47,7 @@ _MOST_WORDS = 4
 
 def find_answer(reply: str) -> Found[Answer] | None:
     """Raises LimitExceeded."""
+    reply = Reply(reply)
     stated = [each for each in islice(statements(reply), _MOST_STATEMENTS) if _states(reply, each)]
     boxes = _outermost(
         [Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed]
@@ -218,7 +220,7 @@ def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
 class _Reply(Scanned[str]):
     """The shared rules on statements, denials and second thoughts, over stretches of maths."""
 
-    def __init__(self, reply: str, stated: list[Statement], found: list[Stretch]) -> None:
+    def __init__(self, reply: Reply, stated: list[Statement], found: list[Stretch]) -> None:
         super().__init__(reply, [Candidate(each.start, each.end, each.source.strip()) for each in found])
         self.stated = stated
         self.found = {each.start: each for each in found}

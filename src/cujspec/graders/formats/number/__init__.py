@@ -20,7 +20,8 @@ from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance, rounde
 from cujspec.graders.numerals.words import in_words
 from cujspec.graders.output.normalize import Step, rounding, without_rounding
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.cues import is_denied
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.reply import Reply
 from cujspec.options import Fault, option
 from cujspec.wording import quote
 
@@ -66,7 +67,7 @@ class NumberFormat(Format[Number]):
         return self.normalize and without_rounding(self.normalize)
 
     def find(self, reply: str, case: Case) -> Found[Number] | None:
-        found = find_number(reply, self._notation)
+        found = find_number(reply, self._notation, case.prompt)
         return None if found is None or found.value is None else found  # type: ignore[return-value]
 
     def read(self, text: str, case: Case) -> Found[Number] | None:
@@ -76,7 +77,7 @@ class NumberFormat(Format[Number]):
         start, end, value = numbers[0]
         if value is None or not (_BEFORE_NUMBER.fullmatch(text, 0, start) and _UNIT.fullmatch(text, end)):
             return None
-        return None if is_denied(text, start, end) else Found(text[start:end], value)
+        return None if is_denied(Reply(text), start, end) else Found(text[start:end], value)
 
     def read_expected(self, expected: Data, case: Case) -> Number:
         if isinstance(expected, str) and (found := self.read(expected, case)):

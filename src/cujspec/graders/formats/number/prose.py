@@ -1,20 +1,23 @@
 """How prose treats numbers: sums, ranges, bounds, asides and the same amount in other units."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
-from cujspec import limits
+from cujspec.graders.formats.number import kinds
 from cujspec.graders.numerals.notation import Notation
 from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
 from cujspec.graders.numerals.words import FUNCTION_OF
+from cujspec.graders.prose import asides
+from cujspec.graders.prose.alternatives import follows_or
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose
-from cujspec.graders.prose.cues import MARKUP, follows_or, is_denied
-from cujspec.graders.prose.statements import Statement, has_marker
+from cujspec.graders.prose.cues import MARKUP
+from cujspec.graders.prose.question import question_of
+from cujspec.graders.prose.reply import Reply
 
 Mention: TypeAlias = Candidate[Number | None]
 
@@ -33,7 +36,9 @@ _OPERATOR = re.compile(
     re.VERBOSE,
 )
 _EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
-_SPAN = re.compile(rf"{_UNIT}(?:(?P<to>to|through|~)|and){_M}")
+_SPAN = re.compile(
+    rf"{_UNIT}(?:(?P<to>(?<!came )(?<!comes )(?<!ed )(?<!amounts )(?<!up )to|through|~)|and){_M}"
+)
 _BETWEEN = re.compile(rf"\bbetween {_M}\Z", re.IGNORECASE)
 # "It rose from 3 to 4" is no range, as "it ranges from 3 to 4" is.
 _MOVES_FROM = re.compile(
@@ -50,7 +55,8 @@ _BOUND = re.compile(
 )
 _MAY_BOUND = re.compile(r"[<>≤≥\\]|than|least|most|to |ver |der |ove |low ")  # Far quicker to search for.
 _ASIDE = re.compile(
-    r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of) \(?|±\s?|\\pm\s?|\+/-\s?"
+    r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of|at least|at most"
+    r"|of (?:your|my|our|their|his|her)) \(?|±\s?|\\pm\s?|\+/-\s?"
     # "The 5 books" were given in the question, and [1] cites a source.
     r"|\b(?:the|these|those|all)(?: (?:remaining|original|initial|other|first|last|same))? |\s\[)\Z",
     re.I,
@@ -68,7 +74,6 @@ _OF = re.compile(rf"{_M}of {_M}")
 _COMES_TO = re.compile(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
 # Between the numbers of "2 hours and 30 minutes".
 _AND_THE_REST = re.compile(r" ?[a-z]+,? (?:and )?")
-_IS_THE_ANSWER = re.compile(r" is (?:the|my|our) (?:final |correct |right )?answer\b")
 _ITEM_MARK = re.compile(r"([0-9]{1,2})([.)]) +\S")
 # Before the 1 of "42 [1]".
 _CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
@@ -88,13 +93,12 @@ _SIZES = (
 )
 
 _CLOSING_LINE = re.compile(
-    r"(?:(?P<statement>#### |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is )"
-    r"|[A-Z]: |\A\s*+)"
+    r"(?:#### |A: |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is |\A\s*+)"
     r"(?P<number>[-$]?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
 )
 
 
-def find_number(reply: str, notation: Notation) -> Found[Number | None] | None:
+def find_number(reply: str, notation: Notation, prompt: str = "") -> Found[Number | None] | None:
     """The number that a reply commits to.
 
     Most replies close with a line that is only a label and plain digits, or are only the digits. That is read
@@ -103,14 +107,10 @@ def find_number(reply: str, notation: Notation) -> Found[Number | None] | None:
     start = reply.rfind("\n", 0, -1) + 1
     if start < 3 and not reply[:start].strip():  # As a dropped reasoning block leaves it.
         reply, start = reply[start:], 0
-    if (
-        (line := _CLOSING_LINE.fullmatch(reply, start))
-        and (notation.decimal == "." or not line["decimals"])
-        and (line["statement"] or not has_marker(reply))
-        and not follows_or(reply, start)
-    ):
-        return Found(line["number"], Decimal(line["number"].lstrip("$")))
-    return NumberProse(reply, notation).answer() if reply.strip() else None
+    line = _CLOSING_LINE.fullmatch(reply, start)
+    if line and (notation.decimal == "." or not line["decimals"]) and not follows_or(reply, start):
+        return Found(line["number"], Decimal(line["number"].lstrip("$")), "stated")
+    return NumberProse(Reply(reply, prompt), notation).answer() if reply.strip() else None
 
 
 class NumberProse(Prose[Number | None]):
@@ -118,7 +118,7 @@ class NumberProse(Prose[Number | None]):
 
     __slots__ = ("notation",)
 
-    def __init__(self, reply: str, notation: Notation) -> None:
+    def __init__(self, reply: Reply, notation: Notation) -> None:
         super().__init__(reply)
         self.notation = notation
 
@@ -131,20 +131,16 @@ class NumberProse(Prose[Number | None]):
                 mentions.append(each._replace(value=None) if is_term else each)
         return mentions
 
-    def statements(self) -> Iterator[Statement]:
-        """After the explicit statements, "42 is the answer"."""
-        yield from super().statements()
-        for cue in reversed(list(_IS_THE_ANSWER.finditer(self.reply))[-limits.STATEMENT_MARKERS :]):
-            for each in self.between(max(0, cue.start() - 40), cue.start())[-1:]:
-                if len(self.reply[each.end : cue.start()].split()) <= 1:
-                    yield Statement(each.start, each.end, False)
-
     def is_denied(self, candidate: Mention) -> bool:
         reply, start = self.reply, candidate.start
-        if is_denied(reply, start, candidate.end) or _OPEN_ENDED.match(reply, candidate.end):
+        if super().is_denied(candidate) or _OPEN_ENDED.match(reply, candidate.end):
             return True
         reach = max(0, start - 32)
         return bool(_MAY_BOUND.search(reply, reach, start) and _BOUND.search(reply, reach, start))
+
+    def is_incidental(self, candidate: Mention) -> bool:
+        reply, (start, end, _) = self.reply, candidate
+        return super().is_incidental(candidate) or kinds.is_not_wanted(reply, start, end)
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
         if self._are_terms(first, second) or self._are_range(first, second):
@@ -175,7 +171,7 @@ class NumberProse(Prose[Number | None]):
         return next(lone, stated[0])
 
     def conclusion(self, sentence: Sequence[Mention]) -> Mention:
-        """The last number, but bold outranks plain, digits outrank words, and asides come last."""
+        """The last number, but bold outranks plain, then what the question counts, then digits over words."""
         reply = self.reply
         opened = reply.rfind(" (", sentence[0].end, sentence[-1].start)
         if opened >= 0 and reply.find(")", opened, sentence[-1].start) < 0:
@@ -184,12 +180,17 @@ class NumberProse(Prose[Number | None]):
             if is_working and not _OPERATOR.fullmatch(reply, outside[-1].end, sentence[len(outside)].start):
                 sentence = outside
         has_bold = "**" in reply
+        question = question_of(reply.prompt)
+        has_count = "=" not in reply[sentence[0].start : sentence[-1].start] and any(
+            question.counts(reply, each.end) for each in sentence[-8:]
+        )
 
-        def weight(each: Mention) -> tuple[bool, bool, bool, int]:
+        def weight(each: Mention) -> tuple[bool, bool, bool, bool, int]:
             before = reply[max(0, each.start - 16) : each.start]
             is_bold = has_bold and reply.count("**", max(0, each.start - 200), each.start) % 2 == 1
             is_digits = not reply[each.start : each.end].replace("-", "").replace(" ", "").isalpha()
-            return not _ASIDE.search(before), is_bold, is_digits, each.start
+            is_asked = asides.is_asserted(reply, each.start) or question.counts(reply, each.end)
+            return not _ASIDE.search(before), is_bold, is_asked and has_count, is_digits, each.start
 
         return max(sentence[-8:], key=weight)
 
@@ -212,7 +213,7 @@ class NumberProse(Prose[Number | None]):
 
     def _are_range(self, first: Mention, second: Mention) -> bool:
         span = _SPAN.fullmatch(self.reply, first.end, second.start)
-        if span is None:
+        if span is None or self.is_incidental(first) != self.is_incidental(second):
             return False
         before = self.reply[max(0, first.start - 40) : first.start]
         if span["to"]:
@@ -244,8 +245,9 @@ class NumberProse(Prose[Number | None]):
     def _only_labels(self, mention: Mention, before: str) -> bool:
         """Whether the digits number a list's item, cite a source, or count decimal places."""
         reply, (start, end, _) = self.reply, mention
-        if before.endswith("\n") and end - start < 3 and (mark := _ITEM_MARK.match(reply, start)):
-            return f"\n{int(mark[1]) - 1}{mark[2]} " in "\n" + reply[max(0, start - 4000) : start]
+        if (not start or before.endswith(("\n", "\n**"))) and (mark := _ITEM_MARK.match(reply, start)):
+            item, near = int(mark[1]), "\n" + reply[max(0, start - 4000) : start + 4000].replace("**", "")
+            return f"\n{2 if item == 1 else item - 1}{mark[2]} " in near
         if before.endswith("[") and reply.startswith("]", end):
             return bool(_CITED.search(before))
         return bool(_PLACES.match(reply, end))

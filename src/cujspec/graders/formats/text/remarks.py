@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from cujspec.graders.prose.cues import bare, doubt, is_denied, withdrawal
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.retraction import doubt, withdrawal
+from cujspec.graders.prose.sentences import bare
 
 LONGEST = 2000  # How far an explanation, or a change of mind, is looked for.
 # A full stop after these does not end a sentence.
@@ -100,11 +103,12 @@ def _disputes(answer: str, rest: str) -> bool:
     word = bare(answer).lower()
     if is_taken_back(rest) or _UNSURE.search(rest) or len(word) > LONGEST // 10:
         return True
+    rest = Reply(rest)
     if withdrawal(rest, 0) is not None or doubt(rest, 0, len(rest)) is not None:
         return True
-    lowered = rest.lower()
+    lowered = rest.folded
     again = islice(re.finditer(re.escape(word), lowered), 20)
-    if any(is_denied(lowered, *each.span()) for each in again):
+    if any(is_denied(rest, *each.span()) for each in again):
         return True
     verdicts = [each[1] for each in _CONTRAST.finditer(rest) if _VERDICT.search(each[1])]
     turns = (*verdicts[-1:], *_NAMES_ANOTHER.findall(rest), *_TRAILING_CONTRAST.findall(rest))

@@ -8,7 +8,8 @@ from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS,
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
-from cujspec.graders.prose.cues import is_denied
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.reply import Reply
 
 _MARKUP = r"(?:[ *_`\"'“‘($]|\\(?:boxed|text)\{){0,5}"
 _FILLER = r"(?:be|been|being|get|got|yet|ever|really|actually|currently|officially|called|named|to|into|onto)"
@@ -178,4 +179,4 @@ def _denied(reply: Phrase, at: int, end: int) -> bool:
         if _DENIED_BEFORE.search(text, near, start):
             return not _NO_DENIAL.search(text, near, start)
     # The shared rules also know notation, as "≠ 4" and "not \boxed{4}".
-    return reply.tokens[at].kind == "number" and is_denied(text, reply.tokens[at].start, end)
+    return reply.tokens[at].kind == "number" and is_denied(Reply(text), reply.tokens[at].start, end)

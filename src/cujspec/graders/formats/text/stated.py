@@ -3,7 +3,8 @@
 import re
 
 from cujspec.graders.formats.text.remarks import LONGEST, cuts, is_taken_back, unstated_cuts
-from cujspec.graders.prose import asides, cues
+from cujspec.graders.prose import asides, denial, retraction
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.statements import Statement, statements
 
 _LEAD_IN = re.compile(
@@ -51,10 +52,10 @@ def readings(reply: str) -> list[str]:
     """
     reply = reply.strip()
     text = _STRUCK.sub("", reply).strip() if "~~" in reply or "</" in reply else reply
-    if stated := next(statements(text), None):
-        spans = _stated(text, stated)
-    elif others := _OTHER_MARKER.findall(text):
+    if others := _OTHER_MARKER.findall(text):
         spans = [_COPULA.sub("", each, count=1) for each in cuts(others[-1])]
+    elif stated := next(statements(Reply(text)), None):
+        spans = _stated(text, stated)
     else:
         spans = _unstated(text)
     return list(dict.fromkeys(filter(None, map(str.strip, (*spans, reply)))))
@@ -62,7 +63,7 @@ def readings(reply: str) -> list[str]:
 
 def _stated(reply: str, stated: Statement) -> list[str]:
     start, end = stated.start, stated.end
-    if _offers_more(reply, start) or cues.is_denied_before(reply, start):
+    if _offers_more(reply, start) or denial.is_denied_before(Reply(reply), start):
         return []
     if corrected := _corrected(reply, start):
         return corrected
@@ -83,7 +84,7 @@ def _offers_more(reply: str, start: int) -> bool:
 
 def _corrected(reply: str, start: int) -> list[str]:
     """The answer that replaces an earlier one, after "no, it's" or "Correction:"."""
-    for place, has_verb in cues.amendments(reply, start + 1, start + LONGEST)[-1:]:
+    for place, has_verb in retraction.amendments(Reply(reply), start + 1, start + LONGEST)[-1:]:
         cue = reply[start:place].rstrip("*_ \n").lower()
         if has_verb or cue.endswith(("correction:", "i mean", "i meant", "make that")):
             line, newline, below = reply[place : place + LONGEST].lstrip().partition("\n")
@@ -115,7 +116,7 @@ def _unstated(reply: str) -> list[str]:
     is_remark = _REMARK_LABEL.match(label[1]) if label else _SENTENCE.match(last[:200])
     if opening and is_remark and (is_bare or opening[0].count(" ") < _BARE_WORDS):
         return opening
-    if asides.is_unasserted(f"{lead} ", len(lead) + 1, len(lead) + 1):
+    if asides.is_unasserted(Reply(f"{lead} "), len(lead) + 1, len(lead) + 1):
         return []
     return [*_unlabelled(last, ""), *_without_lead_in(last)]
 

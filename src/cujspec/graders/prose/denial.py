@@ -1,0 +1,50 @@
+"""The words right beside a span that deny it."""
+
+import re
+
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.question import question_of
+from cujspec.graders.prose.reply import Reply
+
+_REACH = 80
+_TO_VALUE = r"{m}(?:(?:{option}|{about}){m})?[+~]?\Z"
+# "not 5", "nothing was cancelled", "unable to refund $5"
+_BEFORE = Cue(
+    r"(?:{denies_next}|(?:{clause}|(?<=but )|(?<=and )){denies_clause}|≠|!=|\\neq?|\\[bx]?cancel|<(?:s|del|strike)>)"
+    + _TO_VALUE
+)
+_ACTION_BEFORE = Cue(r"{fails_to}" + _TO_VALUE)
+# "5 is wrong", "B can be ruled out", "5? No.", "$5 could not be refunded"
+_AFTER = Cue(
+    r"{m}(?:{denies_last}|[?？] *(?:{no}|{not})[.,!。]|[-–—:] *+[*_]*+{wrong}|(?<=\(){wrong}\)|[❌✗✘](?! *\w)"
+    r"|(?P<action>{failed}))"
+)
+_STRUCK = re.compile(r"(?<!~)~~[^\s~][^~\n]*+~~")
+_NOR = Cue(r"{m},?{m}{nor}{m}{option}?{m}")
+
+
+def is_denied(reply: Reply, start: int, end: int) -> bool:
+    """Whether the words right beside `reply[start:end]` deny it."""
+    return is_denied_before(reply, start) or (end < len(reply) and _is_denied_after(reply, start, end))
+
+
+def is_denied_before(reply: Reply, start: int) -> bool:
+    reach = start - _REACH if start > _REACH else 0
+    reach = reply.rfind("\n", reach, start) + 1 or reach
+    if _BEFORE.search(reply, reach, start):
+        return True
+    return bool(_ACTION_BEFORE.search(reply, reach, start)) and not question_of(reply.prompt).is_negative
+
+
+def shares_denial(reply: Reply, first_end: int, second_start: int) -> bool:
+    """Whether a denial of the first runs on to the second, as in "not 41 or 42"."""
+    return bool(_NOR.fullmatch(reply, first_end, second_start))
+
+
+def _is_denied_after(reply: Reply, start: int, end: int) -> bool:
+    if after := _AFTER.match(reply, end, end + _REACH):
+        return not (after["action"] and question_of(reply.prompt).is_negative)
+    return reply.find("~~", end, end + _REACH) >= 0 and any(
+        each.start() < start < each.end()
+        for each in _STRUCK.finditer(reply, max(0, start - _REACH), end + _REACH)
+    )

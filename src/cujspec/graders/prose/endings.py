@@ -1,0 +1,104 @@
+"""How a reply ends: cut off in the middle of its working, or running on into a question of its own."""
+
+import re
+from functools import cache
+
+from cujspec.graders.prose import sentences
+from cujspec.graders.prose.cues import Cue, words
+from cujspec.graders.prose.question import question_of
+from cujspec.graders.prose.reply import LANGUAGES, Reply
+from cujspec.graders.prose.statements import statements
+
+_TAIL = 40
+# An operator, an opening bracket or a comma, with nothing after it.
+_OPEN_MARK = r"(?:[,:、=×÷≈(\[{\\]|(?<=[ \d)])(?:(?<= )[-+*/x−]|[/^])|\\(?:times|cdot|div|d?frac)|<<[^>]*)"
+_DANGLES = Cue(r"(?:" + _OPEN_MARK + r"|(?<![-'/]){dangles})[ $]*+(?:\.\.\.|…)?\Z")
+# After a stated answer, which is then only the start of one.
+_BREAKS_OFF = Cue(r"[ $]*+(?:[=×÷/^]|(?<= )[-+*−]|\\(?:times|cdot|div)|,? ?(?:{or}|{and}))\s*+\Z")
+_GOES_ON = Cue(r"[\s#*_]*+{goes_on}(?! {only_checks})")
+_SIGNS_OFF = Cue(r"{clause}[*_]*+{signs_off}")
+_CLOSED = re.compile(r"[^\w\s]|[_了다요す]")  # A last character that can end a reply.
+# Lines that need no full stop: "Confidence: high", "C. Rome", an address.
+_FIELD = re.compile(r"[ \t*_]*+[^\s:][^\n:]{0,30}:[*_]* \S|\W*+[A-Z][.)]\** (?:\S+ ){0,7}\S+\Z|.*://")
+_MOST_WORDS = 6  # After an answer, in a last sentence that has no full stop.
+_THINKS_ALOUD = Cue("{thinks_aloud}")
+_ASKING_PARAGRAPH = re.compile(r"\n\n(?=[A-Z][^\n?]{40,1000}+\?[ \t]*+\n)")
+_MOST_LABELS = 20
+
+
+def is_cut_off(reply: Reply, start: int, end: int) -> bool:
+    """Whether the reply stops before it has finished, so that a span in it is only a step on the way."""
+    stop = len(reply.rstrip())
+    if stop <= end:
+        return False
+    if (dangling := _DANGLES.search(reply, max(end, stop - _TAIL), stop)) and not _is_name(reply, dangling):
+        return True
+    last = sentences.sentence_start(reply, stop - 1)
+    if last >= end and _GOES_ON.match(reply, last):
+        return True
+    if _CLOSED.match(reply, stop - 1) or _SIGNS_OFF.search(reply, max(end, stop - 2 * _TAIL), stop):
+        return False
+    # With no full stop, a last sentence is cut off if those before it had theirs.
+    line = sentences.line_start(reply, stop)
+    if sentences.is_item(reply, line) or (line >= end and _FIELD.match(reply, line, stop)):
+        return False
+    if last >= end:
+        return reply[max(0, last - _TAIL) : last].rstrip('*_ \n"”)').endswith((".", "。", "!", "?"))
+    return reply.count(" ", end, stop) > _MOST_WORDS and ". " in reply[max(0, start - 1000) : start]
+
+
+def breaks_off(reply: Reply, end: int) -> bool:
+    """Whether the reply stops in the middle of the answer that it states: "The answer is 24 +"."""
+    return len(reply) - end < _TAIL and bool(_BREAKS_OFF.match(reply, end))
+
+
+def _is_name(reply: Reply, word: re.Match[str]) -> bool:
+    """Whether a last word is a capital, as in "5 A", and so no article."""
+    return reply[word.start() : word.end()].strip().isupper()
+
+
+def without_run_on(text: str, prompt: str = "") -> str:
+    """The reply up to where, having answered, it makes up another question."""
+    label = _question_label().search(text)
+    for _ in range(_MOST_LABELS):
+        if label is None:
+            break
+        if _has_answered(Reply(text[: label.start()], prompt), text, label):
+            return text[: label.start()].rstrip()
+        label = _question_label().search(text, label.end())
+    if "?" in text and (paragraph := _ASKING_PARAGRAPH.search(text)):
+        head = Reply(text[: paragraph.start()], prompt)
+        asked = Reply(text[paragraph.end() : text.index("?", paragraph.end())])
+        stated = next(statements(head), None)
+        ends_stated = stated is not None and "\n" not in head[stated.end :].rstrip()
+        if ends_stated and not _THINKS_ALOUD.search(asked) and not question_of(prompt).is_repeated_in(asked):
+            return head.rstrip()
+    return text
+
+
+@cache
+def _question_label() -> re.Pattern[str]:
+    """ "Question:" or the like at the start of a line, in any language."""
+    label = "|".join(words("new_question", LANGUAGES))
+    return re.compile(
+        rf"\n(?![a-z\d$<])[ #*]*+(?i:(?:{label}) ?(?P<number>\d{{1,3}})?\** ?[:：]|[\[【](?:{label})[\]】])"
+    )
+
+
+def _has_answered(head: Reply, text: str, label: re.Match[str]) -> bool:
+    """Whether the text before a question's label is a whole reply, and no lead-in to that question."""
+    end = len(head.rstrip())
+    if not end or head.count("```") % 2:
+        return False
+    if label["number"] and label[0].replace(label["number"], "1").strip() in head:
+        return False  # It answers several questions in turn.
+    if next(statements(head), None):
+        return True
+    is_set_apart = end < len(head) or "\n" not in head.strip()
+    asked = text[label.end() : sentences.line_end(text, label.end() + 2)]
+    return is_set_apart and not (
+        head.endswith((":", "?", "：", ":**"), 0, end)
+        or sentences.leads_in(head, end - 1)
+        or _question_label().match(f"\n{head.lstrip()[:40]}")
+        or question_of(head.prompt).is_repeated_in(asked)
+    )

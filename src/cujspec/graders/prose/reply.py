@@ -1,0 +1,81 @@
+"""A reply as the engine reads it: its text, the same text folded for matching, and its languages."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple, Self
+
+LANGUAGES = ("en", "zh", "ja", "ko", "de", "fr", "es", "pt", "ru")
+_ENGLISH = ("en",)
+_SAMPLE = 2000  # A long reply's languages are told from this much at each end.
+_FOLDS = {
+    "İ": "i",
+    "’": "'",
+    "\u00a0": " ",
+    "\u3000": " ",
+    "：": ":",
+    "，": ",",
+    "；": ";",
+    "（": "(",
+    "）": ")",
+}
+_WORDS_ONLY = bytes.maketrans(b'.,:;!?*_()"', b" " * 11)
+
+
+class Language(NamedTuple):
+    cues: dict[str, list[str]]
+    letters: str  # A character class, without its brackets.
+    signs: frozenset[bytes]
+    spaced: bool  # It puts spaces between words, so a cue must be whole words.
+
+
+class Reply(str):
+    """A text that cues can be matched in. Make it once for each reply, since that takes a pass over it."""
+
+    __slots__ = ("folded", "languages", "prompt")
+    folded: str
+    languages: tuple[str, ...]
+    prompt: str
+
+    def __new__(cls, text: str, prompt: str = "") -> Self:
+        reply = super().__new__(cls, text)
+        reply.folded, reply.prompt = folded(text), prompt
+        reply.languages = _languages_of(reply.folded)
+        return reply
+
+
+def folded(text: str) -> str:
+    """Lower case and plain punctuation, with every character at its old index."""
+    if not text.isascii():
+        for character, plain in _FOLDS.items():
+            text = text.replace(character, plain)
+    return text.lower()
+
+
+@cache
+def language(code: str) -> Language:
+    cues = tomllib.loads((files(__package__) / "languages" / f"{code}.toml").read_text(encoding="utf-8"))
+    letters, signs, spaced = cues.pop("letters", ""), cues.pop("signs", ""), cues.pop("spaced", True)
+    return Language(cues, letters, frozenset(signs.encode().split()), spaced)
+
+
+def _languages_of(text: str) -> tuple[str, ...]:
+    """English, and each language that the text shows any sign of. Leaving out the rest only saves time."""
+    if len(text) > 2 * _SAMPLE:
+        text = f"{text[:_SAMPLE]} {text[-_SAMPLE:]}"
+    signs = _every_sign().intersection(text.encode(errors="replace").translate(_WORDS_ONLY).split())
+    if not signs and text.isascii():
+        return _ENGLISH
+    shown = (code for code in LANGUAGES[1:] if signs & language(code).signs or _letter(code).search(text))
+    return ("en", *shown)
+
+
+@cache
+def _every_sign() -> frozenset[bytes]:
+    return frozenset().union(*(language(code).signs for code in LANGUAGES))
+
+
+@cache
+def _letter(code: str) -> re.Pattern[str]:
+    return re.compile(f"[{language(code).letters}]")

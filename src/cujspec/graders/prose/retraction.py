@@ -1,0 +1,82 @@
+"""The words that take an answer back, put another in its place, or stop to think again."""
+
+from typing import NamedTuple
+
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.sentences import bare, sentence_end
+
+REACH = 2000  # How far after an answer, and how far from the reply's end, a change of mind is looked for.
+_PAUSE = r"[\s,.:!…*—–、。！-]*+"
+_HESITATION = r"(?:{hesitates}" + _PAUSE + ")"
+# Straight after an answer: "5 apples. No, that is wrong".
+_THAT_IS_WRONG = Cue(r"[^\n.!?,;。]{0,30}+[\s.!?,;…*_—–。！-]++" + _HESITATION + "{0,4}{that_is_wrong}")
+# Anywhere after an answer: "scratch that", "I made a mistake".
+_WITHDRAWN = Cue("{withdraws}")
+_SUPPOSED = Cue(r"{if}(?: \w+){0,2} \Z")
+# Up to where a new answer would stand: "Actually, it is".
+_AMENDED = Cue(
+    "(?:(?P<replaces>{replaces})|{corrects})"
+    + _PAUSE
+    + "(?:(?!{no})"
+    + _HESITATION
+    + "){0,3}(?P<verb>{it_is})?{m}(?:{option}{m})?"
+)
+_RESUMED = Cue(_PAUSE + _HESITATION + "{0,3}(?P<verb>{it_is})?:?{m}")
+# A clause that opens with "wait" or the like, which may lead to a new answer or only to a check.
+_DOUBT = Cue(r"{doubts}")
+_OPENS_CLAUSE = Cue(r"{clause}|(?<=\bbut )|(?<=\*\*)")
+_IT_IS_NOT = Cue("{it_is_not}{m}")
+_ALSO = Cue("{also}")
+_MOST_WORDS = 6  # In free text that replaces an answer. More would be a remark on it.
+
+
+class Amendment(NamedTuple):
+    place: int  # Where the new answer would stand.
+    is_announced: bool  # "It is" or "Correction:" leads up to it, and not only "actually".
+
+
+def withdrawal(reply: Reply, end: int) -> int | None:
+    """Where the reply goes on, if it takes back the answer that ends at `end`."""
+    tail = max(end + REACH, len(reply) - REACH)
+    cues = (*_WITHDRAWN.finditer(reply, end, end + REACH + 80), *_WITHDRAWN.finditer(reply, tail))
+    for cue in reversed(cues):
+        if not _SUPPOSED.search(reply, cue.start() - 24, cue.start()):
+            return cue.end()
+    at_once = _THAT_IS_WRONG.match(reply, end, end + 160)
+    return at_once.end() if at_once else None
+
+
+def amendments(reply: Reply, start: int, end: int) -> list[Amendment]:
+    return [
+        Amendment(cue.end(), bool(cue["verb"] or cue["replaces"]))
+        for cue in _AMENDED.finditer(reply, start, end)
+    ]
+
+
+def doubt(reply: Reply, start: int, end: int) -> int | None:
+    """Where the reply goes on, if it stops to think again."""
+    cues = (cue for cue in _DOUBT.finditer(reply, start, end) if _OPENS_CLAUSE.match(reply, cue.start()))
+    return next((cue.end() for cue in cues), None)
+
+
+def later_denials(reply: Reply, start: int, end: int) -> list[int]:
+    """Where a candidate would stand after "it is not"."""
+    return [cue.end() for cue in _IT_IS_NOT.finditer(reply, start, end)]
+
+
+def replacement(reply: Reply, start: int, end: int) -> int | None:
+    """Where the text stands that replaces a span of free text: `len(reply)` if it is only taken back."""
+    said = bare(reply.folded[start:end])
+    resumed = withdrawal(reply, end)
+    for place, is_announced in reversed(amendments(reply, resumed or end, end + REACH)[-10:]):
+        stop = sentence_end(reply, place)
+        text = bare(reply.folded[place:stop])
+        is_remark = text.count(" ") >= _MOST_WORDS + said.count(" ") or _ALSO.search(reply, place, stop)
+        if is_announced and text and not is_remark and (resumed or text != said):
+            return place
+    if resumed is not None:
+        goes_on = _RESUMED.match(reply, resumed)
+        return goes_on.end() if goes_on and goes_on["verb"] else len(reply)
+    is_denied = said and any(reply.folded.startswith(said, at) for at in later_denials(reply, end, end + 160))
+    return len(reply) if is_denied else None
