@@ -17,7 +17,7 @@ from cujspec.sealing import encrypt_text
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.snapshot import write_bundle
 from cujspec.wording import listing
-from cujspec.workspaces.changes import is_change
+from cujspec.workspaces.changes import is_change, statements_of
 
 Held = Sequence[tuple[Task, list[Probe]]]  # Each task, with the probes that held on it.
 
@@ -62,13 +62,17 @@ def _require_replies(held: Held, target: str) -> None:
         for task, probes in held
         if task.id
         and task.workspace
-        and all(is_change(probe.output) for probe in probes if probe.should_pass and not probe.part)
+        and all(_is_change(probe.output) for probe in probes if probe.should_pass and not probe.part)
     ]
     if needy:
         raise CujspecError(
             f"the `{target}` target grades replies, and only a change to the workspace was shown to pass "
             f"{listing(needy)}: add a reply as a good fixture, `exclude` the task, or use `cujspec run`"
         )
+
+
+def _is_change(output: Data) -> bool:
+    return is_change(output) or bool(statements_of(output))
 
 
 def _earlier_files(folder: Path) -> set[str]:

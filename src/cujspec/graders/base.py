@@ -10,7 +10,7 @@ from cujspec.graders import changes
 from cujspec.graders.case import Case, GraderFixtures
 from cujspec.graders.output.extract import ByPattern, Extract, default_frame
 from cujspec.graders.output.normalize import Step
-from cujspec.graders.output.source import Source, output_holding
+from cujspec.graders.output.source import InFile, Source, output_holding
 from cujspec.graders.probe import Check, Probe, WaivableProbe
 from cujspec.options import Answer, Fault, Options, option
 
@@ -88,6 +88,14 @@ class Grader(Options):
         """Whether it looks at more of a transcript than the last reply."""
         return False
 
+    def workspace_file(self) -> str | None:
+        """The one file of the workspace that it reads in place of the reply, if it does."""
+        return None
+
+    def runs_setup(self) -> bool:
+        """Whether it runs the workspace's `setup`, which `--no-exec` forbids, though no other code."""
+        return False
+
     @classmethod
     def searches(cls, options: Mapping[str, Data]) -> bool:
         """Whether, with these options as written, it looks for something in its text and ignores the rest."""
@@ -136,6 +144,9 @@ class TextGrader(Grader):
     def reads_prose(self) -> bool:
         """Whether it finds the answer by what the reply says, and not by a place that the spec gives."""
         return self.extract in ("auto", "stated")
+
+    def workspace_file(self) -> str | None:
+        return self.source.file if isinstance(self.source, InFile) else None
 
     def framed(self, answer: str) -> str:
         """The answer as a reply would carry it."""

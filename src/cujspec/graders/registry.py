@@ -32,6 +32,7 @@ TYPES = {
     "tool_calls": "tool_calls:ToolCallsGrader",
     "regex": "regex:RegexGrader",
     "schema": "schema:SchemaGrader",
+    "sql": "sql:SqlGrader",
     "ast": "programs.ast:AstGrader",
     "command": "programs.command:CommandGrader",
     "tests": "programs.tests:TestsGrader",

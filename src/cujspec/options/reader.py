@@ -135,8 +135,9 @@ class Reader:
             return self.read(kinds[0], value, at, name)
         if isinstance(value, Mapping) and all(map(is_options, fitting)) and len(fitting) > 1:
             owners = {key: kind for kind in fitting for key in keys_of(kind)}
-            owner = next((owners[key] for key in value if key in owners), None)
-            if owner is None:
+            # The first of those that have most of its keys.
+            owner = max(fitting, key=lambda kind: len(keys_of(kind).keys() & value.keys()))
+            if owners.keys().isdisjoint(value):
                 first = str(next(iter(value), ""))
                 where = key_place_of(value, first, at)
                 return self.fail(

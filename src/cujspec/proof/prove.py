@@ -91,7 +91,7 @@ class _Prover:
 
     def add(self, task: Task) -> None:
         grader = task.grader
-        if grader is None:
+        if grader is None or self._is_withheld(grader, task):
             return
         try:
             if runs_code(grader):
@@ -104,7 +104,17 @@ class _Prover:
         except Unusable as fault:
             self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
+    def _is_withheld(self, grader: Grader, task: Task) -> bool:
+        """Whether even making its probes would run a `setup` that may not run."""
+        if self.run_code or not (task.workspace and task.workspace.setup):
+            return False
+        withheld = any(part.runs_setup() for part in grader.walk())
+        self.proof.unproven += withheld and bool(task.id)
+        return withheld
+
     def add_fixtures(self, grader: Grader, task: Task) -> None:
+        if self._is_withheld(grader, task):
+            return
         try:
             self._queue(Bench(grader, task), [], fixture_probes(task.fixtures))
         except Unusable as fault:

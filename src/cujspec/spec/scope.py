@@ -12,7 +12,6 @@ from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Fixtures
-from cujspec.graders.output.source import InFile
 from cujspec.graders.registry import read_grader, type_names
 from cujspec.options import Options
 from cujspec.options.placed import PlacedDict
@@ -148,7 +147,7 @@ class Scope:
             return INVALID
         if grader.depends or grader.runs_code or type(grader).own_files is not Grader.own_files:
             grader = self._placed(grader, at)
-        if grader.runs_code or isinstance(getattr(grader, "source", None), InFile):
+        if grader.runs_code or grader.workspace_file():
             try:
                 fixtures = tuple(self.inlined_fixtures(each, at) for each in grader.fixtures)
                 grader = replace(grader, fixtures=fixtures, expected=self.inlined(grader.expected, at))

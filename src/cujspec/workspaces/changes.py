@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from cujspec import limits
-from cujspec.data import Data, as_text
+from cujspec.data import Data, as_list, as_text
 from cujspec.errors import InputError
 from cujspec.wording import quote
 from cujspec.workspaces.files import is_binary, settler, text_of, with_lf
@@ -17,6 +17,9 @@ from cujspec.workspaces.setup import prepared_folder
 
 # Past this many pairs of lines, difflib could take minutes, and the file is shown as replaced.
 _DIFF_PAIRS = 25_000_000
+_STATEMENTS = "sql"
+# Committed rows may be only in the log, and uncommitted ones may need the journal to undo them.
+SQLITE_SIDE_FILES = ("-wal", "-journal")
 
 
 class BadChange(Exception):
@@ -27,9 +30,18 @@ def is_change(output: Data) -> bool:
     return isinstance(output, Mapping) and isinstance(output.get("files"), Mapping)
 
 
+def statements_of(output: Data) -> list[str]:
+    """The SQL of `{sql: STATEMENT, output: …}`, which stands for a change to the workspace's database."""
+    if not (
+        isinstance(output, Mapping) and (is_change(output) or output.keys() - {"output"} == {_STATEMENTS})
+    ):
+        return []
+    return [each for each in as_list(output.get(_STATEMENTS)) if isinstance(each, str)]
+
+
 def said(output: Data) -> Data:
     """What the agent printed, if the output is a change. Any other output is all that it said."""
-    if not is_change(output):
+    if not (is_change(output) or (statements_of(output) and "output" in output)):
         return output
     printed = output.get("output")
     return "" if printed is None else printed
@@ -92,7 +104,10 @@ def changes_in(root: Path, workspace: Workspace | None, copy: Path, *, sealed: b
         settled = settler(before)
         present = files_in(copy, root, workspace, confined=True) if copy.is_dir() else []
         # Known files are compared even if the agent has since ignored them.
-        for name in sorted(known.union(present)):
+        names = known.union(present)
+        # So is a database's log, which is often ignored and may hold its latest rows.
+        logs = (f"{name}{suffix}" for name in names for suffix in SQLITE_SIDE_FILES)
+        for name in sorted(names.union(log for log in logs if os.path.isfile(copy / log))):  # noqa: PTH113
             path = copy / name
             if not (path.is_file() and path.resolve().is_relative_to(top)):
                 if not (path.is_symlink() and (before / name).is_symlink()):

@@ -1,15 +1,15 @@
 """Putting together one output from outputs that were each made for one part of a combined grader."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from cujspec.data import Data, to_json
+from cujspec.data import Data, from_json, to_json
 from cujspec.graders.base import Grader, TextGrader
 from cujspec.graders.output.paths import Place, single_place
-from cujspec.graders.output.source import AtPath, InFile
 from cujspec.graders.output.transcript import messages_in
 from cujspec.graders.tool_calls import ToolCallsGrader
 from cujspec.graders.tool_calls.transcripts import NO_ACTION
-from cujspec.workspaces.changes import is_change, said
+from cujspec.workspaces.changes import is_change, said, statements_of
 
 
 def _regions(grader: Grader) -> Iterator[Place]:
@@ -21,15 +21,14 @@ def _regions(grader: Grader) -> Iterator[Place]:
     elif not isinstance(grader, TextGrader):
         for part in grader.parts():
             yield from _regions(part)
-    elif isinstance(grader.source, InFile):
-        yield "files", grader.source.file
-    elif isinstance(grader.source, AtPath):
-        place = single_place(grader.source.path) or ()
+    elif grader.source == "raw":
+        yield ()
+    else:
+        name, path = grader.workspace_file(), getattr(grader.source, "path", None)
+        place = (path and single_place(path)) or ()
         # An index from the end may name any item.
         depth = next((at for at, step in enumerate(place) if isinstance(step, int) and step < 0), len(place))
-        yield "text", *place[:depth]
-    else:
-        yield () if grader.source == "raw" else ("text",)
+        yield *(("files", name) if name else ("text",)), *place[:depth]
 
 
 def overlap(one: Grader, other: Grader) -> bool:
@@ -54,7 +53,7 @@ def merged(outputs: Sequence[Data]) -> Data:
             for name, text in output["files"].items():
                 known = files.get(name)
                 if known and text and known != text:
-                    files[name] = f"{known}\n{text}"
+                    files[name] = _joined(known, text)
                 else:
                     files[name] = known or text
             output = said(output) or None
@@ -75,10 +74,22 @@ def merged(outputs: Sequence[Data]) -> Data:
             messages = [*messages, {"role": "assistant", "content": reply}]
         reply = messages
     if files or any(map(is_change, outputs)):
-        if reply is None:
-            return {"files": files}
-        return {"files": files, "output": reply}
+        change: dict[str, Data] = {"files": files}
+        if statements := dict.fromkeys(
+            tuple(statements_of(output)) for output in outputs if statements_of(output)
+        ):
+            change["sql"] = [statement for each in statements for statement in each]
+        return change if reply is None else change | {"output": reply}
     return [NO_ACTION] if reply is None else reply
+
+
+def _joined(first: str, second: str) -> str:
+    """Two texts for one file: as one document, if both are JSON objects."""
+    with suppress(ValueError):
+        documents = from_json(first), from_json(second)
+        if all(isinstance(each, dict) for each in documents):
+            return to_json(_overlaid(*documents))
+    return f"{first}\n{second}"
 
 
 def _overlaid(top: Data, under: Data) -> Data:

@@ -1,6 +1,6 @@
 """The `source` option: which text of an output is graded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any, Final, Literal, TypeAlias
@@ -32,8 +32,12 @@ class AtPath(Options):
     path: str = option("A JSONPath, such as $.result.total. One with a wildcard or a filter gives a list.")
 
     def faults(self) -> Iterator[Fault]:
-        if fault := path_fault(self.path):
-            yield Fault("path", f"{quote(self.path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
+        return _path_faults(self.path)
+
+
+def _path_faults(path: str) -> Iterator[Fault]:
+    if fault := path_fault(path):
+        yield Fault("path", f"{quote(path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +45,15 @@ class InFile(Options):
     """A file in the workspace, as the agent left it."""
 
     file: str = option("The file's path inside the workspace.")
+    path: str | None = option("A JSONPath to one value in the file, which must then be JSON.", None)
 
     def faults(self) -> Iterator[Fault]:
         path = PureWindowsPath(self.file)  # It knows both kinds of separator and of root.
         if path.anchor or not path.parts or ".." in path.parts:
             message = f"{quote(self.file)} is not a file inside the workspace"
             yield Fault("file", message, "write its path from the top of the workspace, as in out/total.txt")
+        if self.path is not None:
+            yield from _path_faults(self.path)
 
 
 Source: TypeAlias = Literal["final", "transcript", "raw"] | AtPath | InFile
@@ -66,7 +73,7 @@ def source_text(source: Source, output: Data, case: Case) -> str | None:
     value = source_value(source, output, case)
     if value is NOTHING:
         return None
-    return "null" if value is None and isinstance(source, AtPath) else as_text(value)
+    return "null" if value is None and isinstance(source, AtPath | InFile) else as_text(value)
 
 
 def source_value(source: Source, output: Data, case: Case) -> Data:
@@ -75,10 +82,15 @@ def source_value(source: Source, output: Data, case: Case) -> Data:
         return output
     if isinstance(source, InFile):
         text = file_text(case.root, case.workspace, output, source.file)
-        return NOTHING if text is None else visible(text)
+        if text is None:
+            return NOTHING
+        if source.path is None:
+            return visible(text)
+        document = whole_json(text)
+        return _shown(_first_at(source.path, [document.value] if document else []))
     output = printed(output, case)
     if isinstance(source, AtPath):
-        return _shown(_at_path(source.path, output))
+        return _shown(_first_at(source.path, _documents(source.path, output)))
     messages = messages_in(output)
     if messages is None:
         return output
@@ -125,8 +137,8 @@ def _shown(value: Data) -> Data:
     return visible(value) if isinstance(value, str) else value
 
 
-def _at_path(path: str, output: Data) -> Data:
-    for document in _documents(path, output):
+def _first_at(path: str, documents: Iterable[Data]) -> Data:
+    for document in documents:
         if found := matches(path, document):
             return [value for _, value in found] if single_place(path) is None else found[0][1]
     return NOTHING
@@ -157,4 +169,7 @@ def output_holding(source: Source, text: str) -> Data:
     """An output whose `source` is `text`, or None if none can be built."""
     if isinstance(source, AtPath):
         return document_with(source.path, text)
-    return {"files": {source.file: text}} if isinstance(source, InFile) else text
+    if not isinstance(source, InFile):
+        return text
+    content = text if source.path is None else document_with(source.path, text)
+    return None if content is None else {"files": {source.file: as_text(content)}}
