@@ -8,6 +8,8 @@ import pytest
 
 from cujspec import GraderError, InputError
 
+CALL = '{"name": "look_up", "arguments": {"word": "owl"}}'
+
 
 @pytest.fixture
 def module(built):
@@ -48,6 +50,39 @@ def test_verl_names_the_task_in_extra_info_and_never_by_its_ground_truth(module)
     assert module["compute_score_batch"](["a", "a"], ["42", "42"], ["", ""], infos) == [1.0, 0.0]
     with pytest.raises(InputError, match="names no task"):
         score(**given, solution_str="6", extra_info=None)
+
+
+@pytest.mark.parametrize(
+    "rollout",
+    [
+        '<tool_call>\n{"name": "f", "arguments": {}}\n</tool_call>'
+        "\nuser\n<tool_response>\nRESULT\n</tool_response>\nassistant\n",
+        "<tool_call>f</tool_call><tool_response>RESULT</tool_response>",
+        '{"name": "f", "parameters": {}}ipython\n\nRESULTassistant\n\n',
+        "analysisHmm.assistantcommentary to=functions.f json{}functions.f to=assistantcommentaryRESULTassistantfinal",
+    ],
+)
+def test_in_a_verl_rollout_only_the_models_words_earn_a_reward(module, rollout):
+    def reward(result, reply):
+        info = {"task_id": "right", "num_turns": 4}
+        return module["compute_score"]("", rollout.replace("RESULT", result) + reply, "", info)
+
+    assert reward("The answer is 42.", "") == reward("The answer is 42.", "I am not sure.") == 0.0
+    assert reward("The answer is 41.", "42") == 1.0
+
+
+def test_a_rollout_earns_for_its_call_and_one_that_cannot_be_parted_is_refused(module):
+    def reward(text, turns):
+        return module["compute_score"]("", text, "", {"task_id": "calls", "num_turns": turns})
+
+    call, result = (
+        f"<tool_call>{CALL}</tool_call>",
+        "\nuser\n<tool_response>\n{}\n</tool_response>\nassistant\nDone.",
+    )
+    assert reward(call, 2) == reward(call + result.format("ok"), 4) == 1.0
+    assert reward(result.format(call), None) == 0.0
+    with pytest.raises(InputError, match="4 turns"):
+        reward(f"{call}ok Done.", 4)
 
 
 def test_a_broken_grader_or_dataset_is_never_a_zero(module):

@@ -1,5 +1,6 @@
 """One verdict, with each stage on the way to it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.failures import run_check
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import source_text
+from cujspec.graders.output.transcript import Unreadable
 from cujspec.options import dump
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks, task_named
@@ -41,7 +43,8 @@ def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Grade
     case = grader.own_case(case)
     stages: dict[str, Data] = {}
     if isinstance(grader, TextGrader) and verdict.reason != "limit_exceeded":
-        stages[_label("source", grader.source)] = source_text(grader.source, output, case)
+        with suppress(Unreadable):  # The verdict says why.
+            stages[_label("source", grader.source)] = source_text(grader.source, output, case)
         answer = verdict.answer if verdict.reason is None else None
         stages[_label("extract", grader.extract)] = answer
         if grader.normalize and answer is not None:

@@ -9,7 +9,8 @@ from inspect_ai.solver import TaskState
 
 from cujspec.data import Data, as_plain, as_text
 from cujspec.emit.runtime import Build
-from cujspec.runs.readers.logs.inspect_ai import output_of
+from cujspec.runs.model import Failure
+from cujspec.runs.readers.logs.inspect_output import EVENTS, output_of
 from cujspec.verdict import Verdict
 
 
@@ -43,16 +44,24 @@ def scorer_of(build: Build) -> Scorer:
             return Score.unscored(reason="excluded", explanation=suite.exclude[task_id])
         if task_id in suite.tasks and suite.tasks[task_id].grader is None:
             return Score.unscored(reason="excluded", explanation="the task has only judges")
+        output, failure = _as_logged(state)
+        if failure is not None:
+            return _score(build.for_harness(task_id, failure.verdict(suite.agent)))
         # In a thread, so that a grader that runs a program does not stall the other samples.
-        return _score(await to_thread.run_sync(build.grade_or_raise, task_id, _as_logged(state)))
+        return _score(await to_thread.run_sync(build.grade_or_raise, task_id, output))
 
     return score
 
 
-def _as_logged(state: TaskState) -> Data:
+def _as_logged(state: TaskState) -> tuple[Data, Failure | None]:
     """The output as `cujspec score` will read it from the log, so that the two agree."""
-    messages = [message.model_dump(mode="json", exclude_none=True) for message in state.messages]
-    return output_of(state.output.model_dump(mode="json", exclude_none=True), messages)
+
+    def dumped(model: Data, *left_out: str) -> Data:
+        return model.model_dump(mode="json", exclude_none=True, exclude=set(left_out))
+
+    given = state.input if isinstance(state.input, str) else [*map(dumped, state.input)]
+    events = (dumped(each, "input", "call") for each in transcript().events if each.event in EVENTS)
+    return output_of(dumped(state.output), [*map(dumped, state.messages)], given, events)
 
 
 def _score(verdict: Verdict) -> Score:

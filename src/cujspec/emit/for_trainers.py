@@ -8,6 +8,7 @@ from cujspec.data import Data
 from cujspec.emit.runtime import Build
 from cujspec.errors import InputError
 from cujspec.graders.nested import runs_code
+from cujspec.graders.output.transcript import as_reply, as_rollout
 from cujspec.processes.threads import in_order
 from cujspec.spec.checks import task_named
 from cujspec.verdict import Verdict
@@ -62,7 +63,8 @@ def _trl_rewards(
             "the reward needs `completions`, and a dataset column `task_id` with each row's task; "
             f"it was given: {listing(columns) or 'no columns'}. In TRL, keep remove_unused_columns=False."
         )
-    verdicts = _verdicts(build, columns[column], completions)
+    replies = completions if isinstance(completions, str) else list(map(as_reply, completions))
+    verdicts = _verdicts(build, columns[column], replies)
     if unscored := sum(verdict is not None and not verdict.scored for verdict in verdicts):
         _log.warning("%s got no verdict, and so no reward", count(unscored, "completion"))
     return [
@@ -95,13 +97,14 @@ def verl_scores(
     unscored: float | None = None,
     **_: Data,
 ) -> list[float]:
-    """For verl's `batch` manager. An unscored reply raises, unless `unscored` says what it earns."""
+    """For the `batch` manager of older verl. An unscored reply raises, unless `unscored` says what it earns."""
     if partial not in (True, False):  # The text "false" would turn it on.
         raise InputError(f"reward_kwargs.partial is {partial!r}: write true or false, with no quotes")
     # Never `ground_truth`: an answer such as "7" can be the id of some other task.
     ids = [next((info[name] for name in _ID_COLUMNS if name in (info or ())), None) for info in extra_infos]
+    replies = [_rollout(text, info) for text, info in zip(solution_strs, extra_infos, strict=False)]
     rewards = []
-    for task_id, verdict in zip(ids, _verdicts(build, ids, solution_strs), strict=True):
+    for task_id, verdict in zip(ids, _verdicts(build, ids, replies), strict=True):
         if verdict is None:
             raise InputError("a row names no task: put its id in `extra_info`, as `task_id`")
         if verdict.scored:
@@ -111,6 +114,20 @@ def verl_scores(
         else:
             rewards.append(float(unscored))
     return rewards
+
+
+def _rollout(text: str, info: Data) -> Data:
+    """verl decodes all the turns of a rollout as one text, with what the tools said in it."""
+    turns = (info or {}).get("num_turns")  # It counts the prompt and the reply, so 2 is a single turn.
+    if not isinstance(text, str) or (turns is not None and turns <= 2):
+        return as_reply(text)
+    rollout = as_rollout(text)
+    if rollout is None and turns is not None:
+        raise InputError(
+            f"a rollout has {turns} turns, and nothing in its text parts the model's words from a tool's: "
+            "use a chat template that marks a tool's result, as Qwen's does with <tool_response>"
+        )
+    return rollout or as_reply(text)
 
 
 def _reward(verdict: Verdict, partial: bool) -> float:

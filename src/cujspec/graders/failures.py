@@ -2,6 +2,7 @@
 
 from cujspec import limits
 from cujspec.data import Data, as_text
+from cujspec.graders.output.transcript import Unreadable
 from cujspec.graders.probe import Check
 from cujspec.graders.prose.refusal import is_refusal
 from cujspec.patterns import LimitExceeded
@@ -36,6 +37,11 @@ def run_check(check: Check, output: Data) -> Verdict:
         return check(output)
     except LimitExceeded as limit:
         return Verdict("incorrect", LIMIT_EXCEEDED, explanation=str(limit))
+    except Unreadable as unreadable:
+        explanation = f"the transcript cannot be read: {unreadable}"
+        if unreadable.by_model:
+            return Verdict("incorrect", INVALID_FORMAT, as_text(output), explanation)
+        return machinery_error("unreadable transcript", explanation)
     except RecursionError:
         return Verdict("incorrect", LIMIT_EXCEEDED, explanation="the reply is nested too deeply")
     except Exception as error:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from cujspec.data import Data, as_text
 from cujspec.graders.output.source import printed
-from cujspec.graders.output.transcript import assistant_texts, messages_in
+from cujspec.graders.output.transcript import read_transcript
 from cujspec.spec.model import Task
 from cujspec.workspaces.changes import as_diff, is_change, said
 
@@ -38,9 +38,9 @@ def written_output(output: Data) -> Exhibit:
 
 
 def _reply(output: Data, diff: str) -> Exhibit:
-    messages = messages_in(output)
-    if messages is None:
+    transcript = read_transcript(output)
+    if transcript is None:
         return {"output": as_text(output), "transcript": as_text(output), "diff": diff}
     # One line of JSON a message, so that no text can pose as another speaker's.
-    transcript = "\n".join(as_text(dict(each)) for each in messages)
-    return {"output": "".join(assistant_texts(messages)[-1:]), "transcript": transcript, "diff": diff}
+    lines = "\n".join(as_text(dict(each)) for each in transcript.entries)
+    return {"output": transcript.final, "transcript": lines, "diff": diff}

@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 import openai
 
 from cujspec.data import Data, as_plain, from_json
+from cujspec.graders.output.transcript.endings import UNFINISHED, ending_of, unfinished
 from cujspec.judge.replies import Ending, Reply, Unanswered, without_secret
 from cujspec.processes.program import Interrupted
 from cujspec.spec.judges import Model
@@ -14,7 +15,6 @@ from cujspec.wording import shorten
 
 _LONGEST_PAUSE = 120  # Seconds: the most that the SDK waits between tries.
 _WAKE_SECONDS = 0.2
-_CUT_OFF = ("length", "max_tokens", "model_length", "content_filter")
 _BY_STATUS = {401: "not authorized", 403: "not authorized", 404: "not found", 429: "rate limit"}
 
 
@@ -92,16 +92,15 @@ class Server:
         counts = (_member(_member(body, "usage"), name) for name in ("prompt_tokens", "completion_tokens"))
         read, written = (each if type(each) is int else 0 for each in counts)
         message, finish = (_member(next(iter(choices), None), name) for name in ("message", "finish_reason"))
-        if finish in ("error", "abort"):
-            raise Unanswered("machine", "server error", self._shown(response))
         text, refusal = _text(_member(message, "content")), _text(_member(message, "refusal"))
         calls = _member(message, "tool_calls")
-        ending: Ending = "finished"
-        if refusal or finish == "refusal" or (finish == "content_filter" and not text):
+        meant = ending_of(finish, text)
+        if meant == "broken":
+            raise Unanswered("machine", UNFINISHED, self._shown(unfinished(finish)))
+        ending: Ending = meant
+        if refusal:
             ending = "refused"
-        elif finish in _CUT_OFF:
-            ending = "cut_off"
-        elif not isinstance(message, dict):
+        elif ending == "finished" and not isinstance(message, dict):
             ending = "nothing"
         return Reply(without_secret(refusal or text, self._key), ending, read, written, calls)
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, NotRequired, Self, TypeAlias, TypedDict
 
 from cujspec import limits
 from cujspec.data import Data
+from cujspec.graders.output.transcript.endings import CUT_OFF, UNFINISHED, ending_of, unfinished
 from cujspec.spec.plan import AgentPolicy
 from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Basis, Status, Verdict, machinery_error
 
@@ -130,6 +131,18 @@ class RunConfig:
 
 
 TOO_DEEP = Failure("limit", "output too deep", f"the output is nested over {limits.NESTING} levels deep")
+
+
+# Whatever number it had reached when it was stopped, the model did not commit to it.
+REPLY_CUT_OFF = Failure("limit", "reply cut off", CUT_OFF)
+
+
+def failure_of_ending(finish_reason: Data, text: str) -> Failure | None:
+    """What takes the place of a logged reply that did not finish."""
+    ending = ending_of(finish_reason, text)
+    if ending == "broken":
+        return Failure("machine", UNFINISHED, unfinished(finish_reason))
+    return REPLY_CUT_OFF if ending == "cut_off" else None
 
 
 def is_too_deep(output: Data) -> bool:

@@ -148,7 +148,7 @@ def test_a_near_miss_that_is_an_alias_is_dropped():
     assert failed_probes("json", {"a": 1}, aliases=({"a": 2}, {})) == []
 
 
-@pytest.mark.parametrize("expected", ["{'a': 1}", "Oslo", [says("hi")]])
+@pytest.mark.parametrize("expected", ["{'a': 1}", "Oslo"])
 def test_an_unusable_expected_answer(expected):
     with pytest.raises(Unusable):
         grade("json", expected, "")

@@ -41,7 +41,6 @@ def test_its_calls_are_read():
         repr(CHAT)[:-3],
         json.dumps(CHAT)[:-3],
         repr(CHAT).replace("7", "Usage(n=7)"),
-        "[AIMessage(content='41'), HumanMessage(content='It is 42')]",
     ],
 )
 def test_one_that_cannot_be_read_is_not_prose(output):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cujspec.graders.case import Case
 from cujspec.graders.output.source import NOTHING, AtPath, InFile, output_holding, source_text, source_value
-from cujspec.graders.output.transcript import calls_in, messages_in
+from cujspec.graders.output.transcript import read_transcript
 from cujspec.workspaces.options import Workspace
 
 CHAT = [
@@ -135,7 +135,7 @@ def test_an_output_built_for_a_source_holds_the_text(source):
 def test_reused_ids_pair_with_the_next_result():
     chat = [calls("a", {}), returns("1"), calls("b", {}), calls("c", {}, "d"), returns("3", "d")]
     chat += [calls("e", {}), returns("4")]
-    assert [call.result for call in calls_in(chat)] == ["1", None, "3", "4"]
+    assert [call.result for call in read_transcript(chat).calls] == ["1", None, "3", "4"]
 
 
 KEYS = ["role", "content", "tool_calls", "type", "function", "name", "id", "text", "messages", "call_id"]
@@ -151,5 +151,6 @@ tangles = st.recursive(
 @given(tangles, tangles, tangles)
 def test_a_malformed_transcript_never_raises(content, listed, other):
     chat = [{"role": "assistant", "content": content, "tool_calls": listed}, other, says("end")]
-    assert text_at("final", chat) == "end"
-    assert all(isinstance(call.name, str) for call in calls_in(messages_in(chat)))
+    transcript = read_transcript(chat)
+    assert transcript.final == "end"
+    assert all(isinstance(call.name, str) for call in transcript.calls)

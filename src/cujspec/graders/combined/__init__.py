@@ -14,7 +14,7 @@ from cujspec.graders.nested import runs_code
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import printed, source_text
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.tool_calls.expected import calls_of
+from cujspec.graders.tool_calls.expected import transcript_of
 from cujspec.options import Fault
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict
 from cujspec.wording import quote
@@ -178,4 +178,7 @@ def _is_blank(output: Data, case: Case) -> bool:
     reply = printed(output, case)
     if not reply and not isinstance(reply, int | float):
         return True
-    return not without_reasoning(source_text("transcript", reply, case) or "").strip() and not calls_of(reply)
+    return (
+        not without_reasoning(source_text("transcript", reply, case) or "").strip()
+        and not transcript_of(reply).calls
+    )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from cujspec.data import Data, from_json, to_json
 from cujspec.graders.base import Grader, TextGrader
 from cujspec.graders.output.paths import Place, single_place
-from cujspec.graders.output.transcript import messages_in
+from cujspec.graders.output.transcript import read_transcript
 from cujspec.graders.tool_calls import ToolCallsGrader
 from cujspec.graders.tool_calls.transcripts import NO_ACTION
 from cujspec.workspaces.changes import is_change, said, statements_of
@@ -59,10 +59,13 @@ def merged(outputs: Sequence[Data]) -> Data:
             output = said(output) or None
         if isinstance(output, str):
             texts.append(output)
-        elif (found := messages_in(output)) is not None:
-            messages += [message for message in found if message != NO_ACTION]
+        elif found := read_transcript(output):
+            messages += [message for message in found.entries if message != NO_ACTION]
         else:
             document = _overlaid(document, output)
+    if not messages and document is not None and [NO_ACTION] in outputs:  # Data alone is no transcript.
+        texts.append(to_json(document))
+        document = None
     reply: Data = document
     if texts or (messages and document is not None):
         lines = list(dict.fromkeys(texts))

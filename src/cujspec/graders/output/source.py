@@ -11,7 +11,7 @@ from cujspec.graders.output.json_text import find_json, whole_json
 from cujspec.graders.output.paths import Place, document_with, matches, path_fault, single_place, spelt
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.terminal import visible
-from cujspec.graders.output.transcript import assistant_texts, messages_in
+from cujspec.graders.output.transcript import own_words, read_transcript
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
 from cujspec.workspaces.changes import file_text, said
@@ -19,7 +19,7 @@ from cujspec.workspaces.changes import file_text, said
 # What `source_value` gives when the output has nothing at the source. Null is a value.
 NOTHING: Final[Any] = object()
 
-_OPENERS = "[{ \t\r\n\ufeff"
+_OPENERS = "[{< \t\r\n\ufeff"
 _REPLY_KEYS = ("text", "response", "content", "output", "completion", "answer", "reply", "result")
 
 PATH_MEND = "start it with $, as in $.result.total, $.items[0] or $['unit price']"
@@ -61,7 +61,7 @@ Source: TypeAlias = Literal["final", "transcript", "raw"] | AtPath | InFile
 
 def source_text(source: Source, output: Data, case: Case) -> str | None:
     """The text that `source` names, or None if the output has nothing there."""
-    # Only text that opens as JSON does can be a transcript, and most text has nothing to drop.
+    # Only text that opens as JSON or a chat template does can be a transcript, and most text has nothing to drop.
     if (
         isinstance(output, str)
         and source == "final"
@@ -77,9 +77,12 @@ def source_text(source: Source, output: Data, case: Case) -> str | None:
 
 
 def source_value(source: Source, output: Data, case: Case) -> Data:
-    """What `source` names, as data where the output is data. NOTHING if there is nothing there."""
+    """What `source` names, as data where the output is data. NOTHING if there is nothing there.
+
+    Raises Unreadable or LimitExceeded for a transcript that no verdict can rest on.
+    """
     if source == "raw":
-        return output
+        return own_words(output)
     if isinstance(source, InFile):
         text = file_text(case.root, case.workspace, output, source.file)
         if text is None:
@@ -91,16 +94,14 @@ def source_value(source: Source, output: Data, case: Case) -> Data:
     output = printed(output, case)
     if isinstance(source, AtPath):
         return _shown(_first_at(source.path, _documents(source.path, output)))
-    messages = messages_in(output)
-    if messages is None:
+    transcript = read_transcript(output)
+    if transcript is None:
         return output
-    if not messages:
-        return NOTHING
-    texts = [text for text in map(visible, assistant_texts(messages)) if text.strip()]
+    transcript.require("text")
     if source == "final":
-        return texts[-1] if texts else ""
+        return visible(transcript.final)
     # A reasoning block that was cut off ends with its message.
-    return "\n\n".join(map(without_reasoning, texts))
+    return "\n\n".join(without_reasoning(visible(text)) for text in transcript.texts)
 
 
 def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
@@ -146,16 +147,20 @@ def _first_at(path: str, documents: Iterable[Data]) -> Data:
 
 def _documents(path: str, output: Data) -> Iterator[Data]:
     """Where a path is looked up, in order."""
-    messages = messages_in(output)
-    if messages is None:
+    transcript = read_transcript(output)
+    if transcript is None:
         yield from _json_in(output)
         return
+    recorded = []
     # A search at any depth, or in a transcript that is cut off, would find what the user or a tool said.
-    recorded = [] if ".." in path or not messages else list(_json_in(output))
-    replied = [each for text in assistant_texts(messages)[-1:] for each in _json_in(visible(text))]
+    if ".." not in path and transcript.entries and own_words(output) is output:
+        recorded = list(_json_in(output))
     # What a harness recorded beside the messages is not for the reply to overrule.
-    has_record = any(isinstance(each, Mapping) and "role" not in each for each in recorded)
-    yield from recorded + replied if has_record else replied + recorded
+    if any(isinstance(each, Mapping) and "role" not in each for each in recorded):
+        yield from recorded
+    transcript.require("text")
+    yield from _json_in(visible(transcript.final))
+    yield from recorded
 
 
 def _json_in(output: Data) -> Iterator[Data]:

@@ -14,7 +14,7 @@ from inspect_ai.solver import TaskState, multiple_choice
 from inspect_ai.util import registry_create
 
 from cujspec.data import as_text
-from cujspec.graders.output.transcript import assistant_texts, messages_in
+from cujspec.graders.output.transcript import read_transcript
 from cujspec.processes.user_code import UserFunction
 from cujspec.verdict import SCORING_FAILED, Verdict, machinery_error
 
@@ -55,12 +55,13 @@ def _scorer(name: str, arguments: str) -> Scorer:
 
 
 async def _state(output: Any, task: Any, *, marks_choices: bool) -> TaskState:
-    transcript: Any = None if isinstance(output, str) else messages_in(output)
-    said = as_text(output) if transcript is None else "".join(assistant_texts(transcript)[-1:])
+    transcript = None if isinstance(output, str) else read_transcript(output)
+    said = as_text(output) if transcript is None else transcript.final
     reply = ModelOutput.from_content(_MODEL, said)
     messages: list[ChatMessage] = [reply.message]
     if transcript:
-        messages = await messages_from_openai(transcript)
+        chat: Any = transcript.as_chat()
+        messages = await messages_from_openai(chat)
     if all(message.role != "user" for message in messages):
         messages.insert(0, ChatMessageUser(content=task.prompt))
     expected = task.expected if isinstance(task.expected, list) else [task.expected]

@@ -11,11 +11,13 @@ from cujspec.graders.case import Case
 from cujspec.graders.failures import wrong_answer_reason
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided
-from cujspec.graders.output.source import printed, source_text
-from cujspec.graders.output.transcript import Call
+from cujspec.graders.output.reasoning import without_reasoning
+from cujspec.graders.output.source import printed
+from cujspec.graders.output.transcript import Call, Unreadable
+from cujspec.graders.output.transcript.model import NOT_RECORDED
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.tool_calls import transcripts
-from cujspec.graders.tool_calls.expected import Made, Wanted, calls_or_fault, expected_calls, made
+from cujspec.graders.tool_calls.expected import Made, Wanted, expected_calls, made, transcript_of
 from cujspec.graders.tool_calls.rules import CallRules
 from cujspec.options import Fault
 from cujspec.verdict import INVALID_FORMAT, Verdict
@@ -74,15 +76,22 @@ class ToolCallsGrader(CallRules, Grader):
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
         answers = self._right_answers(case)
+        with_arguments = {each.name for wanted in answers for each in wanted if each.arguments}
 
         def check(output: Data) -> Verdict:
-            every = calls_or_fault(printed(output, case))
-            if isinstance(every, str):
-                return Verdict("incorrect", INVALID_FORMAT, as_text(output), every)
+            transcript = transcript_of(printed(output, case))
+            transcript.require("calls")
+            every = transcript.calls
+            if unparsed := next((call for call in every if not call.name), None):
+                return Verdict("incorrect", INVALID_FORMAT, as_text(output), unparsed.fault)
+            if any(call.arguments is NOT_RECORDED and call.name in with_arguments for call in every):
+                raise Unreadable(
+                    "its spans have no `gen_ai.tool.call.arguments`", by_model=transcript.by_model
+                )
             calls = [made(call) for call in every if self._counts(call)]
             reason = INVALID_FORMAT if any(call.fault for call in calls) else None
             if not every:
-                reason = wrong_answer_reason(source_text("transcript", output or "", case) or "")
+                reason = wrong_answer_reason("\n\n".join(map(without_reasoning, transcript.texts)))
             verdicts = [self._verdict(wanted, calls, reason) for wanted in answers]
             return max(
                 verdicts, key=lambda each: (each.status == "correct", not each.scored, each.score or 0)
@@ -93,7 +102,11 @@ class ToolCallsGrader(CallRules, Grader):
     def _pairs(self, wanted: list[Wanted], calls: list[Made]) -> dict[int, int]:
         def fits(at: int, got: int) -> bool:
             (name, arguments), call = wanted[at], calls[got]
-            return name == call.name and (arguments is None or arguments.fits(call.arguments))
+            return (
+                name == call.name
+                and not call.is_attempt
+                and (arguments is None or arguments.fits(call.arguments))
+            )
 
         return (best_matching if self.order == "any" else best_ordered_matching)(
             len(wanted), len(calls), fits
@@ -129,12 +142,12 @@ class ToolCallsGrader(CallRules, Grader):
             instead = f"; {_called(calls, spare[0])} is not expected" if spare else ""
             shown = f" with {quote(arguments.written)}" if arguments else ""
             return f"there is no call to `{name}`{shown}" + ("" if self.order == "subsequence" else instead)
+        if faulty := [got for got in alike if calls[got].fault and (arguments or calls[got].is_attempt)]:
+            return f"in {_called(calls, faulty[0])}, {calls[faulty[0]].fault}"
         if arguments is None:
             return f"{_called(calls, alike[0])} is out of order"
         tallies = {got: arguments.tally(calls[got].arguments) for got in alike}
         nearest = max(alike, key=lambda got: tallies[got].score)
-        if calls[nearest].fault:
-            return f"the arguments of {_called(calls, nearest)} are not valid JSON: {calls[nearest].fault}"
         fault = tallies[nearest].first_fault
         return (
             f"in {_called(calls, nearest)}, {fault}"

@@ -7,35 +7,16 @@ from typing import NamedTuple
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.formats.json.rules import Template, cleaned
-from cujspec.graders.output.json_text import parse, whole_json
-from cujspec.graders.output.transcript import (
-    ARGUMENT_KEYS,
-    Call,
-    calls_in,
-    messages_in,
-    read_call,
-    transcript_data,
-)
-from cujspec.graders.tool_calls.unread import call_markup, call_names, unread_call
+from cujspec.graders.output.json_text import parse
+from cujspec.graders.output.transcript import Call, Transcript, read_transcript, transcript_of_reply
+from cujspec.graders.output.transcript.blocks import ARGUMENT_KEYS, read_call
+from cujspec.graders.output.transcript.messages import from_entries
+from cujspec.graders.output.transcript.model import NOT_RECORDED, first, mappings
 from cujspec.patterns import LimitExceeded
-from cujspec.wording import quote, suggest
+from cujspec.wording import listing, quote, suggest
 
 _KEYS = ("name", *ARGUMENT_KEYS, "function", "id", "call_id", "type")
 _SHAPE = "write a list of {name: TOOL, arguments: {…}}, or [] for no calls"
-# JSON that was cut off, or Python's way of printing it.
-_STARTS_AS_TRANSCRIPT = re.compile(
-    r"""\s*+(?:\{\s*+["']messages["']\s*+:\s*+)?\[\s*+\{\s*+["'](?:role|content|tool_calls)["']\s*+:"""
-    r"|\s*+[\[{].{0,2000}?'(?:role|tool_calls|arguments)':"
-)
-_NAMES_A_TOOL = re.compile(r'"(?:name|tool\w{0,5}|function|action)"')
-_NO_TRANSCRIPT = "the output is no OpenAI- or Anthropic-style transcript, nor a list of calls"
-_UNREAD = (
-    "{}, so a call may be in a shape that is not read; store the transcript in OpenAI's or Anthropic's style"
-)
-_ONLY_TEXT = (
-    "the output is text that spells out calls; if they were made, store them as data (in JSONL), "
-    'or write the text as {"role": "assistant", "tool_calls": […]}'
-)
 
 
 class Wanted(NamedTuple):
@@ -47,6 +28,7 @@ class Made(NamedTuple):
     name: str
     arguments: Data
     fault: str = ""  # Why the arguments could not be read.
+    is_attempt: bool = False  # It counts against the agent, and never for it.
 
 
 def expected_calls(expected: Data) -> list[Call]:
@@ -88,47 +70,33 @@ def _parsed(text: str, what: str) -> Data:
         raise Unusable(f"cannot read {what} as JSON: {error}", _SHAPE) from None
 
 
-def calls_of(output: Data) -> list[Call] | None:
-    """The calls of a transcript or of a bare list of calls. None if it might hide some."""
-    calls = calls_or_fault(output)
-    return None if isinstance(calls, str) else calls
-
-
-def calls_or_fault(output: Data) -> list[Call] | str:
-    """The calls that an output made, or why they cannot be told, with the mend."""
+def transcript_of(output: Data) -> Transcript:
+    """Any output as a transcript: a reply may spell calls, and data may be a bare list of them."""
+    if transcript := read_transcript(output):
+        return transcript
     if not isinstance(output, Mapping | list | tuple):
-        return _in_text(as_text(output))
-    if (messages := messages_in(output)) is not None:
-        sign = unread_call(output, messages)
-        return _UNREAD.format(sign) if sign else calls_in(messages)
-    entries = (
-        output.get("tool_calls", output.get("messages", [output])) if isinstance(output, Mapping) else output
+        return transcript_of_reply(as_text(output))
+    listed = first(output, "tool_calls", "messages")
+    entries = output if listed is None else listed
+    calls = mappings(entries) if entries else []
+    is_whole = isinstance(entries, Mapping) or (
+        isinstance(entries, list | tuple) and len(calls) == len(entries)
     )
-    if isinstance(entries, list | tuple) and all(isinstance(entry, Mapping) for entry in entries):
-        calls = [read_call(entry) for entry in entries]
-        if all(call.name for call in calls):
-            return calls
-    return _NO_TRANSCRIPT
-
-
-def _in_text(text: str) -> list[Call] | str:
-    if messages_in(text) is not None:
-        data = transcript_data(text)
-        return _NO_TRANSCRIPT if data is None else calls_or_fault(data)
-    if _STARTS_AS_TRANSCRIPT.match(text):
-        return _NO_TRANSCRIPT
-    if _NAMES_A_TOOL.search(text) and (found := whole_json(text)) and any(call_names(found.value)):
-        return _ONLY_TEXT
-    sign = call_markup(text)
-    return _UNREAD.format(sign) if sign else []
+    if is_whole and all(read_call(each).name for each in calls):
+        return from_entries([{"role": "assistant", "tool_calls": calls}])
+    keys = listing((quote(key, 30) for each in calls[:1] for key in each), 6)
+    shape = f"it has the keys {keys}" if keys else f"it is {quote(output, 60)}"
+    return Transcript(unread_calls=f"{shape}, and is neither a known SDK's messages nor a list of calls")
 
 
 def made(call: Call) -> Made:
     """The call with its arguments as data."""
-    arguments = {} if call.arguments is None else call.arguments
+    arguments = {} if call.arguments is None or call.arguments is NOT_RECORDED else call.arguments
+    if call.fault:
+        return Made(call.name, arguments, call.fault, is_attempt=True)
     if not isinstance(arguments, str):
         return Made(call.name, cleaned(arguments))
     try:
         return Made(call.name, parse(arguments.strip() or "{}"))
     except ValueError as error:
-        return Made(call.name, arguments, str(error))
+        return Made(call.name, arguments, f"its arguments are not valid JSON: {error}")

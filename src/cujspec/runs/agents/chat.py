@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Self
 
 from cujspec.errors import InputError
+from cujspec.graders.output.transcript import as_reply
 from cujspec.judge.models import connect, key_variables
 from cujspec.judge.replies import Client, Unanswered
-from cujspec.runs.model import Failure, Output
+from cujspec.runs.model import REPLY_CUT_OFF, Failure, Output
 from cujspec.spec.judges import Model
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import suggest
 
 _FAILURES = {
-    # Whatever number it had reached when it was stopped, the model did not commit to it.
-    "cut_off": Failure("limit", "reply cut off", "the reply was cut off before its end"),
+    "cut_off": REPLY_CUT_OFF,
     "nothing": Failure("crash", "no reply", "the server's response held no reply"),
 }
 
@@ -56,7 +56,7 @@ class ModelAgent:
             "tokens": {"input": reply.input_tokens, "output": reply.output_tokens},
         }
         message = {"role": "assistant", "content": reply.text, "tool_calls": reply.tool_calls}
-        value = [message] if reply.tool_calls else reply.text
+        value = [message] if reply.tool_calls else as_reply(reply.text)
         return Output(task.id, epoch, value, _FAILURES.get(reply.ending), more)
 
     def cancel(self) -> None:

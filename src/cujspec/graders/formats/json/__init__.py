@@ -18,7 +18,7 @@ from cujspec.graders.output.normalize import Step
 from cujspec.graders.output.paths import document_with
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import NOTHING, AtPath, source_value
-from cujspec.graders.output.transcript import messages_in
+from cujspec.graders.output.transcript import read_transcript
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.prose.candidates import Found
 from cujspec.options import Fault
@@ -58,11 +58,6 @@ class JsonFormat(JsonRules, Format[Any]):
                     f"the expected answer {quote(expected)} is not JSON: {error}",
                     "write it as a YAML mapping or list, or as valid JSON; for plain text use `type: text`",
                 ) from None
-        if self.source in ("final", "transcript") and messages_in(expected) is not None:
-            raise Unusable(
-                "the expected answer looks like a chat transcript, so a right reply would be read as one",
-                "add `source: raw` to the grader",
-            )
         return self.template(expected, case, self.normalize)
 
     def find(self, reply: str, case: Case) -> Found[Any] | None:
@@ -96,6 +91,10 @@ class JsonFormat(JsonRules, Format[Any]):
         source = self.source
         if isinstance(source, AtPath) and self.extract in ("auto", "whole"):
             return self._bind_to_value(source, case)
+        if source in ("final", "transcript") and any(
+            read_transcript(want.written) for want, _ in self.right_answers(self.own_case(case))
+        ):  # The answer is itself a list of messages, so a right reply must not be read as a transcript.
+            return replace(self, source="raw").bind(case)
         in_text = super().bind(case)
 
         def check(output: Data) -> Verdict:

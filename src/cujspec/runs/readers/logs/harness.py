@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cujspec.data import Data, as_text, from_json
 from cujspec.errors import InputError
+from cujspec.graders.output.transcript import as_reply
 from cujspec.runs.readers.logs.files import Opening, all_but
 from cujspec.runs.readers.logs.model import (
     Contents,
@@ -75,7 +76,7 @@ def _samples(path: Path, model: str | None) -> Iterator[Sample]:
                 raw=row,
                 id=row["doc_id"],
                 epoch=epoch,
-                output=reply,
+                output=as_reply(reply),
                 variant={"model": as_text(model), **variant} if model else variant,
                 scores=scores,
                 question=question,

@@ -8,9 +8,9 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.data import Data, Numeral, as_text
 from cujspec.errors import InputError
-from cujspec.graders.output.transcript import assistant_texts
 from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.files import Opening, all_but, items_at
+from cujspec.runs.readers.logs.inspect_output import EVENTS, output_of
 from cujspec.runs.readers.logs.model import (
     Contents,
     OwnScore,
@@ -19,7 +19,6 @@ from cujspec.runs.readers.logs.model import (
     limited,
     prompt_of,
     status_of,
-    text_of,
 )
 
 _SAMPLES = ("samples",)
@@ -94,16 +93,24 @@ def _sample(at: int, raw: Data, variant: Mapping[str, str]) -> Sample:
     attached = partial(_attached, raw.get("attachments") or {})
     target = raw.get("target")
     targets = [as_text(each) for each in (target if isinstance(target, list) else [target])]
-    output = None
+    output, failure = None, None
     if "output" in raw:
-        output = output_of(attached(raw["output"]), attached(raw.get("messages") or []))
+        # A model event's input repeats the whole conversation, and is not needed.
+        events = (
+            attached({**each, "input": None, "call": None})
+            for each in raw.get("events") or ()
+            if each["event"] in EVENTS
+        )
+        output, failure = output_of(
+            attached(raw["output"]), attached(raw.get("messages") or []), attached(raw.get("input")), events
+        )
     return Sample(
         at=at,
         raw=raw,
         id=raw["id"],
         epoch=raw.get("epoch", 1),
         output=output,
-        error=_error(raw),
+        error=_error(raw) or failure,
         variant=variant,
         scores=dict(_scores(raw.get("scores") or {})),
         question=Question(prompt_of(attached(raw.get("input"))), targets, raw.get("choices") or ()),
@@ -121,30 +128,6 @@ def _attached(attachments: Mapping[str, str], value: Data) -> Data:
     if isinstance(value, str) and value.startswith(_ATTACHMENT):
         return attachments.get(value.removeprefix(_ATTACHMENT), value)
     return value
-
-
-def output_of(output: Data, messages: list[Data]) -> Data:
-    """The completion, which is what Inspect's scorers read; for an agent, the transcript that ends in it."""
-    choices = output.get("choices")
-    completion = output.get("completion") or ""
-    if choices and not completion:
-        completion = text_of(choices[0]["message"]["content"])
-    # Worked examples in the input are not the model's words.
-    given = max(
-        (index + 1 for index, each in enumerate(messages) if each.get("source") == "input"), default=0
-    )
-    turns = [each for each in messages[given:] if each["role"] == "assistant"]
-    if len(turns) < 2 and not any(each.get("tool_calls") for each in turns):
-        return completion
-    transcript = [_message(each) for each in messages[given:]]
-    if completion.strip() and assistant_texts(transcript)[-1:] != [completion]:
-        transcript.append({"role": "assistant", "content": completion})
-    return transcript
-
-
-def _message(message: Data) -> Data:
-    kept = {key: message[key] for key in ("tool_calls", "tool_call_id", "error") if message.get(key)}
-    return {"role": message["role"], "content": text_of(message.get("content")), **kept}
 
 
 def _error(raw: Data) -> Data:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
-from cujspec.graders.output.transcript import assistant_texts
+from cujspec.graders.output.transcript.blocks import text_of
 
 
 class OwnScore(NamedTuple):
@@ -68,13 +68,6 @@ def status_of(value: Data) -> str | None:
     if value == 0:
         return "incorrect"
     return "correct" if value == 1 else None
-
-
-def text_of(content: Data) -> str:
-    """A message's content without its reasoning, images and calls."""
-    if isinstance(content, str):
-        return content
-    return "".join(assistant_texts([{"role": "assistant", "content": content}]))
 
 
 def prompt_of(asked: Data) -> str:

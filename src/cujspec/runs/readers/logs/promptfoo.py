@@ -3,20 +3,35 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from cujspec.data import Data, as_text, to_json
+from cujspec.data import Data, as_text, from_json, to_json
 from cujspec.errors import InputError
+from cujspec.graders.output.transcript import read_transcript
+from cujspec.graders.output.transcript.model import first, mappings
+from cujspec.runs.model import failure_of_ending
 from cujspec.runs.readers.logs.files import Opening, all_but, items_at
 from cujspec.runs.readers.logs.model import Contents, OwnScore, Question, Sample
 from cujspec.tables import read_rows
+from cujspec.wording import count
 
 _Rows: TypeAlias = Callable[[], Iterator[tuple[int, Data]]]
 
 _RESULTS = ("results", "results")
 _STATING_A_TARGET = ("equals", "icontains", "contains")
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_DOUBTFUL = (
+    "In {} nothing marks where `Thinking:` ends, so only the last paragraph is graded: "
+    "set `showThinking: false` on the provider."
+)
+_THINKING = ("Thinking: ", "Redacted Thinking: ")
+_SIGNED_THINKING = re.compile(
+    r"^Thinking: .*?(?:\nSignature: [^\n]*+|\Z)|^Redacted Thinking: [^\n]*+", re.DOTALL | re.MULTILINE
+)
+_FENCE_OR_GAP = re.compile(r"```.*?(?:```|\Z)|(?P<gap>\n\n++)(?=.)", re.DOTALL)
+_PRINTED_CALL = re.compile(r'^\{"type":"(?:server_|mcp_)?tool_use",.*+', re.MULTILINE)
 
 
 def contents(path: Path, opening: Opening) -> Contents | None:
@@ -36,7 +51,9 @@ def contents(path: Path, opening: Opening) -> Contents | None:
 def _described(path: Path, rows: _Rows, config: Mapping[str, Data] | None) -> Contents:
     tests: dict[int, tuple[bytes, str]] = {}  # Each one's digest and description, by `testIdx`.
     columns: dict[int, tuple[str, str]] = {}  # Each one's model and prompt, by `promptIdx`.
+    doubtful = 0
     for _, row in rows():
+        doubtful += _has_unmarked_thinking(row.get("response") or {})
         test, provider, prompt = row.get("testCase") or {}, row["provider"], row["prompt"]
         stated = [test.get(key) for key in ("description", "assert")]
         digest = hashlib.sha256(to_json([stated, _variables(row)], sort_keys=True).encode()).digest()
@@ -56,6 +73,7 @@ def _described(path: Path, rows: _Rows, config: Mapping[str, Data] | None) -> Co
         samples=samples,
         by_line=config is None,
         planned=max(max(tests, default=-1) + 1, listed),
+        notes=[_DOUBTFUL.format(count(doubtful, "output"))] if doubtful else (),
     )
 
 
@@ -98,16 +116,59 @@ def _sample(at: int, row: Data, test_id: str, variant: Mapping[str, str]) -> Sam
     error = response.get("error")
     if output is None and not error:
         error = row.get("error")
+    reply = _without_thinking(response)
+    calls = first(response.get("metadata"), "toolCalls") or first(row.get("metadata"), "toolCalls")
     return Sample(
         at=at,
         raw=row,
         id=test_id,
-        output=output,
-        error=f"Error: {as_text(error)}" if error else None,
+        output=_with_calls(reply, calls),
+        error=f"Error: {as_text(error)}"
+        if error
+        else failure_of_ending(response.get("finishReason"), as_text(reply)),
         variant=variant,
         scores=_scores(row),
         question=_question(row),
     )
+
+
+def _without_thinking(response: Data) -> Data:
+    """With `showThinking`, which is on by default, providers put the model's reasoning before its reply."""
+    output = response.get("output")
+    if not isinstance(output, str) or not output.startswith((*_THINKING, "Reasoning: ")):
+        return output
+    if (raw := read_transcript(response.get("raw"))) and not raw.unread_text and not raw.calls:
+        return raw.final
+    if _ends_are_marked(output):
+        return _SIGNED_THINKING.sub("", output).strip()
+    if not output.startswith(_THINKING):
+        return output
+    # Only a blank line parts the two, and either may have more. No doubtful text is taken for the reply.
+    gaps = [each for each in _FENCE_OR_GAP.finditer(output) if each["gap"]]
+    wide = [each for each in gaps if len(each["gap"]) > 2]
+    return output[(wide or gaps)[-1].end() :] if gaps else ""
+
+
+def _has_unmarked_thinking(response: Data) -> bool:
+    output = as_text(response.get("output"))
+    is_unmarked = output.startswith(_THINKING) and not _ends_are_marked(output) and not response.get("raw")
+    return is_unmarked and output.count("\n\n") > 1
+
+
+def _ends_are_marked(output: str) -> bool:
+    return "\nSignature: " in output or output.startswith("Redacted Thinking: ")
+
+
+def _with_calls(reply: Data, recorded: Data) -> Data:
+    """Agent providers record their calls beside the output, and Anthropic's prints each as a paragraph of it."""
+    blocks = [{**each, "type": "tool_use"} for each in mappings(recorded)]
+    if isinstance(reply, str) and (printed := _PRINTED_CALL.findall(reply)):
+        with suppress(ValueError):
+            blocks = blocks or list(map(from_json, printed))
+            reply = _PRINTED_CALL.sub("", reply).strip()
+    if not blocks or read_transcript(reply):
+        return reply
+    return [{"role": "assistant", "content": blocks}, {"role": "assistant", "content": as_text(reply)}]
 
 
 def _scores(row: Data) -> dict[str, OwnScore]:
