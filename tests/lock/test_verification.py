@@ -215,7 +215,7 @@ def test_a_shallow_clone_says_what_it_cannot_see(locked, repo):
     commit_all()
     git("clone", "--quiet", "--depth=1", repo.as_uri(), repo.parent / "clone")
     spec = repo.parent / "clone" / SPEC
-    assert (problems(spec, require_commit=True), warnings(spec)) == ([], ["shallow-history"])
+    assert problems(spec, require_commit=True) == warnings(spec) == ["shallow-history"]
 
 
 def test_a_linked_work_tree_and_a_hooks_variables_do_not_mislead(locked, repo, monkeypatch):

@@ -15,6 +15,7 @@ class Making:
 
     attempts: int | None = None  # Calls of the agent, in all.
     retried: int = 0  # How many pairs of task and epoch took more than one call.
+    stopped: int = 0  # Further calls that were cut short by stopping the run.
     reworks: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
     agent_edits: Sequence[Mapping[str, Data]] = ()  # Each has `at`, `changed` (files) and `scored`.
     subject: Data = None  # The digest of each file under test, by name.

@@ -79,12 +79,36 @@ def combined(outcomes: Collection[Outcome]) -> Outcome:
 
 
 def decide(
-    gate: Gate, tally: Tally, selected: Collection[str], epochs: int, against: Tally | None = None
+    gate: Gate,
+    tally: Tally,
+    selected: Collection[str],
+    epochs: int,
+    against: Tally | None = None,
+    sealed_tasks: int | None = None,
 ) -> GateResult:
-    """The gate's verdict over the whole suite's grid, of which `selected` was run."""
-    suite = tally.suite
-    if may_reach_unopened(gate, suite):
+    """The gate's verdict over the whole suite's grid, of which `selected` was run.
+
+    `sealed_tasks` is how many the lock says that there are.
+    """
+    if not may_reach_unopened(gate, tally.suite):
+        return _decide(gate, tally, selected, epochs, against, 0)
+    # Their lanes are not known. The more of them it covers, the more they could rescue it.
+    bounds = gate
+    if sealed_tasks is None:  # Then only a bound that allows no exception is beyond rescue.
+        least, most = (gate.min if gate.min == 1 else None), (gate.max if gate.max == 0 else None)
+        bounds = replace(gate, min=least, max=most, max_drop=None)
+    result = _decide(bounds, tally, selected, epochs, against, sealed_tasks or 1)
+    if result.verdict != "failed":
         return GateResult(gate, "inconclusive", "it covers sealed tasks, which were not run")
+    if sealed_tasks is None:
+        return GateResult(gate, "failed", "the open tasks fail it, whatever the sealed ones would give")
+    return result
+
+
+def _decide(
+    gate: Gate, tally: Tally, selected: Collection[str], epochs: int, against: Tally | None, unopened: int
+) -> GateResult:
+    suite = tally.suite
     tasks = covered_tasks(gate, suite)
     if not any(task.id in selected for task in tasks):
         return GateResult(gate, "inconclusive", "none of its tasks was run", len(tasks))
@@ -92,12 +116,12 @@ def decide(
     if gate.max_drop is None:
         against = None
     if metric.judge:
-        return _decide_judged(gate, metric.judge, tasks, tally, epochs, against)
+        return _decide_judged(gate, metric.judge, tasks, tally, epochs, against, unopened)
     now = _reaches(metric, tally, ids, selected, epochs)
     before = None
     if against is not None:
         before = _reaches(metric, against, ids, _unchanged(ids, against, suite), against.most_epochs)
-    return decide_on(gate, now, before, confidence_of(suite))
+    return decide_on(gate, now, before, confidence_of(suite), unopened)
 
 
 def _unchanged(task_ids: Iterable[str], against: Tally, now: Suite | Tally) -> set[str]:
@@ -106,7 +130,13 @@ def _unchanged(task_ids: Iterable[str], against: Tally, now: Suite | Tally) -> s
 
 
 def _decide_judged(
-    gate: Gate, name: str, tasks: Sequence[Task], tally: Tally, epochs: int, against: Tally | None
+    gate: Gate,
+    name: str,
+    tasks: Sequence[Task],
+    tally: Tally,
+    epochs: int,
+    against: Tally | None,
+    unopened: int,
 ) -> GateResult:
     judge = tally.judge(name)
     now = _judged_reaches(gate.measure, name, tally, tasks, epochs)
@@ -119,7 +149,7 @@ def _decide_judged(
             then = _judged_reaches(gate.measure, name, against, tasks, against.most_epochs)
             earlier |= {each: then.get(each) for each in _unchanged(now, against, tally)}
         before = list(earlier.values())
-    result = decide_on(gate, list(now.values()), before, confidence_of(tally.suite))
+    result = decide_on(gate, list(now.values()), before, confidence_of(tally.suite), unopened)
     if judge.rejected:
         return replace(result, verdict="inconclusive", why="the judge got its fixtures wrong")
     if not judge.calibration["passed"]:
@@ -143,12 +173,19 @@ def _judged_reaches(
 
 
 def decide_on(
-    gate: Gate, now: Sequence[Reach], before: Sequence[Reach | None] | None, confidence: float
+    gate: Gate,
+    now: Sequence[Reach],
+    before: Sequence[Reach | None] | None,
+    confidence: float,
+    unopened: int = 0,
 ) -> GateResult:
     """The verdict from each task's reach, in this run and in the one that it is held against.
 
     None is a task that the earlier run's figure leaves out.
     """
+    if unopened:
+        now = [*now, *[_UNKNOWN] * unopened]
+        before = before and [*before, *[_UNKNOWN] * unopened]
     whole = _mean_reach(now)
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None

@@ -147,6 +147,7 @@ class Summary:
             "engine_since_lock": facts.engine_since_lock,
             "commit": facts.registration.get("commit"),
             "locked_at": facts.registration.get("locked_at"),
+            "unchecked_chain": facts.registration.get("unchecked"),
             "amendments": list(facts.registration.get("amendments") or ()),
             "holdout_count": facts.holdout_count,
             "confidence": self.confidence,
@@ -164,7 +165,7 @@ class Summary:
             "excluded": dict(self.suite.exclude),
             "waivers": [asdict(each) for each in self.waivers],
             **members(self, "judged_only not_selected"),
-            **members(facts, "attempts retried"),
+            **members(facts, "attempts retried stopped"),
             "reviews": [dict(each) for each in facts.reviews],
             "reworks": [dict(each) for each in facts.reworks],
             "no_attempt_left": facts.spent,
@@ -191,7 +192,11 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         grouped(graded, lambda task: task.split),
     )
     lanes = {name: figures(of) for name, of in lane_tasks.items()}
-    gates = tuple(decide(gate, tally, selected, max(epochs, planned), facts.against) for gate in suite.gates)
+    sealed_tasks = facts.registration.get("sealed_tasks")
+    gates = tuple(
+        decide(gate, tally, selected, max(epochs, planned), facts.against, sealed_tasks)
+        for gate in suite.gates
+    )
     evidence = Evidence(tally, facts, floor, lanes, lane_tasks)
     findings = findings_of(evidence)
     reasons = _reasons(tally, facts)
@@ -244,6 +249,8 @@ def _verdict(
         noun = "gate" if len(names) == 1 else "gates"
         return verdict, f"{noun} {listing(names, 5)} {how}"
     passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
+    if facts.registration.get("unchecked") and not facts.registration.get("checked_when_locked"):
+        return "inconclusive", f"{passed}, but this lock may have replaced a stricter one"
     if held := dict.fromkeys(each.code for each in findings if each.holding):
         be = "is" if len(held) == 1 else "are"
         return "inconclusive", f"{passed}, but the pass is held until {' and '.join(held)} {be} reviewed"
@@ -251,6 +258,8 @@ def _verdict(
 
 
 def _run_caveats(facts: RunFacts, tally: Tally, unfinished: int) -> Iterator[str]:
+    if unchecked := facts.registration.get("unchecked"):
+        yield unchecked
     if older := facts.outputs_older_than:
         yield f"the outputs are older than {older}"
     if not unfinished:  # Then other results have made up for any of these.

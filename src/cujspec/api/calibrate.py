@@ -11,7 +11,7 @@ from cujspec.cache import cache_folder
 from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.judge.calibration import Measures, measure, shortfall
-from cujspec.judge.certificate import FORMAT, certificate_path, judge_hash, labels_hash
+from cujspec.judge.certificate import FORMAT, RECORDED, certificate_path, judge_hash, labels_hash
 from cujspec.judge.labels import Example, read_examples
 from cujspec.judge.panel import Ballot, Panel, Question, judge_named
 from cujspec.runs.judging.ballots import VoteBook, announce, poll
@@ -27,7 +27,7 @@ from cujspec.wording import count
 @dataclass(frozen=True, kw_only=True)
 class Calibrated:
     judge: str
-    verdict: str  # passed, failed, or inconclusive if some votes never came.
+    verdict: str  # passed or failed; measured if the votes were recorded; inconclusive if some never came.
     why: str
     path: Path | None  # The result's file. An inconclusive one has none.
     measures: Measures
@@ -39,7 +39,7 @@ class Calibrated:
 
     @property
     def exit_status(self) -> int:
-        return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
+        return {"passed": 0, "measured": 0, "failed": 1, "inconclusive": 3}[self.verdict]
 
     def as_data(self) -> dict[str, Data]:
         return {
@@ -83,10 +83,13 @@ def calibrate(
             f"{count(len(errors), 'vote')} never came (example {example}: {first.explanation}). "
             "The others are kept: mend the cause, and give the command again"
         )
+    why = why or f"κ is {measures.overall.kappa:.3f}, and {calibration.min_kappa} is needed"
+    if recorded and verdict == "passed":
+        verdict, why = "measured", f"{why}; the judge {RECORDED}"
     result = Calibrated(
         judge=judge,
         verdict=verdict,
-        why=why or f"κ is {measures.overall.kappa:.3f}, and {calibration.min_kappa} is needed",
+        why=why,
         path=None if errors else path,
         measures=measures,
         calibration=calibration,

@@ -15,6 +15,8 @@ from cujspec.spec.judges import Judge
 from cujspec.spec.model import Suite
 
 FORMAT = 1
+# Nothing ties such votes to the rubric or the model: they would give any judge the same κ.
+RECORDED = "was measured on recorded votes, which admit no gate: take `votes` out of its calibration"
 
 
 def certificate_path(suite: Suite, name: str, spec: Path | None = None) -> Path:
@@ -67,8 +69,9 @@ def calibration_standing(suite: Suite, name: str, spec: Path | None = None) -> d
             return standing("was calibrated on other labels")
         if why := shortfall(judge.calibration, stored):
             return standing(f"failed its calibration: {why}", stored["kappa"])
-        source = ", from recorded votes" if stored["recorded"] else ""
-        why = f"passed its calibration: κ {stored['kappa']:.3f} on {stored['examples']:,} examples{source}"
+        if stored["recorded"]:
+            return standing(RECORDED)
+        why = f"passed its calibration: κ {stored['kappa']:.3f} on {stored['examples']:,} examples"
         return standing(why, stored["kappa"], passed=True)
     except (ValueError, LookupError, TypeError):
         return standing("has a damaged calibration file")

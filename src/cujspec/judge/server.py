@@ -1,5 +1,6 @@
 """An OpenAI-compatible server. The SDK makes the retries, and honours Retry-After."""
 
+import re
 import threading
 import time
 from concurrent.futures import Future, wait
@@ -15,7 +16,51 @@ from cujspec.wording import shorten
 
 _LONGEST_PAUSE = 120  # Seconds: the most that the SDK waits between tries.
 _WAKE_SECONDS = 0.2
-_BY_STATUS = {401: "not authorized", 403: "not authorized", 404: "not found", 429: "rate limit"}
+_BY_STATUS = {
+    401: "not authorized",
+    402: "payment required",
+    403: "not authorized",
+    404: "not found",
+    429: "rate limit",
+}
+# Only these can be the task's doing, as when its prompt is too long for the model...
+_OF_THE_REQUEST = (400, 413, 422)
+# ...and some servers use them for the account or the settings too.
+_OF_THE_SET_UP = re.compile(
+    r"""
+      credit | billing | quota | api[ _]key                         # credit balance is too low
+    | (?:unsupported|unknown|unrecognized)[ _](?:param|value|request)   # Unsupported parameter: 'max_tokens'
+    | invalid[ _]model | model[ _]not[ _]found
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class _Call(threading.Thread):
+    """One question, in a thread that can be left behind: nothing interrupts the SDK."""
+
+    turned_away: int | None = None  # The status with which the server last failed a try.
+
+    def too_late(self, seconds: float) -> Unanswered:
+        """A model that was kept waiting did not have its time."""
+        if status := self.turned_away:
+            return _server_fault(status, f"HTTP {status}, and no reply in {seconds:g} s")
+        return Unanswered("timeout", "model timed out", f"no reply in {seconds:g} s")
+
+
+def _note_status(response: Data) -> None:
+    if response.status_code >= 400:
+        _this_call().turned_away = response.status_code
+
+
+def _this_call() -> _Call:
+    call = threading.current_thread()
+    assert isinstance(call, _Call)
+    return call
+
+
+def _server_fault(status: int, details: str) -> Unanswered:
+    return Unanswered("machine", _BY_STATUS.get(status, "server error"), details)
 
 
 class Server:
@@ -23,8 +68,11 @@ class Server:
         self._model, self._key = model, key
         self._closed = threading.Event()
         self._turns = threading.BoundedSemaphore(model.concurrency)
+        http = openai.DefaultHttpxClient(event_hooks={"response": [_note_status]})
         # Left unset, each would be taken from OPENAI_ variables, and sent to a server that they are not for.
-        sdk = openai.OpenAI(base_url=address, api_key=key or "none", max_retries=model.retries)
+        sdk = openai.OpenAI(
+            base_url=address, api_key=key or "none", max_retries=model.retries, http_client=http
+        )
         sdk.organization = sdk.project = None
         sdk._custom_headers = {}  # No argument keeps OPENAI_CUSTOM_HEADERS out.
         self._completions = sdk.chat.completions.with_raw_response
@@ -35,15 +83,16 @@ class Server:
         with self._turns:
             if self._closed.is_set():
                 raise Interrupted
-            # In a thread that can be left behind: the SDK's timeout is for each read, and nothing interrupts it.
+            # The SDK's own timeout is for each read.
             call: Future[Reply] = Future()
-            threading.Thread(target=self._settle, args=(call, prompt, each_try), daemon=True).start()
+            thread = _Call(target=self._settle, args=(call, prompt, each_try), daemon=True)
+            thread.start()
             deadline = time.monotonic() + in_all
             while not wait([call], _WAKE_SECONDS).done:
                 if self._closed.is_set():
                     raise Interrupted
                 if time.monotonic() > deadline:
-                    raise Unanswered("timeout", "model timed out", f"no reply in {in_all:g} s")
+                    raise thread.too_late(in_all)
             return call.result()
 
     def close(self) -> None:
@@ -70,14 +119,16 @@ class Server:
                 model=model.name, messages=messages, extra_body=as_plain(body), timeout=seconds
             ).text
         except openai.APITimeoutError:
-            raise Unanswered("timeout", "model timed out", f"no reply in {seconds:g} s") from None
+            raise _this_call().too_late(seconds) from None
         except openai.APIConnectionError as error:
             raise Unanswered("machine", "no connection", self._shown(str(error.__cause__ or error))) from None
         except openai.APIStatusError as error:
             status = error.status_code
             details = f"HTTP {status}: {self._shown(error.response.text)}"
-            if status >= 500 or status in _BY_STATUS:
-                raise Unanswered("machine", _BY_STATUS.get(status, "server error"), details) from None
+            if status not in _OF_THE_REQUEST:
+                raise _server_fault(status, details) from None
+            if _OF_THE_SET_UP.search(details):
+                raise Unanswered("machine", "account or settings refused", details) from None
             raise Unanswered("crash", "request refused", details) from None
 
     def _reply(self, response: str) -> Reply:

@@ -58,6 +58,7 @@ class Head:
     engine: Mapping[str, str]
     sealed_tasks: Mapping[str, int]  # How many tasks each sealed file gave.
     sealed_marks: Mapping[str, str] = field(default_factory=dict)  # Which they were, as `marks_of` says.
+    chain_checked: bool = False  # It was written in sight of the repository's whole history.
     amendments: tuple[Amendment, ...] = ()
 
     @property
@@ -106,7 +107,9 @@ def now() -> str:
 
 
 def lock_text(head: Head, form: Data) -> str:
-    stated = {name: value for name, value in vars(head).items() if name != "amendments" and value != {}}
+    stated = {
+        name: value for name, value in vars(head).items() if name != "amendments" and value not in ({}, False)
+    }
     lines = [_NOTICE, f"cujspec_lock: {FORMAT}", *to_lines(stated, 1)]
     if head.amendments:
         lines.append("amendments:")
@@ -179,6 +182,7 @@ def _head(stated: Data) -> Head:
         engine=dict(stated["engine"]),
         sealed_tasks=dict(stated.get("sealed_tasks", {})),
         sealed_marks=dict(stated.get("sealed_marks", {})),
+        chain_checked=bool(stated.get("chain_checked")),
         amendments=amendments,
     )
 

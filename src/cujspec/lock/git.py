@@ -139,6 +139,17 @@ def why_no_repository(folder: Path) -> str:
     return f"git will not read the repository ({' '.join(said.split())})"
 
 
+def why_out_of_sight(folder: Path, repository: Repository | None) -> str | None:
+    """Why some of the folder's history cannot be read, with the mend. `repository` is the one found there."""
+    if repository is None:
+        return why_no_repository(folder) if _under_git(folder.resolve()) else None
+    if repository.shallow:
+        return (
+            "this clone is shallow (run `git fetch --unshallow`; on GitHub, check out with `fetch-depth: 0`)"
+        )
+    return None
+
+
 def _under_git(folder: Path) -> bool:
     return any((each / ".git").exists() for each in (folder, *folder.parents))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cujspec.data import Data
 from cujspec.lock.file import DamagedLock, Head, Lock, parse_lock
-from cujspec.lock.git import Edit, Repository, find_repository, literal
+from cujspec.lock.git import Edit, Repository, find_repository, literal, why_out_of_sight
 from cujspec.lock.names import LOCK_SUFFIX
 
 EVERY_LOCK = f":(top,glob)**/*{LOCK_SUFFIX}"
@@ -98,6 +98,12 @@ def broken_chain(history: History, lock: Lock) -> str | None:
         "an older one, or its chain was cut. Restore the committed lock, or put the break on record with "
         "`cujspec lock SPEC --amend REASON`."
     )
+
+
+def unchecked_chain(path: Path, history: History | None) -> str | None:
+    """Says so, with the mend, if an earlier lock than the one at `path` could be out of sight."""
+    why = why_out_of_sight(path.parent, history.repository if history else None)
+    return why and f"the lock's chain is unchecked, since {why}"
 
 
 def _questions(form: Data) -> set[tuple[str, str]]:

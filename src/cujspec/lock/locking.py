@@ -29,6 +29,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
     present = read_lock(path) if path.exists() else None
     first_hash = present.head.first_hash if present else suite.hash
     history = find_history(path, lambda: side.form, first_hash)
+    in_sight = history is not None and not history.repository.shallow
     if present is None:
         _refuse_if_left_behind(path, side)
     # Deleting a committed lock does not end its chain.
@@ -46,6 +47,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
             engine=engine,
             sealed_tasks=side.sealed_tasks,
             sealed_marks=side.sealed_marks,
+            chain_checked=in_sight,
         )
         write_lock(path, lock_text(head, side.form))
         return Written("locked", path, head, history=history)
@@ -70,6 +72,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
         engine=engine,
         sealed_tasks=side.sealed_tasks,
         sealed_marks=side.sealed_marks,
+        chain_checked=in_sight,
         amendments=(*previous.head.amendments, replace(amendment, changed=amendment.changed + engines)),
     )
     write_lock(path, lock_text(head, side.form))

@@ -22,6 +22,7 @@ class Registration:
     commit: str | None = None  # The first commit that holds the lock.
     lock_text: str | None = field(default=None, repr=False)
     head: Head | None = None
+    unchecked: str | None = None  # Says so, with the mend, if the lock could not be held to git's history.
 
     def as_data(self) -> Data:
         head = self.head
@@ -32,6 +33,9 @@ class Registration:
             "first_locked_at": head and head.first_locked_at,
             "engine": head and dict(head.engine),
             "amendments": [each.as_data() for each in head.amendments] if head else [],
+            "sealed_tasks": head and sum(head.sealed_tasks.values()),
+            "unchecked": self.unchecked,
+            "checked_when_locked": head and head.chain_checked,
         }
 
 
@@ -54,11 +58,13 @@ def register(suite: Suite, *, exploratory: bool) -> Registration:
             f"{mismatch(suite, lock)}\nUndo that, put it on record with "
             f"`cujspec lock {spec_path(suite)} --amend REASON`, {_EXPLORE}."
         )
-    from cujspec.lock.history import broken_chain, find_history
+    from cujspec.lock.history import broken_chain, find_history, unchecked_chain
 
     history = find_history(path, lambda: lock.form, lock.head.first_hash)
     if history and (fault := broken_chain(history, lock)):
         raise NotRegistered(fault)
+    if unchecked := unchecked_chain(path, history):
+        return Registration("locked", None, lock.text, lock.head, unchecked)
     if history and (commit := history.commit_of(lock)):
         return Registration("committed", commit, lock.text, lock.head)
     return Registration("locked", None, lock.text, lock.head)

@@ -10,7 +10,7 @@ from cujspec.lock.diff import Change, Side, changes_between
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.lock.file import DamagedLock, Head, Lock, read_lock
 from cujspec.lock.git import why_no_repository
-from cujspec.lock.history import History, broken_chain, find_history
+from cujspec.lock.history import History, broken_chain, find_history, unchecked_chain
 from cujspec.lock.holdout import committed_scorings, scorings_in, scorings_path
 from cujspec.lock.names import lock_path, spec_path
 from cujspec.spec.hashing import form_hashes, suite_form
@@ -110,7 +110,11 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
     history = find_history(path, lambda: lock.form, lock.head.first_hash)
     if history:
         _check_history(result, suite, lock, history)
-    if result.commit is None:
+    if unchecked := unchecked_chain(path, history):
+        result.commit, result.committed_at, result.pushed_to = None, None, []
+        code = "shallow-history" if history else "unreadable-history"
+        result.note(Remark(code, unchecked), is_problem=require_commit)
+    elif result.commit is None:
         why = f"run `cujspec lock {result.spec} --commit`" if history else why_no_repository(path.parent)
         remark = Remark(
             "not-committed", f"the lock is in no commit, so nothing shows when it was made: {why}"
@@ -138,12 +142,6 @@ def _check_history(result: Verification, suite: Suite, lock: Lock, history: Hist
     repository = history.repository
     if fault := broken_chain(history, lock):
         result.problems.append(Remark("broken-chain", fault))
-    if repository.shallow:
-        message = (
-            "this clone is shallow, so an earlier lock or an earlier commit of this one may be out of sight: "
-            "run `git fetch --unshallow` (on GitHub, check out with `fetch-depth: 0`)"
-        )
-        result.warnings.append(Remark("shallow-history", message))
     if lost := (committed_scorings(history) - _scorings(suite)).total():
         message = (
             f"{scorings_path(suite)} has lost {count(lost, 'committed scoring')} of the holdout: "
@@ -169,8 +167,8 @@ def _check_run(
         result.problems.append(fault)
         return
     if run.commit is None:
-        remark = Remark("run-before-commit", f"{run.path} was scored while the lock was in no commit")
-        result.note(remark, is_problem=require_commit)
+        message = f"{run.path} was scored while the lock was in no commit, or its chain was unchecked"
+        result.note(Remark("run-before-commit", message), is_problem=require_commit)
     elif not history or (run.commit, run.hash) not in {
         (v.edit.commit, v.head.hash) for v in history.versions
     }:

@@ -200,6 +200,8 @@ def _making(facts: Making, most: int) -> Iterator[tuple[str, str]]:
     if facts.attempts:
         again = facts.retried and count(facts.retried, "result")
         yield "attempts", with_detail(f"{facts.attempts:,}", "; {} took more than one", again)
+    if facts.stopped:
+        yield "stopped", f"{count(facts.stopped, 'attempt')} cut short by stopping the run, and not counted"
     if facts.subject:
         yield "subject", _subject(facts.subject)
     edits = [

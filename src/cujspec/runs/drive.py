@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 
 from cujspec.processes.threads import WAKE_SECONDS, core_count, thread_pool
@@ -40,14 +41,20 @@ def drive(
         notify(f"model {run.config.model['name']}: {count(calls, 'call')} to make")
     jobs = jobs or executor.slots or min(core_count(), _MOST_DEFAULT_JOBS)
     errors, most_errors = 0, _FIRST_ERRORS
+    stopping = Event()
+
+    def stop() -> None:
+        stopping.set()
+        executor.cancel()
+
     with (
         Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
         Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
         Journal(run.path / layout.STATUS) as status,
         progress("running", len(queue)) as advance,
-        thread_pool(jobs, executor.cancel) as pool,
+        thread_pool(jobs, stop) as pool,
     ):
-        steps = _Steps(run, executor, attempts, outputs, status)
+        steps = _Steps(run, executor, attempts, outputs, status, stopping)
         running: set[Future[bool]] = set()
         while True:
             while queue and len(running) < jobs and errors < most_errors:
@@ -114,6 +121,7 @@ class _Steps:
     attempts: Journal
     outputs: Journal
     status: Journal
+    stopping: Event
 
     def finish(self, job: Job) -> bool:
         """Whether it ended in an error."""
@@ -125,12 +133,18 @@ class _Steps:
     def _asked(self, job: Job) -> Output:
         suite, (task_id, epoch) = self.run.suite, job.cell
         for attempt in range(job.attempts + 1, suite.agent.max_attempts + 1):
-            # On record before it starts: killing an attempt that is going badly must not buy another.
+            # On record before it starts, so that not even SIGKILL can hide it.
             self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt})
             try:
                 output = self.executor.produce(task_id, epoch)
-            except AttemptLost:
-                continue
+            except BaseException as error:
+                if self.stopping.is_set():  # The stop is not the agent's doing. The report counts it.
+                    self.attempts.add(
+                        {"id": task_id, "epoch": epoch, "attempts": attempt - 1, "stopped": True}
+                    )
+                elif isinstance(error, AttemptLost):
+                    continue
+                raise
             self.outputs.write(lines_of(suite, [saved_record(output) | {"attempt": attempt}]))
             if output.failure and output.failure.kind == "machine":
                 self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt - 1})

@@ -17,7 +17,7 @@ from cujspec.wording import suggest
 
 _FAILURES = {
     "cut_off": REPLY_CUT_OFF,
-    "nothing": Failure("crash", "no reply", "the server's response held no reply"),
+    "nothing": Failure("machine", "no reply", "the server's response held no reply"),
 }
 
 

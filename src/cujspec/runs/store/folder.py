@@ -67,7 +67,7 @@ class Run:
 
     def attempts(self) -> Counter[Cell]:
         """How often the agent was started for each task and epoch, whatever came of it."""
-        # By number, so that a repeated line counts once. A later line takes back one that never began.
+        # By number, so that a repeated line counts once. A later line takes an attempt back.
         latest = {
             (each["id"], each["epoch"]): each["attempts"] for each in entries(self.path / layout.ATTEMPTS)
         }
@@ -109,6 +109,7 @@ class Run:
             holdout_count=config.holdout_count,
             attempts=attempts.total() if config.kind == "run" else None,
             retried=sum(times > 1 for times in attempts.values()),
+            stopped=sum("stopped" in each for each in entries(self.path / layout.ATTEMPTS)),
             spent=self.spent(attempts),
             reviews=self.notes("review"),
             reworks=self.notes("rework"),
