@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
@@ -22,7 +22,9 @@ _WORDS = {"yes": True, "yeah": True, "yep": True, "true": True, "no": False, "no
 _ALONE = {**_WORDS, "y": True, "t": True, "n": False, "f": False}
 _VARIANTS = {True: ("Yes", "true"), False: ("No", "false")}
 _OPPOSITES = {True: ("no", "false"), False: ("yes", "true")}
-_WORD = Cue(r"(?<!\d)(?<!\w[-_])(?:(?P<no>{no})|{yes})(?!\d|[-_]\w|\. ?\d)")
+_YES, _NO = Cue("{yes}"), Cue("{no}")
+_JOINED_BEFORE = re.compile(r"(?<=\d)|(?<=\w[-_])")
+_JOINED_AFTER = re.compile(r"\d|[-_]\w|\. ?\d")
 # Other languages' words for yes and no have more uses, so they count only as a clause of their own.
 _BEFORE_OWN_CLAUSE = Cue(r"(?<![^\W_是为為は은는])")
 # Before a noun, "no", "true" and "false" describe that noun: "no idea", "a false alarm".
@@ -51,6 +53,8 @@ _OPENS = Cue(r"{m}(?:[.,;:!\r\n—–、。！]|- |{reason})")
 def answers(reply: Reply, start: int, end: int) -> bool:
     """Whether a word for yes or no is used as one, and not as in "no idea" or "if true"."""
     word = reply.folded[start:end]
+    if _JOINED_BEFORE.match(reply, start) or _JOINED_AFTER.match(reply, end):
+        return False
     if word not in _WORDS:
         if not (_BEFORE_OWN_CLAUSE.match(reply, start) and sentences.ends_clause(reply, end)):
             return False
@@ -63,9 +67,12 @@ def _joins(reply: Reply, end: int) -> bool:
     return len(reply.languages) > 1 and bool(_OWN_WORD.match(reply, end))
 
 
-def restated_answer(reply: Reply) -> Found[bool] | None:
+def restated_answer(prose: Prose[Any]) -> Found[bool] | None:
     """The answer of a reply with no yes or no, which says the question over as a fact or denies it."""
+    reply = prose.reply
     said = [Candidate(*each) for each in restatements(reply)]
+    if not said or prose.between(0, len(reply)):
+        return None
     found = Scanned(reply, said).answer() if len({each.value for each in said}) == 1 else None
     return found and found._replace(basis="inferred")
 
@@ -75,8 +82,12 @@ class _BooleanProse(Prose[bool]):
 
     def scan(self, start: int, end: int) -> Sequence[Candidate[bool]]:
         reply = self.reply
-        words = _WORD.finditer(reply, start, end)
-        return [Candidate(*word.span(), not word["no"]) for word in words if answers(reply, *word.span())]
+        return sorted(
+            Candidate(*word.span(), value)
+            for cue, value in ((_YES, True), (_NO, False))
+            for word in cue.finditer(reply, start, end)
+            if answers(reply, *word.span())
+        )
 
     def is_aside(self, candidate: Candidate[bool]) -> bool:
         reply, (start, end, _) = self.reply, candidate
@@ -114,7 +125,7 @@ class BooleanFormat(Format[bool]):
             return found
         text = Reply(reply, case.prompt)
         prose = _BooleanProse(text)
-        return prose.answer() or (None if prose.between(0, len(text)) else restated_answer(text))
+        return prose.answer() or restated_answer(prose)
 
     def read(self, text: str, case: Case) -> Found[bool] | None:
         word = sentences.bare(text) if len(text) < 200 else ""

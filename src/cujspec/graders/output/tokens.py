@@ -1,31 +1,33 @@
 """Special tokens that a server leaked into a reply."""
 
 import re
+from itertools import islice
 
-# Whatever follows one of these is no longer the model's turn.
-_END = r"""
-    <\|(?:im_end|endoftext|end_of_text|eot_id|eom_id|eot|end|return|endofturn|end_of_turn|user|END_OF_TURN_TOKEN)\|>
-  | <[|｜]end▁of▁sentence[|｜]> | <(?:/s|eos|eoa|end_of_turn|end_of_utterance|turn\|)> | <seed:eos>
-"""
-# These only mark a part of the turn.
-_MARK = r"""
-    <\|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution|assistant|pad|begin_of_text)\|>
-  | <\|im_start\|>assistant | <\|start_header_id\|>assistant<\|end_header_id\|> | <start_of_turn>model
-  | <(?:pad|bos|eoe)>
-"""
-_BOX = r"<\|(?:begin_of_box|(?P<closing>end_of_box))\|>"
-_TOKEN = re.compile(rf"(?P<end>{_END})|{_MARK}|(?P<box>{_BOX})", re.VERBOSE)
+_TOKEN = re.compile(
+    r"""<(?:
+      (?P<end>  # Whatever follows one of these is no longer the model's turn.
+          \|(?:im_end|endoftext|end_of_text|eot_id|eom_id|eot|end|return|endofturn|user|END_OF_TURN_TOKEN)\|>
+        | [|｜]end▁of▁sentence[|｜]> | (?:/s|eos|eoa|end_of_turn|end_of_utterance|turn\||seed:eos)>
+      )
+    | (?P<box>\|(?:begin_of_box|(?P<closing>end_of_box))\|>)
+      # These only mark a part of the turn.
+    | \|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution|assistant|pad|begin_of_text)\|>
+    | \|im_start\|>assistant | \|start_header_id\|>assistant<\|end_header_id\|> | start_of_turn>model
+    | (?:pad|bos|eoe)>
+    )""",
+    re.VERBOSE,
+)
 _MOST_TOKENS = 1000
 _REACH = 200
 
 
 def without_tokens(reply: str) -> str:
     """The reply up to its end token, with no other special token. Box tokens become an answer tag."""
-    if "<" not in reply:
+    if "<" not in reply or not _TOKEN.search(reply):
         return reply
     kept: list[str] = []
     start, has_text = 0, False
-    for token, _ in zip(_TOKEN.finditer(reply), range(_MOST_TOKENS), strict=False):
+    for token in islice(_TOKEN.finditer(reply), _MOST_TOKENS):
         if _is_text(reply, token):
             continue
         kept.append(reply[start : token.start()])

@@ -20,7 +20,7 @@ _SHARED = {
     "letter": _LETTER,
     # Where a clause begins, and where a sentence ends.
     "clause": r"(?:(?<![^\n(—–…。！？、])|(?<=[.!?…,;:—–] )|(?<=[^\x00-\x7f][,;:]))",
-    "stop": r"(?:(?<!\bapprox)(?<!\be\.g)(?<!\bi\.e)[.!?][*_\"”)]*+\s|[。！？\n])",
+    "stop": r"[.!?。！？\n](?:(?<![.!?])|(?<!\bapprox\.)(?<!\be\.g\.)(?<!\bi\.e\.)[*_\"”)]*+\s)",
 }
 _NAME = re.compile(r"(?<!\\)\{([a-z_]+)\}")
 _END = sys.maxsize
@@ -59,7 +59,7 @@ class Cue(dict[tuple[str, ...], re.Pattern[str]]):
 
 @cache
 def words(name: str, languages: tuple[str, ...]) -> tuple[str, ...]:
-    """The entries of a cue that holds plain words."""
+    """The entries of a cue, as they are written."""
     return tuple(dict.fromkeys(word for code in languages for word in language(code).cues.get(name, ())))
 
 
@@ -71,8 +71,18 @@ def _in_any(name: str, languages: tuple[str, ...]) -> str:
     spaced = "|".join(filter(None, (_phrases(name, code) for code in languages if language(code).spaced)))
     choices = [_phrases(name, code) for code in languages if not language(code).spaced]
     if spaced:
-        choices.insert(0, f"(?<!{_LETTER})(?:{spaced})(?!(?<={_LETTER}){_LETTER})")
+        choices.insert(
+            0, f"{_first_letters(name, languages)}(?<!{_LETTER})(?:{spaced})(?!(?<={_LETTER}){_LETTER})"
+        )
     return f"(?:{'|'.join(filter(None, choices)) or '(?!)'})"
+
+
+def _first_letters(name: str, languages: tuple[str, ...]) -> str:
+    """A lookahead for a cue's first letters, where they are plain to see. It lets a search skip ahead."""
+    phrases = words(name, tuple(code for code in languages if language(code).spaced))
+    if all(phrase[0].isalpha() and phrase[1:2] not in ("?", "*") for phrase in phrases):
+        return f"(?=[{''.join(sorted({phrase[0] for phrase in phrases}))}])"
+    return ""
 
 
 @cache

@@ -10,10 +10,13 @@ _REACH = 80
 _TO_VALUE = r"{m}(?:(?:{option}|{about}){m})?[+~]?\Z"
 # "not 5", "nothing was cancelled", "unable to refund $5"
 _BEFORE = Cue(
-    r"(?:{denies_next}|(?:{clause}|(?<=but )|(?<=and )){denies_clause}|≠|!=|\\neq?|\\[bx]?cancel|<(?:s|del|strike)>)"
+    r"(?![\d ])(?:{denies_next}|(?P<clause>{denies_clause})|≠|!=|\\neq?|\\[bx]?cancel|<(?:s|del|strike)>)"
     + _TO_VALUE
 )
-_ACTION_BEFORE = Cue(r"{fails_to}" + _TO_VALUE)
+_OPENS_CLAUSE = Cue(r"{clause}|(?<=but )|(?<=and )")
+# No word leads up to a term of a sum, and this is far quicker to tell.
+_IN_SUM = re.compile(r"(?:[\d)] ?[-+*/×] ?|[^!]= ?|<<|>>)\$?\Z")
+_ACTION_BEFORE = Cue(r"(?![\d ]){fails_to}" + _TO_VALUE)
 # "5 is wrong", "B can be ruled out", "5? No.", "$5 could not be refunded"
 _AFTER = Cue(
     r"{m}(?:{denies_last}|[?？] *(?:{no}|{not})[.,!。]|[-–—:] *+[*_]*+{wrong}|(?<=\(){wrong}\)|[❌✗✘](?! *\w)"
@@ -29,10 +32,15 @@ def is_denied(reply: Reply, start: int, end: int) -> bool:
 
 
 def is_denied_before(reply: Reply, start: int) -> bool:
+    if _IN_SUM.search(reply, start - 5, start):
+        return False
     reach = start - _REACH if start > _REACH else 0
     reach = reply.rfind("\n", reach, start) + 1 or reach
-    if _BEFORE.search(reply, reach, start):
-        return True
+    at = reach
+    while cue := _BEFORE.search(reply, at, start):
+        if cue["clause"] is None or _OPENS_CLAUSE.match(reply, cue.start()):
+            return True
+        at = cue.start() + 1
     return bool(_ACTION_BEFORE.search(reply, reach, start)) and not question_of(reply.prompt).is_negative
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import islice
 
 from cujspec.graders.prose import sentences
 from cujspec.graders.prose.cues import Cue, words
@@ -59,13 +60,13 @@ def _is_name(reply: Reply, word: re.Match[str]) -> bool:
 
 def without_run_on(text: str, prompt: str = "") -> str:
     """The reply up to where, having answered, it makes up another question."""
-    label = _question_label().search(text)
-    for _ in range(_MOST_LABELS):
-        if label is None:
-            break
-        if _has_answered(Reply(text[: label.start()], prompt), text, label):
-            return text[: label.start()].rstrip()
-        label = _question_label().search(text, label.end())
+    if "\n" not in text:
+        return text
+    label = _question_label().search(text) if ":" in text or "]" in text or not text.isascii() else None
+    if label is not None:
+        for each in islice(_question_label().finditer(text, label.start()), _MOST_LABELS):
+            if _has_answered(Reply(text[: each.start()], prompt), text, each):
+                return text[: each.start()].rstrip()
     if "?" in text and (paragraph := _ASKING_PARAGRAPH.search(text)):
         head = Reply(text[: paragraph.start()], prompt)
         asked = Reply(text[paragraph.end() : text.index("?", paragraph.end())])
@@ -79,9 +80,10 @@ def without_run_on(text: str, prompt: str = "") -> str:
 @cache
 def _question_label() -> re.Pattern[str]:
     """ "Question:" or the like at the start of a line, in any language."""
-    label = "|".join(words("new_question", LANGUAGES))
+    labels = words("new_question", LANGUAGES)
+    label, firsts = "|".join(labels), "".join(sorted({each[0].upper() for each in labels}))
     return re.compile(
-        rf"\n(?![a-z\d$<])[ #*]*+(?i:(?:{label}) ?(?P<number>\d{{1,3}})?\** ?[:：]|[\[【](?:{label})[\]】])"
+        rf"\n[ #*]*+(?=[{firsts}\[【])(?i:(?:{label}) ?(?P<number>\d{{1,3}})?\** ?[:：]|[\[【](?:{label})[\]】])"
     )
 
 

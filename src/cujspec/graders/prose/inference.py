@@ -1,5 +1,6 @@
 """The answer of a reply that states none: its last conclusion, and not what only supports that."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -11,6 +12,8 @@ from cujspec.graders.prose.question import content, question_of
 V = TypeVar("V")
 
 NEAR = 160  # Candidates further apart than this say nothing about each other.
+# Nothing earlier can outrank a candidate that has none of these before it.
+_BREAK = re.compile(r"[\n.!?*✓✅。]|such as|unlike")
 _LOOK_BACK = 4000  # How far before the last candidate an earlier one may outrank it.
 
 
@@ -54,7 +57,7 @@ class Inference(Scanner[V]):
         earliest = max(earliest, last.start - _LOOK_BACK)
         if self.is_incidental(last):
             last = self._last(earliest, choosy=True) or last
-        if asides.concludes(reply, last.start) or not self.between(earliest, last.start):
+        if asides.concludes(reply, last.start) or not _BREAK.search(reply, 0, last.start):
             return last
         last = (
             self._supported(earliest, last)
@@ -115,7 +118,7 @@ class Inference(Scanner[V]):
         reply = self.reply
         if earliest or not reply.prompt or "=" in reply[: last.start]:
             return None
-        stop = sentences.sentence_end(reply, self.between(0, last.start)[0].end)
+        stop = sentences.sentence_end(reply, self.between(0, last.end)[0].end)
         first = self._last(0, stop, choosy=True) if stop < last.start else None
         question = question_of(reply.prompt)
         if first is None or question.mentions(reply[first.start : first.end]):

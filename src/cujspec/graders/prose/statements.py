@@ -13,7 +13,7 @@ from cujspec.graders.prose.sentences import line_start
 # What follows the word "answer" in a statement: a qualifier ("to part 2"), and then a colon, a verb,
 # the end of a title's line, or the end of a tag.
 _MARKER = Cue(
-    r"s?(?!(?<={letter}){letter})(?: ?{answer_qualifier}| \([^()\n]{1,40}\)){0,2}[*_\"'} ]{0,8}+"
+    r"s?(?!(?<={letter}){letter})(?:,? ?{answer_qualifier}| \([^()\n]{1,40}\)){0,2}[*_\"'} ]{0,8}+"
     r"(?:(?P<label>】:?|[:=|]|[-–—] )|{answer_is}(?:[*_ ]{0,8}[:,、])?|(?P<title>(?=\r?\n))|(?P<tag>[>\]]))"
     r"(?:[*_]{1,3}(?=\s))?"
 )

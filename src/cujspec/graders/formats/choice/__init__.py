@@ -173,7 +173,7 @@ def _in_prose(reply: Reply, menu: Menu) -> Found[Picked] | None:
     if found := prose.answer():
         return found
     yes, no = menu.named("yes"), menu.named("no")
-    if yes and no and not prose.between(0, len(reply)) and (said := restated_answer(reply)):
+    if yes and no and (said := restated_answer(prose)):
         return Found(said.text, yes if said.value else no, said.basis)
     return None
 

@@ -164,6 +164,8 @@ class MentionFinder:
         before, after = reply[max(0, start - 40) : start], reply[end : end + 1]
         if before.endswith("(") and before[-2:-1].isalnum() and not before[:-1].endswith("is"):
             return False  # P(A), f(x)
+        if letters == "a" and _GOES_ON_AS_WORD.match(reply, end):
+            return False
         is_named = bool(_NAMED.search(reply, start - 40, start))
         is_wrapped = _WRAPPED.get(before[-1:]) == after and (
             after != "}" or before.endswith(("boxed{", "text{", "bf{", "rm{"))

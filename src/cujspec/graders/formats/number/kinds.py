@@ -53,7 +53,7 @@ def _kind(reply: Reply, start: int, end: int) -> Wanted:
 
 def _is_identifier(reply: Reply, start: int, end: int) -> bool:
     if any(
-        each.start() < end and start < each.end() for each in _PHONE.finditer(reply, start - 16, end + 16)
+        each.start() < end and start < each.end() for each in _PHONE.finditer(reply, start - 16, start + 20)
     ):
         return True
     if reply.endswith(_NAMED_BY_SIGN, 0, start) and not reply.endswith("##", 0, start):
