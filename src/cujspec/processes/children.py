@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from cujspec.processes.environment import without_key
+from cujspec.processes.isolation import Isolation, under_bubblewrap
 from cujspec.processes.lookup import CannotStart
 
 if sys.platform == "win32":
@@ -44,12 +45,19 @@ _live: set[Child] = set()
 _stopping = threading.Event()
 
 
-def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], memory: int | None) -> Child:
+def start(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], memory: int | None, isolation: Isolation | None
+) -> Child:
     """Start a program, named by its path, with pipes for its three streams. Raises CannotStart."""
     if any("\0" in each for each in argv):
         raise CannotStart("an argument holds a NUL character")
+    if isolation and isolation.method == "bubblewrap":
+        argv, isolation = under_bubblewrap(argv, cwd, env, isolation), None
     try:
-        tree = SystemTree(argv, cwd, without_key(env), memory)
+        if isolation:  # Only Linux has any.
+            tree = SystemTree(argv, cwd, without_key(env), memory, isolation)
+        else:
+            tree = SystemTree(argv, cwd, without_key(env), memory)
     except (OSError, ValueError) as error:
         raise CannotStart(f"`{Path(argv[0]).name}` could not be started: {error}") from None
     pipes: list[Any] = [tree.process.stdin, tree.process.stdout, tree.process.stderr]

@@ -11,12 +11,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cujspec.processes.isolation import Isolation
+
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _GRACE_SECONDS = 5.0
 
 
 class PosixTree:
-    def __init__(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], memory: int | None) -> None:
+    def __init__(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        memory: int | None,
+        isolation: Isolation | None = None,
+    ) -> None:
+        confinement: tuple[object, ...] = ()
+        if isolation:
+            rules = {os.fsencode(path): access for path, access in isolation.rules().items()}
+            confinement = (isolation.method, rules)
         their_orders, orders = os.pipe()
         news, their_news = os.pipe()
         self._orders, self._news = os.fdopen(orders, "wb", 0), os.fdopen(news, "rb", 0)
@@ -42,7 +55,7 @@ class PosixTree:
         # marshal takes no subclass of str.
         order = [os.fsencode(each) for each in argv], {os.fsencode(k): os.fsencode(env[k]) for k in env}
         with suppress(BrokenPipeError), open(orders, "wb", closefd=False) as stream:
-            stream.write(marshal.dumps((*order, memory)))
+            stream.write(marshal.dumps((*order, memory, confinement)))
 
     def wait(self, timeout: float) -> int | None:
         """The exit code, or None if it still runs. Raises OSError if it never started."""
@@ -56,6 +69,8 @@ class PosixTree:
                     return None
             elif not self._listen():
                 return -signal.SIGKILL  # The program killed its supervisor.
+        if errno := self._heard.get(b"unconfined"):
+            raise OSError(errno, f"it cannot be isolated ({os.strerror(errno)})")
         if errno := self._heard.get(b"errno"):
             raise OSError(errno, os.strerror(errno))
         return self._heard[b"exit"]

@@ -1,20 +1,26 @@
 """Running one program to its end: the layer that graders, agents and judges share."""
 
+import os
+import sys
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 from cujspec import limits
+from cujspec.errors import InputError
 from cujspec.processes.capture import Capture
 from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import caller_environment, clean_environment
+from cujspec.processes.isolation import METHODS, Access, Isolation, Method, under_bubblewrap
 from cujspec.processes.lookup import CannotStart, find_program, with_interpreter
-from cujspec.processes.sandbox import Sandbox, sandboxed
 
 __all__ = ["CannotStart", "Finished", "Interrupted", "caller_environment", "clean_environment", "run_program"]
+
+_DO_NOTHING = ("/bin/sh", "-c", ":")
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ def run_program(
     timeout: float,
     output_bytes: int = limits.PROGRAM_OUTPUT_BYTES,
     memory_bytes: int | None = None,
-    sandbox: Sandbox | None = None,
+    isolation: Isolation | None = None,
 ) -> Finished:
     """Run `argv` with no shell, and leave none of its descendants alive.
 
@@ -50,9 +56,7 @@ def run_program(
         raise CannotStart("the command is empty")
     cwd = Path(cwd)
     line = [*with_interpreter(find_program(argv[0], cwd, env)), *argv[1:]]
-    if sandbox:
-        line = sandboxed(line, cwd, env, sandbox)
-    child = start(line, cwd, env, memory_bytes)
+    child = start(line, cwd, env, memory_bytes, isolation)
     try:
         stdout, stderr = Capture(child.stdout, output_bytes), Capture(child.stderr, output_bytes)
         fed = stdin.encode("utf-8", "replace")
@@ -66,12 +70,36 @@ def run_program(
         raise Interrupted
     status = -9 if exit_code is None else exit_code
     done = Finished(status, stdout.text(), stderr.text(), exit_code is None, stdout.truncated)
-    if sandbox and done.exit_code == 1 and done.stderr.startswith("bwrap: "):
+    if isolation and isolation.method == "bubblewrap" and done.stderr.startswith("bwrap: ") and done.exit_code:
         # The program could have printed that itself, so try the sandbox with one that cannot.
-        trial = run_program(sandboxed(["true"], cwd, env, sandbox), cwd=cwd, env=env, timeout=timeout)
+        line = under_bubblewrap(_DO_NOTHING, Path("/"), env, isolation)
+        trial = run_program(line, cwd=Path("/"), env=env, timeout=timeout)
         if trial.exit_code:
             raise CannotStart(f"the sandbox does not work on this machine: {trial.last_words()}")
     return done
+
+
+def isolation_method() -> Method | None:
+    """The best method that works on this machine, of those that CUJSPEC_ISOLATION allows."""
+    allowed = os.environ.get("CUJSPEC_ISOLATION")
+    if allowed and allowed not in (*METHODS, "none"):
+        raise InputError(f"CUJSPEC_ISOLATION is `{allowed}`: make it {', '.join(METHODS)} or none, or unset it")
+    return next((each for each in METHODS if each == (allowed or each) and _works(each)), None)
+
+
+@cache
+def _works(method: Method) -> bool:
+    """Only a trial can tell: a container or a security module may forbid what the kernel has."""
+    if sys.platform != "linux":
+        return False
+    file = Path(__file__).resolve()
+    trial = Isolation(method, (file.parent,), (file.with_name("confine.py"),), rest=Access.WRITE)
+    argv = [*_DO_NOTHING[:2], '(: < "$0") || exit 7', str(file)]
+    try:
+        done = run_program(argv, cwd=Path("/"), env=clean_environment(), timeout=60, isolation=trial)
+    except CannotStart:
+        return False
+    return done.exit_code == 7
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

@@ -13,7 +13,7 @@ import resource
 import sys
 
 _SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_CHILD_SUBREAPER, _ENOSYS = 36, 38
 
 
 def main(orders: int, news: int) -> None:
@@ -21,12 +21,12 @@ def main(orders: int, news: int) -> None:
     os.set_inheritable(news, False)
     # One reader throughout: an early order to stop may already lie in its buffer.
     stream = open(orders, "rb")  # noqa: SIM115
-    argv, env, memory = marshal.load(stream)
+    argv, env, memory, confinement = marshal.load(stream)
     if sys.platform == "linux":
         _adopt_orphans()
     child = os.fork()
     if child == 0:
-        _become(argv, env, memory, news)
+        _become(argv, env, memory, confinement, news)
     for standard in (0, 1, 2):
         os.close(standard)
     _thread.start_new_thread(_kill_when_told, (stream, child))
@@ -46,10 +46,14 @@ def _adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def _become(argv: list[str], env: dict[str, str], memory: int | None, news: int) -> None:
+def _become(
+    argv: list[str], env: dict[str, str], memory: int | None, confinement: tuple[object, ...], news: int
+) -> None:
     try:
         os.setpgid(0, 0)
         os.write(news, b"group %d\n" % os.getpid())
+        if confinement:
+            _confine(confinement, news)
         signals = __import__("_signal")
         for ignored_by_python in (_SIGPIPE, _SIGXFSZ):
             signals.signal(ignored_by_python, signals.SIG_DFL)
@@ -62,6 +66,15 @@ def _become(argv: list[str], env: dict[str, str], memory: int | None, news: int)
     except OSError as error:
         os.write(news, b"errno %d\n" % (error.errno or 0))
     finally:
+        os._exit(127)
+
+
+def _confine(confinement: tuple[object, ...], news: int) -> None:
+    try:
+        sys.path.append(os.path.dirname(__file__))  # noqa: PTH120
+        __import__("confine").confine(*confinement)
+    except Exception as error:
+        os.write(news, b"unconfined %d\n" % (getattr(error, "errno", None) or _ENOSYS))
         os._exit(127)
 
 

@@ -18,6 +18,7 @@ from cujspec import limits
 from cujspec.processes.capture import Capture
 from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import clean_environment
+from cujspec.processes.isolation import Isolation
 from cujspec.processes.lookup import CannotStart
 from cujspec.processes.user_code import UserFunction, preload
 
@@ -53,12 +54,20 @@ class WorkerRaised(WorkerError):
         return f"{self.kind}: {self.message}"
 
 
+class _PlainData(pickle.Unpickler):
+    """For an isolated worker's replies: a pickle that names a function would have it called out here."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        raise WorkerDied(f"the worker sent a {name}, which is not plain data")
+
+
 class _Worker:
-    def __init__(self, env: Mapping[str, str] | None, memory: int | None) -> None:
+    def __init__(self, env: Mapping[str, str] | None, memory: int | None, isolation: Isolation | None) -> None:
+        self._unpickler = _PlainData if isolation else pickle.Unpickler
         if env is None:
             env = clean_environment()
         try:
-            self.child = start([sys.executable, "-P", _SERVE], Path.cwd(), env, memory)
+            self.child = start([sys.executable, "-P", _SERVE], Path.cwd(), env, memory, isolation)
         except (CannotStart, OSError) as error:
             raise WorkerUnavailable(str(error)) from None
         self.imported: set[str] = set()
@@ -93,7 +102,7 @@ class _Worker:
                 code = self.child.tree.wait(1.0)
                 raise WorkerDied(f"the worker ended with status {code} {self._complaints.text()}".strip())
             raise WorkerDied("the worker could not be started")
-        outcome, value = pickle.loads(reply)
+        outcome, value = self._unpickler(io.BytesIO(reply)).load()
         if outcome == "raised":
             raise WorkerRaised(*value)
         return value
@@ -140,14 +149,15 @@ def call_in_worker(
     prepare: tuple[str, tuple[Any, ...]] | None = None,
     env: Mapping[str, str] | None = None,
     memory_bytes: int | None = limits.WORKER_MEMORY_BYTES,
+    isolation: Isolation | None = None,
 ) -> Any:
     """Call `target`, written "module:function", in a worker of the named pool.
 
     The timeout leaves out starting the worker, importing, and `prepare`: another target
-    and its arguments, called once in each worker. That, `env` (by default a clean one) and
-    `memory_bytes` apply when a worker starts, so they must be the same for all calls to one pool.
+    and its arguments, called once in each worker. That, `env` (by default a clean one), `memory_bytes`
+    and `isolation` apply when a worker starts, so they must be the same for all calls to one pool.
     """
-    worker = _take(pool) or _Worker(env, memory_bytes)
+    worker = _take(pool) or _Worker(env, memory_bytes, isolation)
     reusable = False
     try:
         worker.import_for(target)
@@ -173,10 +183,11 @@ class Host:
     """Workers that have loaded a user's function. Calls from several threads get a worker each."""
 
     function: UserFunction
-    pool: str  # It must differ whenever the code, `env` or `memory_bytes` does.
+    pool: str  # It must differ whenever the code, `env`, `memory_bytes` or `isolation` does.
     timeout: float
     env: Mapping[str, str]
     memory_bytes: int | None
+    isolation: Isolation | None = None  # With it, calls may return only built-in types.
 
     def call(self, caller: Callable[..., Any], *args: Any) -> Any:
         """`caller(function, *args)` in a worker. It must return nothing of the user's classes.
@@ -191,6 +202,7 @@ class Host:
             prepare=(f"{preload.__module__}:preload", (self.function,)),
             env=self.env,
             memory_bytes=self.memory_bytes,
+            isolation=self.isolation,
         )
 
 
