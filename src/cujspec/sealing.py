@@ -39,6 +39,7 @@ class Key:
     """The secret that seals a holdout. Only `reveal` shows it."""
 
     secret: bytes = field(repr=False)
+    file: Path | None = field(default=None, compare=False)  # Where it was read from.
 
     @classmethod
     def generate(cls) -> Self:
@@ -79,7 +80,7 @@ def find_key(key_file: str | os.PathLike[str] | None = None) -> Key | None:
         raise InputError(f"--key-file takes a file's path, not the key itself: put that in {KEY_VARIABLE}")
     try:
         with Path(key_file).open(encoding="utf-8-sig") as file:
-            return Key.parse(file.read(_KEY_FILE_BYTES), str(key_file))
+            return Key(Key.parse(file.read(_KEY_FILE_BYTES), str(key_file)).secret, Path(key_file).absolute())
     except OSError as error:
         raise InputError(f"cannot read the key file {key_file} ({error.strerror}): check its path") from None
     except UnicodeDecodeError:

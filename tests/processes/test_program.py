@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from cujspec.processes.children import stop_all, stopping
+from cujspec.processes.isolation import Isolation
 from cujspec.processes.program import (
     CannotStart,
     Interrupted,
@@ -17,7 +18,6 @@ from cujspec.processes.program import (
     clean_environment,
     run_program,
 )
-from cujspec.processes.sandbox import Sandbox
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
@@ -160,18 +160,18 @@ def test_secrets_stay_behind(tmp_path, monkeypatch):
 def test_the_sandbox_has_no_network_and_writes_only_at_home(tmp_path):
     (work := tmp_path / "work").mkdir()
     (shown := tmp_path / "shown").mkdir()
-    sandbox = Sandbox(readable=(shown,))
+    sandbox = Isolation("bubblewrap", readable=(shown,), writable=(work,), offline=True)
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"import socket; socket.create_connection({server.getsockname()})"
         assert python(connect, work).exit_code == 0
-        assert "ConnectionRefusedError" in python(connect, work, sandbox=sandbox).stderr
-    assert python("open('mine', 'w')", work, sandbox=sandbox).exit_code == 0
-    assert "Read-only" in python("open('../shown/theirs', 'w')", work, sandbox=sandbox).stderr
+        assert "ConnectionRefusedError" in python(connect, work, isolation=sandbox).stderr
+    assert python("open('mine', 'w')", work, isolation=sandbox).exit_code == 0
+    assert "Read-only" in python("open('../shown/theirs', 'w')", work, isolation=sandbox).stderr
 
 
 def test_a_missing_sandbox_is_never_skipped(tmp_path):
     with pytest.raises(CannotStart, match="bubblewrap"):
-        python("", tmp_path, env={"PATH": str(tmp_path)}, sandbox=Sandbox())
+        python("", tmp_path, env={"PATH": str(tmp_path)}, isolation=Isolation("bubblewrap"))
 
 
 @linux

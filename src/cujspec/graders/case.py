@@ -1,7 +1,7 @@
 """What a grader may know of a task, and the examples written for it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +10,7 @@ from cujspec.graders import changes
 from cujspec.options import Answer, Options, option
 from cujspec.options.changes import TIGHTENS, Change, Pair, difference, items
 from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.secrets import Secrets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,3 +60,4 @@ class Case(Options):
 
     root: Path = Path()  # The folder that the suite's paths are relative to.
     sealed: bool = False  # Its texts may not be shown, stored or hashed without the key.
+    secrets: Secrets | None = field(default=None, compare=False, repr=False)  # What its programs may not see.

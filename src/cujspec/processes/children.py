@@ -46,7 +46,11 @@ _stopping = threading.Event()
 
 
 def start(
-    argv: Sequence[str], cwd: Path, env: Mapping[str, str], memory: int | None, isolation: Isolation | None
+    argv: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    memory: int | None,
+    isolation: Isolation | None = None,
 ) -> Child:
     """Start a program, named by its path, with pipes for its three streams. Raises CannotStart."""
     if any("\0" in each for each in argv):

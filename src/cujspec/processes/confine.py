@@ -3,7 +3,7 @@
 The supervisor imports this for every isolated program, so it imports only what is quick to load.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH109, PTH112, PTH116, PTH118, PTH120, PTH123, PTH208
 import ctypes
 import os
 import resource
@@ -216,9 +216,9 @@ def _landlock(rules: Rules) -> None:
         if access != HIDDEN:
             spread(path, access)
     for entry in _entries(b"/dev"):  # Terminals, graphics cards, /dev/null and shared memory.
-        if entry in (b"/dev/pts", b"/dev/shm", b"/dev/dri") or not os.path.isdir(entry):
-            if entry not in least:
-                allow(entry, every)
+        shared = entry in (b"/dev/pts", b"/dev/shm", b"/dev/dri") or not os.path.isdir(entry)
+        if shared and entry not in least:
+            allow(entry, every)
     _call(_RESTRICT_SELF, ruleset, 0)
 
 

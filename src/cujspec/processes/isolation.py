@@ -48,7 +48,9 @@ class Isolation:
         return rules
 
 
-def under_bubblewrap(argv: Sequence[str], cwd: Path, env: Mapping[str, str], isolation: Isolation) -> list[str]:
+def under_bubblewrap(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], isolation: Isolation
+) -> list[str]:
     try:
         line = [find_program("bwrap", cwd, env), "--die-with-parent", "--cap-drop", "ALL"]
     except CannotStart:

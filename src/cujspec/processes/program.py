@@ -70,7 +70,12 @@ def run_program(
         raise Interrupted
     status = -9 if exit_code is None else exit_code
     done = Finished(status, stdout.text(), stderr.text(), exit_code is None, stdout.truncated)
-    if isolation and isolation.method == "bubblewrap" and done.stderr.startswith("bwrap: ") and done.exit_code:
+    if (
+        isolation
+        and isolation.method == "bubblewrap"
+        and done.stderr.startswith("bwrap: ")
+        and done.exit_code
+    ):
         # The program could have printed that itself, so try the sandbox with one that cannot.
         line = under_bubblewrap(_DO_NOTHING, Path("/"), env, isolation)
         trial = run_program(line, cwd=Path("/"), env=env, timeout=timeout)
@@ -83,7 +88,9 @@ def isolation_method() -> Method | None:
     """The best method that works on this machine, of those that CUJSPEC_ISOLATION allows."""
     allowed = os.environ.get("CUJSPEC_ISOLATION")
     if allowed and allowed not in (*METHODS, "none"):
-        raise InputError(f"CUJSPEC_ISOLATION is `{allowed}`: make it {', '.join(METHODS)} or none, or unset it")
+        raise InputError(
+            f"CUJSPEC_ISOLATION is `{allowed}`: make it {', '.join(METHODS)} or none, or unset it"
+        )
     return next((each for each in METHODS if each == (allowed or each) and _works(each)), None)
 
 

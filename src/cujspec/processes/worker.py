@@ -62,7 +62,9 @@ class _PlainData(pickle.Unpickler):
 
 
 class _Worker:
-    def __init__(self, env: Mapping[str, str] | None, memory: int | None, isolation: Isolation | None) -> None:
+    def __init__(
+        self, env: Mapping[str, str] | None, memory: int | None, isolation: Isolation | None
+    ) -> None:
         self._unpickler = _PlainData if isolation else pickle.Unpickler
         if env is None:
             env = clean_environment()

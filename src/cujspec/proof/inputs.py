@@ -79,5 +79,11 @@ def fixture_task(grader: Grader, fixtures: GraderFixtures, like: Task) -> Task:
     if fixtures.expected is not None:
         grader = replace(grader, expected=None)
     return Task(
-        **own, grader=grader, fixtures=written, workspace=like.workspace, root=like.root, files=like.files
+        **own,
+        grader=grader,
+        fixtures=written,
+        workspace=like.workspace,
+        root=like.root,
+        files=like.files,
+        secrets=like.secrets,
     )

@@ -18,6 +18,7 @@ from cujspec.spec.hashing import with_hashes
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.model import SealedEntry, Suite, Task
 from cujspec.spec.scope import Scope
+from cujspec.spec.secrets import secrets_of, with_secrets
 from cujspec.spec.tasks import written_task
 from cujspec.wording import closest
 
@@ -67,6 +68,7 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
     model_files = _model_files(
         [*(model for panel in roles.values() for model in panel), *judges.values()], scope
     )
+    answers = [*(file.absolute() for file in files), *scope.sources]
     suite = Suite(
         **{name: settings[name] for name in ("exclude", "plan", "agent", "gates") if name in settings},
         name=settings.get("name") or path.name.removesuffix(path.suffix).removesuffix(".cuj"),
@@ -78,10 +80,13 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
         sealed=tuple(entries.sealed),
         key=key,
         path=path,
-        sources=tuple(dict.fromkeys([*(file.absolute() for file in files), *scope.sources])),
+        sources=tuple(dict.fromkeys([*answers, *scope.hashed_files])),
         graders={name: grader for name, grader in graders.items() if grader is not INVALID},
         written=scope.written,
     )
+
+    named = [*scope.named_files, *(scope.root / name for name in model_files)]
+    suite = with_secrets(suite, secrets_of(suite, answers, named))
 
     sound = not has_errors(diagnostics)
     ids = {*(task.id for task in entries.tasks), *(each.task for each in entries.diagnostics if each.task)}

@@ -15,6 +15,7 @@ from cujspec.options import Options, option
 from cujspec.sealing import Key
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
+from cujspec.workspaces.secrets import Secrets
 
 
 class Origin(NamedTuple):
@@ -116,12 +117,19 @@ class Suite:
     # Without it, a spec's sealed tasks are absent, and a snapshot's have only id, lane and split.
     key: Key | None = field(default=None, repr=False, compare=False)
 
+    secrets: Secrets | None = field(default=None, repr=False, compare=False)
+    copied_to: Path | None = None  # During a run, the root of the copy that its files are read from.
+
     # Only a suite read from its spec has these.
     path: Path | None = None  # The spec file, as it was given.
     sources: tuple[Path, ...] = ()  # Every file that it was read from or names.
     graders: Mapping[str, Grader] = field(default_factory=dict)  # The named ones.
     # Where each grader, part, gate, model and judge was written, by its `id()`.
     written: Mapping[int, Written] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def files_root(self) -> Path:
+        return self.copied_to or self.root
 
     @property
     def files(self) -> dict[str, str]:

@@ -97,7 +97,7 @@ class Plan(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class AgentPolicy(Options):
-    """How an agent's attempts are bounded and counted."""
+    """How an agent's attempts are bounded, counted and isolated."""
 
     timeout: Decimal = option(
         "Seconds for one attempt.", Decimal(600), minimum=0, exclusive=True, looser="higher"
@@ -107,6 +107,17 @@ class AgentPolicy(Options):
     )
     max_attempts: int = option(
         "The most tries of one task and epoch, across resumes.", 3, minimum=1, looser="higher"
+    )
+    isolate: bool = option(
+        "Whether the suite's files, its runs and the git history are hidden from the agent.",
+        True,
+        looser=(True, False),
+    )
+    reads: tuple[str, ...] = option(
+        "Files or folders of the suite that the agent may read all the same, relative to the spec.",
+        (),
+        lone=True,
+        looser="more",
     )
 
 

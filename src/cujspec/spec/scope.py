@@ -12,6 +12,7 @@ from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Fixtures
+from cujspec.graders.depends import depended_files
 from cujspec.graders.registry import read_grader, type_names
 from cujspec.options import Options
 from cujspec.options.placed import PlacedDict
@@ -22,6 +23,7 @@ from cujspec.spec.judges import Judge, Model
 from cujspec.spec.model import Written
 from cujspec.spec.plan import Gate
 from cujspec.wording import suggest
+from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import Workspace
 
 # These are written about a hash, so a workspace or a glob that takes them in could never match its lock.
@@ -44,7 +46,8 @@ class Scope:
         self.graders: dict[str, Any] = {}
         self.used: set[str] = set()
         self.written: dict[int, Written] = {}
-        self.sources: list[Path] = []
+        self.sources: list[Path] = []  # Datasets, and folders that hold a change.
+        self.named_files: set[Path] = set()  # Those of graders and judges.
         self._reading: list[str] = []
         self._digests: dict[str, str] = {}
         self._files: dict[tuple[int, Workspace | None], Mapping[str, str] | Unusable] = {}
@@ -86,6 +89,10 @@ class Scope:
             raise files.with_traceback(None)
         return files
 
+    @property
+    def hashed_files(self) -> list[Path]:
+        return [self.root / name for name in self._digests]
+
     def digests(self, paths: Iterable[Path]) -> dict[str, str]:
         """Raises Unusable."""
         try:
@@ -93,7 +100,6 @@ class Scope:
             for name in names:
                 if name not in self._digests:
                     self._digests[name] = file_digest(self.root / name)
-                    self.sources.append(self.root / name)
         except (InputError, OSError, ValueError) as error:
             raise Unusable(
                 str(error), "check the path, which is relative to this file", "missing-file"
@@ -123,15 +129,17 @@ class Scope:
         return replace(fixtures, **changed)
 
     def _paths(self, grader: Grader | None, workspace: Workspace | None) -> Iterator[Path]:
+        in_workspace = set()
+        if workspace is not None:
+            in_workspace = {
+                self.root / workspace.path / name for name in workspace_files(self.root, workspace)
+            }
         for part in grader.walk() if grader else ():
             folder = self.root / part.folder
-            yield from part.own_files(folder)
-            for pattern in part.depends:
-                yield from _matches(folder, pattern)
-        if workspace is not None:
-            from cujspec.workspaces.listing import workspace_files
-
-            yield from (self.root / workspace.path / name for name in workspace_files(self.root, workspace))
+            files = [*part.own_files(folder), *depended_files(folder, part.depends)]
+            self.named_files.update(set(files) - in_workspace)
+            yield from files
+        yield from in_workspace
 
     def _grader(self, reader: Reader, value: Data, at: Location | None) -> Any:
         if isinstance(value, str) and value in self.named:
@@ -177,17 +185,3 @@ class Scope:
     def _placed(self, options: Any, at: Location | None) -> Any:
         """The options with their `folder` made relative to the root."""
         return replace(options, folder=self.from_root(beside(at or self.start, options.folder)))
-
-
-def _matches(folder: Path, pattern: str) -> list[Path]:
-    if not pattern.strip("./") or Path(pattern).anchor:
-        raise Unusable(
-            f"`depends` cannot be {pattern!r}", "give a glob relative to this file", "invalid-value"
-        )
-    found = (path for match in folder.glob(pattern) for path in (match, *match.rglob("*")))
-    files = [path for path in found if path.is_file() and "__pycache__" not in path.parts]
-    if not files:
-        raise Unusable(
-            f"no file matches `{pattern}` in `depends`", "mend the glob, or remove it", "missing-file"
-        )
-    return files

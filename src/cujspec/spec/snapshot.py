@@ -1,10 +1,12 @@
 """A resolved suite as data, and as a bundle: a folder that grades without the spec."""
 
+import os
 import posixpath
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from cujspec.data import Data, from_json, to_json
 from cujspec.diagnostics import Location, render
@@ -14,14 +16,20 @@ from cujspec.graders.registry import read_grader
 from cujspec.options import Options, dump, option
 from cujspec.options.declare import keys_of
 from cujspec.options.reader import Reader
+from cujspec.processes.personal import installed_in
 from cujspec.sealing import Key, decrypt_text, encrypt_text
 from cujspec.spec.hashing import file_digest
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.model import Origin, SealedEntry, Suite, Task
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
+from cujspec.spec.secrets import with_secrets
+from cujspec.workspaces.files import link_folder, remove, scratch_folder
+from cujspec.workspaces.listing import BUNDLE_MARK, linked_names, outer_ignore_files
+from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.secrets import Secrets, recalled
 
 FORMAT = 1
-SNAPSHOT_NAME = "suite.json"
+SNAPSHOT_NAME = BUNDLE_MARK
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,20 +117,72 @@ def from_snapshot(snapshot: Data, root: Path, key: Key | None = None) -> Suite:
 
 def write_bundle(suite: Suite, folder: Path) -> None:
     """Write the snapshot, and a copy of every file that the suite names, into `folder`."""
+    root = _copy_files(suite, folder)
+    text = to_json(to_snapshot(suite) | {"root": root})
+    (folder / SNAPSHOT_NAME).write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def set_apart(suite: Suite) -> Iterator[Suite]:
+    """The suite with a private copy of its files, so that no edit from now on can change a verdict."""
+    if not (suite.files or _workspaces(suite)):
+        yield suite
+        return
+    with scratch_folder() as folder:
+        root = folder / _copy_files(suite, folder)
+        (folder / SNAPSHOT_NAME).touch()
+        if changed := [name for name, known in suite.files.items() if file_digest(root / name) != known]:
+            raise InputError(
+                f"{suite.root / changed[0]} changed while the spec was being checked: start again"
+            )
+        for installed in _installed(suite):
+            link = Path(os.path.normpath(root / installed))
+            if link.is_relative_to(folder):
+                remove(link)  # A program that `run` names was copied, and needs the rest of its package.
+                link_folder(link, suite.root / installed)
+        above = (each / "node_modules" for each in suite.root.parents)
+        if (nearest := next(filter(Path.is_dir, above), None)) and not (folder / nearest.name).exists():
+            link_folder(folder / nearest.name, nearest)
+        tasks = {
+            name: replace(task, root=root) if task.files or task.workspace else task
+            for name, task in suite.tasks.items()
+        }
+        yield replace(suite, tasks=tasks, copied_to=root)
+
+
+def _workspaces(suite: Suite) -> set[Workspace]:
+    return {task.workspace for task in suite.tasks.values() if task.workspace}
+
+
+def _installed(suite: Suite) -> list[str]:
+    """Packages are no part of a snapshot, and are used where they lie: beside graders, or named by `link`."""
+    workspaces = _workspaces(suite)
+    linked = {posixpath.join(w.path, name) for w in workspaces if not w.setup for name in linked_names(w)}
+    folders = {parent for name in suite.files for parent in PurePosixPath(name).parents}
+    outside = (each for each in folders if not any(each.is_relative_to(w.path) for w in workspaces))
+    beside = {(each / found.name).as_posix() for each in outside for found in installed_in(suite.root / each)}
+    names = {name for name in linked | beside if (suite.root / name).exists()}
+    # One within another is already there, and would be written through the link.
+    return sorted(name for name in names if names.isdisjoint(map(str, PurePosixPath(name).parents)))
+
+
+def _copy_files(suite: Suite, folder: Path) -> str:
+    """Gives the place of the suite's root in the folder."""
     files = suite.files
     # Files above the suite's root keep their place beside it, so the root sinks by as many levels.
     depth = max((name.split("/").count("..") for name in files), default=0)
     root = posixpath.join("files", *["_"] * depth)
     folder.mkdir(parents=True, exist_ok=True)
-    workspaces = {task.workspace.path for task in suite.tasks.values() if task.workspace}
+    workspaces = {each.path for each in _workspaces(suite)}
+    # These keep a grader's file that lies in a workspace from becoming the workspace's.
+    rules = {name for each in _workspaces(suite) for name in outer_ignore_files(suite.files_root, each)}
     for name in (".", *workspaces) if files or workspaces else ():
         (folder / posixpath.normpath(f"{root}/{name}")).mkdir(parents=True, exist_ok=True)
-    for name in files:
+    for name in rules.union(files):
         copy = folder / posixpath.normpath(f"{root}/{name}")
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(suite.root / name, copy)
-    text = to_json(to_snapshot(suite) | {"root": root})
-    (folder / SNAPSHOT_NAME).write_text(text + "\n", encoding="utf-8", newline="\n")
+        shutil.copy(suite.files_root / name, copy)
+    return root
 
 
 def read_bundle(folder: Path, key: Key | None = None) -> Suite:
@@ -140,7 +200,8 @@ def read_bundle(folder: Path, key: Key | None = None) -> Suite:
         raise InputError(
             f"{suite.root / changed[0]} has changed since it was hashed. Restore it from a copy."
         )
-    return suite
+    here = folder.resolve()
+    return with_secrets(suite, Secrets(here, named=tuple(recalled(suite.hash)), records=(here,)))
 
 
 def _encrypted(task: Task, members: Data, key: Key | None) -> Data:

@@ -3,7 +3,7 @@
 import errno
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,11 +28,16 @@ _NAME_ERRORS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, e
 
 @contextmanager
 def fresh_copy(
-    root: Path, workspace: Workspace | None, change: Data = None, *, sealed: bool = False
+    root: Path,
+    workspace: Workspace | None,
+    change: Data = None,
+    *,
+    sealed: bool = False,
+    without: Iterable[str] = (),
 ) -> Iterator[Path]:
     """A temporary copy, or an empty folder for no workspace. Its parent is temporary too, and private.
 
-    Raises BadChange, SetupFailed and InputError.
+    `without` names files to leave out. Raises BadChange, SetupFailed and InputError.
     """
     files = changed_files(change)
     # By name, since a change could otherwise delete the link and put a runner of its own there.
@@ -46,6 +51,7 @@ def fresh_copy(
             copy.mkdir()
         else:
             _fill(copy, root, workspace, sealed)
+            lay_over(copy, dict.fromkeys(without))
         lay_over(copy, files)
         yield copy
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from cujspec.errors import InputError
 from cujspec.workspaces.listing import matcher
 
 _NOT_A_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
@@ -97,11 +98,36 @@ def remove(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
+def scratch_root() -> Path:
+    """The folder of all this user's scratch folders, so that one rule hides even those yet to be made."""
+    name = "cujspec" if sys.platform == "win32" else f"cujspec-{os.geteuid()}"
+    return Path(tempfile.gettempdir()).resolve() / name
+
+
+def new_scratch_folder() -> Path:
+    root = scratch_root()
+    while True:
+        with suppress(FileExistsError):
+            root.mkdir(mode=0o700)
+        with suppress(FileNotFoundError):  # Another process has just found it empty, and removed it.
+            found = root.lstat()
+            if not stat.S_ISDIR(found.st_mode) or (sys.platform != "win32" and found.st_uid != os.geteuid()):
+                raise InputError(
+                    f"{root} is not a folder of yours: remove it, or set TMPDIR to another place"
+                )
+            return Path(tempfile.mkdtemp(dir=root))
+
+
+def drop_scratch_folder(folder: Path) -> None:
+    with suppress(OSError, RecursionError):  # What a program left behind must not cost its verdict.
+        remove(folder)
+        folder.parent.rmdir()
+
+
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="cujspec-")).resolve()
+    folder = new_scratch_folder()
     try:
         yield folder
     finally:
-        with suppress(OSError, RecursionError):  # What a program left behind must not cost its verdict.
-            remove(folder)
+        drop_scratch_folder(folder)

@@ -1,21 +1,24 @@
 """Which files belong to a workspace.
 
-Only .gitignore files decide, never git itself, so the answer is the same in a clone, an archive and a build.
+The answer must be the same in a clone, an archive and a build. So .gitignore files decide, and no setting of
+git's. Those above the spec's folder, which travel with no build, leave out only what a clone would lack.
 """
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from cujspec.errors import InputError
 from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.repository import repository_of, tracked_in
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+BUNDLE_MARK = "suite.json"  # It stands beside the folder `files` of a build or a snapshot.
 _NEVER = frozenset({".git", "__pycache__", ".pytest_cache", ".DS_Store"})
 
 
@@ -40,7 +43,58 @@ def workspace_files(root: Path, workspace: Workspace | None) -> list[str]:
     """The files that are hashed and copied, as sorted POSIX paths inside the workspace's folder."""
     if workspace is None:
         return []
-    return files_in(workspace_folder(root, workspace), root, workspace)
+    folder = workspace_folder(root, workspace)
+    return without_local_files(folder, files_in(folder, root, workspace))
+
+
+def without_local_files(folder: Path, names: list[str]) -> list[str]:
+    """Without those that the repository ignores and does not track, such as .env."""
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100 - links stay as the user sees them
+    top = repository_of(folder)
+    if top is None or any(_is_in_bundle(each) for each in (folder, *folder.parents)):
+        return names
+    steps = folder.relative_to(top).parts
+    outer = [
+        rules
+        for depth in range(len(steps))
+        for rules in _rules_in(top.joinpath(*steps[:depth]), prefix="/".join(steps[depth:]) + "/")
+    ]
+
+    @cache
+    def rules_within(inside: str) -> tuple[_Rules, ...]:
+        above = rules_within(_folder_of(inside)) if inside else tuple(map(_sparing_the_folder, outer))
+        return above + _rules_in(folder / inside, strip=inside)
+
+    @cache
+    def covered(name: str) -> bool:
+        inside = _folder_of(name)
+        return bool(inside and covered(inside)) or _ignored(name, rules_within(inside))
+
+    local = {name for name in names if covered(name) and PurePosixPath(name).name != ".gitignore"}
+    if local:
+        local -= tracked_in(folder)
+    return [name for name in names if name not in local]
+
+
+def _is_in_bundle(folder: Path) -> bool:
+    return folder.name == "files" and folder.with_name(BUNDLE_MARK).is_file()
+
+
+def _folder_of(name: str) -> str:
+    """`a/` for `a/b` and for `a/b/`."""
+    return name[: name.rstrip("/").rfind("/") + 1]
+
+
+def _sparing_the_folder(rules: _Rules) -> _Rules:
+    """Without the patterns that ignore all of it, as `*` does. The spec names it, so it is wanted."""
+    patterns = (each for each in rules.spec.patterns if not _names_itself(each, rules.prefix + "\x01"))
+    return rules._replace(spec=_spec(tuple(str(getattr(each, "pattern", "")) for each in patterns)))
+
+
+def outer_ignore_files(root: Path, workspace: Workspace) -> list[str]:
+    """The files that `_outer_rules` reads, from the suite's root."""
+    names = [(each / ".gitignore").as_posix() for each in PurePosixPath(workspace.path).parents]
+    return [name for name in names if ".." not in workspace.path.split("/") and (root / name).is_file()]
 
 
 def files_in(folder: Path, root: Path, workspace: Workspace | None, *, confined: bool = False) -> list[str]:

@@ -4,7 +4,6 @@ import atexit
 import hashlib
 import json
 import sys
-import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.errors import CujspecError
-from cujspec.workspaces.files import copy_files, remove
+from cujspec.workspaces.files import copy_files, drop_scratch_folder, new_scratch_folder, remove
 from cujspec.workspaces.listing import linked_names, workspace_files, workspace_folder
 from cujspec.workspaces.options import Workspace
 
@@ -45,6 +44,17 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
     return folder
 
 
+def shared_folders(root: Path, workspace: Workspace | None, *, sealed: bool = False) -> list[Path]:
+    """What a copy may lead into: by `link`, or by a path that `setup` wrote down, as in a virtual environment."""
+    if workspace is None:
+        return []
+    source = prepared_folder(root, workspace, sealed=sealed)
+    if not workspace.setup:
+        return [source / name for name in linked_names(workspace)]
+    own = set(workspace_files(root, workspace))
+    return [each for each in source.iterdir() if each.name not in own]
+
+
 def _store(sealed: bool) -> Path:
     if not sealed:
         store = cache_folder("workspaces").absolute()
@@ -56,8 +66,8 @@ def _store(sealed: bool) -> Path:
 
 @cache
 def _until_exit() -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="cujspec-"))
-    atexit.register(remove, folder)
+    folder = new_scratch_folder()
+    atexit.register(drop_scratch_folder, folder)
     return folder
 
 

@@ -34,9 +34,9 @@ def guarded(check: Check) -> Check:
     return guarded_check
 
 
-def machine_fault(mode: str, ending: str) -> Verdict:
+def machine_fault(mode: str, ending: str, advice: str = "") -> Verdict:
     lead = "the program cannot start" if mode == CANNOT_START else "the known-good input does not pass"
-    return machinery_error(mode, f"{lead}: {ending}")
+    return machinery_error(mode, f"{lead}: {ending}\n{advice}".strip())
 
 
 def expected_outputs(grader: TextGrader, case: Case) -> Iterator[Data]:

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import ClassVar
 
 from cujspec.data import Data, as_text, is_blank
@@ -84,13 +86,21 @@ class _Command:
             return received
         run = self._run(received.submission)
         if run.exited_0:
-            if self.identity not in blame.have_worked and received.submission in self._controls():
+            if self.identity not in blame.have_worked and received.submission in self._controls:
                 blame.have_worked.add(self.identity)
             return received.verdict(True)
         if (fault := self._machine_fault(run)) is not None:
             return fault
         return received.verdict(False, f"the command rejects it: {run.text}", run.reason)
 
+    @cached_property
+    def _readable(self) -> list[Path]:
+        files = self.grader.further_files(self.case)
+        # A snapshot links to the packages that its scripts load.
+        above = {each / "node_modules" for file in files for each in file.parents}
+        return [*files, *filter(Path.is_dir, above)]
+
+    @cached_property
     def _controls(self) -> list[Submission]:
         goods = known_good(self.grader, self.case, self.grader.gold_outputs(self.case))
         received = (self.grader.receive(good, self.case, self.borrowed) for good in goods)
@@ -99,7 +109,7 @@ class _Command:
     def _machine_fault(self, failed: Ending) -> Verdict | None:
         """An exit status cannot tell a wrong answer from a broken checker, so every failure is checked."""
         control = None
-        for submission in self._controls():
+        for submission in self._controls:
             control = self._run(submission)
             if control.exited_0:
                 blame.have_worked.add(self.identity)
@@ -108,7 +118,7 @@ class _Command:
             control = failed
         if control is None or (control.plain_no and self.identity not in blame.have_worked):
             return None
-        return blame.machine_fault(control.mode, control.text)
+        return blame.machine_fault(control.mode, control.text, control.advice)
 
     def _run(self, submission: Submission) -> Ending:
         grader, case = self.grader, self.case
@@ -119,6 +129,9 @@ class _Command:
             if grader.uses("task_file"):
                 task_file.write_text(json.dumps(task_data(case)), encoding="utf-8")
             values = {"expected": as_text(case.expected), "task_file": str(task_file)}
-            readable = grader.further_files(case) if grader.sandbox != "none" else []
+            # The script is the grader. With none, a good input shows whether the program needs more files.
+            hashed_only = bool(scripts) or submission in self._controls
             stdin = grader.prefix + submission.answer
-            return grader.execute(argv, copy, case, values=values, stdin=stdin, readable=readable)
+            return grader.execute(
+                argv, copy, case, values=values, stdin=stdin, readable=self._readable, hashed_only=hashed_only
+            )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from cujspec import limits
 from cujspec.data import Data, as_text
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
+from cujspec.graders.depends import depended_files
 from cujspec.graders.failures import wrong_answer_reason
 from cujspec.graders.format import Format
 from cujspec.graders.output.extract import Extract
@@ -23,21 +25,31 @@ from cujspec.graders.programs.scripts import with_local_imports
 from cujspec.options import Fault, option
 from cujspec.options.changes import CHANGES, WEAKENS, entries
 from cujspec.processes.environment import clean_environment
+from cujspec.processes.isolation import Isolation
 from cujspec.processes.lookup import CannotStart
-from cujspec.processes.program import Finished, run_program
-from cujspec.processes.sandbox import Sandbox
+from cujspec.processes.program import Finished, isolation_method, run_program
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, Verdict
 from cujspec.wording import listing, suggest
 from cujspec.workspaces.changes import changed_files, file_text, is_change
 from cujspec.workspaces.copies import fresh_copy, lay_over
 from cujspec.workspaces.files import with_lf
-from cujspec.workspaces.listing import linked_names, matcher, workspace_files
+from cujspec.workspaces.listing import matcher, workspace_files
 from cujspec.workspaces.options import inner_name
-from cujspec.workspaces.setup import prepared_folder
+from cujspec.workspaces.secrets import Secrets
+from cujspec.workspaces.setup import shared_folders
 
 _PLACEHOLDER = re.compile(r"\{(answer_file|junit|task_file|expected)\}")
 # What a program's name may end in, with this system's kind first.
 _SUFFIXES = (".cmd", ".bat", ".exe", "") if os.name == "nt" else ("", ".cmd", ".bat", ".exe")
+# Where tools write outside their working folder, which isolation makes read-only.
+_CACHES = ("XDG_CACHE_HOME", "GOCACHE", "npm_config_cache")
+_NOT_FOUND = re.compile(
+    r"No such file|not found|Permission denied|No module named|ImportError|[Cc]an(?:no|')t (?:find|open)|ENOENT|EACCES"
+)
+_UNHASHED = (
+    "a grader sees only the project files that are hashed: if it needs another, list it in `depends`, "
+    "and open it by a path relative to the grader"
+)
 
 
 class Ending(NamedTuple):
@@ -48,6 +60,7 @@ class Ending(NamedTuple):
     exited_0: bool = False
     reason: str | None = None  # Set if time or memory ran out. This only labels a failure.
     plain_no: bool = False  # It exited 1 with no complaint, as `grep` and `test` do.
+    advice: str = ""  # For a failure on a good input.
 
 
 class Submission(NamedTuple):
@@ -113,8 +126,10 @@ class ProgramGrader(TextGrader):
         "MiB of memory that the program may use; 0 for no limit.", 4096, minimum=0, looser="higher or 0"
     )
     env: tuple[str, ...] = option("Names of environment variables to pass on.", (), lone=True)
-    sandbox: Literal["none", "bubblewrap"] = option(
-        "`bubblewrap` takes away the network, and makes the system read-only. Linux only.", "none"
+    sandbox: Literal["auto", "bubblewrap", "none"] = option(
+        "`auto` isolates the program where the system can. `bubblewrap` also takes away the network.",
+        "auto",
+        looser=("bubblewrap", "auto", "none"),
     )
 
     def faults(self) -> Iterator[Fault]:
@@ -208,7 +223,8 @@ class ProgramGrader(TextGrader):
     @contextmanager
     def staged(self, submission: Submission, case: Case) -> Iterator[Path]:
         """A fresh working folder that holds the submission. Raises BadChange and CujspecError."""
-        with fresh_copy(case.root, case.workspace, {"files": submission.files}, sealed=case.sealed) as copy:
+        change, answers = {"files": submission.files}, _secrets(case).answers_in(case.workspace)
+        with fresh_copy(case.root, case.workspace, change, sealed=case.sealed, without=answers) as copy:
             lay_over(copy, changed_files({"files": self.files}))
             if self.answer_name and self.answer_name not in submission.files:
                 lay_over(copy, {self.answer_name: self.prefix + submission.answer})
@@ -223,15 +239,20 @@ class ProgramGrader(TextGrader):
         values: Mapping[str, str],
         stdin: str = "",
         readable: Sequence[Path] = (),
+        env: Mapping[str, str] | None = None,
+        hashed_only: bool = False,
     ) -> Ending:
-        """Fill in the placeholders and run."""
+        """Fill in the placeholders and run. `hashed_only` hides every other file of the project."""
         filled = {"answer_file": self.answer_name or "", **values}
         temporary = copy.parent / "tmp"  # So that whatever the program leaves is removed with the copy.
         temporary.mkdir()
-        sandbox = None
-        if self.sandbox == "bubblewrap":
-            sandbox = Sandbox((copy.parent,), (*readable, *_linked_folders(case)))
-        env = clean_environment(self.env) | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+        env = (
+            clean_environment(self.env)
+            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+            | dict(env or {})
+        )
+        if isolation := self._isolation(case, env, copy, readable, hashed_only):
+            env |= {name: str(temporary / name.lower()) for name in _CACHES if name not in self.env}
         try:
             done = run_program(
                 [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
@@ -240,18 +261,34 @@ class ProgramGrader(TextGrader):
                 env=env | {"PYTHONDONTWRITEBYTECODE": "1"},
                 timeout=float(self.timeout),
                 memory_bytes=self.memory * limits.MIB or None,
-                sandbox=sandbox,
+                isolation=isolation,
             )
         except CannotStart as error:
             return Ending(f"{error}; install it, or correct `run`", blame.CANNOT_START)
-        return self._ending(done, copy)
+        ending = self._ending(done, copy)
+        if isolation and hashed_only and done.exit_code and _NOT_FOUND.search(done.last_words()):
+            return ending._replace(advice=_UNHASHED)
+        return ending
+
+    def _isolation(
+        self, case: Case, env: Mapping[str, str], copy: Path, readable: Sequence[Path], hashed_only: bool
+    ) -> Isolation | None:
+        if self.sandbox == "none":
+            return None
+        offline = self.sandbox == "bubblewrap"
+        method = "bubblewrap" if offline else isolation_method()
+        if method is None:
+            return None
+        readable = [*readable, *shared_folders(case.root, case.workspace, sealed=case.sealed)]
+        return _secrets(case).for_code(
+            method, env, copy, readable, offline=offline, whole_project=hashed_only
+        )
 
     def further_files(self, case: Case) -> list[Path]:
         """Every file of the grader's folder that decides the verdict."""
         folder = (case.root / self.folder).absolute()
         files = [file for each in self.outside_scripts(case).values() for file in with_local_imports(each)]
-        files += [file for glob in self.depends for file in sorted(folder.glob(glob)) if file.is_file()]
-        return files
+        return files + depended_files(folder, self.depends)
 
     def _ending(self, done: Finished, copy: Path) -> Ending:
         if done.timed_out:
@@ -265,8 +302,8 @@ class ProgramGrader(TextGrader):
         return Ending(text, blame.FAILS, done.exit_code == 0, reason, plain_no)
 
 
-def _linked_folders(case: Case) -> list[Path]:
-    if not (case.workspace and case.workspace.link):
-        return []
-    source = prepared_folder(case.root, case.workspace, sealed=case.sealed)
-    return [source / name for name in linked_names(case.workspace)]
+def _secrets(case: Case) -> Secrets:
+    return case.secrets or _of_no_suite(case.root.absolute())
+
+
+_of_no_suite = lru_cache(maxsize=16)(Secrets)

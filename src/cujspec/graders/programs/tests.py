@@ -128,7 +128,7 @@ class _Tests:
                 # A reference that never passed is the spec's fault, for the proof to report as such.
                 never_passed = its_own and run.results is not None and self.identity not in blame.have_worked
                 if fault and not never_passed:
-                    return blame.machine_fault(run.ending.mode, fault)
+                    return blame.machine_fault(run.ending.mode, fault, run.ending.advice)
                 if its_own:
                     return self._verdict(received, run)
         run = self._run(received.submission)
@@ -144,7 +144,7 @@ class _Tests:
         if control := self._control():
             _, again = control
             if fault := self._why_no_pass(again, self.required or again.passes()):
-                return blame.machine_fault(again.ending.mode, fault)
+                return blame.machine_fault(again.ending.mode, fault, again.ending.advice)
         elif run.ending.mode == blame.CANNOT_START:
             return blame.machine_fault(blame.CANNOT_START, run.ending.text)
         return None
@@ -155,7 +155,7 @@ class _Tests:
         for good in known_good(self.grader, self.case, expected_outputs(self.grader, self.case)):
             received = self.grader.receive(good, self.case)
             if isinstance(received, Received):
-                run = self._run(received.submission)
+                run = self._run(received.submission, known_good=True)
                 if not self._why_no_pass(run, run.passes()):
                     self.required = self.required or run.passes()
                     self.vouched_until = time.monotonic() + _VOUCHED_SECONDS
@@ -197,9 +197,11 @@ class _Tests:
         if all(parts.values()):
             parts |= dict.fromkeys(sorted(failed - parts.keys()), False)
         score = 0.0 if all(parts.values()) else sum(parts.values()) / len(parts)
-        return received.verdict(False, fault, run.ending.reason, score, parts or None)
+        return received.verdict(
+            False, f"{fault}\n{run.ending.advice}", run.ending.reason, score, parts or None
+        )
 
-    def _run(self, submission: Submission) -> _Run:
+    def _run(self, submission: Submission, *, known_good: bool = False) -> _Run:
         grader, case = self.grader, self.case
         with grader.staged(submission, case) as copy:
             argv = self._bring_scripts(copy)
@@ -214,7 +216,13 @@ class _Tests:
             stdin = "" if grader.run else str(report)
             readable = [_RUN_PYTEST, *grader.outside_scripts(case).values()]
             ending = grader.execute(
-                argv, copy, case, values={"junit": str(report)}, stdin=stdin, readable=readable
+                argv,
+                copy,
+                case,
+                values={"junit": str(report)},
+                stdin=stdin,
+                readable=readable,
+                hashed_only=known_good,
             )
             files = self._own_reports(copy) if grader.report else [report]
             reports = [read_report(file) for file in files]
