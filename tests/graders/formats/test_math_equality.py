@@ -240,3 +240,31 @@ def test_the_table_in_the_manual_holds():
     assert table
     for (expected,), equal, different in table:
         assert accepted(expected, equal + different) == equal
+
+
+@pytest.mark.parametrize(
+    ("expected", "reply", "same"),
+    [
+        (r"\lfloor n/2024 \rfloor", r"\lfloor n/2023 \rfloor", False),
+        ("0", r"\lfloor n/1000 \rfloor", False),
+        ("1", r"\lceil n/10^9 \rceil", False),
+        (r"\lfloor (n+5)/2023 \rfloor", r"\lfloor (n+6)/2023 \rfloor", False),
+        (r"\lfloor \sqrt{n}/500 \rfloor", r"\lfloor \sqrt{n}/501 \rfloor", False),
+        (r"\lfloor x \rfloor + 1", r"\lceil x \rceil", False),
+        (r"\lfloor x \rfloor", r"\lfloor x + 0.0001 \rfloor", False),
+        (r"\min(x, 10^6)", "x", False),
+        (r"\min(n!, 5)", r"\min(n!, 6)", False),
+        (r"\gcd(n, 1009)", "1", False),
+        ("|2x - 201|", "|x - 100| + |x - 101|", False),
+        ("2^{20} - x", r"\sqrt{(x - 2^{20})^2}", False),
+        (r"\lceil n/2024 \rceil", r"\lfloor (n+2023)/2024 \rfloor", True),
+        (r"\lfloor n^2/4 \rfloor", r"\lfloor n/2 \rfloor \lceil n/2 \rceil", True),
+        (r"\max(x, 1000)", r"\frac{x + 1000 + |x - 1000|}{2}", True),
+        (r"\lfloor 2^n/3 \rfloor", r"\lceil (2^n - 2)/3 \rceil", True),
+        (r"\binom{n}{\lfloor n/2 \rfloor}", r"\binom{n}{\lceil n/2 \rceil}", True),
+    ],
+)
+def test_sample_points_find_each_step_and_corner(expected, reply, same):
+    for want, got in ((expected, reply), (reply, expected)):
+        verdict = grade("math", want, rf"\boxed{{{got}}}")
+        assert (verdict.status, verdict.reason) == ("correct" if same else "incorrect", None)

@@ -19,11 +19,7 @@ FORMATS = {
     "contains": ({"type": "text", "match": "contains"}, ("Lima", "Lima"), ("Quito", "Quito")),
     "exact": ({"type": "exact", "extract": "auto"}, ("Lima", "Lima"), ("Quito", "Quito")),
 }
-# Not yet on the engine.
-FORMATS = {
-    name: each for name, each in FORMATS.items() if name in ("number", "choice", "boolean", "date", "exact")
-}
-WITH_CANDIDATES = ("number", "choice", "boolean", "date")
+WITH_CANDIDATES = ("number", "choice", "boolean", "date", "math", "list", "json", "text", "contains")
 CHOICES = ("iron", "zinc", "copper", "lead")
 
 STATED = """

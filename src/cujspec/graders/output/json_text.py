@@ -8,12 +8,14 @@ from typing import NamedTuple, NoReturn
 
 from cujspec import limits
 from cujspec.data import Data, Numeral, integer
-from cujspec.graders.prose import asides
-from cujspec.graders.prose.alternatives import are_alternatives
+from cujspec.graders.prose import remarks
+from cujspec.graders.prose.alternatives import are_alternatives, is_possible_too
+from cujspec.graders.prose.asides import is_incidental, is_unasserted
 from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.reply import Reply
-from cujspec.graders.prose.sentences import sentence_start
+from cujspec.graders.prose.retraction import replacement
+from cujspec.graders.prose.spans import basis_of, last_claim, stance
 from cujspec.graders.prose.statements import statements
 from cujspec.patterns import LimitExceeded
 
@@ -30,27 +32,9 @@ _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
 _FENCE_MARK = re.compile(r"```\w*")
 _FENCED = re.compile(r"```(?:\w*+[ \t\r]*+\n)?([^`]*+)```")
 _OPENS_FENCE = re.compile(r"```\w*\s*\Z")
+_CLOSES_FENCE = re.compile(r"\s*+```")
 _STARTS_LINE = re.compile(r"(?:\A|\n)[ \t]*\Z")
 _ENDS_LINE = re.compile(r"[ \t\r]*(?:\n|\Z)")
-# Between two values: nothing but separators, "or", "alternatively".
-_OFFERS_ANOTHER = re.compile(
-    r"[\s,;/|]*\Z|\W*(?:or|otherwise|maybe|perhaps|possibly)\b"
-    r"|.*\b(?:alternatively|alternative|option \w\b|(?:could|might|may) (?:also )?be)",
-    re.IGNORECASE | re.DOTALL,
-)
-_CORRECTS = re.compile(r"\b(?:rather|actually|correct\w*|wait|final)\b", re.IGNORECASE)
-# Words that bring in a value as an illustration, or as the answer to another question.
-_ILLUSTRATES = re.compile(
-    r"""\b(?:for[ ](?:example|instance)|e\.g)\b
-    | \b(?:examples?|sample|schema|template|original|input[ ]was)\b[^,]*\Z   # The schema is
-    | \A\W*if\b.*(?:\b(?:would|were|meant|want|prefer|need)|['’]d)\b         # If you meant the other one""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_GIVES = re.compile(r"\b(?:here|answer|result|output|fixed|updated|otherwise)\b", re.IGNORECASE)
-_HAS_NO_ANSWER = re.compile(
-    r"(?:\b(?:can|could|do)(?: ?not|n?['’]t)|\bunable to) (?:find|determine|know|tell|access|have|extract)\b",
-    re.IGNORECASE,
-)
 
 
 def _members(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
@@ -122,48 +106,66 @@ def _end_of(text: str, start: int) -> int:
     return len(text)
 
 
-def find_json(text: str) -> Found[Data] | None:
+def find_json(text: str, prompt: str = "") -> Found[Data] | None:
     """The value that a reply commits to, or None. Reasoning blocks must be gone already."""
     if found := whole_json(text):
-        return found
-    text = Reply(text)
-    every = list(islice(spans(text), limits.REPLY_ITEMS + 1))
+        return Found(found.text, found.value, "stated")
+    reply = Reply(text, prompt)
+    every = list(islice(spans(reply), limits.REPLY_ITEMS + 1))
     if len(every) > limits.REPLY_ITEMS:
         raise LimitExceeded(f"the reply holds over {limits.REPLY_ITEMS:,} JSON values")
     if not every:
-        return _lone_scalar(text)
-    standing = _claimed(text, [span for span in every if not is_denied(text, span.start, span.end)])
+        return _lone_scalar(reply)
+    standing = _claimed(reply, every)
     if not standing:
         return None
-    at = _stated(text, standing)
+    at = _stated(reply, standing)
     if at is None:
-        at = _most_prominent(text, standing)
-    # The same value may be given twice running: its rivals stand on either side of that run.
+        at = _most_prominent(reply, standing)
+    if (place := replacement(reply, *_with_fence(reply, standing[at]))) is not None:
+        at = next((index for index, span in enumerate(standing) if span.end > place), None)
+    if at is None or (found := standing[at].found) is None or _has_rival(reply, standing, at):
+        return None
+    start, end = _with_fence(reply, standing[at])
+    if stance(reply, start, end, hedges=False) != "claimed":
+        return None
+    return Found(found.text, found.value, basis_of(reply, start, end))
+
+
+def _with_fence(text: str, span: Span) -> tuple[int, int]:
+    opening = _OPENS_FENCE.search(text, max(0, span.start - 40), span.start)
+    closing = _CLOSES_FENCE.match(text, span.end)
+    return (opening.start(), closing.end()) if opening and closing else (span.start, span.end)
+
+
+def _has_rival(reply: Reply, standing: list[Span], at: int) -> bool:
+    """The same value may be given twice running: its rivals stand on either side of that run."""
     for step in (-1, 1):
         here = at
         while 0 <= here + step < len(standing):
             first, second = sorted((standing[here], standing[here + step]), key=lambda span: span.start)
             if first.found and second.found and first.found.value == second.found.value:
                 here += step
-            elif _are_rivals(text, first, second):
-                return None
+            elif _are_rivals(reply, first, second):
+                return True
             else:
                 break
-    return standing[at].found
+    return False
 
 
-def _claimed(text: Reply, standing: list[Span]) -> list[Span]:
-    """Without the examples that follow a value, or that stand in for an answer which the reply lacks."""
+def _claimed(reply: Reply, every: list[Span]) -> list[Span]:
+    """Without what is denied, and the examples that follow a value or stand in for one that the reply lacks."""
     claimed: list[Span] = []
     has_value, start = False, 0
-    for span in standing:
-        gap = Reply(_FENCE_MARK.sub("", text[max(start, span.start - 400) : span.start]).rstrip())
-        lead, start = gap[sentence_start(gap, len(gap)) :], span.end
-        is_aside = (has_value or _HAS_NO_ANSWER.search(gap)) and _ILLUSTRATES.search(lead)
-        if not is_aside or _CORRECTS.search(gap) or asides.concludes(gap, len(gap)) or _GIVES.search(lead):
+    for span in every:
+        if is_denied(reply, span.start, span.end) or is_unasserted(reply, span.start, span.end):
+            continue
+        lead = Reply(_FENCE_MARK.sub("", reply[max(start, span.start - 400) : span.start]).rstrip())
+        start, is_example = span.end, remarks.illustrates(lead)
+        if not (is_example and (has_value or remarks.lacks_answer(lead))):
             claimed.append(span)
-            has_value = has_value or not (_is_short(span) or _ILLUSTRATES.search(lead))
-    return claimed
+            has_value = has_value or not (_is_short(span) or is_example)
+    return [span for span in claimed if not is_incidental(reply, span.start)] or claimed
 
 
 def _stated(text: Reply, standing: list[Span]) -> int | None:
@@ -176,7 +178,7 @@ def _stated(text: Reply, standing: list[Span]) -> int | None:
                 lead = text[statement.start : min(span.start, statement.start + 200)]
                 if not _FENCE_MARK.sub("", lead).strip(" \t\r\n*_`$:"):
                     revised = _revision(standing, at)
-                    corrected = _CORRECTS.search(text, span.end, max(span.end, standing[revised].start))
+                    corrected = remarks.revises(text, span.end, standing[revised].start)
                     return revised if corrected else at
                 break
     return None
@@ -214,22 +216,28 @@ def _revision(standing: list[Span], at: int) -> int:
     return next((each for each in later if wanted and shape(standing[each]) == wanted), at)
 
 
-def _are_rivals(text: Reply, first: Span, second: Span) -> bool:
-    if second.start - first.end > 200:
+def _are_rivals(reply: Reply, first: Span, second: Span) -> bool:
+    if second.start - first.end > 200 or remarks.revises(reply, first.end, second.start):
         return False
-    gap = _FENCE_MARK.sub("", text[first.end : second.start])
-    if _CORRECTS.search(gap) or (gap in ("", " ") and _is_short(second) and not _is_short(first)):
+    gap = _FENCE_MARK.sub("", reply[first.end : second.start])
+    if gap in ("", " ") and _is_short(second) and not _is_short(first):
         return False
-    return are_alternatives(text, first.end, second.start) or bool(_OFFERS_ANOTHER.match(gap))
+    if are_alternatives(reply, first.end, second.start) or is_possible_too(reply, second.end):
+        return True
+    return remarks.offers_another(Reply(gap))
 
 
-def _lone_scalar(text: Reply) -> Found[Data] | None:
+def _lone_scalar(reply: Reply) -> Found[Data] | None:
     """A number, string, boolean or null that is stated, or stands alone in the only fence."""
-    for statement in islice(statements(text), 1):
-        if found := whole_json(text[statement.start : statement.end].strip(" *`").removesuffix(".")):
-            return found
-    blocks = list(islice(_FENCED.finditer(text), 2))
-    return whole_json(blocks[0][1]) if len(blocks) == 1 else None
+    if claim := last_claim(reply):
+        found = whole_json(reply[claim.start : claim.end].strip(" *`").removesuffix("."))
+        if found or claim.start == claim.end:
+            return found and found._replace(basis=claim.basis)
+    blocks = list(islice(_FENCED.finditer(reply), 2))
+    if len(blocks) != 1 or stance(reply, *blocks[0].span()) != "claimed":
+        return None
+    found = whole_json(blocks[0][1])
+    return found and found._replace(basis=basis_of(reply, *blocks[0].span()))
 
 
 def why_not_json(text: str) -> str:

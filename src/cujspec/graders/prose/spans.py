@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from cujspec.graders.prose import alternatives, asides, denial, endings, retraction, sentences
+from cujspec.graders.prose import alternatives, asides, denial, endings, remarks, retraction, sentences
 from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.question import content, question_of
 from cujspec.graders.prose.refusal import declines
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.statements import gives_up, leads, statements
@@ -26,7 +27,7 @@ class Claim(NamedTuple):
 
 def stance(reply: Reply, start: int, end: int, *, hedges: bool = True) -> Stance:
     """What the reply does with a span. Without `hedges`, "or" beside it does not count."""
-    if denial.is_denied(reply, start, end):
+    if remarks.is_phrase_denied(reply, start, end):
         return "denied"
     if retraction.replacement(reply, start, end) is not None:
         return "taken back"
@@ -38,7 +39,20 @@ def stance(reply: Reply, start: int, end: int, *, hedges: bool = True) -> Stance
         return "cut off" if endings.breaks_off(reply, end) else "claimed"
     if declines(reply, start, end):
         return "declined"
-    return "cut off" if endings.is_cut_off(reply, start, end) else "claimed"
+    is_unfinished = endings.is_cut_off(reply, start, end) and not _opens_with_answer(reply, start, end)
+    return "cut off" if is_unfinished else "claimed"
+
+
+def _opens_with_answer(reply: Reply, start: int, end: int) -> bool:
+    """Whether a finished first sentence takes up the question's words, so that the rest only explains it."""
+    stop, question = sentences.sentence_end(reply, end), question_of(reply.prompt)
+    if not question.topic or sentences.has_stop(reply, 0, start) or not reply.startswith((".", "。"), stop):
+        return False
+    if "=" in reply[: stop + sentences.REACH] or question.mentions(reply[start:end]):
+        return False
+    if sentences.leads_in(reply, start) or remarks.sets_to_work(reply, stop):
+        return False
+    return 2 * len(set(question.topic).intersection(content(reply, 0, stop))) >= len(question.topic)
 
 
 def basis_of(reply: Reply, start: int, end: int) -> Basis:

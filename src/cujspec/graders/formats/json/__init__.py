@@ -61,15 +61,15 @@ class JsonFormat(JsonRules, Format[Any]):
         return self.template(expected, case, self.normalize)
 
     def find(self, reply: str, case: Case) -> Found[Any] | None:
-        return find_json(reply)
+        return find_json(reply, case.prompt)
 
     def read(self, text: str, case: Case) -> Found[Any] | None:
         return whole_json(text)
 
     def answer_in(self, reply: str, case: Case) -> Found[Any] | None:
         # In a reply that is all JSON, "<think>" can only be part of a string.
-        if self.extract == "auto" and (found := whole_json(reply)):
-            return found
+        if self.reads_prose and (found := whole_json(reply)):
+            return found._replace(basis="stated")
         return super().answer_in(reply, case)
 
     def same(self, got: Data, want: Template) -> bool:
@@ -89,7 +89,7 @@ class JsonFormat(JsonRules, Format[Any]):
 
     def bind(self, case: Case) -> Check:
         source = self.source
-        if isinstance(source, AtPath) and self.extract in ("auto", "whole"):
+        if isinstance(source, AtPath) and self.extract in ("auto", "stated", "whole"):
             return self._bind_to_value(source, case)
         if source in ("final", "transcript") and any(
             read_transcript(want.written) for want, _ in self.right_answers(self.own_case(case))
@@ -99,7 +99,7 @@ class JsonFormat(JsonRules, Format[Any]):
 
         def check(output: Data) -> Verdict:
             verdict = in_text(output)
-            if verdict.reason == INVALID_FORMAT and self.extract == "auto" and source == "final":
+            if verdict.reason == INVALID_FORMAT and self.reads_prose and source == "final":
                 return replace(verdict, explanation=why_not_json(without_reasoning(verdict.answer or "")))
             return verdict
 
@@ -124,7 +124,7 @@ class JsonFormat(JsonRules, Format[Any]):
         return check
 
     def reply_saying(self, text: str, case: Case) -> Data:
-        if isinstance(self.source, AtPath) and self.extract in ("auto", "whole"):
+        if isinstance(self.source, AtPath) and self.extract in ("auto", "stated", "whole"):
             found = whole_json(text)
             return document_with(self.source.path, found.value if found else text)
         return super().reply_saying(text, case)
@@ -137,7 +137,7 @@ class JsonFormat(JsonRules, Format[Any]):
         return _written(want.written)
 
     def _in_prose(self) -> bool:
-        return self.extract == "auto" and self.frame is None and not isinstance(self.source, AtPath)
+        return self.reads_prose and self.frame is None and not isinstance(self.source, AtPath)
 
     def variants(self, want: Template, typed: str, case: Case) -> Iterable[tuple[str, str]]:
         for value, how in right_values(want):
@@ -155,7 +155,7 @@ class JsonFormat(JsonRules, Format[Any]):
         return ((_written(value), what) for value, what in wrong_values(want))
 
     def hedges(self, right: str, wrong: str | None, case: Case) -> Iterable[str]:
-        return super().hedges(right, wrong, case) if self.extract == "auto" else ()
+        return super().hedges(right, wrong, case) if self.reads_prose else ()
 
     def probes(self, case: Case) -> Iterator[Probe]:
         yield from super().probes(case)

@@ -12,14 +12,15 @@ from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.differences import item_changes
 from cujspec.graders.format import Format
-from cujspec.graders.formats.list.finding import find_list, read_list
 from cujspec.graders.formats.list.items import Item, Readings
+from cujspec.graders.formats.list.scanning import find_list, read_list
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided, as_reply, item_case, item_verdict, unwaived_probes
 from cujspec.graders.output.normalize import Step
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.refusal import is_refusal
+from cujspec.graders.prose.reply import Reply
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.verdict import INVALID_FORMAT, REFUSAL, Verdict
@@ -78,7 +79,7 @@ class ListFormat(Format[Any]):
         if isinstance(grader, TextGrader):
             grader = replace(grader, normalize=self._item_steps() + grader.normalize)
         # An item is an answer and nothing else: searched for one, "64 729" would pass for 729.
-        if isinstance(grader, Format) and grader.extract == "auto" and grader.frame is None:
+        if isinstance(grader, Format) and grader.reads_prose and grader.frame is None:
             grader = replace(grader, extract="whole")
         return grader
 
@@ -114,7 +115,7 @@ class ListFormat(Format[Any]):
             yield from {fault.code: fault for item in items for fault in grader.advice(item.case)}.values()
 
     def find(self, reply: str, case: Case) -> Found[Any] | None:
-        return find_list(reply)
+        return find_list(Reply(reply, case.prompt))
 
     def read(self, text: str, case: Case) -> Found[Any] | None:
         return read_list(text)
@@ -190,7 +191,7 @@ class ListFormat(Format[Any]):
             yield _written(items[::-1]), "in another order"
         if len(items) > 1 and _are_plain(items):
             yield f"{', '.join(items[:-1])} and {items[-1]}", 'joined by "and"'
-            if self.extract in ("auto", "whole") and self.frame is None:
+            if (self.reads_prose or self.extract == "whole") and self.frame is None:
                 yield "\n".join(f"- {item}" for item in items), "as bullets"
                 yield "\n".join(f"{at}. {item}" for at, item in enumerate(items, 1)), "as numbered lines"
         for probe in islice(self._item_probes(want[0], "variant"), 3) if want else ():
@@ -222,7 +223,7 @@ class ListFormat(Format[Any]):
         return (f"not {right}",) if knows_denial else ()
 
     def hedges(self, right: str, wrong: str | None, case: Case) -> Iterable[str]:
-        if wrong is None or right.startswith("[") != wrong.startswith("[") or self.extract != "auto":
+        if wrong is None or right.startswith("[") != wrong.startswith("[") or not self.reads_prose:
             return ()
         return super().hedges(right, wrong, case)
 

@@ -7,6 +7,9 @@ from typing import TypeAlias
 
 from cujspec import limits
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.remarks import casts_doubt
+from cujspec.graders.prose.reply import LANGUAGES, Reply, folded
 from cujspec.patterns import LimitExceeded
 
 # An item as written, then without what may be decoration: "Paris (the capital)", "Paris".
@@ -21,21 +24,18 @@ _EMPTY = re.compile(
     r"|no (?:items|results|matches|solutions))\W*|∅|\\emptyset|\\varnothing",
     re.IGNORECASE,
 )
-# In a gloss, what keeps it from being dropped: "Paris (or Lyon)".
-_DOUBT = re.compile(
-    r"^\W*(?:\w+ ){0,2}(?:or|not|no|and|also)\b|^[\w ]{0,12}n['’]t\b|\?"
-    r"|\b(?:maybe|perhaps|possibly|wrong|incorrect|unsure|not sure|(?:could|might) be)\b",
-    re.IGNORECASE,
-)
 _GLOSS = re.compile(r" [-–—] |—|: | \((?=[^()]*\)\Z)")
 _NAMED = re.compile(r"[A-Za-z]\w{0,20} ?= ?")
 # A quotation, which is passed over whole; a bracket; or a separator.
 _CUT = re.compile(
     r"""(?:(?<![^\s(\[{,;])(?:"[^"\n]{0,300}+"|“[^”\n]{0,300}+”|'[^'\n]{0,300}+'(?!\w)))"""
-    r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>;|(?<!\\)[,，、]| (?:and|&) )"
+    r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<cut>[;；]|(?<!\\)[,，、]| (?:and|&) )"
 )
 # Separators of a line with no others. One slash or sign may be a fraction or a claim, so those need two.
 _CHAINS = ((re.compile(r" ?(?:→|->|⇒) ?"), 2), *((re.compile(f" {sign} "), 3) for sign in "/<>"))
+# "Y" and "e" may be items too, so one counts only between two others.
+_AND = Cue(r"(?<=[^\s,;])(?:,? {and} |(?=[^\x00-\x7f]){and} ?)(?=[^\s,;])")
+_OTHER_LANGUAGES = LANGUAGES[1:]
 _GROUPED = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
 _BEFORE_YEAR = re.compile(r"(?:(?<=[a-z.] [0-9])|(?<=[a-z.] [0-9]{2})|(?<=[0-9](?:st|nd|rd|th))), [0-9]{4}\b")
 _WRAPPERS = (("\\{", "\\}"), ("[", "]"), ("{", "}"), ("(", ")"))
@@ -60,17 +60,29 @@ def inline(text: str, whole: str | None = None) -> Found[Readings] | None:
     readings: list[list[str]] = []
     if _EMPTY.fullmatch(bare):
         return Found(text, ((), ((bare,),)))
+    named = _NAMED.match(bare)  # "K = {1, 4}"
+    wrapped = bare[named.end() :] if named else bare
     for opener, closer in _WRAPPERS:
-        inside = bare[len(opener) : -len(closer)]
-        if bare.startswith(opener) and bare.endswith(closer) and _stays_inside(inside):
+        inside = wrapped[len(opener) : -len(closer)]
+        if wrapped.startswith(opener) and wrapped.endswith(closer) and _stays_inside(inside):
             if not inside.strip():
                 return Found(text, ((),))
             readings += _cuts(inside)
             break
     readings += [_numbered_in_line(bare), *_cuts(bare)]
+    for joined in _without_and(bare):
+        readings += _cuts(joined)
     if whole is not None and len(whole) <= limits.LIST_LINE_CHARACTERS:
         readings += _cuts(whole)
     return _found(text, readings)
+
+
+def _without_and(text: str) -> Iterator[str]:
+    """The text with a comma for another language's "and": for the last one, and for every one."""
+    ands = list(islice(_AND[_OTHER_LANGUAGES].finditer(folded(text)), limits.REPLY_ITEMS))
+    for cuts in (ands[-1:], ands) if ands else ():
+        starts, stops = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
+        yield ", ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
 
 
 def _bounded(line: str) -> str:
@@ -110,7 +122,7 @@ def _cuts(text: str) -> Iterator[list[str]]:
         if not marks and len(links := separator.split(text, limits.REPLY_ITEMS)) >= fewest:
             yield links
     ands = [mark for mark in marks if len(mark[0]) > 1]
-    firm = [mark for mark in marks if mark[0] == ";"] or [mark for mark in marks if len(mark[0]) == 1]
+    firm = [mark for mark in marks if mark[0] in ";；"] or [mark for mark in marks if len(mark[0]) == 1]
     ungrouped = [mark for mark in firm if not _GROUPED.match(text, mark.start())]
     ways = [ungrouped]
     # In "100,200,300" the commas may part items. In "1,000" or "1,200, 3,400" they may not.
@@ -151,7 +163,7 @@ def _spellings(text: str) -> Item:
     spellings = [bare, text]
     if named := _NAMED.match(bare):
         spellings.append(bare[named.end() :])
-    if (gloss := _GLOSS.search(bare.replace(":**", "**:"))) and not _DOUBT.search(bare[gloss.end() :]):
+    if (gloss := _GLOSS.search(bare.replace(":**", "**:"))) and not casts_doubt(Reply(bare[gloss.end() :])):
         head, tail = bare.replace(":**", "**:")[: gloss.start()], bare[gloss.end() :]
         if re.search(r"[^\W\d]{3}", tail):  # Words, as "3 - 5" has none.
             spellings.append(_unmarked(head.strip()))

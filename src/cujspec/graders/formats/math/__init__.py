@@ -26,6 +26,7 @@ from cujspec.graders.output.extract import narrow
 from cujspec.graders.output.normalize import Step, rounding, without_rounding
 from cujspec.graders.probe import Check
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.reply import Reply
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.wording import how_to_install, quote
@@ -95,12 +96,13 @@ class MathFormat(Format[Answer]):
             return None
 
     def find(self, reply: str, case: Case) -> Found[Answer] | None:
-        return find_answer(reply)
+        return find_answer(Reply(reply, case.prompt))
 
     def answer_in(self, reply: str, case: Case) -> Found[Answer] | None:
         if self.extract == "boxed" and not self.text_steps():  # All that a box holds is the answer.
             span = narrow(self.extract, reply)
-            return None if span is None else self.read(span, case)
+            found = None if span is None else self.read(span, case)
+            return found and found._replace(basis="stated")
         return super().answer_in(reply, case)
 
     def same(self, got: Answer, want: Answer) -> bool:
@@ -163,7 +165,7 @@ class MathFormat(Format[Answer]):
     def variants(self, want: Answer, typed: str, case: Case) -> Iterator[tuple[str, str]]:
         if self.text_steps():  # A step such as `replace` may change what a spelling means.
             return
-        if self.extract == "auto" and self.frame is None:
+        if self.reads_prose and self.frame is None:
             yield rf"So we get $\boxed{{{self.spell(want, typed, case)}}}$.", "in a box"
         yield from probing.variants(want.tree)
 
@@ -179,7 +181,7 @@ class MathFormat(Format[Answer]):
         if wrong is not None:
             first, second = right.rstrip(". "), wrong
             yield from (f"{first} or {second}", f"{second} or {first}")
-            if self.extract == "auto":
+            if self.reads_prose:
                 yield rf"\boxed{{{first}}} or \boxed{{{second}}}"
 
 

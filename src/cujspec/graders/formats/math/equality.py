@@ -387,7 +387,9 @@ def same_relation(got: Node, want: Node, same: Same, arithmetic: Arithmetic) -> 
     if got.tag[0] in ("=", "≠"):
         return _same_curve(got, want, arithmetic)
     if any(map(is_label, want.args)) and any(map(is_constant, want.args)):
-        return False
+        # `2x < 2` has yet to be solved, but `-x > -1` is only `x < 1` turned round.
+        sides = got.args if got.tag != want.tag else got.args[::-1]
+        return all(same(negated(side), wanted) for side, wanted in zip(sides, want.args, strict=True))
     wanted_sign = 1 if got.tag == want.tag else -1
     return arithmetic.proportion(_gap(got), _gap(want)) == wanted_sign
 

@@ -3,88 +3,108 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from cujspec import limits
 from cujspec.graders.formats.math.equality import label_of
 from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
-from cujspec.graders.formats.math.scanning import Stretch, stretches
+from cujspec.graders.formats.math.scanning import Stretch, stretches, with_unit_as_text
 from cujspec.graders.formats.math.tree import Unreadable, is_equation, walk
+from cujspec.graders.prose import remarks
 from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Scanned
+from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.spans import basis_of, stance
 from cujspec.graders.prose.statements import Statement, statements
+from cujspec.verdict import Basis
 
 _DRESSING = re.compile(r"\\(?:boxed|fbox|text\w{0,6}|mbox|q?quad|[()\[\],;! ])|[${}*`]")
 # Between two items, once undressed: up to three words of a unit, a comma (1), "and" or "or" (2).
-_JOINT = re.compile(
-    r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+([,;]?)\s*+"
-    r"(?:\(?\b(and|or)\b(?:,? (?:about|approximately|roughly|equivalently),?)?)?\s*+"
+_JOINT = Cue(
+    r"\s*+(?:(?:[a-z]++ ){0,2}?[a-z]++)??\s*+(?P<comma>[,;、]?)\s*+"
+    r"(?:\(?(?:(?P<and>{and})|(?P<or>{or}))(?:,? (?:{about}|equivalently),?)?)?\s*+"
 )
+_OPENS_WITH_OR = Cue(r"[\s.,(]*+{or}(?! equivalently)")
+_CONJUNCTION = Cue("(?P<and>{and})|(?P<or>{or})")
 # The "x =" before a box.
 _LABEL = re.compile(
     r"(?<![\w+\-^\\])(\\?[A-Za-z]++(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s*+=[\s$]*+\\boxed\s?\{$"
 )
-# Between two boxes, what makes the second replace the first and not join it.
-_CORRECTION = re.compile(
-    r"(?i)[.!?:]\s|\b(?:so|thus|hence|therefore|then|but|not|instead|actually|wait|answer|finally|giv\w+|get)\b"
-)
-# Before maths that is given, and so no answer: "when $y = 2$".
-_PREMISE = re.compile(
-    r"(?i)\b(?:when|if|since|for(?: all| any| some| every)?|at|with|given|because|where|as|from|using)[\s$\\(]*+$"
-)
-_SENTENCE_END = re.compile(
-    r"(?<![ap]\.m)(?<!\\right)(?<!approx)\.[*$]*+(?:\s|$)|,? (?:because|since|which)\b|$"
+_SENTENCE_END = Cue(
+    r"(?<![ap]\.m)(?<!\\right)(?<!approx)\.[*$]*+(?:\s|\Z)|{closing}?(?:。|\.?\Z)|,? (?:because|since|which)\b"
 )
 _LONE_LETTER = re.compile(r"\s*+(?:[a-z]|\\(?!pi|inf|empty|varno)[a-z]++)\s*+")
 _UNFINISHED_BOX = re.compile(r"\\boxed\s*+\{(?!\s*+\})")
 _FACTORIAL_EQUALS = re.compile(r"[\w)}]!=\s*+\\boxed\s?\{$")  # In LaTeX, `!=` never means "is not".
-_CHECK = re.compile(r"(?i)\b(?:check|verify|test|confirm)(?:ing)? (?:the|our|my|this) answer[*:\s]*+$")
 _MOST_STATEMENTS = 200
 _MOST_WORDS = 4
 
 
-def find_answer(reply: str) -> Found[Answer] | None:
+def find_answer(reply: Reply) -> Found[Answer] | None:
     """Raises LimitExceeded."""
-    reply = Reply(reply)
-    stated = [each for each in islice(statements(reply), _MOST_STATEMENTS) if _states(reply, each)]
+    reply = remarks.without_struck(reply)
+    every = islice(statements(reply), _MOST_STATEMENTS)
+    stated = [each for each in every if reply[each.start : each.end].strip()]
     boxes = _outermost(
         [Stretch(each.start, each.end, reply[each.start : each.end], True) for each in stated if each.boxed]
     )
     whole = reply.strip()
     is_short = len(whole) <= limits.MATH_CHARACTERS and ("\n" not in whole or whole[0] in "\\$")
-    bare = _attempt(whole) if is_short and not boxes else None
-    if bare is not None and not stated and not _is_prose(whole, bare):
-        return Found(whole, bare)
+    bare = _plain_answer(whole) if is_short and not boxes else None
+    if bare is not None and not stated and (basis := _basis_as_whole(reply, bare)):
+        return Found(whole, bare, basis)
     if _UNFINISHED_BOX.search(reply, max((each.end for each in stated), default=0)):
         return None
     if not boxes and len(whole.rpartition(" ")[2].rpartition("\n")[2]) > limits.MATH_CHARACTERS:
         read_answer(whole)  # The window below would cut it in two, so it is over the limit.
 
     sentence = _first_sentence(reply, stated[0]) if stated and not stated[0].boxed else None
-    chosen = _Reply(reply, stated, _candidates(reply, boxes, sentence, stated)).chosen()
-    if chosen is not None and (answer := _attempt(chosen.source)) is not None:
-        around = sentence.source if sentence else whole
-        if not chosen.boxed and len(around) <= limits.MATH_CHARACTERS:
-            answer = answer._replace(wording=wording_of(around))
-        return Found(chosen.source.strip(), answer)
+    maths = _Maths(reply, stated, _candidates(reply, boxes, sentence, stated))
+    if commitment := maths.commitment():
+        chosen = maths.found[commitment.candidate.start]
+        if answer := _attempt(chosen.source) if chosen.boxed else _plain_answer(chosen.source):
+            around = sentence.source if sentence else whole
+            if not chosen.boxed and len(around) <= limits.MATH_CHARACTERS:
+                answer = answer._replace(wording=wording_of(around))
+            return Found(chosen.source.strip(), answer, commitment.basis)
     # Words are an answer only to a question whose answer is those words.
-    if sentence and not boxes and (worded := _attempt(sentence.source)) and worded.tree.op == "text":
-        return Found(sentence.source, worded)
-    return Found(whole, bare) if bare is not None and bare.tree.op == "text" else None
+    worded = _attempt(sentence.source) if sentence and not boxes else None
+    if sentence and worded and worded.tree.op == "text" and stance(reply, *sentence[:2]) == "claimed":
+        return Found(sentence.source, worded, "stated")
+    return Found(whole, bare, "stated") if bare is not None and bare.tree.op == "text" else None
 
 
-def _states(reply: str, statement: Statement) -> bool:
-    """An empty box states nothing, nor does "Let us check the answer: …"."""
-    is_check = not statement.boxed and _CHECK.search(reply[max(0, statement.start - 48) : statement.start])
-    return not is_check and bool(reply[statement.start : statement.end].strip())
+def _basis_as_whole(reply: Reply, answer: Answer) -> Basis | None:
+    """How a reply that parses whole gives its answer. None if it is a sentence to be read as one.
+
+    The parser takes any words for a name or a unit, as in "Rejected: 5" and "5 can be ruled out".
+    """
+    if answer.tree.op == "text":
+        return None
+    ops = {each.op for each in walk(answer.tree)}
+    if reply.isascii() and ops.isdisjoint(("name", "unit", "given")):
+        return "stated"
+    values = stretches(reply, 0, [])
+    if not values:
+        return "stated"
+    if "name" in ops and (
+        reply.rstrip().endswith("!") or any(remarks.is_premise(reply, v.start) for v in values)
+    ):
+        return None
+    if any(stance(reply, each.start, each.end, hedges=False) != "claimed" for each in values):
+        return None
+    return basis_of(reply, values[0].start, values[-1].end) if "name" in ops else "stated"
 
 
-def _is_prose(text: str, answer: Answer) -> bool:
-    """Whether a reply that parses whole is still a sentence, as "It is 5!" and "It is 5, at x = 2" are."""
-    names = [" ".join(each.tag[:-1]) for each in walk(answer.tree) if each.op == "name"]
-    return answer.tree.op == "text" or any(text.endswith("!") or _PREMISE.search(name) for name in names)
+def _plain_answer(text: str) -> Answer | None:
+    """Outside LaTeX, the letters of "35.8 m" and "5.93 MiB" may be a unit as well as a product."""
+    answer, measured = _attempt(text), with_unit_as_text(text.strip().removesuffix("."))
+    quantity = _attempt(measured) if measured else None
+    if answer is None or quantity is None or answer.tree.op == "text":
+        return quantity or answer
+    return answer._replace(other=quantity.tree) if quantity.tree.op != "text" else answer
 
 
 def _attempt(text: str) -> Answer | None:
@@ -101,16 +121,16 @@ def _outermost(boxes: list[Stretch]) -> list[Stretch]:
     return kept
 
 
-def _first_sentence(reply: str, statement: Statement) -> Stretch:
-    line = reply[statement.start : statement.end]
-    text = _SENTENCE_END.split(line, maxsplit=1)[0]
+def _first_sentence(reply: Reply, statement: Statement) -> Stretch:
+    stop = _SENTENCE_END.search(reply, statement.start, statement.end)
+    text = reply[statement.start : stop.start() if stop else statement.end]
     if text.count("**") == 1:
         text = text.replace("**", "  ")
     return Stretch(statement.start, statement.start + len(text), text.rstrip().removesuffix("!"))
 
 
 def _candidates(
-    reply: str, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]
+    reply: Reply, boxes: list[Stretch], sentence: Stretch | None, stated: list[Statement]
 ) -> list[Stretch]:
     # Only the end is scanned, or the place of the last statement: an answer stands nowhere else.
     first = end = len(reply)
@@ -120,10 +140,16 @@ def _candidates(
     if stated and stated[0].boxed:
         start = max(start, stated[0].start - 500)
     inside = [box for box in boxes if box.start >= start and box.end <= end]
-    found = [box for box in boxes if box.end <= start] + stretches(reply[:end], start, inside)
+    found = [box for box in boxes if box.end <= start]
+    if stated and stated[0].kind == "tag":  # Its brackets or bars are no part of the maths inside it.
+        edges = (start, stated[0].start, stated[0].end, end)
+        for first, last in pairwise(edges):
+            found += stretches(reply, first, [box for box in inside if first <= box.start < last], last)
+    else:
+        found += stretches(reply, start, inside, end)
     if sentence is not None and not any(sentence.start <= box.start < sentence.end + 2 for box in boxes):
         within = [each for each in found if each.start < sentence.end and each.end > sentence.start]
-        answer = _attempt(sentence.source)
+        answer = _plain_answer(sentence.source)
         is_words = not within and not boxes and len(sentence.source.split()) <= _MOST_WORDS
         fits = all(each.end <= sentence.end + 1 for each in within)
         if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):
@@ -148,18 +174,18 @@ def _repeats_left_side(equation: str, text: str) -> bool:
     return bool(sign) and left + sign in "".join(text.split())
 
 
-def _gap(reply: str, first: Stretch, second: Stretch) -> str | None:
+def _gap(reply: Reply, first: Stretch, second: Stretch) -> str | None:
     is_near = second.start - first.end < 200
-    return _DRESSING.sub(" ", reply[first.end : second.start]) if is_near else None
+    return _DRESSING.sub(" ", reply.folded[first.end : second.start]) if is_near else None
 
 
-def _joined_boxes(reply: str, found: list[Stretch]) -> list[Stretch]:
+def _joined_boxes(reply: Reply, found: list[Stretch]) -> list[Stretch]:
     """Boxes side by side, or in one clause with "and" or "or", as one list. One that is repeated counts once."""
     kept: list[Stretch] = []
     run: list[Stretch] = []
     place = 0
     for each in found:
-        joiner = _box_joiner(_gap(reply, run[-1], each)) if each.boxed and run else None
+        joiner = _box_joiner(reply, run[-1], each) if each.boxed and run else None
         if joiner is None or each.source == run[-1].source:
             if each.boxed:
                 run, place = [each], len(kept)
@@ -171,15 +197,15 @@ def _joined_boxes(reply: str, found: list[Stretch]) -> list[Stretch]:
     return kept
 
 
-def _box_joiner(gap: str | None) -> str | None:
-    if gap is None:
+def _box_joiner(reply: Reply, first: Stretch, second: Stretch) -> str | None:
+    if (gap := _gap(reply, first, second)) is None:
         return None
-    if re.match(r"(?i)[\s.,(]*+or\b(?! equivalently)", gap):
+    if _OPENS_WITH_OR[reply.languages].match(gap):
         return "or"
-    if _CORRECTION.search(gap):
+    if remarks.moves_on(reply, first.end, second.start):
         return None
-    if word := re.search(r"\b(and|or)\b", gap):
-        return word[1]
+    if word := _CONJUNCTION[reply.languages].search(gap):
+        return word.lastgroup
     return "," if re.fullmatch(r"[\s,;&\\-]*+(?:[\w()\\ ]{1,12}=\s*+)?", gap) else None
 
 
@@ -188,7 +214,7 @@ def _labelled(reply: str, box: Stretch) -> str:
     return f"{label[1]} = {box.source}" if label and "=" not in box.source else box.source
 
 
-def _joined(reply: str, found: list[Stretch]) -> list[Stretch]:
+def _joined(reply: Reply, found: list[Stretch]) -> list[Stretch]:
     runs: list[list[tuple[str, Stretch]]] = []
     for each in found:
         if runs and (joiner := _joiner(reply, runs[-1], each)):
@@ -199,16 +225,18 @@ def _joined(reply: str, found: list[Stretch]) -> list[Stretch]:
     return [_as_one(run) for run in runs]
 
 
-def _joiner(reply: str, run: list[tuple[str, Stretch]], following: Stretch) -> str | None:
+def _joiner(reply: Reply, run: list[tuple[str, Stretch]], following: Stretch) -> str | None:
     """The comma, "and" or "or" that makes a stretch the next item of the run before it."""
     opening, last = run[0][1].start, run[-1][1]
     gap = _gap(reply, last, following)
-    if gap is None or "\n" in gap.strip() or not (joint := _JOINT.fullmatch(gap)):
+    if gap is None or "\n" in gap.strip() or not (joint := _JOINT[reply.languages].fullmatch(gap)):
         return None
-    stands_alone = last.boxed or following.boxed or _PREMISE.search(reply[max(0, opening - 20) : opening])
-    if stands_alone and joint[2] != "or":
+    stands_alone = last.boxed or following.boxed or remarks.is_premise(reply, opening)
+    if joint["or"]:
+        return "or"
+    if stands_alone:
         return None
-    return joint[2] or joint[1]
+    return "and" if joint["and"] else "," * bool(joint["comma"])
 
 
 def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
@@ -217,7 +245,7 @@ def _as_one(run: list[tuple[str, Stretch]]) -> Stretch:
     return Stretch((boxed or [run[0][1]])[0].start, run[-1][1].end, source, bool(boxed))
 
 
-class _Reply(Scanned[str]):
+class _Maths(Scanned[str]):
     """The shared rules on statements, denials and second thoughts, over stretches of maths."""
 
     def __init__(self, reply: Reply, stated: list[Statement], found: list[Stretch]) -> None:
@@ -246,12 +274,6 @@ class _Reply(Scanned[str]):
         values = [
             each
             for each in sentence
-            if not _LONE_LETTER.fullmatch(each.value)
-            and not _PREMISE.search(self.reply[max(0, each.start - 20) : each.start])
+            if not _LONE_LETTER.fullmatch(each.value) and not remarks.is_premise(self.reply, each.start)
         ]
         return (values or sentence)[-1]
-
-    def chosen(self) -> Stretch | None:
-        found = self.answer()
-        matches = (each for each in reversed(self._every) if found and each.value == found.value)
-        return next((self.found[each.start] for each in matches), None)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from random import Random
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -13,14 +12,13 @@ from cujspec import limits
 from cujspec.graders.formats.math.equality import same_answer
 from cujspec.graders.formats.math.exact import COUNTS, Arithmetic, Rules, Undecided, size
 from cujspec.graders.formats.math.reading import Answer
-from cujspec.graders.formats.math.tree import Node, call, decimal_of, is_constant, mul, variables, walk
+from cujspec.graders.formats.math.sampling import points
+from cujspec.graders.formats.math.tree import Node, call, decimal_of, is_constant, mul, walk
 
 _TRUSTED_BITS = 200  # 60 digits, and more as the numbers in an answer grow.
 _GUARD_BITS = 100
 _USUAL_SPREAD = 48
 _LEAST_POINTS = 3
-_COUNTING = ("factorial", "fac2", "binomial", "gcd", "lcm", "mod")
-_WHOLE_LETTERS = frozenset("nmkNMK")
 Value = Any  # A real or complex number of mpmath's.
 
 _GROWING = ("exp", "sinh", "cosh", "tanh", "coth")
@@ -232,7 +230,7 @@ class Numerics(Arithmetic):
             if got.op == want.op == "pow":  # Powers too large to work out may still have equal logarithms.
                 logs = (mul(each.args[1], call("ln", each.args[0])) for each in (got, want))
                 return Numerics(Rules()).equal(*logs)
-            _values(got, got, next(_points(got, got)))  # It is a limit only if the reply passed it.
+            _values(got, got, next(points(got, got)))  # It is a limit only if the reply passed it.
             return False
 
     def _close(self, values: _Values) -> bool:
@@ -317,7 +315,7 @@ def _agree_everywhere(got: Node, want: Node) -> bool:
 def _samples(got: Node, want: Node) -> Iterator[_Values]:
     """Both values at each point where both are real, or at every point if there are too few of those."""
     unreal, real, too_large = [], 0, False
-    for point in _points(got, want):
+    for point in points(got, want):
         try:
             values = _values(got, want, point)
         except Undefined:
@@ -334,57 +332,3 @@ def _samples(got: Node, want: Node) -> Iterator[_Values]:
         if too_large and not unreal:
             raise TooLarge
         yield from unreal
-
-
-def _points(got: Node, want: Node) -> Iterator[dict[str, Fraction]]:
-    """The same points every time: small and large, of either sign, and whole where a letter counts things."""
-    names = sorted(variables(got) | variables(want))
-    parts = [*walk(got), *walk(want)]
-    whole = _counters(parts)
-    # Beyond every number written, so that min(x, 1000) is not taken for x.
-    written = (decimal_of(each)[0] for each in parts if each.op in ("number", "decimal"))
-    far = 2 * min(int(max(written, default=0)), 10**12) + 20
-    is_smooth = all(_is_smooth(each) for each in parts)
-    random = Random(0)
-    for turn in range(6 if is_smooth else 48):
-        reach = (3, 1, 10, far)[turn % 4]
-        point = {}
-        for name in names:
-            if name not in whole:
-                point[name] = Fraction(_sign(turn, random) * reach * random.randint(200, 10006), 10007)
-            elif turn % 2 and len(whole) == 1:
-                point[name] = Fraction(turn // 2 + 1)
-            elif turn % 8:
-                point[name] = Fraction(random.randint(1, 12))
-            else:
-                point[name] = Fraction(random.randint(1, min(far, 300)))
-        yield point
-
-
-def _sign(turn: int, random: Random) -> int:
-    if turn % 3 == 2:
-        return random.choice((1, -1))
-    return -1 if turn % 9 == 4 else 1
-
-
-def _is_smooth(node: Node) -> bool:
-    """Whether it has no branches or steps, so that a few points tell all."""
-    if node.op == "pow":
-        exponent = Arithmetic(Rules()).fraction(node.args[1])
-        return exponent is not None and exponent.denominator == 1
-    return node.op not in ("call", "series") or node.tag in ("sin", "cos", "tan", "exp")
-
-
-def _counters(parts: list[Node]) -> set[str]:
-    """The letters that stand for whole numbers, by what is done with them."""
-    whole: set[str] = set()
-    for part in parts:
-        if part.op == "series":
-            whole |= variables(part.args[1]) | variables(part.args[2])
-        elif part.op == "call" and part.tag in _COUNTING:
-            whole |= variables(part)
-        elif part.op == "call" and part.tag in ("floor", "ceil"):
-            whole |= variables(part) & _WHOLE_LETTERS
-        elif part.op == "pow" and (Arithmetic(Rules()).fraction(part.args[0]) or 0) < 0:
-            whole |= variables(part.args[1])
-    return whole

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.lexer import is_word
 from cujspec.graders.numerals.words import FUNCTION_OF
+from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.reply import Reply
 
 
 class Stretch(NamedTuple):
@@ -26,7 +28,13 @@ _DELIMITED = re.compile(
 )
 # What lies between the two signs of "$5 for one and $" is no formula.
 _PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
-_CHUNK = re.compile(r"\S++")
+_UNSPACED = "぀-ヿ一-鿿가-힣。、「」【】"
+_CHUNK = re.compile(rf"[{_UNSPACED}]++|[^\s{_UNSPACED}，；：]++[，；：]?")
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_PLAIN_MARKS = str.maketrans("（）", "()")
+# Another language's "o", "ou" or "é" would be taken for letters, so it is masked.
+_SHORT_WORD = Cue(r"(?<=[\w$)},] )(?:{and}|{or}|{is})(?= [\w$(\\]| -\d)")
+_ANY_WORD = "字"
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
 _OPERATORS = tuple("=+-*/^<>≤≥×·−")
 _MARKUP = ' *_"“”`#>'
@@ -53,11 +61,22 @@ _CARRIES_ON = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
+_UNIT = re.compile(
+    r"""(?<=\d)(?:[ ]|(?=[kmμMG]\w))
+    ([kKMGT]i?[bB](?:ps)? | [nμµmckMG]?(?:[mgsLNJKWVAC]|Hz|Pa|eV|Wh|mol))
+    ((?:/[sh])?(?:\^?[23²³])?)$""",
+    re.VERBOSE,
+)
+# In Chinese, Japanese and Korean: a sign or a bound before a value, and a scale or a bound after it.
+_CHANGED_BEFORE = re.compile(r"(?:[负負]|[大小多少][于於]|至[少多]|超[过過]|分之|根[号號]|マイナス)\Z")
+_CHANGED_AFTER = re.compile(r"[百千万萬亿億만억]|以[上下]|分[之の]|未満| ?이[상하]|的(?:平方|立方|倒数|一半)")
 
 
-def stretches(reply: str, start: int, boxes: list[Stretch]) -> list[Stretch]:
-    """All from `start` on, in order. `boxes` are in order and do not overlap."""
-    masked = list(reply[start:])
+def stretches(reply: Reply, start: int, boxes: list[Stretch], end: int | None = None) -> list[Stretch]:
+    """All between `start` and `end`, in order. `boxes` are in order and do not overlap."""
+    masked = list(reply[start:end].translate(_PLAIN_MARKS))
+    for word in _SHORT_WORD.finditer(reply, start, start + len(masked)) if len(reply.languages) > 1 else ():
+        masked[word.start() - start : word.end() - start] = _ANY_WORD * len(word[0])
     for box in boxes:  # A box may hold dollar signs of its own.
         masked[box.start - start : box.end - start] = "\0" * (box.end - box.start)
     text = "".join(masked)
@@ -77,6 +96,12 @@ def stretches(reply: str, start: int, boxes: list[Stretch]) -> list[Stretch]:
     return sorted([*boxes, *values])
 
 
+def with_unit_as_text(text: str) -> str | None:
+    """A value whose unit is in plain letters, with that unit marked as LaTeX marks it."""
+    unit = _UNIT.search(text, max(0, len(text) - 24))
+    return unit and rf"{text[: unit.start()]} \text{{{unit[1]}}}{unit[2]}"
+
+
 def _is_share(text: str, end: int) -> bool:
     """Whether what ends here is the 1/3 of "1/3 of 120", and so no value of its own."""
     link = _OF_A_NUMBER.match(text, end)
@@ -94,6 +119,8 @@ def _stretch(reply: str, start: int, end: int) -> Stretch:
         source = before[0] + source
     if after := _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*")):
         source += after[0]
+    if _CHANGED_BEFORE.search(lead) or _CHANGED_AFTER.match(reply[end : end + 6].lstrip("$")):
+        source = reply[max(0, start - 2) : end + 2] + " …"
     return Stretch(start, end, source)
 
 
@@ -127,7 +154,7 @@ def _plain(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         last = chunk.end()
         depth += piece.count("{") - piece.count("}")
         inside = _unclosed(text[max(first, last - 400) : last]) > 0
-        ends_clause = len(piece) > 1 and piece.rstrip(_MARKUP).endswith((".", ",", ";", ":", "?"))
+        ends_clause = len(piece) > 1 and piece.rstrip(_MARKUP).endswith(tuple(".,;:?，；："))
         if depth <= 0 and not inside and ends_clause:
             yield from _tidied(text, first, last)
             first, depth = -1, 0
@@ -143,6 +170,8 @@ def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
     piece, after = chunk[0], text[chunk.end() : chunk.end() + 3].lstrip(" ")
     opens_line = text[max(0, chunk.start() - 8) : chunk.start()].rstrip(" ")[-1:] in ("", "\n")
     if opens_line and _LIST_MARK.fullmatch(piece) and after[:1] not in ("", "\n"):
+        return False
+    if _UNSPACED_LETTER.match(piece):
         return False
     word = _WORD.fullmatch(piece)
     if word is None:
@@ -169,7 +198,7 @@ def _tidied(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         return
     run = re.sub(r"^<[a-z_]+>", lambda tag: " " * len(tag[0]), run).partition("</")[0]
     start += len(run) - len(run.lstrip(_MARKUP + ".,;:"))
-    run = run.lstrip(_MARKUP + ".,;:").rstrip(_MARKUP + ".,;:?")
+    run = run.lstrip(_MARKUP + ".,;:").rstrip(_MARKUP + ".,;:?，；：？！")
     if run.endswith("!") and not any(sign in run for sign in "=/(\\"):
         run = run.rstrip("!" + _MARKUP)  # In prose, "It is 5!" is an exclamation.
     unclosed = _unclosed(run)

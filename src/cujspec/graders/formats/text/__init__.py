@@ -1,6 +1,5 @@
 """The `text` format: the same words, as the whole answer or anywhere in the reply."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
@@ -12,23 +11,24 @@ from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_
 from cujspec.graders.format import ONLY_IN_REASONING, Format, ProbeReply
 from cujspec.graders.formats.text.lexicon import NEGATORS
 from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS, says, says_all
+from cujspec.graders.formats.text.overlap import token_f1
 from cujspec.graders.formats.text.phrase import phrase
-from cujspec.graders.formats.text.probing import may_hold, misspellings, spellings
-from cujspec.graders.formats.text.stated import readings
-from cujspec.graders.formats.text.words import Words, one_answer
-from cujspec.graders.output.extract import narrow, reads_reasoning
+from cujspec.graders.formats.text.probing import may_hold, misspellings, other_notations, spellings
+from cujspec.graders.formats.text.words import Words, cuts_of, one_answer
+from cujspec.graders.output.extract import answering_text, narrow, reads_reasoning
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check
 from cujspec.graders.prose.candidates import Found
-from cujspec.options import option
+from cujspec.graders.prose.remarks import is_undecided
+from cujspec.graders.prose.reply import Reply
+from cujspec.options import Fault, option
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 Item: TypeAlias = list[Words]  # One thing that must be said, in each of its spellings.
 
 _PROBED_ITEMS = 10
-_UNDECIDED = re.compile(r"\W{0,4}not [^\n]{1,80}|[^\n]{1,80} or [^\n]{1,80}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +44,18 @@ class TextFormat(Format[Words]):
         "equals",
         looser=("equals", "contains_all", "contains"),
     )
+
+    score: Literal["match", "f1"] = option(
+        "The `score` of a wrong answer: 0 with `match`, or with `f1` its token F1, as in SQuAD.",
+        "match",
+        looser=("match", "f1"),
+    )
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if self.score == "f1" and self.match == "contains_all":
+            message = "`contains_all` has a `score` of its own: the share of items found"
+            yield Fault("score", message, "remove `score`, or use `match: equals`")
 
     @classmethod
     def searches(cls, options: Mapping[str, Data]) -> bool:
@@ -70,27 +82,43 @@ class TextFormat(Format[Words]):
         return Found(text, Words(text, text)) if text else None
 
     def find(self, reply: str, case: Case) -> Found[Words] | None:
-        return one_answer([Words(cut, cut) for cut in readings(reply)])
+        return one_answer(cuts_of(Reply(reply, case.prompt)))
 
     def answer_in(self, reply: str, case: Case) -> Found[Words] | None:
-        span = narrow(self.extract, reply) or ""
-        cuts = [span.strip()] if self.extract == "whole" else readings(span)
-        return one_answer([Words(normalized(cut, self.text_steps()), cut) for cut in cuts if cut])
+        span = self._span(reply, case)
+        if not span:
+            return None
+        cuts = [Words(span, span)] if self.extract == "whole" else cuts_of(Reply(span, case.prompt))
+        if not self.reads_prose:
+            cuts = [replace(cut, basis="stated") for cut in cuts]
+        if steps := self.text_steps():
+            cuts = [replace(cut, text=normalized(cut.text, steps)) for cut in cuts]
+        return one_answer(cuts)
+
+    def _span(self, reply: str, case: Case) -> str:
+        """The part of a reply that is read. A search never looks into reasoning."""
+        if self.reads_prose or (self.extract == "whole" and self.match != "equals"):
+            return answering_text(reply, case.prompt).strip()
+        return (narrow(self.extract, reply) or "").strip()
 
     def same(self, got: Words, want: Words) -> bool:
         if self.match == "equals":
             return got.cut_equal_to(want) is not None
-        return says((got, *got.others)[-1], [want]).status == "correct"
+        return says(got.whole, [want]).status == "correct"
 
     def compare(self, found: Found[Words], want: Words, typed: str) -> Verdict:
         if self.match != "equals":
             return super().compare(found, want, typed)
         if cut := found.value.cut_equal_to(want):
-            return Verdict("correct", answer=cut.written, strict=cut.written == typed)
-        if _UNDECIDED.fullmatch(found.text) and not _UNDECIDED.fullmatch(want.text):
-            reply = (found.value, *found.value.others)[-1].written
-            return no_answer(reply, "the reply only denies an answer, or offers several")
-        return Verdict("incorrect", answer=found.text, explanation=f"expected {quote(typed)}")
+            basis = cut.basis or "stated"
+            return Verdict("correct", answer=cut.written, strict=cut.written == typed, basis=basis)
+        if is_undecided(found.text) and not is_undecided(want.text):
+            return no_answer(found.value.whole.written, "the reply only denies an answer, or offers several")
+        score = self._partial_credit(found.value, [want])
+        return Verdict("incorrect", None, found.text, f"expected {quote(typed)}", score)
+
+    def _partial_credit(self, got: Words, wanted: Item) -> float:
+        return max(token_f1(got.text, want.text) for want in wanted) if self.score == "f1" else 0.0
 
     def bind(self, case: Case) -> Check:
         if self.match == "equals":
@@ -106,26 +134,38 @@ class TextFormat(Format[Words]):
             reply = source_text(self.source, output, case)
             if reply is None:
                 return nothing_at_source(output)
-            span = (narrow("auto" if self.extract == "whole" else self.extract, reply) or "").strip()
-            if not span:
+            if not (span := self._span(reply, case)):
                 return no_answer(reply, "no text is left to search, after reasoning blocks and `extract`")
-            said = Words(normalized(span, self.text_steps()), span)
-            if self.match == "contains":
-                verdict = says(said, ways[0][0])
-            else:
-                verdict = max((says_all(said, items) for items in ways), key=lambda each: each.score or 0)
-            return verdict if verdict.score else replace(verdict, reason=wrong_answer_reason(reply))
+            verdict = self._search(Words(normalized(span, self.text_steps()), span), ways, case.prompt)
+            if verdict.basis == "inferred" and not self.reads_prose and self.extract != "whole":
+                verdict = replace(verdict, basis="stated")
+            if verdict.status == "correct" or (verdict.score and verdict.parts):
+                return verdict
+            return replace(verdict, reason=wrong_answer_reason(reply))
 
         return check
 
+    def _search(self, said: Words, ways: list[list[Item]], prompt: str) -> Verdict:
+        stated = self.extract == "stated"
+        if self.match == "contains_all":
+            verdicts = (says_all(said, items, prompt, stated=stated) for items in ways)
+            return max(verdicts, key=lambda each: each.score or 0)
+        verdict = says(said, ways[0][0], prompt, stated=stated)
+        if self.score == "f1" and verdict.status == "incorrect":
+            return replace(verdict, score=self._partial_credit(said, ways[0][0]))
+        return verdict
+
     def variants(self, want: Words, typed: str, case: Case) -> Iterable[tuple[str, str]]:
+        if want.notation:
+            return ()
         # A pattern or a table may work on one spelling only.
         return spellings(want.phrase) if all(isinstance(step, str) for step in self.normalize) else ()
 
     def near_misses(self, want: Words, typed: str, case: Case) -> Iterable[tuple[str, str]]:
         barest = want.targets[-1].words if self.match != "equals" and want.targets else want.phrase
         aliases = [phrase(as_text(alias)) for alias in case.aliases]
-        return [(text, what) for text, what in misspellings(barest) if not may_hold(text, aliases)]
+        misses = other_notations(want.text) if want.notation else misspellings(barest)
+        return [(text, what) for text, what in misses if not may_hold(text, aliases)]
 
     def sentences(self, right: str, wrong: str | None) -> Iterable[tuple[str, str]]:
         if _is_one_phrase(right):
@@ -191,7 +231,7 @@ class TextFormat(Format[Words]):
         ways = [[self._item(as_list(each)) for each in as_list(answer)] for answer in answers]
         for items in ways:
             for first, *_ in items:
-                if len(items) > 1 and not first.targets:
+                if len(items) > 1 and not (first.targets or (first.notation and len(first.text) > 1)):
                     message = f"the item {quote(first.written)} has no word to look for"
                     raise Unusable(message, "remove it, or look for it with a `regex` grader")
         return ways
@@ -203,4 +243,4 @@ class TextFormat(Format[Words]):
 
 def _is_one_phrase(right: str) -> bool:
     """Whether an answer can stand in a sentence: it is on one line, and states no answer itself."""
-    return right[:1].isalnum() and "\n" not in right and len(readings(right)) == 1
+    return right[:1].isalnum() and "\n" not in right and len(cuts_of(Reply(right))) == 1

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from cujspec.graders.formats.text.lexicon import ABBREVIATIONS, IRREGULAR_PLURALS, NOT_PLURALS
+from cujspec.graders.formats.text.lexicon import ABBREVIATIONS, IRREGULAR_PLURALS, NOT_PLURALS, SPELLINGS
+from cujspec.graders.formats.word_lists import spelling_table
 
 # Marks on Latin and Greek letters, and the optional vowels of Hebrew and Arabic. In other scripts a
 # mark makes another letter (й, が, कि), so it stays.
@@ -21,8 +22,18 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": 
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹]+")
 _POSSESSIVE = re.compile(r"['’ʼ][sS]$")
 _ELIDED = re.compile(r"[ldLD]['’](?=\w{3})")
-_BRITISH = re.compile(r"(?<=\w{3})our$|(?<=\w\w[tb])re$|(?<=\w{4})is(?=(?:e|ed|ing|ation)$)")
-_AMERICAN = {"our": "or", "re": "er", "is": "iz"}
+_BRITISH = re.compile(
+    r"""(?<=col|hon|fav|lab|hum|vap|rum|tum|arm|val|vig|sav|lav|arb|ghb|avi|eav)our  # colour, favourite
+    | (?<=\Aod)our
+    | (?:(?<=cent|heat|omet|imet|ilit|alib|somb|pect)|(?<=\Amet|\Alit|\Afib))re(?=s?$)    # centre, litres
+    | (?:(?<=\w{4})is|(?<=[a-z]al)ys)(?=(?:e[ds]?|ers?|ing|ations?)$)                     # organise, analysed
+    | (?:(?<=[aeiou][^aeiou][ae])|(?<=[aeiou][^aeiou]{2}[ae])|(?<=ia|ue|ua))
+      ll(?=(?:ed|ing|ers?|ors?|ation|ous)$)                                               # cancelled, dialled
+    | (?<=al)ogue(?=s?$) | sulph                                                          # catalogue, sulphate
+    | (?<=\A[hp])ae(?=[md]) | ae(?=mi[ac]|sth|olog|di[ac]) | (?<![^f])oe(?=[dst]\w\w)     # haemoglobin, foetus""",
+    re.VERBOSE,
+)
+_AMERICAN = spelling_table("or our, er re, iz is, yz ys, l ll, og ogue, sulf sulph, e ae oe")
 _KOREAN_ENDING = re.compile(r"(?<=[가-힣]{2})(?:입니다|이에요|예요|이다|에서|으로|[은는이가을를의에와과로])$")
 _MARKS_AT_ONCE = 200  # Unicode normalization is quadratic in a run of marks.
 
@@ -36,6 +47,11 @@ def fold(word: str) -> str:
     return _ACCENTS.sub("", apart).translate(_PLAIN)
 
 
+def american(key: str) -> str:
+    """A folded word in its American spelling."""
+    return SPELLINGS.get(key) or _BRITISH.sub(lambda found: _AMERICAN[found[0]], key)
+
+
 @lru_cache(maxsize=1 << 14)
 def other_forms(word: str) -> tuple[tuple[str, str], ...]:
     """What `contains` also takes the word for, each as (folded word, the rule that says so)."""
@@ -47,8 +63,7 @@ def other_forms(word: str) -> tuple[tuple[str, str], ...]:
     for singular in _singulars(key):
         forms[singular] = "a plural"
     for each in (key, *forms):
-        spelt = ABBREVIATIONS.get(each) or _BRITISH.sub(lambda found: _AMERICAN[found[0]], each)
-        forms.setdefault(spelt, "another spelling")
+        forms.setdefault(ABBREVIATIONS.get(each) or american(each), "another spelling")
     if _ELIDED.match(word):
         forms[fold(word[2:])] = "an elided article"
     if not word.isascii():

@@ -42,10 +42,18 @@ UNITS = spelling_table(
     degree degrees deg, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes,
     tb terabyte terabytes, hz hertz, khz, mhz, ghz, mph, am, pm, bc bce, ad ce"""
 )
+TEMPERATURE_SCALES = spelling_table("c celsius centigrade, f fahrenheit")
 ABBREVIATIONS = spelling_table(
     """saint st, mount mt, doctor dr, mister mr, professor prof, junior jr, senior sr, versus vs, fort ft,
-    avenue ave, boulevard blvd, road rd, incorporated inc, limited ltd, corporation corp, brothers bros,
-    gray grey, aluminum aluminium, sulfur sulphur, program programme, defense defence, license licence"""
+    avenue ave, boulevard blvd, road rd, incorporated inc, limited ltd, corporation corp, brothers bros"""
+)
+# American and British spellings that follow no rule.
+SPELLINGS = spelling_table(
+    """gray grey, aluminum aluminium, program programme, defense defence, license licence, offense offence,
+    judgment judgement, acknowledgment acknowledgement, enroll enrol, enrollment enrolment, fulfill fulfil,
+    fulfillment fulfilment, installment instalment, skillful skilful, jewelry jewellery, aging ageing,
+    plow plough, mold mould, pajamas pyjamas, skeptic sceptic, cozy cosy, mustache moustache, yogurt yoghurt,
+    maneuver manoeuvre, airplane aeroplane, artifact artefact, practice practise, donut doughnut"""
 )
 IRREGULAR_PLURALS = spelling_table(
     """man men, woman women, child children, person people, foot feet, tooth teeth, goose geese, mouse mice,

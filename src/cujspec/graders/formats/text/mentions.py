@@ -1,54 +1,89 @@
 """The verdicts of `contains` and `contains_all`, each explained by the rules that it rests on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, product
 
+from cujspec import limits
+from cujspec.graders.formats.text.notation import places
 from cujspec.graders.formats.text.phrase import phrase
 from cujspec.graders.formats.text.search import Hit, hits
-from cujspec.graders.formats.text.stated import readings
 from cujspec.graders.formats.text.targets import Target
-from cujspec.graders.formats.text.words import Words
-from cujspec.verdict import Verdict
+from cujspec.graders.formats.text.words import Words, cuts_of
+from cujspec.graders.prose.denial import is_denied_before
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.spans import Stance, basis_of, stance
+from cujspec.verdict import Basis, Verdict
 from cujspec.wording import listing, quote
 
 BETWEEN_ITEMS = "; "
 _WINDOW = 10_080  # Most short loops divide it evenly.
 _CONTEXT = 400
+_FAULTS = {
+    "denied": "the reply denies {}",
+    "taken back": "the reply takes back {}",
+    "only mentioned": "the reply only mentions {}",
+    "declined": "the reply mentions {}, and declines to answer",
+    "cut off": "the reply mentions {}, and is cut off",
+}
 
 
-def says(reply: Words, spellings: Sequence[Words]) -> Verdict:
-    """Whether the reply says one thing, in any of its spellings."""
-    owners = [want for want in spellings for _ in want.targets]
-    denied: Hit | None = None
+def says(reply: Words, spellings: Sequence[Words], prompt: str = "", *, stated: bool = False) -> Verdict:
+    """Whether the reply says one thing, in any of its spellings. With `stated`, only a statement counts."""
+    prose = Reply(reply.text, prompt)
+    fault: str | None = None
     best: tuple[Words, Hit] | None = None
-    for index, hit in _hits(reply, [target for want in spellings for target in want.targets]):
-        if hit.denied:
-            denied = denied or hit
-        elif reply.text[hit.start : hit.end] == owners[index].written:
-            best = owners[index], hit
-            break
-        elif best is None or len(hit.rules) < len(best[1].rules):
-            best = owners[index], hit
+    denied_until = -1
+    for want, hit in islice(_mentions(reply, spellings), limits.CANDIDATES):
+        written = reply.text[hit.start : hit.end]
+        if best is not None and len(hit.rules) >= len(best[1].rules) and written != want.written:
+            continue
+        # What lies inside a denied match is denied too: "not Tulsa, Oklahoma" does not say Oklahoma.
+        taken_as = "denied" if hit.start < denied_until else _stance(prose, hit)
+        if taken_as == "denied":
+            denied_until = max(denied_until, hit.end)
+        if taken_as != "claimed":
+            fault = fault or _FAULTS[taken_as].format(quote(written))
+        elif not stated or basis_of(prose, hit.start, hit.end) == "stated":
+            best = want, hit
+            if written == want.written:
+                break
     if best is not None:
         want, hit = best
         how = f"allowing for {', '.join(hit.rules)}" if hit.rules else "as whole words"
-        as_typed = want.written == reply.written
-        return _found(want, want.written if as_typed else reply.text[hit.start : hit.end], how)
-    if denied is not None:
-        return _missed(reply, f"the reply denies {quote(reply.text[denied.start : denied.end])}")
+        answer = want.written if want.written == reply.written else reply.text[hit.start : hit.end]
+        return _found(want, answer, how, basis_of(prose, hit.start, hit.end))
     # As the whole answer, a text is safe even where it would not be among other words: "us" for "US".
-    for text in readings(reply.text):
-        cut = reply if text == reply.text else Words(text, text)
-        for want in spellings:
-            if cut.cut_equal_to(want):
-                return _found(want, text, "as the whole answer")
-    return _missed(
-        reply, f"did not find {quote(spellings[0].written)}{' or an alias' * (len(spellings) > 1)}"
-    )
+    cuts = [reply] if fault else cuts_of(prose)
+    for cut, want in product(cuts, spellings):
+        if (
+            (cut.basis != "inferred" or not stated)
+            and (cut.text == want.text or not fault)
+            and cut.cut_equal_to(want)
+        ):
+            return _found(want, cut.text, "as the whole answer", cut.basis or "stated")
+    missing = f"did not find {quote(spellings[0].written)}{' or an alias' * (len(spellings) > 1)}"
+    return Verdict("incorrect", None, reply.written, fault or missing)
 
 
-def says_all(reply: Words, items: Sequence[Sequence[Words]]) -> Verdict:
+def _stance(prose: Reply, hit: Hit) -> Stance:
+    if hit.lead < hit.start and is_denied_before(prose, hit.lead):
+        return "denied"
+    return stance(prose, hit.start, hit.end, hedges=False)
+
+
+def _mentions(reply: Words, spellings: Sequence[Words]) -> Iterator[tuple[Words, Hit]]:
+    for want in spellings:
+        for start, end in places(want.notation, reply.text) if want.notation else ():
+            yield want, Hit(start, end, (), start)
+    owners = [want for want in spellings for _ in want.targets]
+    if owners:
+        for index, hit in _hits(reply, [target for want in spellings for target in want.targets]):
+            yield owners[index], hit
+
+
+def says_all(reply: Words, items: Sequence[Sequence[Words]], prompt: str, *, stated: bool) -> Verdict:
     """Whether the reply says every item, with credit for each that it does."""
-    verdicts = [says(reply, spellings) for spellings in items]
+    verdicts = [says(reply, spellings, prompt, stated=stated) for spellings in items]
     right = [each for each in verdicts if each.status == "correct"]
     wrong = [each for each in verdicts if each.status != "correct"]
     return Verdict(
@@ -58,6 +93,7 @@ def says_all(reply: Words, items: Sequence[Sequence[Words]]) -> Verdict:
         score=len(right) / len(verdicts),
         parts={item[0].written: each.status == "correct" for item, each in zip(items, verdicts, strict=True)},
         strict=all(each.strict for each in verdicts),
+        basis=min((each.basis for each in right if each.basis), default=None),  # "inferred", if any is.
     )
 
 
@@ -75,14 +111,9 @@ def _hits(reply: Words, wanted: Sequence[Target]) -> Iterator[tuple[int, Hit]]:
             seen.add(window)
             for index, hit in hits(phrase(window), wanted):
                 if core <= start + hit.start < core + _WINDOW:
-                    yield index, hit._replace(start=start + hit.start, end=start + hit.end)
+                    yield index, Hit(start + hit.start, start + hit.end, hit.rules, start + hit.lead)
 
 
-def _found(want: Words, answer: str, how: str) -> Verdict:
-    return Verdict(
-        "correct", None, answer, f"found {quote(want.written)} {how}", strict=answer == want.written
-    )
-
-
-def _missed(reply: Words, explanation: str) -> Verdict:
-    return Verdict("incorrect", None, reply.written, explanation)
+def _found(want: Words, answer: str, how: str, basis: Basis | None) -> Verdict:
+    explanation = f"found {quote(want.written)} {how}"
+    return Verdict("correct", None, answer, explanation, strict=answer == want.written, basis=basis)

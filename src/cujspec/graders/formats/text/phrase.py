@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cujspec.graders.formats.text.folding import fold
+from cujspec.graders.formats.text.folding import american, fold
 from cujspec.graders.formats.text.lexicon import CURRENCIES
 from cujspec.graders.formats.text.tokens import Token, tokenize
 
@@ -62,11 +62,17 @@ def _aligned(got: Sequence[Token], want: Sequence[Token]) -> bool:
     for token in want:
         while at < len(got) and got[at].key != token.key and got[at].kind in PASSABLE:
             at += 1
-        if at < len(got) and got[at].key == token.key:
+        if at < len(got) and _is_same(got[at], token):
             at += 1
         elif token.kind != "article":
             return False
     return all(token.kind in PASSABLE for token in got[at:])
+
+
+def _is_same(got: Token, want: Token) -> bool:
+    if got.key == want.key:
+        return True
+    return got.kind == want.kind == "word" and american(got.key) == american(want.key)
 
 
 def _unhyphened(words: Phrase) -> list[Token]:

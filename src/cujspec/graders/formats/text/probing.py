@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from cujspec.graders.formats.text.folding import fold
 from cujspec.graders.formats.text.lexicon import ARTICLES, COMMON
+from cujspec.graders.formats.text.notation import has_cased_word
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.tokens import Kind
 from cujspec.graders.numerals.scan import Number, scan_numbers
@@ -19,6 +20,7 @@ _ADDED = "qz"  # No plural, possessive or other spelling ends so.
 _FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _SIGN = r"(?<!\w)-|\b(?:minus|negative) "
 _SIGNED_FIGURE = re.compile(rf"[-−$€£]{{0,2}}({_FIGURE})")
+_SIGNED_OR_DECIMAL = re.compile(r"([-−]?)([0-9]*\.?[0-9]+)")
 _SHORT_YEAR = re.compile(r"\d{4}[-–—]\d\d(?![\d-])")  # 1632–53 holds 1653.
 
 
@@ -35,7 +37,7 @@ def spellings(words: Phrase) -> Iterator[tuple[str, str]]:
     yield f"{text}.", "with a full stop"
     if not _LATIN.fullmatch(text) or text.isdecimal() or COMMON.issuperset(words.keys):
         return
-    if "a" not in words.keys:  # Its capital tells "Plan A" from "plan a".
+    if "a" not in words.keys and not has_cased_word(text):  # Its capital tells "Plan A" from "plan a".
         yield (text.upper(), "in capitals") if text.islower() else (text.lower(), "in lower case")
     if not text.isascii():
         apart = unicodedata.normalize("NFD", text)
@@ -59,14 +61,35 @@ def misspellings(words: Phrase) -> Iterator[tuple[str, str]]:
         yield f"{written}.5", "decimals added"
         if written.strip("0"):
             yield f"-{written}", "the sign flipped"
-    elif len(needed) == 1 and re.fullmatch(r"-[1-9][0-9]*", written):
-        yield written[1:], "the sign dropped"
+    elif len(needed) == 1 and (number := _SIGNED_OR_DECIMAL.fullmatch(written)):
+        sign, size = number.groups()
+        yield f"{written}1", "a digit added at the end"
+        yield f"{sign}1{size}", "a digit added at the start"
+        if "." not in size:
+            yield f"{written}.5", "decimals added"
+        if size.strip("0."):
+            yield (size, "the sign dropped") if sign else (f"-{size}", "the sign flipped")
     elif last.kind in ("word", "address") and written.isascii() and written[-1].isalpha():
         yield f"{head}{written}{_ADDED}", "a longer word"
     elif len(needed) == 1 and written.endswith(("+", "#")):
         yield written.rstrip("+#"), "its symbols dropped"
     else:
         yield f"{head} {_ADDED}".strip(), "another last word"
+
+
+def other_notations(text: str) -> Iterator[tuple[str, str]]:
+    """Texts that differ from code or a formula in one bracket, operator or letter's case."""
+    if found := re.search(r"[-+*/]", text):
+        yield _replaced(found, "-" if found[0] == "+" else "+"), "another operator"
+    if found := re.search(r"[)\]}>](?=[^)\]}>]*\Z)", text):
+        yield _replaced(found, ")" if found[0] == "]" else "]"), "another bracket"
+    if found := re.search(r"(?<=\A')[A-Za-z]", text):
+        yield _replaced(found, found[0].swapcase()), "a letter in another case"
+    yield _ADDED, "another word"
+
+
+def _replaced(found: re.Match[str], text: str) -> str:
+    return found.string[: found.start()] + text + found.string[found.end() :]
 
 
 def may_hold(text: str, others: Iterable[Phrase]) -> bool:

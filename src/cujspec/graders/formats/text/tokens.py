@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cujspec.graders.formats.date.days import dates
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, MONTHS, OTHER_MONTHS, ordinal
 from cujspec.graders.formats.text.folding import fold
-from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, UNITS
+from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, TEMPERATURE_SCALES, UNITS
 from cujspec.graders.numerals.scan import as_fraction, scan_numbers
 from cujspec.graders.numerals.words import PARTS, SCALES, SMALL, TENS
 
@@ -69,7 +69,9 @@ _TOKEN = rf"""(?V1x)
         (?P<sign>(?<!{_INNER}|[)%\-–−])[-−–])?
         (?:(?:US)?(?P<currency>[$€£¥₹₩₽])[ ]?(?P<late_sign>[-−])?)?
         (?P<digits>
-            (?:\d{{1,3}}(?:(?:[,\u00a0\u202f\u2009]|[ ](?=0))\d{{3}}(?!\d))++|\d++|(?<![\w.])(?=\.\d))(?:[.:]\d++)*+
+            (?:\d{{1,3}}(?:(?:,\\!|[,\u00a0\u202f\u2009]|\{{,\}}|\\,|[ ](?=0))\d{{3}}(?!\d))++
+              | \d++ | (?<![\w.])(?=\.\d)
+            )(?:[.:]\d++)*+
             (?:,\d\d?(?![\d,])|(?:[ ]\d)?/\d{{1,3}}(?![\d/]))?
         )
         (?P<glued>[⁰¹²³⁴-⁹¼-¾⅐-⅞](?<!\d{{4}}.)[⁰¹²³⁴-⁹]*+|['’]s\b|(?=[A-Za-z]){_INNER}++)?
@@ -86,6 +88,7 @@ _TOKEN = rf"""(?V1x)
   | (?P<symbol>
         &(?:amp;)? | != | ~~ | [%％‰\p{{No}}\p{{Nl}}] | [\p{{Sm}}\p{{So}}\p{{Sc}}^--[|~$\ufffd]]
       | (?<=\b(?:\p{{L}}|\d{{1,20}})[ ]?)[*/](?=[ ]?(?:\p{{L}}\b|\d))
+      | (?<=(?<![\w'’-])\d*[a-z][ ]?)[-−](?=[ ]?(?:[a-z]|\d++[a-z]?)(?![\w-]))
     )
   )
 """
@@ -103,7 +106,7 @@ _NOUN = re.compile(
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;\n\"“*_`({>#-]|\b(?:is|was|be|not|or))\s*$")
 _MONTH_KEYS = frozenset(map(fold, (*ENGLISH_MONTHS, *OTHER_MONTHS)))
 _FIGURES_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d")
-_SYMBOLS = {"&": "and", "&amp;": "and", "%": "percent", "％": "percent", "°": "degree", "!=": "≠"}
+_SYMBOLS = {"&": "and", "&amp;": "and", "%": "percent", "％": "percent", "°": "degree", "!=": "≠", "−": "-"}
 _NUMBER_PHRASE = re.compile(
     rf"[\w.,]{{1,30}}(?<![.,])(?:(?:,? |-)(?:and |a |point ){{0,2}}"
     rf"(?:{'|'.join(sorted({*_NUMBER_WORDS, *SCALES, *PARTS}))})s?\b){{0,16}}",
@@ -165,6 +168,8 @@ def _add_word(tokens: list[Token], text: str, key: str, start: int, end: int) ->
         if key == "per" and text[end : end + 5].lower() == " cent":
             tokens.append(Token("percent", start, end + 5, "unit"))
             return end + 5
+    if last and last.key == "degree":
+        key = TEMPERATURE_SCALES.get(key, key)
     if key in _ORDINAL_STARTS and (rank := _ORDINAL.match(text, start)):
         key, end, kind = ordinal(DAY_WORDS[rank[0].lower().replace(" ", "-")]), rank.end(), "number"
     elif key in _NUMBER_WORDS or (key == "a" and _SCALE.match(text, end)):
@@ -249,7 +254,7 @@ def _plain_digits(digits: str) -> str:
         return digits
     if not digits.isascii():
         digits = re.sub(r"\d", lambda digit: str(int(digit[0])), digits)
-    digits = re.sub(r"[,\s](?=\d{3})", "", digits)
+    digits = re.sub(r"[,\s{}\\!]++(?=\d{3})", "", digits)
     if re.match(r"0\d:", digits):
         return digits[1:]
     whole, point, decimals = digits.partition(".")
