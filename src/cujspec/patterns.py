@@ -51,6 +51,16 @@ def last_match(pattern: str, text: str) -> "regex.Match[str] | None":
     return last
 
 
+def count_matches(pattern: str, text: str) -> int:
+    """How many matches are not empty."""
+    try:
+        return sum(
+            1 for found in compiled(pattern).finditer(text, timeout=limits.PATTERN_SECONDS) if found[0]
+        )
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
 def substitute(pattern: str, replacement: str, text: str) -> str:
     try:
         return compiled(pattern).sub(replacement, text, timeout=limits.PATTERN_SECONDS)

@@ -95,6 +95,7 @@ WRONG_REPLIES = [
     f"```sql\n{NORWAY}\n```\nNo, rather:\n```sql\nselect name frm city\n```",
     f"The answer is not {NORWAY}",
     f"`{NORWAY}` is wrong.",
+    f"```sql\n{NORWAY}\n```\nWait, scratch that.",
     f"<think>{NORWAY}</think>",
     "Oslo, Bergen",
 ]

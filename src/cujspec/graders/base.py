@@ -1,6 +1,6 @@
 """The contract that every grader meets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -39,6 +39,8 @@ class Grader(Options):
     negates: ClassVar[bool] = False
     # The status with which one part decides its verdict, whatever the others say.
     decided_by: ClassVar[str] = ""
+    # It checks only the form of a reply, so the prompt or another task's answer may rightly pass.
+    checks_form: ClassVar[bool] = False
     # Blanks around the expected answer count.
     keeps_blanks: ClassVar[bool] = False
 
@@ -75,6 +77,10 @@ class Grader(Options):
         The proof adds those that need no expected answer: `empty`, `refusal` and `echo`.
         """
         return iter(())
+
+    def gold_beside(self, parts: Sequence["Grader"], answer: str, case: Case) -> Data:
+        """For one of the `parts` of `all` that check form: an output that suits them and holds `answer`."""
+        return None
 
     def advice(self, case: Case) -> Iterator[Fault]:
         """Doubts about using this grader on this task, such as an unstated precision."""

@@ -47,3 +47,7 @@ def item_verdict(check: Check, reply: str) -> Verdict:
 
 def runs_code(grader: Grader) -> bool:
     return any(each.runs_code for each in grader.walk())
+
+
+def checks_only_form(grader: Grader) -> bool:
+    return all(each.checks_form or each.combines for each in grader.walk())

@@ -31,6 +31,7 @@ TYPES = {
     "math": "formats.math:MathFormat",
     "tool_calls": "tool_calls:ToolCallsGrader",
     "regex": "regex:RegexGrader",
+    "count": "count:CountGrader",
     "schema": "schema:SchemaGrader",
     "sql": "sql:SqlGrader",
     "ast": "programs.ast:AstGrader",

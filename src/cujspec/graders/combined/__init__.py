@@ -10,7 +10,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.combined.base import Combined, failure, gold_of, weakest_basis
 from cujspec.graders.combined.merging import merged, overlap
 from cujspec.graders.failures import run_check
-from cujspec.graders.nested import runs_code
+from cujspec.graders.nested import checks_only_form, runs_code
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import printed, source_text
 from cujspec.graders.probe import Check, Probe
@@ -50,7 +50,8 @@ class AllGrader(Combined):
         outputs = [output for _, output in golds]
         tried: list[Data] = []
         # Where parts read the same text, another order, or one part's gold alone, may suit them all.
-        for chosen in (outputs, outputs[::-1], *(self._beside(*gold, golds) for gold in golds)):
+        choices = (outputs, outputs[::-1], *(self._beside(*gold, golds) for gold in golds))
+        for chosen in (*self._in_form(golds, case), *choices):
             if chosen and (output := merged(chosen)) not in tried:
                 tried.append(output)
                 yield Probe("gold", output, True, "the parts' expected answers together", tentative=True)
@@ -61,6 +62,15 @@ class AllGrader(Combined):
                     yield probe._replace(output=merged(self._beside(part, probe.output, golds)), what=what)
                 elif not probe.tentative:
                     yield probe._replace(part=(at, *probe.part), what=what)
+
+    def _in_form(self, golds: list[tuple[Grader, Data]], case: Case) -> Iterator[list[Data]]:
+        """The golds, with those that are text worked into a reply of the form that the other parts ask for."""
+        forms = [part for part in _required(self) if part.checks_form]
+        answers = [gold for part, gold in golds if not checks_only_form(part)]
+        text = "\n".join(each for each in answers if isinstance(each, str))
+        for answer in (f"Answer: {text}", text) if text else ("",):
+            if fitted := [gold for part in forms if (gold := part.gold_beside(forms, answer, case))]:
+                yield [*fitted, *(each for each in answers if not isinstance(each, str))]
 
     @staticmethod
     def _beside(part: Grader, output: Data, golds: list[tuple[Grader, Data]]) -> list[Data]:
@@ -162,6 +172,13 @@ class NotGrader(Combined):
                 and run_check(inner.bind(self.own_case(case)), probe.output).status == "correct"
             ):
                 yield Probe("near_miss", probe.output, False, "the answer that `not` forbids")
+
+
+def _required(grader: Grader) -> list[Grader]:
+    """The parts that must each pass, through any depth of `all`."""
+    if isinstance(grader, AllGrader):
+        return [each for part in grader.of for each in _required(part)]
+    return [grader]
 
 
 def _reads_a_refusal(grader: Grader) -> bool:

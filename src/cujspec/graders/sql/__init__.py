@@ -11,7 +11,7 @@ from cujspec.data import Data, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source
-from cujspec.graders.output.extract import narrow, reads_reasoning
+from cujspec.graders.output.extract import answering_text, narrow, reads_reasoning
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
@@ -166,7 +166,8 @@ class SqlGrader(TextGrader):
             reply = source_text(self.source, output, case)
             if reply is None:
                 return nothing_at_source(output)
-            span = normalized(narrow(self.extract, reply) or "", self.normalize).strip()
+            narrowed = answering_text(reply, case.prompt) if self.reads_prose else narrow(self.extract, reply)
+            span = normalized(narrowed or "", self.normalize).strip()
             offered = [span] if self.extract == "whole" and span else queries_in(span)
             if not offered:
                 return no_answer(reply, "the reply commits to no query")

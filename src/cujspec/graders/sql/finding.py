@@ -9,6 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from cujspec import limits
+from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.retraction import withdrawal
 from cujspec.graders.sql.syntax import bare, is_query, tokens
 from cujspec.patterns import LimitExceeded
 
@@ -35,17 +38,8 @@ _END = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DENIED_BEFORE = re.compile(
-    r"""\b(?: not | never | wrong | incorrect | instead[ ]of | rather[ ]than | avoid | n['’]t )
-    (?:[ ](?:be|use|run|write|query|way|is|would[ ]be))*+ [\s:*_"]*+ \Z
-    | n['’]t (?:[ ](?:be|use|run|write))*+ [\s:*_"]*+ \Z""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_DENIED_AFTER = re.compile(
-    r"""[\s;,.*]*+ (?: (?:but|however,?)[ ] )? (?: (?:this|that|which|it) (?:[ ]query)?[ ] )?
-    (?: is[ ](?:wrong|incorrect|not[ ](?:right|correct)) | would[ ]be[ ]wrong ) \b""",
-    re.VERBOSE | re.IGNORECASE,
-)
+# The end of a line that introduces a query, and the verb in "Don't use:".
+_LEAD_IN = re.compile(r"(?:[ ](?:use|run|write))?[\s:]*+\Z")
 _ALTERNATIVE = re.compile(
     r"""(?: \A | [.;:\n] ) [\s,*#(]*+ (?: or | otherwise | if ) \b
     | \b(?: alternative(?:ly)? | another[ ](?:way|option|approach) | (?:can|could)[ ]also | option[ ]\w )\b
@@ -70,6 +64,8 @@ def queries_in(reply: str) -> list[str]:
             kept.append(span)
         elif kept and kept[-1].sql == span.sql and _is_denied(reply, span):
             kept.pop()
+    if kept and withdrawal(Reply(reply[kept[-1].end :]), 0) is not None:
+        return []
     offered = deque(kept[-1:])
     for span in reversed(kept[:-1]):
         if not _ALTERNATIVE.search(reply[max(span.end, offered[0].start - _REACH) : offered[0].start]):
@@ -144,8 +140,10 @@ def _parses(sql: str, *, needs_table: bool) -> bool:
 
 
 def _is_denied(reply: str, span: _Span) -> bool:
-    before = _DENIED_BEFORE.search(reply[max(0, span.start - _REACH) : span.start])
-    return bool(before or _DENIED_AFTER.match(reply, span.end, span.end + _REACH))
+    """The words around it are read as if the query were one word in their sentence."""
+    before = _LEAD_IN.sub("", reply[max(0, span.start - _REACH) : span.start], count=1).replace("n't", " not")
+    around = Reply(f"{before} Q {reply[span.end : span.end + _REACH].lstrip()}")
+    return is_denied(around, len(before) + 1, len(before) + 2)
 
 
 def _is_piece(sql: str, earlier: str) -> bool:
