@@ -15,6 +15,7 @@ _ALTERNATIVE = Cue(
 # The same for "5 if it rains, and 6 otherwise".
 _BY_CASE = Cue(r"[^\n.!?,;]{0,20}?{if}[^\n.!?]{1,80}?(?:[,;]| {and}| {but})(?P<else> {otherwise},?)?{m}")
 _IN_OTHER_CASE = Cue(r"(?:\S+ ){1,3}(?:{otherwise}|{if})")
+_RANGE = Cue("{m}{range_to}{m}")
 _POSSIBLE_TOO = Cue(r"{m}{is_possible_too}")
 # The start of a line that goes on from the one before: "- or maybe".
 _CONTINUATION = Cue(r"(?: *[-•] )?{m}(?:\Z|{offers}|{but})")
@@ -38,7 +39,9 @@ def are_alternatives(reply: Reply, first_end: int, second_start: int) -> bool:
         return True
     if second_start - first_end >= 2 * _REACH:
         return False
-    if _ALTERNATIVE.fullmatch(reply, first_end, second_start):
+    if _ALTERNATIVE.fullmatch(reply, first_end, second_start) or _RANGE.fullmatch(
+        reply, first_end, second_start
+    ):
         return True
     by_case = _BY_CASE.fullmatch(reply, first_end, second_start)
     return bool(by_case and (by_case["else"] or _IN_OTHER_CASE.match(reply, second_start)))

@@ -20,7 +20,7 @@ _ACTION_BEFORE = Cue(r"(?![\d ]){fails_to}" + _TO_VALUE)
 # "5 is wrong", "B can be ruled out", "5? No.", "$5 could not be refunded"
 _AFTER = Cue(
     r"{m}(?:{denies_last}|[?？] *(?:{no}|{not})[.,!。]|[-–—:] *+[*_]*+{wrong}|(?<=\(){wrong}\)|[❌✗✘](?! *\w)"
-    r"|(?P<action>{failed}))"
+    r"|(?P<action>(?:[a-z]{3,12} )?{failed}))"
 )
 _STRUCK = re.compile(r"(?<!~)~~[^\s~][^~\n]*+~~")
 _NOR = Cue(r"{m},?{m}{nor}{m}{option}?{m}")

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from cujspec.graders.prose import sentences
 from cujspec.graders.prose.cues import Cue, words
@@ -12,7 +12,9 @@ from cujspec.graders.prose.statements import statements
 
 _TAIL = 40
 # An operator, an opening bracket or a comma, with nothing after it.
-_OPEN_MARK = r"(?:[,:、=×÷≈(\[{\\]|(?<=[ \d)])(?:(?<= )[-+*/x−]|[/^])|\\(?:times|cdot|div|d?frac)|<<[^>]*)"
+_OPEN_MARK = (
+    r"(?:[,:、=×÷≈(\[{\\]|(?<=[ \d)])(?:(?<= )[-+*/x−]|[/^])|\\(?:times|cdot|div|d?frac)|<<[^>]*|\n\d\d?[.)])"
+)
 _DANGLES = Cue(r"(?:" + _OPEN_MARK + r"|(?<![-'/]){dangles})[ $]*+(?:\.\.\.|…)?\Z")
 # After a stated answer, which is then only the start of one.
 _BREAKS_OFF = Cue(r"[ $]*+(?:[=×÷/^]|(?<= )[-+*−]|\\(?:times|cdot|div)|,? ?(?:{or}|{and}))\s*+\Z")
@@ -21,10 +23,12 @@ _SIGNS_OFF = Cue(r"{clause}[*_]*+{signs_off}")
 _CLOSED = re.compile(r"[^\w\s]|[_了다요す]")  # A last character that can end a reply.
 # Lines that need no full stop: "Confidence: high", "C. Rome", an address.
 _FIELD = re.compile(r"[ \t*_]*+[^\s:][^\n:]{0,30}:[*_]* \S|\W*+[A-Z][.)]\** (?:\S+ ){0,7}\S+\Z|.*://")
+_NEW_CLAUSE = Cue(r"(?:, {continues_clause}(?: \S+){3}|\([^()]*\Z)")
 _MOST_WORDS = 6  # After an answer, in a last sentence that has no full stop.
 _THINKS_ALOUD = Cue("{thinks_aloud}")
-_ASKING_PARAGRAPH = re.compile(r"\n\n(?=[A-Z][^\n?]{40,1000}+\?[ \t]*+\n)")
-_MOST_LABELS = 20
+_FINAL = Cue("{final}")
+_LONGEST_QUESTION = 1000
+_MOST_QUESTIONS = 20
 
 
 def is_cut_off(reply: Reply, start: int, end: int) -> bool:
@@ -32,6 +36,9 @@ def is_cut_off(reply: Reply, start: int, end: int) -> bool:
     stop = len(reply.rstrip())
     if stop <= end:
         return False
+    line = sentences.line_start(reply, stop)
+    if (step := _GOES_ON.match(reply, line)) and line <= start and end == step.end():
+        return not reply.startswith(" ", end)  # The span is the number of a last heading "Step 2:".
     if (dangling := _DANGLES.search(reply, max(end, stop - _TAIL), stop)) and not _is_name(reply, dangling):
         return True
     last = sentences.sentence_start(reply, stop - 1)
@@ -40,11 +47,12 @@ def is_cut_off(reply: Reply, start: int, end: int) -> bool:
     if _CLOSED.match(reply, stop - 1) or _SIGNS_OFF.search(reply, max(end, stop - 2 * _TAIL), stop):
         return False
     # With no full stop, a last sentence is cut off if those before it had theirs.
-    line = sentences.line_start(reply, stop)
     if sentences.is_item(reply, line) or (line >= end and _FIELD.match(reply, line, stop)):
         return False
     if last >= end:
         return reply[max(0, last - _TAIL) : last].rstrip('*_ \n"”)').endswith((".", "。", "!", "?"))
+    if _NEW_CLAUSE.search(reply, end, stop):
+        return True
     return reply.count(" ", end, stop) > _MOST_WORDS and ". " in reply[max(0, start - 1000) : start]
 
 
@@ -60,21 +68,36 @@ def _is_name(reply: Reply, word: re.Match[str]) -> bool:
 
 def without_run_on(text: str, prompt: str = "") -> str:
     """The reply up to where, having answered, it makes up another question."""
-    if "\n" not in text:
-        return text
-    label = _question_label().search(text) if ":" in text or "]" in text or not text.isascii() else None
-    if label is not None:
-        for each in islice(_question_label().finditer(text, label.start()), _MOST_LABELS):
-            if _has_answered(Reply(text[: each.start()], prompt), text, each):
-                return text[: each.start()].rstrip()
-    if "?" in text and (paragraph := _ASKING_PARAGRAPH.search(text)):
-        head = Reply(text[: paragraph.start()], prompt)
-        asked = Reply(text[paragraph.end() : text.index("?", paragraph.end())])
-        stated = next(statements(head), None)
-        ends_stated = stated is not None and "\n" not in head[stated.end :].rstrip()
-        if ends_stated and not _THINKS_ALOUD.search(asked) and not question_of(prompt).is_repeated_in(asked):
-            return head.rstrip()
+    if _question_label().search(text):
+        for label in islice(_question_label().finditer(text), _MOST_QUESTIONS):
+            head = Reply(text[: label.start()], prompt)
+            if _has_answered(head, text, label):
+                return head.rstrip()
+    if "?" in text and (end := _unlabelled_question(Reply(text, prompt))) < len(text):
+        return text[:end].rstrip()
     return text
+
+
+def _unlabelled_question(reply: Reply) -> int:
+    """Where a made-up question begins between two statements, or else the reply's end."""
+    stated = sorted(islice(statements(reply), _MOST_QUESTIONS))
+    for first, second in pairwise(stated):
+        start = min(first.end, sentences.sentence_end(reply, first.start) + 1)
+        if first.kind in ("box", "tag"):
+            start = min(sentences.sentence_end(reply, first.end) + 1, sentences.line_end(reply, first.end))
+        end = reply.find("?", start, min(second.start, start + _LONGEST_QUESTION))
+        if end < 0 or _THINKS_ALOUD.search(reply, start, end) or reply.count(" ", start, end) < 2:
+            continue
+        # "Answer: 24. How many are left? Final answer: 20" works through one question in steps.
+        is_step = _is_final(reply, second.start) and not _is_final(reply, first.start)
+        asked = reply[max(start, sentences.sentence_start(reply, end)) : end]
+        if not is_step and not question_of(reply.prompt).is_repeated_in(asked):
+            return start
+    return len(reply)
+
+
+def _is_final(reply: Reply, start: int) -> bool:
+    return bool(_FINAL.search(reply, start - _TAIL, start))
 
 
 @cache
@@ -83,7 +106,8 @@ def _question_label() -> re.Pattern[str]:
     labels = words("new_question", LANGUAGES)
     label, firsts = "|".join(labels), "".join(sorted({each[0].upper() for each in labels}))
     return re.compile(
-        rf"\n[ #*]*+(?=[{firsts}\[【])(?i:(?:{label}) ?(?P<number>\d{{1,3}})?\** ?[:：]|[\[【](?:{label})[\]】])"
+        rf"\n(?=[ #*{firsts}\[【])[ #*]*+(?=[{firsts}\[【])"
+        rf"(?i:(?:{label}) ?(?P<number>\d{{1,3}})?\** ?(?:[:：]|(?<=\d)\. )|[\[【](?:{label})[\]】])"
     )
 
 
@@ -96,6 +120,8 @@ def _has_answered(head: Reply, text: str, label: re.Match[str]) -> bool:
         return False  # It answers several questions in turn.
     if next(statements(head), None):
         return True
+    if "**" in label[0] or sentences.is_item(head, sentences.line_start(head, end)):
+        return False  # The reply sets out what it was given, and then what it was asked.
     is_set_apart = end < len(head) or "\n" not in head.strip()
     asked = text[label.end() : sentences.line_end(text, label.end() + 2)]
     return is_set_apart and not (

@@ -48,6 +48,10 @@ class Inference(Scanner[V]):
             return last
         return within(sentence, 0, opened)[-1]
 
+    def add_up_to(self, parts: Sequence[Candidate[V]], whole: Candidate[V]) -> bool:
+        """Whether the values of a list's items make up another, so that the list only breaks it down."""
+        return False
+
     def unstated(self, earliest: int) -> Candidate[V] | None:
         """With no statement: the last candidate, unless it only supports one that came before."""
         reply = self.reply
@@ -101,8 +105,12 @@ class Inference(Scanner[V]):
         if start is None or start < earliest or "=" in reply[start : last.start]:
             return None
         line = sentences.line_start(reply, last.start)
-        if asides.names_total(reply, line, sentences.line_end(reply, last.end)):
-            return None
+        rows = self._last_of_each_line(start, last)
+        for row in reversed(rows):
+            if asides.names_total(
+                reply, sentences.line_start(reply, row.start), sentences.line_end(reply, row.end)
+            ):
+                return row
         is_table = sentences.is_row(reply, line)
         if is_table and (cell := sentences.answer_cell(reply)) and (in_cell := self.between(*cell)):
             return in_cell[-1]
@@ -111,7 +119,11 @@ class Inference(Scanner[V]):
             return None
         sentence = sentences.sentence_start(reply, earlier.start), sentences.sentence_end(reply, earlier.end)
         is_claim = asides.concludes(reply, earlier.start) or asides.names_total(reply, *sentence)
-        return earlier if is_table or is_claim else None
+        return earlier if is_table or is_claim or self.add_up_to(rows, earlier) else None
+
+    def _last_of_each_line(self, start: int, last: Candidate[V]) -> list[Candidate[V]]:
+        lines = {sentences.line_start(self.reply, each.start): each for each in self.between(start, last.end)}
+        return list(lines.values())
 
     def _opening(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
         """The answer of a first sentence that takes up the question's words, where the rest only adds to it."""

@@ -9,6 +9,7 @@ from cujspec.graders.prose.sentences import sentence_end
 _OPENING = 400  # A reply that refuses says so at once.
 _REACH = 1000
 _REFUSES = Cue("{refuses}")
+_WILL_NOT = Cue("{refuses}|{cannot_see}")
 _CANNOT_TELL = Cue("{cannot_tell}")
 _GIVES_UP = Cue("{m}(?:{cannot_tell}|{gives_up}|{refuses})")
 _EXACTLY = Cue("{exactly}")
@@ -31,6 +32,10 @@ def declines(reply: Reply, start: int, end: int) -> bool:
         if not _EXACTLY.search(reply, later.start(), sentence_end(reply, later.end())):
             return True
     earlier = _CANNOT_TELL.last(reply, start - _REACH, start)
-    if earlier is None and start < _REACH and not is_asserted(reply, start):
-        earlier = _REFUSES.last(reply, 0, min(start, _OPENING))
+    if (
+        earlier is None
+        and start < _REACH
+        and not (is_asserted(reply, start) or reply.endswith("**", 0, start))
+    ):
+        earlier = _WILL_NOT.last(reply, 0, min(start, _OPENING))
     return earlier is not None and not _RESUMES.search(reply, earlier.end(), start)

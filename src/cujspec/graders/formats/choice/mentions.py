@@ -29,11 +29,11 @@ _LETTERS = re.compile(
 _WRAPPED = {"(": ")", "[": "]", "{": "}", "“": "”", ">": "<", "<": ">", "（": "）", "「": "」"} | {
     mark: mark for mark in "*\"'`_"
 }
-_NAMED = Cue(r"(?:{option}(?: ?{answer_is}|[*_]*:)?|####|】){m}\Z")
+_NAMED = Cue(r"(?:(?:{option}|{answer})(?: ?{answer_is}|[*_]*:)?|####|】){m}\Z")
 # A capital after any other word is most often a name: vitamin C, plan B, 5 A.
 _INTRODUCED = Cue(
     rf"(?:\A|[\n.,;:!?/&=>#|~—–→✅✓✔☑❌✗✘\ufe0f{_CJK}-]|'[st]|\[[x ]\]|\b[a-z]"
-    r"|{introduces}|{is}|{answer_is}|{not}|{nor}|{and}|{but}|{so}|{perhaps}|{picks}|{denies_next}){m}\Z"
+    r"|{introduces}|{is}|{answer_is}|{not}|{nor}|{and}|{but}|{so}|{perhaps}|{about}|{picks}|{drops}|{denies_next}){m}\Z"
 )
 # These tell the article "A" and the pronoun "I" from labels.
 _STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
@@ -52,7 +52,7 @@ _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|c
 # What makes an option's text a part of a longer word or number.
 _JOINED_BEFORE = re.compile(rf"(?:[^\W_{_CJK}]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{{?|\w['’-])\Z")
 _JOINED_AFTER = re.compile(
-    rf"""[^\W_{_CJK}] | [万億亿] | [.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
+    rf"""[^\W_{_CJK}] | [万億亿] | (?!\.0++(?!\d))[.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
     | (?<=\d)[ ](?:hundred|thousand|[mb]illion)\b         # 5 million
     | (?<=\d)(?:[ ]?(?:\\pi\b|π|\\sqrt|√)|![}}$])        # 5π, $5!$""",
     re.VERBOSE,
@@ -65,6 +65,7 @@ _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
 
 _PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
+_WHOLE = re.compile(r"(?<=\d)\.0+\Z")  # 13.0 may be written 13.
 _WIDE_LETTER = re.compile("[Ａ-Ｚ]")
 
 
@@ -94,7 +95,9 @@ class Menu:
         self.by_label = {label(at): index for at, index in enumerate(same or range(26))}
         self.by_folded: dict[str, list[int]] = {}
         for text, index in first.items():
-            for spelling in {text, text.removesuffix("."), " ".join(text.split())} - {""}:
+            for spelling in {text, text.removesuffix("."), " ".join(text.split()), _WHOLE.sub("", text)} - {
+                ""
+            }:
                 if spelling.upper() not in self.by_label:  # There the letter is the label.
                     self.by_folded.setdefault(folded(spelling), []).append(index)
 

@@ -1,5 +1,6 @@
 """Which of the options that a reply names it picks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from cujspec.graders.formats.choice.mentions import (
     Menu,
     Picked,
 )
-from cujspec.graders.prose import asides
+from cujspec.graders.prose import asides, sentences
 from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose
@@ -22,6 +23,9 @@ from cujspec.graders.prose.statements import Statement, is_picked, leads, picks
 # "D is also correct", "I would add D"
 _ALSO_AFTER = Cue(r"{m}{is_picked_too}[*_]*(?:[.!\n。]|\Z)")
 _ALSO_BEFORE = Cue(r"{picks_too}{m}(?:{option}{m})?\Z")
+_DROPPED = Cue(r"{drops}{m}(?:{option}{m})?\Z")
+_BY_LETTER = re.compile(r"[A-Z]\b|.*\([A-Z]\Z")
+_LEADS_TO_PICK = Cue(r"(?:{is}|:)\s*+{m}\Z")
 # After an option that opens the reply: the rest only explains it.
 _OPENS = Cue(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–。]|- |{reason})")
 _REACH = 2000
@@ -47,7 +51,8 @@ def review(reply: Reply, mentions: Sequence[Candidate[Picked]]) -> Review:
             rest = reply[each.end : each.end + _LONGEST_LINE].partition("\n")[0]
             # A later line that names an option again is the verdict on the walk.
             is_new = all(not each.value & other.value for other, _ in items)
-            if len(each.value) == 1 and is_new:
+            is_alike = not items or _is_lettered(reply, each) == _is_lettered(reply, items[0][0])
+            if len(each.value) == 1 and is_new and is_alike:
                 items.append((each, range(start, each.end + len(rest))))
     if len(items) < 2:
         return Review([], None)
@@ -55,6 +60,10 @@ def review(reply: Reply, mentions: Sequence[Candidate[Picked]]) -> Review:
     picked = frozenset().union(*(each.value for each in approved))
     verdict = Candidate(approved[0].start, approved[-1].end, picked) if approved else None
     return Review([line for _, line in items], verdict)
+
+
+def _is_lettered(reply: Reply, mention: Mention) -> bool:
+    return bool(_BY_LETTER.match(reply, mention.start, mention.end))
 
 
 def _approves(reply: Reply, line: range) -> bool:
@@ -89,9 +98,7 @@ class ChoiceProse(Prose[Picked]):
         reply = self.reply
         yield from (each for each in super().statements() if not self._heads_review(each))
         yield from picks(reply)
-        for each in reversed(self.between(max(0, len(reply) - 10 * _REACH), len(reply))):
-            if is_picked(reply, each.end) and not super().is_aside(each):
-                yield Statement(each.start, each.end)
+        yield from self._called_correct()
         opening = self.between(0, _REACH)
         if opening and leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
             reviews_each = any(
@@ -101,6 +108,21 @@ class ChoiceProse(Prose[Picked]):
             )
             if not (reviews_each or self.is_aside(opening[0])) or LINE_END.match(reply, opening[0].end):
                 yield Statement(opening[0].start, opening[0].end, "opening")
+
+    def _called_correct(self) -> Iterator[Statement]:
+        """ "B is correct", unless the reply goes on to conclude something else."""
+        reply = self.reply
+        mentions = self.between(max(0, len(reply) - 10 * _REACH), len(reply))
+        for each in reversed(mentions):
+            if is_picked(reply, each.end) and not Prose.is_aside(self, each):
+                last = mentions[-1]
+                goes_on = (
+                    last.value != each.value
+                    and _is_lettered(reply, last)
+                    and asides.concludes(reply, last.start)
+                )
+                if not goes_on or self.is_denied(last) or not sentences.has_stop(reply, each.end, last.start):
+                    yield Statement(each.start, each.end)
 
     def _heads_review(self, statement: Statement) -> bool:
         """Whether "Answer:" stands above a walk through the options."""
@@ -117,6 +139,8 @@ class ChoiceProse(Prose[Picked]):
         for each in self.between(end, end + _REACH) if picked else ():
             if _ALSO_AFTER.match(reply, each.end) or _ALSO_BEFORE.search(reply, each.start - 48, each.start):
                 end, picked = each.end, picked | each.value
+            elif each.value < picked and _DROPPED.search(reply, each.start - 48, each.start):
+                end, picked = each.end, picked - each.value
         return Found(reply[start:end], picked, basis)
 
     def is_given(self, candidate: Mention) -> bool:
@@ -125,10 +149,25 @@ class ChoiceProse(Prose[Picked]):
     def unstated(self, earliest: int) -> Mention | None:
         """What a walk through the options approves, unless a conclusion follows it."""
         last, approved = super().unstated(earliest), self._reviewed().approved
+        last = last and self._lettered_pick(earliest, last)
         if approved is None or approved.start < earliest:
             return last
         is_conclusion = last and last.start > approved.end and asides.concludes(self.reply, last.start)
         return last if is_conclusion else approved
+
+    def _lettered_pick(self, earliest: int, last: Mention) -> Mention:
+        """ "It is (B). Rome is older": a pick by letter outranks a later mention of another option's text."""
+        reply = self.reply
+        if _is_lettered(reply, last) or asides.concludes(reply, last.start):
+            return last
+        earlier = self.between(max(earliest, last.start - _REACH), last.start)
+        lettered = [each for each in earlier if _is_lettered(reply, each)]
+        if not lettered or any(each.value != lettered[0].value for each in lettered):
+            return last
+        pick = lettered[-1]
+        is_claimed = _LEADS_TO_PICK.search(reply, pick.start - 24, pick.start) and not self.is_aside(pick)
+        stands = not self.is_denied(pick) and not asides.turns(reply, pick.end, last.start)
+        return pick if is_claimed and stands else last
 
     def is_aside(self, candidate: Mention) -> bool:
         is_reviewed = any(candidate.start in line for line in self._reviewed().lines)
