@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from cujspec import patterns
+from cujspec.graders.output.code import code_in
 from cujspec.graders.output.reasoning import REASONING_TAGS, without_reasoning
 from cujspec.graders.output.tokens import without_tokens
 from cujspec.graders.prose.alternatives import are_alternatives, are_listed
@@ -53,9 +54,6 @@ Extract: TypeAlias = (
     Literal["auto", "stated", "whole", "code", "last_line", "boxed"] | After | InTag | ByPattern
 )
 
-_FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+(?:\n|\Z)", re.MULTILINE)
-_DEFINITION = re.compile(r"^(?:export |pub |async |public )*+(?:def|class|function|func|fn) ", re.MULTILINE)
-_NOT_CODE = ("text", "txt", "plaintext", "output", "console")
 # Lines that only close a fence or a display, or rule the reply off.
 _CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
 
@@ -75,7 +73,7 @@ def narrow(extract: Extract, reply: str) -> str | None:
         case "stated":
             return stated_text(Reply(answering_text(reply)))
         case "code":
-            return _code(without_tokens(without_reasoning(reply)))
+            return code_in(without_tokens(without_reasoning(reply)))
         case "last_line":
             lines = map(str.strip, reversed(without_tokens(without_reasoning(reply)).split("\n")))
             return next((line for line in lines if line not in _CLOSING_LINES), "")
@@ -102,36 +100,6 @@ def _marked(extract: After | InTag | ByPattern, reply: str) -> str | None:
 def reads_reasoning(extract: Extract) -> bool:
     """Whether the spec asks for the inside of a reasoning block."""
     return isinstance(extract, InTag) and extract.tag.lower() in REASONING_TAGS
-
-
-def _fenced_blocks(reply: str) -> Iterator[tuple[str, str]]:
-    """Each fenced block as (language, content), less its fence's indentation. The last may be cut off."""
-    opening = None
-    for fence in _FENCE.finditer(reply):
-        if opening is None:
-            opening = fence
-        elif not fence[3] and fence[2].startswith(opening[2]) and len(fence[1]) < len(opening[1]) + 4:
-            yield _block(opening, reply[opening.end() : fence.start()])
-            opening = None
-    if opening is not None and reply[opening.end() :].strip():
-        yield _block(opening, reply[opening.end() :].rstrip().removesuffix(opening[2]) + "\n")
-    elif opening is not None and not opening[3] and "```" not in reply[: opening.start()]:
-        yield "", reply[: opening.start()]  # The prompt held the opening fence.
-
-
-def _block(opening: re.Match[str], content: str) -> tuple[str, str]:
-    lines = content.split("\n")
-    if opening[1] and all(line.startswith(opening[1]) or not line.strip() for line in lines):
-        content = "\n".join(line.removeprefix(opening[1]) for line in lines)
-    return opening[3].lower(), content
-
-
-def _code(reply: str) -> str:
-    """The last block, though one that defines something outranks a usage example or printed output."""
-    blocks = list(_fenced_blocks(reply))[::-1]
-    if not blocks:
-        return reply
-    return max(blocks, key=lambda block: (block[0] not in _NOT_CODE, bool(_DEFINITION.search(block[1]))))[1]
 
 
 def _boxed(reply: Reply) -> str | None:
