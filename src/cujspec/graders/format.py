@@ -71,9 +71,12 @@ class Format(TextGrader, Generic[V]):
         """The verdict against one right answer. Formats with partial credit override it."""
         if self.same(found.value, want):
             return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed, None, found.basis)
-        return Verdict(
-            "incorrect", None, found.text, _expectation(typed), 0.0, None, False, None, found.basis
-        )
+        shown = self.shown(found, want)
+        return Verdict("incorrect", None, shown, _expectation(typed), 0.0, None, False, None, found.basis)
+
+    def shown(self, found: Found[V], want: V) -> str:
+        """A wrong answer, as its record gives it."""
+        return found.text
 
     def spell(self, want: V, typed: str, case: Case) -> str:
         """How a reply would give the expected answer."""

@@ -478,4 +478,4 @@ SCRAPS = [
 )
 def test_a_closing_line_is_read_as_the_full_rules_would_read_it(working, label, number, locale):
     reply, notation = f"{working}\n{label}{number}".removeprefix("\n"), notation_of(locale)
-    assert find_number(reply, notation) == NumberProse(Reply(reply), notation).answer()
+    assert find_number(reply, notation) == NumberProse(Reply(reply), notation).amount()

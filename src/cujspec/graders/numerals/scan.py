@@ -2,22 +2,34 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
 from cujspec import limits
+from cujspec.graders.numerals import parts
+from cujspec.graders.numerals.cjk import HAS_CJK, cjk_numbers
 from cujspec.graders.numerals.notation import PLAIN, Notation
-from cujspec.graders.numerals.words import AND_A_PART, PARTS, SCALES, WORDS, part_value, words_value
-from cujspec.graders.prose.candidates import Candidate
+from cujspec.graders.numerals.words import (
+    AND_A_PART,
+    OTHER_SCALES,
+    PARTS,
+    SCALES,
+    WORDS,
+    part_value,
+    scale_power,
+    words_value,
+)
+from cujspec.graders.prose.candidates import Candidate, start_of
 from cujspec.patterns import match_end
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction
 
 _MINUS = "-−–‐‑‒－﹣"
-_CURRENCY = r"(?:\\\$|(?:US|[ACR])?\$|[€£¥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"
+_CURRENCY = r"(?:\\\$|(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[€£¥￥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"
 _DIGITS = r"""(?:
     \d{1,3}(?:[ ]\d{3}(?![\d/]|-[a-z]))++(?:[.,]\d++)*+
   | (?:\d++|(?<![\w.)])\.\d++) (?:(?:[.,'’_\u00a0\u2009\u202f]|\{[,.]\}|,\\!|\\[,; ])\d++)*+
@@ -31,14 +43,17 @@ _TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
 _TEXT = r"(?:[ ~\u00a0$]|\*\*|\\[,; )]|\\(?:text|mathrm)\{){0,3}"
 _NUMBER = rf"""
     (?<![A-Za-z\d^])
-    (?=[{_MINUS}\d.\\$€£¥₹₩₽₺₪฿¼-¾⅐-⅞A-Zaefhmnostz])  # Lets a search skip what starts no number.
+    (?=[{_MINUS}\d.\\$€£¥￥₹₩₽₺₪฿¼-¾⅐-⅞A-ZaefhmnostzмМ])  # Lets a search skip what starts no number.
     (?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
     (?P<sign>
         (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009|[ ]?\\[,;:! ][ ]?|(?<=\{{.)\}}|(?<=\$.)\$)?
       | (?:(?<=[={{$])|(?<==[ ]))-[ ]
-      | (?<!\d[ ])(?:−|(?i:minus|negative))[ ]
+      | (?<!\d[ ])(?:−|(?i:minus|negative|минус))[ ]
+      | (?=[mM][oe])(?<!\d[ ])(?<![aAdDoO][ul][ ])(?<!lo[ ])(?<![ ]o[ ])(?<!ao[ ])(?i:moins|menos)[ ]  # Not "au moins".
     )?
-    (?P<currency>{_CURRENCY}[ \u00a0]?(?P<inner_sign>[{_MINUS}])?)?
+    (?P<currency>{_CURRENCY}[ \u00a0]?(?P<inner_sign>[{_MINUS}])?
+        (?P<bracket>\((?=[\d.,]++[ ]?[A-Za-z]{{0,8}}\)(?![$^]|[ ]?[-+*/=×\\(][^*])))?  # $(1,200)
+    )?
     (?:
         (?:(?P<units>\d++)(?:[ ]|\\[, ])?)?
         (?: \\[dtc]?frac[ ]?(?P<over>{_TERM})[ ]?(?P<under>{_TERM}) | (?P<vulgar>{_VULGAR}) )
@@ -55,29 +70,33 @@ _NUMBER = rf"""
       | (?P<words>(?ai-x:{WORDS}))
     )
     (?:(?=[^\n])
+        (?(bracket)\)?)
         (?P<scale>
-            (?:{_TEXT}(?ai:{"|".join(SCALES)})s?\b){{1,3}}
+            (?:{_TEXT}(?:(?ai:{"|".join(SCALES)})s?|(?i:{"|".join(OTHER_SCALES)}))\b){{1,3}}
           | (?:k|[ ]?bn)\b
-          | (?(currency)(?:[KmMB]|mn)\b|(?!))  # With no currency, these are units.
+          | (?(currency)(?:[mb]|[ ]?(?:[KMBT]|MM|mm|[mMtT]n|B[nN]|[mb]ln))\b(?![-&])|(?!))
+          # With no currency these are units, but for "1.5M USD" and "2M users".
+          | [ ]?(?:[kKMB]|MM|mn)(?=[ ]?[€£₽]|[ ](?:USD|EUR|GBP|dollars|euros)\b)
+          | [KMB](?=[ ](?:[a-z]{{3,}}s|people)\b)
         )?
-        (?P<percent>{_TEXT}(?:\\?[%％]|(?i:per[ ]?cent)\b))?
+        (?(bracket)\)?)
+        (?P<percent>{_TEXT}(?:\\?[%％]|(?i:per[ ]?cent|prozent|pour[ ]?cent|por[ ]ci?ento|процент\w*)\b))?
         (?P<more>  # What makes the digits a time, a date or a part of a formula.
             (?:(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++
-          | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac)
+          | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac(?!\{{\\(?:text|mathrm)))
           | \^(?![{{ ]*+(?:\\circ|o\b|\\text))
           | /(?:\\|[π√(])
           | !(?=[}}$]|\\[)\]]|[ ]=|[ ]?[/×]|[ ]?\\(?:times|cdot))  # A factorial, and no exclamation.
           | \.?\\(?:overline|bar|dot)[ ]?(?:\{{\d++\}}|\d) | [\u0305\u0307]  # A repeating decimal.
+          | (?<=\d){parts.FORMULA_GOES_ON}
         )?
     )?
 """
-_SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
+_SHORT_SCALES = {"k": 3, "m": 6, "mm": 6, "mn": 6, "mln": 6, "b": 9, "bn": 9, "bln": 9, "t": 12, "tn": 12}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() </sup>")
-# A number inside one of these is only a part of some other value.
-_OPERAND = re.compile(
-    r"(?:\\sqrt(?:\[\d\])?|√|\bsqrt|\\[dtc]?frac|\\binom|\b(?:log|ln|sin|cos|tan|exp)"
-    r"|\}(?=\{)|(?:\\pi|π) ?/)[ {(]*$"
-)
+# Brackets make an amount negative where it stands as a value, and not where it glosses: "the fee ($5)".
+_STANDS_AS_VALUE = re.compile(r"(?:\A|[:：|={>\n]|\b(?:is|was|were|of))[ *]*+\(\Z")
+_ACCOUNTED = re.compile(r"[$€£¥₹]|\d,\d{3}")
 _PRONOUN_BEFORE = re.compile(
     r"\b(?:no|the|this|that|which|each|every|any|some|another|an?|last|next|first|other|tricky|hard|good) $",
     re.I,
@@ -89,6 +108,7 @@ _PRONOUN_AFTER = re.compile(
 )
 _OPENING = re.compile(r"(?:[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
 _CLOSING = re.compile(r"(?:[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
+_LONGEST_NUMBER = 4 * limits.NUMBER_DIGITS
 
 
 @cache
@@ -103,23 +123,55 @@ def scan_numbers(
 
     The value is None for digits that make no single number: 1,23, 3:45, 1/0, 2\\sqrt{3}.
     """
+    end = len(text) if end is None else end
+    operands = parts.operand_spans(text, start, end)
+    may_name_set = parts.MAY_NAME_SET.search(text, start, end)
     found = []
-    for match in _number().finditer(text, start, len(text) if end is None else end):
+    for match in _number().finditer(text, start, end):
         first, last = match.span()
         if match["words"] and match[0] in ("one", "One") and _is_pronoun(text, first, last):
             continue
+        value = _value(match, notation)
         if match["currency"] == "$" and text.startswith("$", last) and not match["sign"]:
             first += 1  # The dollar opens a formula.
-        is_operand = _may_be_operand(text, first) and _OPERAND.search(text, max(0, first - 12), first)
-        found.append(Candidate(first, last, None if is_operand else _value(match, notation)))
-    return found
+        if first and text[first - 1] == "(" and _is_accounted(match):
+            first, last, value = first - 1, last + 1, value and _negated(value)
+            if text.endswith("$", 0, first):
+                value = None  # $(1,200)$ is a point.
+        if may_name_set and (named := parts.set_named(text, first)):
+            if named["count"]:
+                continue
+            value = None
+        if parts.follows_operator(text, first) or (operands and _is_inside(operands, first)):
+            value = None
+        found.append(Candidate(first, last, value))
+    if text.isascii() or not HAS_CJK.search(text, start, end):
+        return found
+    return _with_cjk(found, text, start, end, notation)
+
+
+def _with_cjk(
+    found: list[Candidate[Number | None]], text: str, start: int, end: int, notation: Notation
+) -> list[Candidate[Number | None]]:
+    """The numbers, with the 3 of 3万 giving way to the whole."""
+    larger = [
+        Candidate(first, last, None if parts.follows_operator(text, first) else value)
+        for first, last, value in cjk_numbers(text, start, end, notation)
+    ]
+    spans = [(each.start, each.end) for each in larger]
+    apart = [each for each in found if not (_is_inside(spans, each.start) or _is_inside(spans, each.end - 1))]
+    return sorted(apart + larger, key=start_of)
 
 
 def read_number(text: str, notation: Notation = PLAIN) -> Number | None:
     """The value of a text that is one number, with at most markup, a currency and a full stop."""
     text = text.strip()
-    match = _number().match(text, match_end(_OPENING, text))
-    return _value(match, notation) if match and _CLOSING.fullmatch(text, match.end()) else None
+    start = match_end(_OPENING, text)
+    if text.isascii() and "(" not in text:
+        match = _number().match(text, start)
+        return _value(match, notation) if match and _CLOSING.fullmatch(text, match.end()) else None
+    first = next(iter(scan_numbers(text[:_LONGEST_NUMBER], notation=notation)), None)
+    return first.value if first and first.start <= start and _CLOSING.fullmatch(text, first.end) else None
 
 
 def as_fraction(number: Number) -> Fraction | None:
@@ -131,10 +183,28 @@ def as_fraction(number: Number) -> Fraction | None:
     return Fraction(number)
 
 
-def _may_be_operand(text: str, start: int) -> bool:
-    return start > 0 and (
-        text[start - 1] in "{(√/" or text[start - 2 : start] in ("t ", "g ", "n ", "s ", "√ ")
-    )
+def _is_inside(spans: list[tuple[int, int]], place: int) -> bool:
+    at = bisect_right(spans, place, key=start_of)
+    return at > 0 and place < spans[at - 1][1]
+
+
+def _is_accounted(match: re.Match[str]) -> bool:
+    """Whether the brackets around an amount are its minus sign, as in `Net income: ($1,200)`."""
+    text, (start, end) = match.string, match.span()
+    if (
+        not text.startswith(")", end)
+        or match["sign"]
+        or match["inner_sign"]
+        or not _ACCOUNTED.search(match[0])
+    ):
+        return False
+    if text[end + 1 : end + 3].strip().startswith(("(", "/", "+", "-", "×")):
+        return False
+    return text.startswith(")$", end) or bool(_STANDS_AS_VALUE.search(text, max(0, start - 12), start))
+
+
+def _negated(number: Number) -> Number:
+    return number.copy_negate() if isinstance(number, Decimal) else -number
 
 
 def _is_pronoun(text: str, start: int, end: int) -> bool:
@@ -149,19 +219,17 @@ def _value(match: re.Match[str], notation: Notation) -> Number | None:
     try:
         value = _magnitude(match, notation)
         if match.lastgroup not in ("digits", "words"):
-            if match["more"]:
+            if match["more"] is not None:
                 return None
             if scale := match["scale"]:
-                names = re.findall("|".join(SCALES), scale.lower())
-                value = _shifted(
-                    value, sum(map(SCALES.__getitem__, names)) or _SHORT_SCALES[scale.strip().lower()]
-                )
+                power = sum(map(scale_power, re.findall(r"[^\W\d]+", scale.lower())))
+                value = _shifted(value, power or _SHORT_SCALES[scale.strip().lower()])
             if match["percent"] and notation.percent_is_ratio:
                 value = _shifted(value, -2)
     except (ArithmeticError, ValueError):
         return None
-    if match["sign"] or match["inner_sign"]:
-        return value.copy_negate() if isinstance(value, Decimal) else -value
+    if match["sign"] or match["inner_sign"] or match["bracket"]:
+        return _negated(value)
     return value
 
 

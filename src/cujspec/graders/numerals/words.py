@@ -4,6 +4,13 @@ import re
 from fractions import Fraction
 
 SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
+# The scale words of German, French, Spanish, Portuguese and Russian, as patterns.
+OTHER_SCALES = {
+    r"tausend|tsd|mille|mil|тыс(?:яч[аиу]?)?": 3,
+    r"millionen|mio|millón|millon(?:es)?|milh(?:ão|ões)|млн|миллион(?:а|ов)?": 6,
+    r"milliard(?:en?|s)?|mrd|mds?|bilh(?:ão|ões)|млрд|миллиард(?:а|ов)?": 9,
+    r"billionen|bio|billón|billones|trilh(?:ão|ões)|трлн|триллион(?:а|ов)?": 12,
+}
 SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
     *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
@@ -28,6 +35,13 @@ FUNCTION_OF = (
     r"|inverse|opposite|(?<=the )(?:square|cube|negative|log)|logarithm|factorial|(?:co)?sine|(?<=a )multiple"
     r") of(?: the)?|twice|thrice|(?:double|triple|quadruple)(?: of)?"
 )
+
+
+def scale_power(word: str) -> int:
+    """The power of ten that a scale word stands for, or 0 for any other word."""
+    if power := SCALES.get(word.removesuffix("s")):
+        return power
+    return next((power for pattern, power in OTHER_SCALES.items() if re.fullmatch(pattern, word)), 0)
 
 
 def part_value(words: str) -> Fraction:

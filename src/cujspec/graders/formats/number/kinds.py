@@ -37,9 +37,9 @@ def is_not_wanted(reply: Reply, start: int, end: int) -> bool:
         return True
     if wants is None or wants == "amount":
         is_date = kind == "time" and not _PERIOD.match(reply, end)
-        return (is_date and wants == "amount") or (kind == "time" and _has_money(reply, start))
+        return (is_date and wants == "amount") or (kind == "time" and has_money(reply, start))
     if wants == "money":
-        return _has_money(reply, start) and (kind == "time" or _counts_things(reply, start, end))
+        return has_money(reply, start) and (kind == "time" or _counts_things(reply, start, end))
     return wants == "identifier" or kind == "money"
 
 
@@ -69,7 +69,7 @@ def _is_time(reply: Reply, start: int, end: int) -> bool:
     return end - start < 3 and bool(_BEFORE_DAY.search(reply, start - 12, start))
 
 
-def _has_money(reply: Reply, start: int) -> bool:
+def has_money(reply: Reply, start: int) -> bool:
     return bool(_CURRENCY.search(reply, start - _REACH, start + _REACH))
 
 

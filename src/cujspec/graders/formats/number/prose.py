@@ -9,7 +9,9 @@ from typing import TypeAlias
 
 from cujspec.graders.formats.number import kinds
 from cujspec.graders.numerals.notation import Notation
+from cujspec.graders.numerals.quantities import Quantity, common_measure, continues, measured, mixed
 from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
+from cujspec.graders.numerals.units import DOLLARS, PERCENT, Unit, may_be_same, unit_of
 from cujspec.graders.numerals.words import FUNCTION_OF
 from cujspec.graders.prose import asides
 from cujspec.graders.prose.alternatives import follows_or
@@ -35,7 +37,7 @@ _OPERATOR = re.compile(
     | (?<=%)[ ]of[ ](?-x:{_M})                                              # 3% of 4""",
     re.VERBOSE,
 )
-_EQUALS = re.compile(rf"{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
+_EQUALS = re.compile(rf"(?:\)\^\{{?\d\}}?)?{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
 _SPAN = re.compile(
     rf"{_UNIT}(?:(?P<to>(?<!came )(?<!comes )(?<!ed )(?<!amounts )(?<!up )to|through|~)|and){_M}"
 )
@@ -62,8 +64,6 @@ _ASIDE = re.compile(
     re.I,
 )
 _OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
-# Before a number that is only a term: "x + 3", or a "± 3" with no value before it.
-_IN_FORMULA = re.compile(r"(?:(?<![\d%] )(?<![\d%])(?:±|\\pm) ?|(?<![^ {$(=])[xyzn] ?[+−] ?|\b[xyzn] - )\Z")
 _OPERAND_OF = re.compile(rf"\b(?:{FUNCTION_OF}) {_M}\Z", re.IGNORECASE)
 _MAY_BE_OPERAND = re.compile(r"of |ice |le ")  # Far quicker to search for.
 _WORKED_ON = re.compile(
@@ -72,25 +72,13 @@ _WORKED_ON = re.compile(
 _OF = re.compile(rf"{_M}of {_M}")
 # Between "half of 120" and its result.
 _COMES_TO = re.compile(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
-# Between the numbers of "2 hours and 30 minutes".
-_AND_THE_REST = re.compile(r" ?[a-z]+,? (?:and )?")
 _ITEM_MARK = re.compile(r"([0-9]{1,2})([.)]) +\S")
 # Before the 1 of "42 [1]".
 _CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
 _PLACES = re.compile(
     r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)"
 )
-_NEXT_WORD = re.compile(r" ?([a-z]+|¢)")
-# Each unit as a multiple of its kind's smallest.
-_SIZES = (
-    {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600, "day": 86400, "week": 604800},
-    {"month": 1, "year": 12},
-    {"cent": 1, "¢": 1, "dollar": 100},
-    {"mm": 1, "cm": 10, "centimeter": 10, "m": 1000, "meter": 1000, "km": 10**6, "kilometer": 10**6},
-    {"inche": 1, "inch": 1, "foot": 12, "feet": 12, "ft": 12, "yard": 36},
-    {"g": 1, "gram": 1, "kg": 1000, "kilogram": 1000},
-    {"ounce": 1, "oz": 1, "pound": 16, "lb": 16},
-)
+_NOUN = re.compile(r"[*_]*+[ -][^\W\d]")
 
 _CLOSING_LINE = re.compile(
     r"(?:#### |A: |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is |\A\s*+)"
@@ -98,8 +86,10 @@ _CLOSING_LINE = re.compile(
 )
 
 
-def find_number(reply: str, notation: Notation, prompt: str = "") -> Found[Number | None] | None:
-    """The number that a reply commits to.
+def find_number(
+    reply: str, notation: Notation, prompt: str = "", wants_money: bool = False
+) -> Found[Number | Quantity] | None:
+    """The number that a reply commits to, with its unit if it has one.
 
     Most replies close with a line that is only a label and plain digits, or are only the digits. That is read
     directly, to the result that NumberProse would reach; a property test holds the two together.
@@ -109,26 +99,43 @@ def find_number(reply: str, notation: Notation, prompt: str = "") -> Found[Numbe
         reply, start = reply[start:], 0
     line = _CLOSING_LINE.fullmatch(reply, start)
     if line and (notation.decimal == "." or not line["decimals"]) and not follows_or(reply, start):
-        return Found(line["number"], Decimal(line["number"].lstrip("$")), "stated")
-    return NumberProse(Reply(reply, prompt), notation).answer() if reply.strip() else None
+        written = line["number"]
+        if written[0] == "$":
+            return Found(written, Quantity(Decimal(written[1:]), DOLLARS, written), "stated")
+        return Found(written, Decimal(written), "stated")
+    return NumberProse(Reply(reply, prompt), notation, wants_money).amount() if reply.strip() else None
 
 
 class NumberProse(Prose[Number | None]):
     """A reply being read for a number. A value of None is digits that make no number."""
 
-    __slots__ = ("notation",)
+    __slots__ = ("notation", "wants_money")
 
-    def __init__(self, reply: Reply, notation: Notation) -> None:
+    def __init__(self, reply: Reply, notation: Notation, wants_money: bool = False) -> None:
         super().__init__(reply)
-        self.notation = notation
+        self.notation, self.wants_money = notation, wants_money
+
+    def amount(self) -> Found[Number | Quantity] | None:
+        """The answer with its unit. Digits that make no number are no answer."""
+        if (commitment := self.commitment()) is None:
+            return None
+        reply, ((start, end, value), basis) = self.reply, commitment
+        if value is not None:
+            return Found(reply[start:end], measured(reply, start, end, value), basis)
+        total = mixed(reply, scan_numbers(reply, start, end, self.notation))
+        return total and Found(total.written, total, basis)
 
     def scan(self, start: int, end: int) -> Sequence[Mention]:
-        mentions = []
-        for each in scan_numbers(self.reply, start, end, self.notation):
-            before = self.reply[max(0, each.start - 6) : each.start]
-            if not self._only_labels(each, before):
-                is_term = _IN_FORMULA.search(before) or self._is_operand(each)
-                mentions.append(each._replace(value=None) if is_term else each)
+        reply, last = self.reply, None
+        mentions: list[Mention] = []
+        for each in scan_numbers(reply, start, end, self.notation):
+            if self._only_labels(each, reply[max(0, each.start - 6) : each.start]):
+                continue
+            if last and continues(reply, last, each):  # 2 hours 30 minutes is neither 2 nor 30.
+                mentions[-1] = Candidate(mentions[-1].start, each.end, None)
+            else:
+                mentions.append(each._replace(value=None) if self._is_operand(each) else each)
+            last = each
         return mentions
 
     def is_denied(self, candidate: Mention) -> bool:
@@ -140,15 +147,16 @@ class NumberProse(Prose[Number | None]):
 
     def is_incidental(self, candidate: Mention) -> bool:
         reply, (start, end, _) = self.reply, candidate
+        if self.wants_money and (is_money := self._is_money(candidate)) is not None:
+            return not is_money or super().is_incidental(candidate)
         return super().is_incidental(candidate) or kinds.is_not_wanted(reply, start, end)
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
         if self._are_terms(first, second) or self._are_range(first, second):
             return True
-        if _AND_THE_REST.fullmatch(self.reply, first.end, second.start):
-            sizes = self._sizes(first, second)  # 2 hours 30 minutes is neither 2 nor 30.
-            if sizes and sizes[0] > sizes[1] and not self._are_one_amount(first, second):
-                return True
+        if first.value == second.value:  # 5 kg or 5 g
+            one, other = self._unit(first), self._unit(second)
+            return bool(one and other and not may_be_same(one, other) and self.are_joined(first, second))
         return super().are_rivals(first, second) and not self._are_one_amount(first, second)
 
     def result(self, stated: Sequence[Mention]) -> Mention:
@@ -228,19 +236,24 @@ class NumberProse(Prose[Number | None]):
         if one is None or other is None:
             return False
         units = self._unit(first), self._unit(second)
-        if units.count("%") == 1 and not self.notation.percent_is_ratio:
-            return one == other * 100 if units[0] == "%" else other == one * 100
-        if sizes := self._sizes(first, second):
+        if units.count(PERCENT) == 1 and not self.notation.percent_is_ratio:
+            return one == other * 100 if units[0] == PERCENT else other == one * 100
+        if sizes := common_measure(self.reply, first, second):
             return one * sizes[0] == other * sizes[1]
         if isinstance(first.value, Fraction) and isinstance(second.value, Decimal):
             places = -int(second.value.as_tuple().exponent)
             return places > 1 and abs(one - other) * 2 * 10**places <= 1
         return False
 
-    def _sizes(self, first: Mention, second: Mention) -> tuple[int, int] | None:
-        """The sizes of their units, if both measure the same kind of thing."""
-        one, other = self._unit(first), self._unit(second)
-        return next(((kind[one], kind[other]) for kind in _SIZES if one in kind and other in kind), None)
+    def _is_money(self, mention: Mention) -> bool | None:
+        """Whether it is an amount of money. None for a bare result, and where the reply names no money."""
+        reply, (start, end, _) = self.reply, mention
+        if (unit := self._unit(mention)) and unit.is_money:
+            return True
+        is_bare = unit is None and not _NOUN.match(reply, end)
+        if asides.is_result(reply, start) or (is_bare and asides.is_asserted(reply, start)):
+            return None
+        return False if kinds.has_money(reply, start) else None
 
     def _only_labels(self, mention: Mention, before: str) -> bool:
         """Whether the digits number a list's item, cite a source, or count decimal places."""
@@ -252,11 +265,6 @@ class NumberProse(Prose[Number | None]):
             return bool(_CITED.search(before))
         return bool(_PLACES.match(reply, end))
 
-    def _unit(self, mention: Mention) -> str:
-        text = self.reply[mention.start : mention.end]
-        if text.endswith(("%", "percent")):
-            return "%"
-        if "$" in text:
-            return "dollar"
-        word = _NEXT_WORD.match(self.reply, mention.end, mention.end + 16)
-        return word[1].removesuffix("s") if word else ""
+    def _unit(self, mention: Mention) -> Unit | None:
+        found = unit_of(self.reply, mention.start, mention.end)
+        return found and found[0]

@@ -1,0 +1,106 @@
+"""A number with its unit, and the same amount in other units."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from cujspec.graders.numerals.scan import Number, as_fraction
+from cujspec.graders.numerals.units import SAME, Unit, conversion, read_unit, sizes, unit_of
+from cujspec.graders.prose.candidates import Candidate
+
+
+class Quantity(NamedTuple):
+    number: Number
+    unit: Unit
+    written: str = ""  # With its unit.
+    is_mixed: bool = (
+        False  # As "2 hours 30 minutes", whose number is in the last unit and is written nowhere.
+    )
+
+
+_NEXT_PART = re.compile(r" ?[^\W\d]{1,12}\.?,? ?(?:and |und |et |y |e )?|′ ?")
+# For probes: units that another spelling of an answer, or a wrong one, can be given in.
+_NEIGHBOURS = (
+    *("m", "km", "cm", "g", "kg", "s", "min", "mL", "L", "m^2", "cm^2", "m/s", "km/h", "m/s^2", "cm/s^2"),
+    *(
+        "°C",
+        "°F",
+        "K",
+        "W",
+        "kW",
+        "J",
+        "kJ",
+        "N",
+        "kN",
+        "Pa",
+        "kPa",
+        "V",
+        "mV",
+        "mA",
+        "Hz",
+        "kHz",
+        "kB",
+        "MB",
+    ),
+)
+_CURRENCIES = ("EUR", "GBP", "cents")
+
+
+def measured(text: str, start: int, end: int, number: Number) -> Number | Quantity:
+    """The number in a span, with its unit if it has one."""
+    found = unit_of(text, start, end)
+    return number if found is None else Quantity(number, found[0], text[start : found[1]])
+
+
+def in_unit(quantity: Quantity, unit: Unit) -> Number | None:
+    """Its number in another unit, or None if that measures something else."""
+    convert = conversion(quantity.unit, unit)
+    if convert is SAME:
+        return quantity.number
+    value = as_fraction(quantity.number)
+    return None if convert is None or value is None else convert(value)
+
+
+def common_measure(
+    text: str, first: Candidate[Number | None], second: Candidate[Number | None]
+) -> tuple[int, int] | None:
+    """The sizes of two numbers' units, if they are everyday units of one kind."""
+    one = unit_of(text, first.start, first.end)
+    other = one and unit_of(text, second.start, second.end)
+    return sizes(one[0], other[0]) if one and other else None
+
+
+def continues(text: str, first: Candidate[Number | None], second: Candidate[Number | None]) -> bool:
+    """Whether the second number is the rest of the first, as in "2 hours and 30 minutes"."""
+    if first.value is None or second.value is None or not _NEXT_PART.fullmatch(text, first.end, second.start):
+        return False
+    size = common_measure(text, first, second)
+    one, other = as_fraction(first.value), as_fraction(second.value)
+    return bool(size and size[0] > size[1] and one and other is not None and one * size[0] != other * size[1])
+
+
+def mixed(text: str, parts: Sequence[Candidate[Number | None]]) -> Quantity | None:
+    """The sum of "2 hours 30 minutes", in its last unit."""
+    if len(parts) < 2 or not all(continues(text, *pair) for pair in pairwise(parts)):
+        return None
+    total, last = Fraction(0), parts[-1]
+    for part in parts:
+        size, value = common_measure(text, part, last), part.value and as_fraction(part.value)
+        if size is None or value is None:
+            return None
+        total += abs(Fraction(value)) * size[0] / size[1]
+    unit = unit_of(text, last.start, last.end)
+    sign = -1 if (parts[0].value or 0) < 0 else 1
+    return unit and Quantity(sign * total, unit[0], text[parts[0].start : unit[1]], is_mixed=True)
+
+
+def other_units(unit: Unit) -> Iterator[tuple[str, Unit]]:
+    """Common units, to probe an answer in this one with."""
+    spellings: tuple[str, ...] = _NEIGHBOURS
+    if unit.is_money or unit.name == "percent":  # These need no pint.
+        spellings = (*_CURRENCIES, "kg")
+    for spelling in spellings:
+        if (other := read_unit(spelling)) and conversion(other, unit) is not SAME:
+            yield spelling, other
