@@ -153,7 +153,7 @@ def test_a_gated_judges_calibration_is_asked_for_and_committed(repo):
     labels = write(repo / "labels.csv", "label,votes\npass,pass\nfail,fail\n")
     assert "`kind` is not calibrated [uncalibrated-judge]" in run("lock", spec, "--commit").stderr
     run("calibrate", spec, "kind")
-    assert "uncalibrated-judge" not in run("lock", spec, "--commit").stderr
+    assert "measured on recorded votes" in run("lock", spec, "--commit").stderr
     assert committed_files() == ["A sums.kind.cuj.calibration"]
     run("verify", spec, "--require-commit")
     edit(labels, "fail,fail", "fail,pass")

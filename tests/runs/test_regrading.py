@@ -74,7 +74,7 @@ def test_where_the_outputs_came_from_survives_any_number_of_regradings(project):
     cujspec.lock_spec(Path(spec))
     score(spec, "first", "second")
     summary = score(spec, "second", "third")
-    assert summary.why == "the gate passed; the outputs are older than the lock"
+    assert summary.verdict == "inconclusive" and summary.why.endswith("the outputs are older than the lock")
     first, second = cujspec.summarize_run("third").as_data()["origins"]
     assert (first["registration"], first["attempts"], second["run"]) == ("exploratory", 2, "second")
     text = summary_text(summary)
@@ -82,4 +82,4 @@ def test_where_the_outputs_came_from_survives_any_number_of_regradings(project):
         assert fact in text
     assert "cannot prove" not in text
     begun_at("first", "2999-01-01T00:00:00Z")
-    assert score(spec, "first", "fourth").why == "the gate passed"
+    assert "older" not in score(spec, "first", "fourth").why

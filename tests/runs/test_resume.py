@@ -96,9 +96,8 @@ def test_a_damaged_line_is_told_of_until_it_is_made_up_for(project):
     score(project.spec(), project.outputs(), "run")
     file = Path("run/status.jsonl")
     file.write_bytes(file.read_bytes().replace(b'"id": "t2"', b'"id": \0') + b'{"id": "cut')
-    assert summarize_run("run").why.endswith(
-        "1 result errored or is missing; 1 line of status.jsonl cannot be read"
-    )
+    why = summarize_run("run").why
+    assert "1 result errored or is missing" in why and why.endswith("1 line of status.jsonl cannot be read")
     shown = cli("status", "run").stdout
     assert "1 line of status.jsonl cannot be read" in shown and "cujspec resume run" in shown
     assert resume("run").why == "the spec has no gates"

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from cujspec.analysis.history import History
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.lock.engine import engine_changes
 from cujspec.spec.model import Suite, Task
+
+EXPLORATORY_OUTPUTS = "was exploratory"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,13 @@ class EarlierFacts(Making):
     registration: str
     changed: int  # Tasks that now ask something else, and whose outputs were therefore left out.
     changed_ids: Sequence[str]  # Those of them that are not sealed.
+    hash: str | None = None  # The first release recorded neither this nor `barred`.
+    barred: str | None = None
+
+    @property
+    def why_barred(self) -> str | None:
+        """Why its outputs decide no gate, in words that follow its name."""
+        return EXPLORATORY_OUTPUTS if self.registration == "exploratory" else self.barred
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +59,11 @@ class RunFacts(Making):
     tokens: Mapping[str, int] | None = None  # Its `input` and `output`.
     judges_deferred: bool = True  # The run was begun with no wish to ask its judges.
     against: Tally | None = None  # The run that `max_drop` is measured from.
+    baseline: Mapping[str, Data] | None = None  # Its `run`, `registration`, `history` and `barred`.
+    history: History | None = None  # None if it decides no gate, or is older than the count.
+    outputs: str | None = None  # Alike for two runs that graded the same outputs.
+    repairs: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
+    chained: bool = True  # Its files are in a hash chain.
     show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.
     path: str | None = None  # The run folder, for the commands that a report suggests.
 
@@ -70,6 +85,15 @@ class RunFacts(Making):
             return None
         first = self.registration.get("first_locked_at") or locked_at
         return "the lock" if began < first else "the lock's last amendment"
+
+    def graded_before_under_other_rules(self, suite: Suite) -> bool:
+        """Whether these outputs had gated results before the lock was last amended."""
+        if self.exploratory:
+            return False
+        if any(each.hash not in (None, suite.hash) and not each.why_barred for each in self.origins):
+            return True
+        earlier = self.history.before if self.history else ()
+        return any(each.outputs == self.outputs and each.hash != suite.hash for each in earlier)
 
     def selected(self, suite: Suite) -> Mapping[str, Task]:
         if self.task_ids is None:

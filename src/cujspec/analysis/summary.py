@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal, TypeAlias
 
 from cujspec.analysis.disagreements import LogComparison, compared_with
@@ -99,6 +99,7 @@ class Summary:
     judged_only: int  # Tasks with no grader, which the floor leaves out.
     not_selected: int
     unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
+    edited: Sequence[str] = ()  # The run's files that do not match its hash chain.
 
     def __repr__(self) -> str:
         return f"<Summary of {self.suite.name}: {self.verdict}, accuracy {self.accuracy}>"
@@ -109,7 +110,8 @@ class Summary:
             return {"passed": 0, "failed": 1, "inconclusive": 3}[self.verdict]
         if any(judge.tally.rejected for judge in self.judges.values()):
             return 1
-        return 3 if self.unfinished or self.log.lacking or _unjudged(self.facts, self.judges) else 0
+        lacking = self.unfinished or self.log.lacking or _unjudged(self.facts, self.judges)
+        return 3 if lacking or self.edited else 0
 
     @property
     def accuracy(self) -> float | None:
@@ -149,6 +151,10 @@ class Summary:
             "locked_at": facts.registration.get("locked_at"),
             "unchecked_chain": facts.registration.get("unchecked"),
             "amendments": list(facts.registration.get("amendments") or ()),
+            "history": facts.history and facts.history.as_data(),
+            "baseline_run": facts.baseline and dict(facts.baseline),
+            "edited": list(self.edited),
+            "repairs": [dict(each) for each in facts.repairs],
             "holdout_count": facts.holdout_count,
             "confidence": self.confidence,
             "noise_band": band and list(band),
@@ -197,6 +203,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         decide(gate, tally, selected, max(epochs, planned), facts.against, sealed_tasks)
         for gate in suite.gates
     )
+    gates = tuple(_as_it_stands(each, facts, tally) for each in gates)
     evidence = Evidence(tally, facts, floor, lanes, lane_tasks)
     findings = findings_of(evidence)
     reasons = _reasons(tally, facts)
@@ -231,7 +238,29 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         judged_only=len(tasks) - len(graded),
         not_selected=len(suite.tasks) - len(tasks),
         unfinished=unfinished,
+        edited=tally.edited,
     )
+
+
+def _as_it_stands(result: GateResult, facts: RunFacts, tally: Tally) -> GateResult:
+    """A gate is decided only on evidence that nobody could have chosen or changed."""
+    why = None
+    if tally.edited:
+        why = "the run does not match its hash chain"
+    elif facts.exploratory:
+        return result
+    elif any(each.why_barred for each in facts.origins):
+        why = "these outputs decide no gate"
+    elif result.verdict == "passed" and result.gate.max_drop is not None and facts.baseline:
+        why = facts.baseline["barred"] and f"the run given with --against {facts.baseline['barred']}"
+    return replace(result, verdict="inconclusive", why=why) if why else result
+
+
+def edited_text(names: Sequence[str]) -> str:
+    mend = "restore the folder from a copy, or start a new run"
+    if list(names) == ["status.jsonl"]:
+        mend = "`cujspec resume` grades it again"
+    return f"{listing(names)} has been edited or cut short since it was written ({mend})"
 
 
 def _verdict(
@@ -258,8 +287,17 @@ def _verdict(
 
 
 def _run_caveats(facts: RunFacts, tally: Tally, unfinished: int) -> Iterator[str]:
+    if tally.edited:
+        yield edited_text(tally.edited)
+    barred = next((each for each in facts.origins if each.why_barred), None)
+    if barred and tally.suite.gates and not facts.exploratory:
+        yield f"{barred.run} {barred.why_barred}, so its outputs could have been picked: make a gated run"
+    if facts.history and facts.history.others:
+        yield str(facts.history)
     if unchecked := facts.registration.get("unchecked"):
         yield unchecked
+    if facts.graded_before_under_other_rules(tally.suite):
+        yield "the rules changed after the results"
     if older := facts.outputs_older_than:
         yield f"the outputs are older than {older}"
     if not unfinished:  # Then other results have made up for any of these.

@@ -50,6 +50,7 @@ class Tally:
         self.deflated_examples: dict[str, Example] = {}  # By task.
         self.not_reread = 0  # Failures that a looser reading applies to, and that were not tried with it.
         self.damaged_lines = 0  # Of the file that the records were read from.
+        self.edited: list[str] = []  # The run's files that do not match its hash chain.
         self.log = LogTally()
         self.judges: dict[str, JudgeTally] = {}  # Only the judges' own figures and gates read these.
         self._looser = LooserReadings(suite)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.summary import Summary
 from cujspec.analysis.tally import Tally
 from cujspec.errors import InputError
 from cujspec.runs.agents import producer_of
@@ -12,10 +12,11 @@ from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.cells import CellSet
 from cujspec.runs.drive import drive, left_to_do
 from cujspec.runs.executors import open_executor
+from cujspec.runs.history import concluded, count_run
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import Output
 from cujspec.runs.readers.intake import Intake
-from cujspec.runs.resume import note_agent_edits, require_rework, unchanged, unchanged_sources
+from cujspec.runs.resume import note_agent_edits, repair, require_rework, unchanged, unchanged_sources
 from cujspec.runs.score import score_outputs
 from cujspec.runs.start import (
     StrPath,
@@ -60,12 +61,15 @@ def resume(
         drop_replaced(folder)
         judge_outputs(run)
         tally.judges = run.judged()
-        return summarize(run.suite, run.facts(), tally)
+        return concluded(run, tally, notify)
 
 
 def _drive_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
+    repair(run, notify)
+    if not run.counted():
+        count_run(run, "unfinished", notify)
     role = (run.config.model or {}).get("role")
     producer, at_once = producer_of(run.suite, run.config.agent, role, run.locate, notify)
     modes = Counter(
@@ -86,6 +90,7 @@ def _score_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
     config, sources = run.config, unchanged_sources(run)
+    repair(run, notify)
     tally, recorded = Tally(run.suite), CellSet()
     modes: Counter[str] = Counter()
     regrade: list[Output] = []

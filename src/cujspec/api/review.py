@@ -1,12 +1,14 @@
 """`review`: record the investigation of a run's findings."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 
-from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.summary import Summary, edited_text, summarize
 from cujspec.api.report import open_with_facts
 from cujspec.errors import CujspecError, InputError
+from cujspec.runs.history import concluded
+from cujspec.runs.stops import silent
+from cujspec.runs.store.owner import owning
 from cujspec.wording import suggest
 
 
@@ -25,6 +27,8 @@ def review(
         raise InputError("the note is blank: say what you looked at, and what you found")
     opened, facts = open_with_facts(run, key_file)
     tally = opened.tally()
+    if tally.edited:
+        raise CujspecError(edited_text(tally.edited))
     found = summarize(opened.suite, facts, tally).findings
     if not found:
         raise CujspecError(f"{opened.path} has no finding, so there is nothing to review")
@@ -33,5 +37,6 @@ def review(
         if name not in known:
             raise InputError(f"the run has no finding `{name}`: {suggest(name, known, 'findings')}")
     covered = [each.key for each in found if not findings or each.code in findings or each.key in findings]
-    opened.add_review(note.strip(), covered)
-    return summarize(opened.suite, replace(facts, reviews=opened.facts().reviews), tally)
+    with owning(opened.path):
+        opened.add_review(note.strip(), covered)
+        return concluded(opened, tally, silent)

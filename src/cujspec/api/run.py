@@ -1,19 +1,34 @@
 """Driving an agent through a suite."""
 
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cujspec import limits
-from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.summary import Summary
 from cujspec.api.score import proven
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.agents import producer_of
 from cujspec.runs.agents.chat import ModelAgent
 from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.drive import drive, left_to_do
+from cujspec.runs.history import concluded, count_run
 from cujspec.runs.model import AgentConfig
+from cujspec.runs.picking import why_barred
+from cujspec.runs.readers.earlier_run import EarlierRun, open_earlier_run
 from cujspec.runs.selection import has_holdout
-from cujspec.runs.start import RunOptions, StrPath, agent_digests, outline_of, started, takes_run_options
+from cujspec.runs.start import (
+    Outline,
+    RunOptions,
+    StrPath,
+    agent_digests,
+    as_paths,
+    outline_of,
+    started,
+    takes_run_options,
+)
 from cujspec.runs.store.creation import drop_replaced
 from cujspec.wording import count
 
@@ -27,11 +42,13 @@ def run(
     model: str | None = None,
     agent_output: str = "text",
     epochs: int | None = None,
+    fill: StrPath | Sequence[StrPath] = (),
     **keywords: Any,
 ) -> Summary:
     """Start the command `agent` once for each task and epoch, and grade what it does, into a new run folder.
 
-    With `model`, a role's name, each prompt goes to that model instead.
+    With `model`, a role's name, each prompt goes to that model instead. `fill` names earlier gated runs:
+    only the tasks that an amendment has left without an output in them are asked.
     """
     options, folder = RunOptions(**keywords), Path(folder)
     if epochs is not None and not 1 <= epochs <= limits.EPOCHS:
@@ -50,6 +67,8 @@ def run(
         model_config = {"role": model, "name": ModelAgent.of(suite, model).model.name}
     producer, at_once = producer_of(suite, agent_config, model, Path, options.notify)
     outline = outline_of(suite, options)
+    if filled := as_paths(fill):
+        outline = _only_the_emptied(outline, filled)
     if agent_config and isinstance(producer, AgentCommand):
         agent_config["files"] = agent_digests(producer.file_digests(), suite, outline.task_ids)
     if epochs not in (None, outline.planned_epochs) and not outline.exploratory:
@@ -64,12 +83,36 @@ def run(
         outline,
         producer,
         kind="run",
+        outputs=secrets.token_hex(32),
         command=["cujspec", "run", str(spec), *asked, "-o", str(folder)],
         agent=agent_config,
         model=model_config,
         epochs=epochs or outline.planned_epochs,
         max_attempts=suite.agent.max_attempts,
-    ) as (new, executor):
+    ) as (new, executor, judge_outputs):
+        count_run(new, "unfinished", options.notify)  # Before any result exists, so that no kill can hide it.
         drop_replaced(folder)
         drive(new, left_to_do(new), executor, options.jobs or at_once, options.scheduler, options.notify)
-    return summarize(suite, new.facts(), new.tally())
+        judge_outputs(new)
+        if filled:
+            whole = " ".join(map(str, ("cujspec score", spec, *filled, folder, "-o WHOLE")))
+            options.notify(f"to decide the gates on all the tasks, run `{whole}`")
+        return concluded(new, new.tally(), options.notify)
+
+
+def _only_the_emptied(outline: Outline, folders: Sequence[Path]) -> Outline:
+    answered: set[str] = set()
+    for folder in folders:
+        earlier = open_earlier_run(folder, {}, outline.suite)
+        if not isinstance(earlier, EarlierRun):
+            raise InputError(
+                f"--fill {folder} is not a run: name a folder that `score` or `run` made with -o"
+            )
+        if why := why_barred(earlier.run, outline.registration.head):
+            raise CujspecError(f"{folder} {why}, so its outputs decide no gate: leave out --fill")
+        answered |= earlier.answered
+    if emptied := [task_id for task_id in outline.task_ids if task_id not in answered]:
+        return replace(outline, task_ids=emptied)
+    raise CujspecError(
+        "no task has changed or been added, so there is nothing to fill: `score` the earlier run"
+    )

@@ -6,14 +6,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cujspec.analysis.summary import Summary, summarize
+from cujspec.analysis.summary import Summary
 from cujspec.analysis.tally import Tally
 from cujspec.api.suite import load
+from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.runs.executors.batch import tasks_with_programs
+from cujspec.runs.history import concluded, count_run
 from cujspec.runs.readers import log_members, open_source
 from cujspec.runs.readers.earlier_run import EarlierRun
 from cujspec.runs.readers.intake import Intake
+from cujspec.runs.readers.source import Source
 from cujspec.runs.score import score_outputs
 from cujspec.runs.start import (
     RunOptions,
@@ -26,6 +29,7 @@ from cujspec.runs.start import (
     takes_run_options,
 )
 from cujspec.runs.store.creation import Abandoned, check_free, drop_replaced
+from cujspec.spec.hashing import digest
 from cujspec.spec.model import Suite
 
 
@@ -69,19 +73,44 @@ def score(
         kind="score",
         command=["cujspec", "score", os.fspath(spec), *map(str, paths), "-o", str(folder)],
         inputs=inputs,
-        origins=[asdict(each) for source in earlier for each in source.origins(task_ids)],
+        origins=[
+            asdict(each) for source in earlier for each in source.origins(task_ids, outline.registration.head)
+        ],
+        outputs=_outputs_id(
+            sources, [each["digest"] for each in inputs], options.split, [columns, dict(pick)]
+        ),
         columns=columns,
         **of_logs,
-    ) as (run, executor):
+    ) as (run, executor, judge_outputs):
+        carried = [each for source in earlier for each in source.run.counted()]
         try:
             score_outputs(run, intake.outputs(), executor, tally, jobs=options.jobs, total=total)
         except InputError as error:
             raise Abandoned from error
+        except KeyboardInterrupt:
+            count_run(run, "unfinished", options.notify, carried)
+            raise
+        # Only now, so that a file with a bad row leaves nothing behind.
+        count_run(run, "unfinished", options.notify, carried)
         drop_replaced(folder)
-    tally.judges = run.judged()
-    for line in intake.notes():
-        options.notify(line)
-    return summarize(suite, run.facts(), tally)
+        judge_outputs(run)
+        tally.judges = run.judged()
+        for line in intake.notes():
+            options.notify(line)
+        return concluded(run, tally, options.notify)
+
+
+def _outputs_id(sources: Sequence[Source], digests: Sequence[str], split: str | None, read_as: Data) -> str:
+    """Alike for two scorings of the same outputs, and for a run and the scoring of its folder."""
+    if len(sources) == 1 and isinstance(only := sources[0], EarlierRun):
+        config = only.run.config
+        if config.selection.get("split") == split:
+            return config.outputs_id
+    ids = [
+        source.run.config.outputs_id if isinstance(source, EarlierRun) else known
+        for source, known in zip(sources, digests, strict=True)
+    ]
+    return digest([sorted(ids), split, read_as])
 
 
 def proven(spec: StrPath, folder: Path, options: RunOptions) -> Suite:

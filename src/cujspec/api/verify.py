@@ -3,36 +3,63 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cujspec.analysis.history import once_each
 from cujspec.errors import CujspecError, InputError
+from cujspec.lock.file import read_lock
 from cujspec.lock.finding import locks_under
-from cujspec.lock.names import is_lock, spec_of
+from cujspec.lock.names import LOCK_SUFFIX, beside, is_lock, spec_of
 from cujspec.lock.verification import Remark, ScoredRun, Verification, verify_suite
+from cujspec.runs.history import counted_under
+from cujspec.runs.regrade import check_records
+from cujspec.runs.store.folder import Run, open_run
+from cujspec.sealing import find_key
 from cujspec.spec.load import resolve_suite
 
 
-def verify(spec: str | Path, *, run: str | Path | None = None, require_commit: bool = False) -> Verification:
-    """Check a spec against its lock and the lock against git. It needs no key and runs no code."""
+def verify(
+    spec: str | Path,
+    *,
+    run: str | Path | None = None,
+    require_commit: bool = False,
+    key_file: str | Path | None = None,
+) -> Verification:
+    """Check a spec against its lock and the lock against git, which needs no key and runs no code.
+
+    With `run`, its stored outputs are graded again, which runs the graders. Sealed ones need the key.
+    """
     path = Path(spec)
     if is_lock(path):
-        beside = spec_of(path)
-        if beside is None and not path.exists():
+        found = spec_of(path)
+        if found is None and not path.exists():
             raise InputError(f"there is no file {path}: check its path")
-        if beside is None:
+        if found is None:
             mend = "if the spec was renamed, rename the lock as well"
             return Verification(
                 path, problems=[Remark("no-spec", f"no spec stands beside this lock: {mend}")]
             )
-        path = beside
-    scored = None if run is None else _scored(Path(run))
-    return verify_suite(resolve_suite(path), scored, require_commit=require_commit)
+        path = found
+    if run is None:
+        result = verify_suite(resolve_suite(path), require_commit=require_commit)
+    else:
+        opened = open_run(run, find_key(key_file))
+        result = verify_suite(resolve_suite(path), _scored(opened), require_commit=require_commit)
+        check_records(result, opened, require_commit=require_commit)
+    if result.head:
+        runs = once_each(counted_under(read_lock(beside(path, LOCK_SUFFIX)), path))
+        result.gated_runs = [each._asdict() for each in runs]
+    return result
 
 
 def verify_all(
-    paths: Sequence[Path], *, run: Path | None = None, require_commit: bool = False
+    paths: Sequence[Path],
+    *,
+    run: Path | None = None,
+    require_commit: bool = False,
+    key_file: Path | None = None,
 ) -> list[Verification]:
     """Verify each spec, and every lock in each folder. Among several, one that is invalid stops no other."""
     if len(paths) == 1 and not paths[0].is_dir():
-        return [verify(paths[0], run=run, require_commit=require_commit)]
+        return [verify(paths[0], run=run, require_commit=require_commit, key_file=key_file)]
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"there is no file or folder {missing[0]}: check its path")
     found: list[Path] = []
@@ -43,7 +70,7 @@ def verify_all(
             raise InputError(
                 "--run is checked against one spec: name it, as in `cujspec verify SPEC --run RUN`"
             )
-        return [verify(found[0], run=run, require_commit=require_commit)]
+        return [verify(found[0], run=run, require_commit=require_commit, key_file=key_file)]
     if (require_commit or paths) and not found:
         raise CujspecError("no lock was found: make one with `cujspec lock SPEC --commit`")
     results = []
@@ -55,9 +82,8 @@ def verify_all(
     return results
 
 
-def _scored(path: Path) -> ScoredRun:
-    from cujspec.runs.store.folder import open_run
-
-    run = open_run(path)
+def _scored(run: Run) -> ScoredRun:
     config = run.config
-    return ScoredRun(path, run.suite, config.hash, config.registration["kind"], config.commit, config.engine)
+    return ScoredRun(
+        run.path, run.suite, config.hash, config.registration["kind"], config.commit, config.engine
+    )

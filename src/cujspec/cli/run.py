@@ -22,6 +22,9 @@ from cujspec.cli.running import finish, new_run_options, stopping_cleanly, worki
 @click.option(
     "--epochs", type=click.IntRange(min=1), metavar="N", help="Attempts at each task. Default: the plan's."
 )
+@click.option(
+    "--fill", type=PATH, multiple=True, metavar="RUN", help="Only the tasks changed or added since this run."
+)
 @new_run_options
 @working_options
 @click.pass_context

@@ -51,10 +51,10 @@ def scorings_in(content: bytes) -> Counter[bytes]:
     return Counter(line.strip() for line in content.splitlines() if b"{" in line)
 
 
-def committed_scorings(history: History) -> Counter[bytes]:
+def committed_scorings(history: History, suffix: str = SCORINGS_SUFFIX) -> Counter[bytes]:
     """Every scoring that some commit holds, on any merged branch and under any name of the lock."""
     locks = {history.name, *(version.edit.name for version in history.versions)}
-    names = (literal(beside(Path(name), SCORINGS_SUFFIX).as_posix()) for name in locks)
+    names = (literal(beside(Path(name), suffix).as_posix()) for name in locks)
     every: Counter[bytes] = Counter()
     for edit in history.repository.edits(*names):
         if edit.blob:

@@ -7,6 +7,7 @@ from cujspec.spec.model import Suite
 
 LOCK_SUFFIX = ".cuj.lock"
 SCORINGS_SUFFIX = ".cuj.scorings"
+RUNS_SUFFIX = ".cuj.runs"
 
 _SPEC_SUFFIXES = (".cuj.yaml", ".cuj.yml", ".cuj.json", ".yaml", ".yml", ".json")
 

@@ -12,7 +12,7 @@ from cujspec.lock.file import DamagedLock, Head, Lock, read_lock
 from cujspec.lock.git import why_no_repository
 from cujspec.lock.history import History, broken_chain, find_history, unchecked_chain
 from cujspec.lock.holdout import committed_scorings, scorings_in, scorings_path
-from cujspec.lock.names import lock_path, spec_path
+from cujspec.lock.names import RUNS_SUFFIX, beside, lock_path, spec_path
 from cujspec.spec.hashing import form_hashes, suite_form
 from cujspec.spec.model import Suite
 from cujspec.wording import count, listing
@@ -45,7 +45,10 @@ class Verification:
     committed_at: str | None = None
     pushed_to: list[str] = field(default_factory=list)
     holdout_scorings: int = 0
+    gated_runs: list[Data] = field(default_factory=list)  # The lines of NAME.cuj.runs that count.
     run: ScoredRun | None = None
+    digest: str | None = None  # Of the run, to publish.
+    regraded: dict[str, int] | None = None
     changes: list[Change] = field(default_factory=list)
     problems: list[Remark] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
@@ -71,12 +74,15 @@ class Verification:
             "committed_at": self.committed_at,
             "pushed_to": self.pushed_to,
             "holdout_scorings": self.holdout_scorings,
+            "gated_runs": self.gated_runs,
             "run": run
             and {
                 "path": str(run.path),
                 "hash": run.hash,
                 "registration": run.registration,
                 "commit": run.commit,
+                "digest": self.digest,
+                "regraded": self.regraded,
             },
             "changes": [each.as_data() for each in self.changes],
             "problems": [vars(each) for each in self.problems],
@@ -126,7 +132,10 @@ def verify_suite(suite: Suite, run: ScoredRun | None = None, *, require_commit: 
 
 
 def _scorings(suite: Suite) -> Counter[bytes]:
-    path = scorings_path(suite)
+    return _lines_of(scorings_path(suite))
+
+
+def _lines_of(path: Path) -> Counter[bytes]:
     return scorings_in(path.read_bytes() if path.is_file() else b"")
 
 
@@ -148,6 +157,10 @@ def _check_history(result: Verification, suite: Suite, lock: Lock, history: Hist
             f"put back the lines that `git log --patch -- {scorings_path(suite)}` shows"
         )
         result.problems.append(Remark("scorings-lost", message))
+    runs = beside(result.spec, RUNS_SUFFIX)
+    if committed_scorings(history, RUNS_SUFFIX).keys() - _lines_of(runs).keys():
+        message = f"{runs} has lost committed runs: put back the lines that `git log --patch -- {runs}` shows"
+        result.problems.append(Remark("runs-lost", message))
     result.commit = history.commit_of(lock)
     if result.commit:
         result.committed_at = repository.date_of(result.commit)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from cujspec.analysis.facts import Making
 from cujspec.analysis.figures import Figures, grouped
 from cujspec.analysis.findings import Finding
+from cujspec.analysis.history import Counted
 from cujspec.analysis.shares import percent, span, typed_percent
 from cujspec.analysis.summary import Summary
 from cujspec.data import Data, as_text
@@ -165,6 +166,7 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         yield "amended", f"{amendment.get('at')}: {one_line(amendment.get('reason') or '')}"
         for effect in ("weakened", "changed"):
             yield from _some(effect, [one_line(each) for each in amendment.get(effect) or ()], most)
+    yield from _history(summary, most)
     if facts.holdout_count:
         yield "holdout", f"scored {count(facts.holdout_count, 'time')}, counting this run"
     if summary.not_selected:
@@ -191,6 +193,24 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
     if facts.tokens and any(facts.tokens.values()):
         yield "tokens", tokens_of(facts.tokens)
     yield from _notes("reviewed", facts.reviews, most)
+
+
+def _history(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
+    facts = summary.facts
+    if history := facts.history:
+        yield "history", str(history)
+        yield from _some("", [_other_run(each, summary) for each in reversed(history.others)], most)
+    if baseline := facts.baseline:
+        against = f"{baseline['run']} ({baseline['registration']}, begun {baseline['started_at']})"
+        yield "against", one_line(with_detail(against, ": {}", baseline["history"]), 400)
+    if not facts.chained:
+        yield "records", "older than the hash chain: `cujspec verify SPEC --run RUN` checks them by grading"
+    yield from _notes("repaired", facts.repairs, most)
+
+
+def _other_run(run: Counted, summary: Summary) -> str:
+    text = with_detail(f"{run.at[:19]}Z {run.verdict}", ": {}", run.subject)
+    return one_line(text if run.hash == summary.suite.hash else f"{text}, under hash {run.hash[:12]}")
 
 
 def _making(facts: Making, most: int) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,9 @@ _CHUNK = 1 << 16
 def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     buffer = io.StringIO()
     of_judges = [plain(f"judge.{name}{part}") for name in summary.judges for part in ("", ".explanation")]
-    csv.writer(buffer, lineterminator="\n").writerow([*_COLUMNS, *of_judges])
+    history = summary.facts.history
+    of_the_run = {"history": str(history)} if history and history.others else {}
+    csv.writer(buffer, lineterminator="\n").writerow([*_COLUMNS, *of_judges, *of_the_run])
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
         values = {
@@ -31,7 +33,7 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         cells = [values.get(column) for column in _COLUMNS]
         for judge in summary.judges.values():
             cells += judge.listed.get((task.id, record["epoch"]), ("", ""))
-        writer.writerow([_inert(plain(cell)) for cell in cells])
+        writer.writerow([_inert(plain(cell)) for cell in (*cells, *of_the_run.values())])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)

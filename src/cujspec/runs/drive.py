@@ -16,7 +16,7 @@ from cujspec.runs.stops import Notify, resume_command
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.journal import Journal, entries
-from cujspec.runs.store.records import saved_output, saved_record, unsealed
+from cujspec.runs.store.records import RUN_MARK, saved_output, saved_record, unsealed
 from cujspec.wording import count
 
 # No more is started after this many errors in a row: at the start, and once something has worked.
@@ -48,9 +48,9 @@ def drive(
         executor.cancel()
 
     with (
-        Journal(run.path / layout.ATTEMPTS, durable=True) as attempts,
-        Journal(run.path / layout.OUTPUTS, durable=True) as outputs,
-        Journal(run.path / layout.STATUS) as status,
+        run.journal(layout.ATTEMPTS, durable=True) as attempts,
+        run.journal(layout.OUTPUTS, durable=True) as outputs,
+        run.journal(layout.STATUS) as status,
         progress("running", len(queue)) as advance,
         thread_pool(jobs, stop) as pool,
     ):
@@ -145,7 +145,8 @@ class _Steps:
                 elif isinstance(error, AttemptLost):
                     continue
                 raise
-            self.outputs.write(lines_of(suite, [saved_record(output) | {"attempt": attempt}]))
+            made_by = {"attempt": attempt, RUN_MARK: self.run.config.outputs_id[:12]}
+            self.outputs.write(lines_of(suite, [saved_record(output) | made_by]))
             if output.failure and output.failure.kind == "machine":
                 self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt - 1})
             return output

@@ -5,8 +5,10 @@ from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple, NotRequired, Self, TypeAlias, TypedDict
 
 from cujspec import limits
+from cujspec.analysis.facts import EarlierFacts
 from cujspec.data import Data
 from cujspec.graders.output.transcript.endings import CUT_OFF, UNFINISHED, ending_of, unfinished
+from cujspec.spec.hashing import digest
 from cujspec.spec.plan import AgentPolicy
 from cujspec.verdict import LIMIT_EXCEEDED, NO_RESPONSE, Basis, Status, Verdict, machinery_error
 
@@ -98,6 +100,10 @@ class RunConfig:
     pick: Mapping[str, str] | None = None
     logs: Sequence[Entry] | None = None  # Each is a LogFacts.
     # Of both.
+    chained: bool | None = None  # Its files are in a hash chain.
+    counted_at: str | None = None  # `started_at`, precise enough to put runs in order.
+    outputs: str | None = None  # Alike for two runs that grade the same outputs.
+    baseline: Entry | None = None  # What `picking.baseline_of` said of the run given with --against.
     jobs: int | None
     judge: bool
     cluster: bool
@@ -116,6 +122,15 @@ class RunConfig:
     @property
     def exploratory(self) -> bool:
         return bool(self.registration["kind"] == "exploratory")
+
+    @property
+    def picked(self) -> bool:
+        """Whether some of its outputs came from a run that decides no gate."""
+        return any(EarlierFacts(**each).why_barred for each in self.origins or ())
+
+    @property
+    def outputs_id(self) -> str:
+        return self.outputs or digest([self.started_at, self.folder])
 
     @classmethod
     def from_data(cls, data: Entry) -> Self:

@@ -68,6 +68,29 @@ def _finish_starting(run: Run, suite: Suite) -> None:
     furnish(run.path, suite, lock_text, open_run(run.locate(against)).tally() if against else None)
 
 
+def repair(run: Run, notify: Notify) -> None:
+    """Take out the verdicts that the hash chain does not vouch for, so that they are graded again.
+
+    Any other file that was edited cannot be made again. Only a run that decides no gate may then go on.
+    """
+    if not run.config.chained:
+        return
+    edits = run.chain.settle()
+    names = [each.file for each in edits]
+    if names == [layout.STATUS]:
+        run.chain.drop_unsound(edits[0])
+        what = f"{layout.STATUS} had been changed, and was graded again from there on"
+    elif names and run.suite.gates and not run.config.exploratory:
+        raise _changed(run, f"{listing(names)} no longer matches the run's hash chain")
+    elif names:
+        run.chain.start()
+        what = f"{listing(names)} had been changed, and was kept as found"
+    else:
+        return
+    run.add_note("repair", what)
+    notify(f"{what}: the report will say so")
+
+
 def unchanged_sources(run: Run) -> list[Source]:
     sources = []
     for recorded in run.config.inputs or ():

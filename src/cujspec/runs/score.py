@@ -13,7 +13,6 @@ from cujspec.runs.executors.local import Executor
 from cujspec.runs.model import Output, Record
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
-from cujspec.runs.store.journal import Journal
 
 # Workers take about this long to start, so an input that is done sooner does without them.
 _ALONE_SECONDS = 0.75
@@ -31,7 +30,7 @@ def score_outputs(
     total: int | None,
 ) -> None:
     with (
-        Journal(run.path / layout.STATUS) as status,
+        run.journal(layout.STATUS) as status,
         progress("grading", total) as advance,
         closing(_graded_lines(run, outputs, executor, tally, jobs)) as batches,
     ):

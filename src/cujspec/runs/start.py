@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -17,6 +18,7 @@ from cujspec.runs.executors import open_executor
 from cujspec.runs.executors.local import Executor, Producer
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import PinnedFile, RunConfig
+from cujspec.runs.picking import baseline_of
 from cujspec.runs.selection import Selection, select
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.runs.store.creation import claimed, furnish, write_config
@@ -117,8 +119,8 @@ def outline_of(suite: Suite, options: RunOptions) -> Outline:
 @contextmanager
 def started(
     folder: Path, outline: Outline, producer: Producer | None, **members: Data
-) -> Iterator[tuple[Run, Executor]]:
-    """The new run in a folder that it owns, and its executor. The judges are asked when the block ends.
+) -> Iterator[tuple[Run, Executor, Callable[[Run], None]]]:
+    """The new run in a folder that it owns, its executor, and what to call once the graders are done.
 
     `members` are those of RunConfig that depend on the kind of run.
     """
@@ -137,8 +139,7 @@ def started(
         write_config(folder, config)
         furnish(folder, suite, outline.registration.lock_text, baseline)
         run = Run(folder, config, suite.key, suite)
-        yield run, executor
-        judge_outputs(run)
+        yield run, executor, judge_outputs
 
 
 def _config(folder: Path, outline: Outline, members: Mapping[str, Data]) -> RunConfig:
@@ -152,6 +153,8 @@ def _config(folder: Path, outline: Outline, members: Mapping[str, Data]) -> RunC
         name=suite.name,
         hash=suite.hash,
         started_at=now(),
+        chained=True,
+        counted_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         **{"epochs": outline.planned_epochs, **members},
         jobs=options.jobs,
         judge=options.judge,
@@ -164,6 +167,7 @@ def _config(folder: Path, outline: Outline, members: Mapping[str, Data]) -> RunC
         spec=str(suite.root / suite.path.name),
         subject=outline.subject,
         against=str(outline.against.path.absolute()) if outline.against else None,
+        baseline=baseline_of(outline.against) if outline.against else None,
         holdout_count=holdout_count,
         selection=asdict(options.selection),
         task_ids=outline.task_ids,

@@ -27,7 +27,7 @@ from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import Workspace
 
 # These are written about a hash, so a workspace or a glob that takes them in could never match its lock.
-_RECORDS = (".cuj.lock", ".cuj.scorings", ".cuj.calibration")
+_RECORDS = (".cuj.lock", ".cuj.scorings", ".cuj.runs", ".cuj.calibration")
 
 
 class Scope:

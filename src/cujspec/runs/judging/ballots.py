@@ -15,7 +15,7 @@ from cujspec.processes.threads import WAKE_SECONDS, thread_pool
 from cujspec.progress import progress
 from cujspec.runs.model import Entry
 from cujspec.runs.stops import Notify
-from cujspec.runs.store.journal import Journal, entries
+from cujspec.runs.store.journal import Announce, Journal, entries, unannounced
 from cujspec.runs.store.records import unsealed
 from cujspec.sealing import encrypt_text
 from cujspec.wording import count
@@ -30,8 +30,8 @@ _IN_THE_CLEAR = ("kind", "judge", "id", "epoch", "status")
 class VoteBook(Journal):
     """A journal that knows the votes in it. A vote that errored is asked for again, and a withheld one is not."""
 
-    def __init__(self, path: Path, key: "Key | None" = None) -> None:
-        super().__init__(path, durable=True)
+    def __init__(self, path: Path, key: "Key | None" = None, announce: Announce = unannounced) -> None:
+        super().__init__(path, durable=True, announce=announce)
         self._key = key
         self._votes: dict[tuple[str, Seat], Vote] = {}
         for line in entries(path):

@@ -41,7 +41,7 @@ def seat_panels(suite: Suite, task_ids: Sequence[str], *, binding: bool) -> list
 def judge_run(run: Run, panels: Sequence[Panel], jobs: int | None, notify: Notify) -> None:
     """Judge every output that has reached a judge and has no result from it, or an error."""
     earlier = run.judged()
-    with VoteBook(run.path / layout.JUDGE, run.key) as book:
+    with VoteBook(run.path / layout.JUDGE, run.key, run.announce) as book:
         for panel in panels:
             _judge(run, panel, book, earlier.get(panel.name, JudgeTally()), jobs, notify)
 

@@ -8,7 +8,9 @@ from pathlib import Path
 from cujspec.analysis.facts import EarlierFacts
 from cujspec.data import Data
 from cujspec.errors import CujspecError, InputError
+from cujspec.lock.file import Head
 from cujspec.runs.cells import CellSet
+from cujspec.runs.picking import why_barred
 from cujspec.runs.readers.source import Source, StoredRow
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run, is_run, open_run
@@ -52,6 +54,11 @@ class EarlierRun:
     def files(self) -> Sequence[Path]:
         return [file for name in (layout.OUTPUTS, layout.STATUS) if (file := self.run.path / name).exists()]
 
+    @property
+    def answered(self) -> set[str]:
+        """The tasks that it was asked as they now stand."""
+        return set(self.run.config.task_ids) - set(self.changed)
+
     def place(self, line: int) -> str:
         return str(self.run.path)
 
@@ -71,14 +78,17 @@ class EarlierRun:
                 f"of each task has changed ({names}): put them back, or run the tasks again"
             )
 
-    def origins(self, task_ids: Collection[str]) -> list[EarlierFacts]:
-        """Its own origins, and then itself."""
+    def origins(self, task_ids: Collection[str], head: Head | None) -> list[EarlierFacts]:
+        """Its own origins, and then itself, as seen from under the lock with this head."""
         facts = self.run.facts()
         changed = [task_id for task_id in task_ids if task_id in self.changed]
         own = EarlierFacts(
             run=self.run.path.resolve().name,
             started_at=self.run.config.started_at,
             registration=facts.registration["kind"],
+            hash=self.run.config.hash,
+            barred=why_barred(self.run, head),
+            stopped=facts.stopped,
             attempts=facts.attempts,
             retried=facts.retried,
             reworks=facts.reworks,

@@ -13,7 +13,7 @@ from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.model import TOO_DEEP, Failure, Output, is_too_deep
 from cujspec.runs.readers.earlier_run import SEALED
 from cujspec.runs.readers.source import Source
-from cujspec.runs.readers.table import is_error
+from cujspec.runs.readers.table import COPIED, is_error
 from cujspec.runs.selection import has_unopened_tasks
 from cujspec.spec.model import Suite
 from cujspec.wording import count, quote, shorten, suggest
@@ -126,6 +126,13 @@ class Intake:
     def _unusual(self, source: Source, row: Output, error: Data) -> Output:
         task_id, epoch, output, failure, more = row
         task = self._suite.tasks[task_id]
+        if more is COPIED:
+            if self._planned is not None and self._suite.gates:
+                raise _BadRow(
+                    "the row was copied out of a run's own files, where it could have been picked: "
+                    "give the run's folder in its place, or pass --exploratory"
+                )
+            more = None
         if more is SEALED:
             if not task.sealed:
                 raise _BadRow(

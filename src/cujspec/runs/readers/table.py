@@ -9,6 +9,7 @@ from cujspec.data import JSON_DECODER, Data
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
 from cujspec.runs.readers.source import COLUMNS, Source, StoredRow
+from cujspec.runs.store.records import RUN_MARK
 from cujspec.tables import LINES_OF_JSON, as_row, read_rows
 from cujspec.wording import closest, listing
 
@@ -18,6 +19,14 @@ _OTHER_NAMES = {
     "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
     "output": ("completion", "response", "prediction", "generation", "reply", "messages", "text"),
 }
+# Members of a row that was copied out of a run's own files: the intake lets it decide no gate.
+COPIED = {"copied": True}
+_OF_A_RUN = (
+    {RUN_MARK},
+    {"epoch", "status", "strict", "parts", "failure_mode"},
+    {"epoch", "attempt", "seconds", "stderr"},  # These two are as the first release saved outputs.
+    {"epoch", "attempt", "seconds", "ending"},
+)
 REPORT_COLUMNS = (
     *("id", "epoch", "lane", "split", "status", "reason", "score", "strict"),
     *("answer", "expected", "explanation", "failure_mode", "output"),
@@ -97,12 +106,15 @@ def _stored_rows(
     unseen = dict(columns)  # Mapped columns that no row has had yet.
     plain: set[str] = set()  # Keys known to need no respelling.
     cells: Data = {}
+    more = None
     for line, cells in rows:
         if type(cells) is not dict:
             raise InputError(
                 f'{source.place(line)}: the row is not a mapping: write it as {{"id": …, "output": …}}'
             )
         if not plain.issuperset(cells):
+            if any(members <= cells.keys() for members in _OF_A_RUN):
+                more = COPIED
             if all(as_row(Location(""), {str(key): None}, names).cells.keys() == {key} for key in cells):
                 plain.update(cells)
             else:
@@ -113,7 +125,7 @@ def _stored_rows(
             raise _no_column(source, line, "output", output, cells)
         if unseen:
             unseen = {name: column for name, column in unseen.items() if column not in cells}
-        yield line, cells[id_], cells.get(epoch), cells.get(output), cells.get(error), None
+        yield line, cells[id_], cells.get(epoch), cells.get(output), cells.get(error), more
     if cells and "epoch" in unseen:
         raise _no_column(source, 1, "epoch", epoch, cells)
 

@@ -11,6 +11,7 @@ from cujspec.errors import CujspecError, InputError
 from cujspec.folders import refuse_foreign
 from cujspec.runs.model import RunConfig
 from cujspec.runs.store import layout, owner
+from cujspec.runs.store.chain import Chain
 from cujspec.runs.store.folder import is_run
 from cujspec.spec.model import Suite
 from cujspec.spec.snapshot import write_bundle
@@ -120,4 +121,5 @@ def furnish(folder: Path, suite: Suite, lock_text: str | None, against: Tally | 
     unfinished = folder / (layout.SUITE + layout.UNFINISHED)
     remove(unfinished)
     write_bundle(suite, unfinished)
+    Chain(folder).start(unfinished)
     unfinished.rename(folder / layout.SUITE)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from cujspec.analysis.facts import EarlierFacts, RunFacts
+from cujspec.analysis.history import Counted, History, counted_from
 from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
@@ -18,7 +19,8 @@ from cujspec.errors import InputError
 from cujspec.runs.cells import Cell
 from cujspec.runs.model import Entry, Record, RunConfig
 from cujspec.runs.store import layout
-from cujspec.runs.store.journal import Journal, entries, last_of_each_cell
+from cujspec.runs.store.chain import Chain, inspect_chain
+from cujspec.runs.store.journal import Announce, Journal, entries, last_of_each_cell, unannounced
 from cujspec.runs.store.owner import now
 from cujspec.runs.store.records import unsealed
 from cujspec.spec.model import Suite
@@ -49,6 +51,24 @@ class Run:
     @property
     def is_furnished(self) -> bool:
         return (self.path / layout.SUITE).is_dir()
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.path)
+
+    @property
+    def announce(self) -> Announce:
+        return self.chain.announcing if self.config.chained else unannounced
+
+    def journal(self, name: str, *, durable: bool = False) -> Journal:
+        """The way to add to one of the run's files. The caller must own the run."""
+        return Journal(self.path / name, durable=durable, announce=self.announce)
+
+    def edited(self) -> list[str]:
+        """The files that do not match the hash chain."""
+        if self.config.chained or (self.path / layout.CHAIN).exists():
+            return inspect_chain(self.path).edited
+        return []
 
     def records(self, on_damage: Callable[[], object] = lambda: None) -> Iterator[Record]:
         """The last line of each task and epoch. Without the key, a sealed task's texts are None."""
@@ -89,6 +109,7 @@ class Run:
             tally.add(record)
         tally.damaged_lines = next(damaged)
         tally.judges = self.judged()
+        tally.edited = self.edited()
         return tally
 
     def judged(self) -> dict[str, JudgeTally]:
@@ -121,8 +142,22 @@ class Run:
             tokens=next((each["tokens"] for each in reversed(self.notes("tokens"))), None),
             judges_deferred=not config.judge,
             against=self._against(),
+            baseline=config.baseline,
+            history=self.history(),
+            outputs=config.outputs,
+            repairs=self.notes("repair"),
+            chained=bool(config.chained),
             path=str(self.path),
         )
+
+    def history(self) -> History | None:
+        return next(map(History.from_data, reversed(self.notes("history"))), None)
+
+    def counted(self) -> list[Counted]:
+        """The gated runs that it knows of, itself included."""
+        for note in reversed(self.notes("history")):
+            return [*History.from_data(note).others, *filter(None, [counted_from(note.get("own"))])]
+        return []
 
     def notes(self, kind: str) -> list[Entry]:
         notes = entries(self.path / layout.NOTES)
@@ -133,7 +168,7 @@ class Run:
         ]
 
     def add_note(self, kind: str, note: str, **more: Data) -> None:
-        with Journal(self.path / layout.NOTES, durable=True) as journal:
+        with self.journal(layout.NOTES, durable=True) as journal:
             journal.add({"kind": kind, "at": now(), "note": note, **more})
 
     def add_review(self, note: str, finding_codes: Iterable[str]) -> None:

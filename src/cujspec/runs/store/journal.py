@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from pathlib import Path
 from threading import Lock
 from types import TracebackType
-from typing import IO, Self
+from typing import IO, Self, TypeAlias
 
 from cujspec import limits
 from cujspec.data import Data, from_json, to_json
@@ -17,12 +18,19 @@ from cujspec.runs.model import Entry
 _CELL = re.compile(rb'\{"id": "([^"\\]*)", "epoch": ([1-9][0-9]{0,4}),')
 _BLOCK = 1 << 16
 
+# Surrounds each write. It is told the file, the bytes, and whether they must reach the disk.
+Announce: TypeAlias = Callable[[Path, bytes, bool], AbstractContextManager[None]]
+
+
+def unannounced(path: Path, content: bytes, durable: bool) -> AbstractContextManager[None]:
+    return nullcontext()
+
 
 class Journal:
     """Appends whole lines, from any thread. A `durable` one waits until they are on the disk."""
 
-    def __init__(self, path: Path, *, durable: bool = False) -> None:
-        self._path, self._durable = path, durable
+    def __init__(self, path: Path, *, durable: bool = False, announce: Announce = unannounced) -> None:
+        self._path, self._durable, self._announce = path, durable, announce
         self._file: IO[bytes] | None = None
         self._turn = Lock()
         self._broken: OSError | None = None
@@ -30,11 +38,13 @@ class Journal:
     def write(self, lines: str) -> None:
         if not lines:
             return
+        content = lines.encode("ascii")
         with self._turn:
             if self._broken:  # A line after a partial one would be lost with it.
                 raise self._broken
             try:
-                self._write(lines.encode("ascii"))
+                with self._announce(self._path, content, self._durable):
+                    self._write(content)
             except OSError as error:
                 self._broken = OSError(error.errno, error.strerror, str(self._path))
                 raise self._broken from None
@@ -73,7 +83,7 @@ def _end_last_line(file: IO[bytes]) -> None:
             break
     if start < size:
         file.seek(start)
-        if _entry(file.read()) is None:
+        if entry_of(file.read()) is None:
             file.truncate(start)
         else:
             file.write(b"\n")
@@ -81,7 +91,7 @@ def _end_last_line(file: IO[bytes]) -> None:
 
 def entries(path: Path) -> Iterator[Entry]:
     """Every whole line."""
-    return (entry for line in _lines(path) if (entry := _entry(line)) is not None)
+    return (entry for line in _lines(path) if (entry := entry_of(line)) is not None)
 
 
 def last_of_each_cell(path: Path, on_damage: Callable[[], object] = lambda: None) -> Iterator[Entry]:
@@ -89,17 +99,22 @@ def last_of_each_cell(path: Path, on_damage: Callable[[], object] = lambda: None
     seen, number = CellSet(), 0
     later: dict[Cell, int] = {}  # For the few cells that have several lines, the one that counts.
     for number, line in enumerate(_lines(path), 1):
-        found = _CELL.match(line)
-        cell = (found[1].decode("utf-8", "replace"), int(found[2])) if found else _cell(_entry(line))
-        if cell and not seen.add(*cell) and _entry(line) is not None:
+        cell = cell_of(line)
+        if cell and not seen.add(*cell) and entry_of(line) is not None:
             later[cell] = number
     for position, line in enumerate(islice(_lines(path), number), 1):
-        entry = _entry(line)
+        entry = entry_of(line)
         if entry is not None and (cell := _cell(entry)):
             if later.get(cell, position) == position:
                 yield entry
         elif line.endswith(b"\n") and line.strip():  # A kill cuts off only the last line.
             on_damage()
+
+
+def cell_of(line: bytes) -> Cell | None:
+    if found := _CELL.match(line):
+        return found[1].decode("utf-8", "replace"), int(found[2])
+    return _cell(entry_of(line))
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -108,7 +123,7 @@ def _lines(path: Path) -> Iterator[bytes]:
             yield from lines
 
 
-def _entry(line: bytes) -> Entry | None:
+def entry_of(line: bytes) -> Entry | None:
     try:
         entry = from_json(line.decode("utf-8"))
     except ValueError:

@@ -15,6 +15,8 @@ from cujspec.verdict import BASES, REASONS, Verdict
 if TYPE_CHECKING:
     from cujspec.sealing import Key
 
+RUN_MARK = "cujspec_run"  # In each line of outputs.jsonl, so that it is known again in another file.
+
 # Of a sealed task, every other member is encrypted.
 _PUBLIC = frozenset(
     {"id", "epoch", "lane", "status", "reason", "score", "strict", "basis", "failure_mode"}
