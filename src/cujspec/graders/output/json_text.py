@@ -35,6 +35,7 @@ _OPENS_FENCE = re.compile(r"```\w*\s*\Z")
 _CLOSES_FENCE = re.compile(r"\s*+```")
 _STARTS_LINE = re.compile(r"(?:\A|\n)[ \t]*\Z")
 _ENDS_LINE = re.compile(r"[ \t\r]*(?:\n|\Z)")
+_LONGEST_LEAD_IN = 200
 
 
 def _members(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
@@ -127,9 +128,21 @@ def find_json(text: str, prompt: str = "") -> Found[Data] | None:
     if at is None or (found := standing[at].found) is None or _has_rival(reply, standing, at):
         return None
     start, end = _with_fence(reply, standing[at])
-    if stance(reply, start, end, hedges=False) != "claimed":
+    taken_as = stance(reply, start, end, hedges=False)
+    if taken_as != "claimed" and not (
+        taken_as in ("declined", "cut off") and _is_delivered(reply, start, end)
+    ):
         return None
     return Found(found.text, found.value, basis_of(reply, start, end))
+
+
+def _is_delivered(reply: Reply, start: int, end: int) -> bool:
+    """Whether a block opens the reply on lines of its own, so that all after it is a note on it."""
+    is_block = _STARTS_LINE.search(reply, max(0, start - 40), start) and _ENDS_LINE.match(reply, end)
+    if not is_block or start > _LONGEST_LEAD_IN or remarks.sets_to_work(reply, end):
+        return False
+    lead_in = reply[:start].strip()
+    return not lead_in or ("\n" not in lead_in and not remarks.lacks_answer(Reply(lead_in)))
 
 
 def _with_fence(text: str, span: Span) -> tuple[int, int]:

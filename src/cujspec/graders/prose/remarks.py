@@ -15,8 +15,10 @@ _GOES_ON_LISTING = Cue(
 # Straight after an answer: "No, Lyon", "Maybe", ", a common mistake".
 _WAVERS = Cue(
     r"\W{1,12}(?:{but} )?(?:(?:{no}|{corrects})(?= ?[,.!—-] ?(?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)|{perhaps}|{unsure})"
-    r"|\W{1,6}{calls_wrong}"
+    r"|\W{1,6}(?:{calls_wrong}|{it} {could} be (?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)"
 )
+_CONFIRMS = Cue(r"{clause}{yes}|{is_picked}")
+_IF = Cue(r"[ \t*_(]*+{if}")
 _UNSURE = Cue("{unsure}")
 # A turn with its clause, and what makes that clause a verdict: "but it is Lyon".
 _CONTRAST = Cue(r"(?:{but}|{so}|{contrasts})([^.!?\n。]*)")
@@ -28,7 +30,7 @@ _NAMES_ANOTHER = re.compile(
     | \n\*\*(?!(?i:explanation|reason|why|note))[^\n*:]{1,40}\*\*(?=\r?\n)""",
     re.VERBOSE,
 )
-_ADDS = Cue(r"\W*+(?:{adds}|{and}|{or}|{perhaps})")
+_ADDS = Cue(r"\W*+(?:{hesitates}\W++)?(?:{picks_too}|{adds}|{and}|{or}|{perhaps})")
 _EXTENDS = Cue("{adds}|{also}|{or}|{perhaps}|{others}")
 _QUALIFIES = Cue("{adds}|{also}|{perhaps}|{but}|{qualifies}")
 _NEGATES = Cue("{not}|{wrong}|{excludes}")
@@ -74,10 +76,15 @@ def is_phrase_denied(reply: Reply, start: int, end: int) -> bool:
     return other is not None and denial.is_denied_before(reply, other.start())
 
 
-def wavers(reply: Reply, end: int) -> bool:
-    """Whether the words straight after an answer go on to another, or cast doubt on it."""
+def wavers(reply: Reply, start: int, end: int) -> bool:
+    """Whether the reply goes straight on to another answer, or stops to think and never returns to this one."""
     reach = end + sentences.REACH
-    return bool(_GOES_ON_LISTING.match(reply, end, reach) or _WAVERS.match(reply, end, reach))
+    if _GOES_ON_LISTING.match(reply, end, reach) or _WAVERS.match(reply, end, reach):
+        return True
+    doubt = retraction.doubt(reply, end, end + retraction.REACH)
+    if doubt is None or _CONFIRMS.search(reply, doubt, doubt + retraction.REACH):
+        return False
+    return reply.folded.find(sentences.bare(reply.folded[start:end]), doubt) < 0
 
 
 def disputes(reply: Reply, start: int, end: int) -> bool:
@@ -174,6 +181,13 @@ def is_beside_the_point(reply: Reply, start: int, end: int) -> bool:
     """Whether a sentence only reports, asks or supposes."""
     place = min(end, sentences.clause_end(reply, start)) - 1
     return asides.is_unasserted(reply, place, place) or asides.is_incidental(reply, place)
+
+
+def is_supposed(reply: Reply, start: int) -> bool:
+    """Whether a place is in the "if" clause that opens its sentence."""
+    return bool(_IF.match(reply, sentences.sentence_start(reply, start))) and asides.is_incidental(
+        reply, start
+    )
 
 
 def without_signature(reply: Reply) -> Reply:

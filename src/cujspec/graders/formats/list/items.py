@@ -39,7 +39,21 @@ _OTHER_LANGUAGES = LANGUAGES[1:]
 _GROUPED = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
 _BEFORE_YEAR = re.compile(r"(?:(?<=[a-z.] [0-9])|(?<=[a-z.] [0-9]{2})|(?<=[0-9](?:st|nd|rd|th))), [0-9]{4}\b")
 _WRAPPERS = (("\\{", "\\}"), ("[", "]"), ("{", "}"), ("(", ")"))
-_MARKS = (("**", "**"), ("`", "`"), ("*", "*"), ('"', '"'), ("'", "'"), ("“", "”"), ("$", "$"))
+_MARKS = (
+    ("**", "**"),
+    ("`", "`"),
+    ("*", "*"),
+    ('"', '"'),
+    ("'", "'"),
+    ("“", "”"),
+    ("$", "$"),
+    ("\\(", "\\)"),
+    ("\\[", "\\]"),
+)
+# LaTeX's spacing, and words that part items or are all of them.
+_LATEX = re.compile(
+    r"\\(?:left|right|q?quad)\b|(?<=,)\\[ ,;]|(?:\A|(?=\\text\{ ?and ?\}))\\text\{(?P<words>[^{}]++)\}"
+)
 
 
 def one_a_line(text: str, lines: list[str]) -> Found[Readings] | None:
@@ -58,6 +72,8 @@ def inline(text: str, whole: str | None = None) -> Found[Readings] | None:
     text = _bounded(text.strip())
     bare = _unmarked(text.removesuffix("."))
     readings: list[list[str]] = []
+    if "\\" in bare:
+        bare = _unmarked(_LATEX.sub(lambda found: found["words"] or " ", bare).strip())
     if _EMPTY.fullmatch(bare):
         return Found(text, ((), ((bare,),)))
     named = _NAMED.match(bare)  # "K = {1, 4}"

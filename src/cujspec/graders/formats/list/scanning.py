@@ -49,6 +49,7 @@ _ASIDE_HEADING = re.compile(
 # What follows is made from the list before, or belongs to it: "Mixing them gives", "Their capitals are".
 _DERIVES = re.compile(r"\W*(?:Their\b|\w+ing (?:them|these)\b)")
 _NUMBERED_HEADING = re.compile(r"#{1,6} +\**([0-9]{1,4}[.)] .*?)\**")
+_EMPTY_BULLET = re.compile(r"[-*•+]|[0-9]{1,4}[.)]")  # The reply was cut off there.
 _CITATION = re.compile(r"\[[0-9]{1,3}\]")
 # An array with these beside it is an item of a longer list.
 _ITEM_BEFORE = re.compile(r"(?<!Sure)(?<!So)(?:[,;]| and) *\Z")
@@ -79,6 +80,8 @@ def find_list(reply: Reply) -> Found[Readings] | None:
     if claim and listing and listing.start > sentences.line_end(reply, claim.start):
         claim = None  # "Answer:" only headed the working.
     if listing is None or stance(reply, listing.start, listing.end) != "claimed":
+        return None
+    if remarks.wavers(reply, listing.start, listing.end):
         return None
     return listing.value._replace(basis=claim.basis if claim else basis_of(reply, *listing[:2]))
 
@@ -141,6 +144,8 @@ def _in_prose(reply: Reply, start: int, end: int, *, stated: bool) -> Listing | 
     lines = [line for line in _lines(reply, start, end) if not remarks.is_pleasantry(reply, *line[:2])]
     if not lines:
         return None
+    if len(lines) == 1 and (array := _array(whole_json(lines[0].text.removesuffix(".")))):
+        return _at(lines[0].start, lines[0].end, array)
     marked = [at for at, line in enumerate(lines) if BULLET.fullmatch(line.text)]
     if marked and (marked[0] == 0 or not stated):
         return _bulleted(reply, lines, marked)
@@ -242,7 +247,7 @@ def _is_sentence(line: str) -> bool:
 def _bulleted(reply: Reply, lines: list[Line], marked: list[int]) -> Listing | None:
     """The last run of bullets, with earlier runs that only a group's heading parts from it."""
     after = [line for line in lines[marked[-1] + 1 :] if not line.text[0].isspace()]
-    if after and remarks.adds(reply, after[0].start):
+    if after and (remarks.adds(reply, after[0].start) or _EMPTY_BULLET.fullmatch(after[0].text)):
         return None
     last = lines[marked[-1]]
     if not after and len(marked) > 1 and (at := remarks.conclusion(reply, last.start)) is not None:

@@ -38,6 +38,9 @@ _SENTENCE_END = Cue(
 _LONE_LETTER = re.compile(r"\s*+(?:[a-z]|\\(?!pi|inf|empty|varno)[a-z]++)\s*+")
 _UNFINISHED_BOX = re.compile(r"\\boxed\s*+\{(?!\s*+\})")
 _FACTORIAL_EQUALS = re.compile(r"[\w)}]!=\s*+\\boxed\s?\{$")  # In LaTeX, `!=` never means "is not".
+_COMMA_LANGUAGES = frozenset(("de", "fr", "es", "pt", "ru"))
+_DECIMAL_COMMA = re.compile(r"[-−]?\d{1,20},(?!\d{3}\Z)\d{1,20}")
+_AFTER_VALUE = re.compile(r"[\d$})] \w+ \$?\Z")
 _MOST_STATEMENTS = 200
 _MOST_WORDS = 4
 
@@ -68,7 +71,7 @@ def find_answer(reply: Reply) -> Found[Answer] | None:
             around = sentence.source if sentence else whole
             if not chosen.boxed and len(around) <= limits.MATH_CHARACTERS:
                 answer = answer._replace(wording=wording_of(around))
-            return Found(chosen.source.strip(), answer, commitment.basis)
+            return Found(chosen.source.strip(), _with_decimal_comma(reply, chosen, answer), commitment.basis)
     # Words are an answer only to a question whose answer is those words.
     worded = _attempt(sentence.source) if sentence and not boxes else None
     if sentence and worded and worded.tree.op == "text" and stance(reply, *sentence[:2]) == "claimed":
@@ -107,6 +110,13 @@ def _plain_answer(text: str) -> Answer | None:
     return answer._replace(other=quantity.tree) if quantity.tree.op != "text" else answer
 
 
+def _with_decimal_comma(reply: Reply, stretch: Stretch, answer: Answer) -> Answer:
+    """In a language that writes 1,5 for 1.5, that is a reading too."""
+    if _COMMA_LANGUAGES.isdisjoint(reply.languages) or not _DECIMAL_COMMA.fullmatch(stretch.source.strip()):
+        return answer
+    return answer._replace(other=read_answer(stretch.source.replace(",", ".")).tree)
+
+
 def _attempt(text: str) -> Answer | None:
     with suppress(Unreadable):
         return read_answer(text)
@@ -140,22 +150,42 @@ def _candidates(
     if stated and stated[0].boxed:
         start = max(start, stated[0].start - 500)
     inside = [box for box in boxes if box.start >= start and box.end <= end]
-    found = [box for box in boxes if box.end <= start]
-    if stated and stated[0].kind == "tag":  # Its brackets or bars are no part of the maths inside it.
-        edges = (start, stated[0].start, stated[0].end, end)
-        for first, last in pairwise(edges):
-            found += stretches(reply, first, [box for box in inside if first <= box.start < last], last)
-    else:
-        found += stretches(reply, start, inside, end)
+    found = stretches(reply, start, inside, end)
+    if sentence is not None and (
+        stated[0].kind == "tag" or any(each.start < first < each.end for each in found)
+    ):
+        # The maths around a statement, its brackets and its bars are no part of what it states.
+        parts = pairwise((start, first, stated[0].end, end))
+        found = [
+            each
+            for low, high in parts
+            for each in stretches(reply, low, [box for box in inside if low <= box.start < high], high)
+        ]
+    found = [box for box in boxes if box.end <= start] + [
+        each for each in found if not _is_given_letter(reply, each)
+    ]
     if sentence is not None and not any(sentence.start <= box.start < sentence.end + 2 for box in boxes):
         within = [each for each in found if each.start < sentence.end and each.end > sentence.start]
         answer = _plain_answer(sentence.source)
         is_words = not within and not boxes and len(sentence.source.split()) <= _MOST_WORDS
         fits = all(each.end <= sentence.end + 1 for each in within)
+        if answer and stated[0].kind == "label" and any(each.op == "name" for each in walk(answer.tree)):
+            fits = fits and found[-1:] == within[-1:]  # "Answer: Let x = 5" may only begin the working.
         if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):
             found = sorted([sentence, *(each for each in found if each not in within)])
     found = [each for each, after in zip_longest(found, found[1:]) if not _is_working(reply, each, after)]
     return _joined(reply, _joined_boxes(reply, found))
+
+
+def _is_given_letter(reply: Reply, stretch: Stretch) -> bool:
+    """As the n of "5 if n is even"."""
+    if not _AFTER_VALUE.search(reply, max(0, stretch.start - 12), stretch.start):
+        return False
+    return (
+        not stretch.boxed
+        and bool(_LONE_LETTER.fullmatch(stretch.source))
+        and remarks.is_premise(reply, stretch.start)
+    )
 
 
 def _is_working(reply: str, stretch: Stretch, after: Stretch | None) -> bool:
@@ -254,7 +284,7 @@ class _Maths(Scanned[str]):
         self.found = {each.start: each for each in found}
 
     def statements(self) -> Iterator[Statement]:
-        return iter(self.stated)
+        return iter(self.stated) if self.stated else super().statements()
 
     def is_denied(self, candidate: Candidate[str]) -> bool:
         before = self.reply[max(0, candidate.start - 20) : candidate.start]

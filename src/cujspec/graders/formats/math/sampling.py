@@ -78,7 +78,7 @@ def _telling_points(
             values = [*marks, *((low + high) / 2 for low, high in pairwise(edges))]
             values += [edge + step * _NUDGE for edge in edges for step in (-1, 1)]
         # Far out, the least difference in a slope has added up to a whole step.
-        values += [Fraction(_FAR_PRIME * math.ceil(mark)) + 1 for mark in (1, *written[-1:])]
+        values += [Fraction(_FAR_PRIME * math.ceil(mark)) + 1 for mark in (Fraction(1), *written[-1:])]
         yield from (base | {name: value} for value in dict.fromkeys(values) if abs(value) <= largest)
 
 

@@ -34,6 +34,7 @@ _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _PLAIN_MARKS = str.maketrans("（）", "()")
 # Another language's "o", "ou" or "é" would be taken for letters, so it is masked.
 _SHORT_WORD = Cue(r"(?<=[\w$)},] )(?:{and}|{or}|{is})(?= [\w$(\\]| -\d)")
+_TABLE_ROW = re.compile(r"^\| [^\n|]*+\|[^\n]* \|\r?$", re.MULTILINE)
 _ANY_WORD = "字"
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
 _OPERATORS = tuple("=+-*/^<>≤≥×·−")
@@ -77,6 +78,8 @@ def stretches(reply: Reply, start: int, boxes: list[Stretch], end: int | None = 
     masked = list(reply[start:end].translate(_PLAIN_MARKS))
     for word in _SHORT_WORD.finditer(reply, start, start + len(masked)) if len(reply.languages) > 1 else ():
         masked[word.start() - start : word.end() - start] = _ANY_WORD * len(word[0])
+    for row in _TABLE_ROW.finditer(reply, start, start + len(masked)):
+        masked[row.start() - start : row.end() - start] = row[0].replace("|", _ANY_WORD)
     for box in boxes:  # A box may hold dollar signs of its own.
         masked[box.start - start : box.end - start] = "\0" * (box.end - box.start)
     text = "".join(masked)

@@ -10,6 +10,7 @@ from cujspec.graders.formats.text.search import Hit, hits
 from cujspec.graders.formats.text.targets import Target
 from cujspec.graders.formats.text.words import Words, cuts_of
 from cujspec.graders.prose.denial import is_denied_before
+from cujspec.graders.prose.remarks import is_supposed
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Stance, basis_of, stance
 from cujspec.verdict import Basis, Verdict
@@ -68,6 +69,8 @@ def says(reply: Words, spellings: Sequence[Words], prompt: str = "", *, stated: 
 def _stance(prose: Reply, hit: Hit) -> Stance:
     if hit.lead < hit.start and is_denied_before(prose, hit.lead):
         return "denied"
+    if is_supposed(prose, hit.start):
+        return "only mentioned"
     return stance(prose, hit.start, hit.end, hedges=False)
 
 

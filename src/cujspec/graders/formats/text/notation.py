@@ -6,30 +6,33 @@ from functools import lru_cache
 
 _STRING = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)"""
 _LITERAL = re.compile(
-    rf"""(?='|"(?![^\W_](?:[\w ,.!?&:-]|'[a-z])*+(?<!\s)"))(?:{_STRING})  # 'LL', " a", but not the title "Hey Jude"
-    | [!-/:-@\[-`{{-~\s]++                                        # ) ) >
-    | (?:\[.*\]|\{{.*\}}|\((?=.*[,(]).*\))                        # [0], {{a: 1}}, (1, 2), but not (B)
-    | -[A-Za-z] | (?:[a-z][\w.-]*+[ ])+-[A-Za-z]{{1,3}}(?:[ ].*)?   # -v, ls -R""",
+    rf"""(?='|"(?![^\W_](?:[\w ,.!?&:-]|'[a-z])*+(?<!\s)"))(?:{_STRING})  # 'LL', but not the title "Hey Jude"
+    | [!-/:-@\[-`{{-~\s]++                                               # ) ) >
+    | \[.*\] | \{{.*\}} | [(\[](?=.*[,(]).*[)\]] | \|.+\|                 # [0], (1, 2], |x|, but not (B)
+    | -[A-Za-z] | (?:[a-z][\w.-]*+[ ])+-[A-Za-z]{{1,3}}(?:[ ].*)?         # -v, ls -R
+    | [!~&*]{{1,2}}[a-z_]\w*+ | __\w+__ | \w++-- | (?:\d++|[a-z])!        # *args, __init__, i--, 5!""",
     re.VERBOSE | re.DOTALL,
 )
 _OPERATION = re.compile(
     r"""(?<![^\W\d])(?![A-Z][a-z]{2})[A-Za-z_]\w*+(?:\((?!e?s\))|\[(?!\d+\]\Z)|(?<!\w{3})\[)  # f(x), a[1]
     | (?<!\w)(?:[a-z_]\w*+|\d++[a-z])[ ](?:[-*/%|]|//|\*\*|&&|\|\|)[ ][a-z_(\d]              # price - cost
+    | \w[ ]\*[ ]\w | \b[a-z]\w*+[ ]?(?:->|<-)[ ]?[a-z]\w*+\Z                                    # SELECT * FROM t, a->b
     | [)\]][ ]?[-+*/^][ ]?[\w(] | \w[ ]?[+*^=][ ]?\(                                         # (a + b) * c""",
     re.VERBOSE,
 )
 # Four words in a row are prose, whatever stands beside them.
 _PROSE = re.compile(r"(?:\b[^\W\d_][a-z]++,? ){3}[^\W\d_][a-z]")
 _PIECE = re.compile(
-    rf"(?P<string>{_STRING})|(?P<flag>(?<!\S)-[A-Za-z]{{1,3}}\b)|(?P<word>\w++(?:\.\d++)?)|\S"
+    rf"(?P<string>{_STRING})|(?P<flag>(?<!\S)-[A-Za-z]{{1,3}}\b)|\^(?P<power>\d++)|(?P<word>\w++(?:\.\d++)?)|\S"
 )
 _SIGNS = {"-": "[-−–]", "−": "[-−–]", "*": r"(?:[*×·]|\\times|\\cdot)", "/": "[/÷]"}
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _QUOTES = ("''", '""', "‘’", "“”")
 _BETWEEN = r"(?:\s|\\left|\\right|\\[,; ])*+"
 _WRAPPED = re.compile(
-    r"""(?P<mark>\*\*|__|\$\$|[*`$"'])(.+)(?P=mark) | “(.+)” | \\\((.+)\\\) | \\\[(.+)\\\]
-    | \\(?:boxed|text\w{0,2})\{(.+)\} | <code>(.+)</code> | ```(?:\w*+\n)?(.+)```
-    | (.*[^.])[.。]""",
+    r"""```(?:\w*+\n)?(.+)``` | (?P<mark>\*\*|__|\$\$|[*`$"'])(.+)(?P=mark) | “(.+)” | <code>(.+)</code>
+    | \\\((.+)\\\) | \\\[(.+)\\\] | \\(?:boxed|text\w{0,2})\{(.+)\} | (.*[^.])[.。] | (.*[\w)]);""",
     re.VERBOSE | re.DOTALL,
 )
 _MOST_WRAPPINGS = 6
@@ -38,7 +41,7 @@ _NEEDS_QUOTES = re.compile(r"|\W.*|.*\W|[\d.]+|True|False|None", re.DOTALL)
 _ONLY_PUNCTUATION = re.compile(r"\W|[-.,:;!?*_'\"`\s]+")
 # What makes a match only a part of a longer expression.
 _GOES_BEFORE = re.compile(r"(?:[\w)\]] ?[+/^]|[\w)\]](?:[-*]| [-*] )|[\w)\]] [+/] |\w\.)\Z")
-_GOES_AFTER = re.compile(r"[(\[]|[-+*/^][\w(]| [+*/^] [\w(]| - (?:\w\b|[\d(])")
+_GOES_AFTER = re.compile(r"[(\[⁰¹²³⁴-⁹]|[-+*/^][\w(]| [+*/^] [\w(]| - (?:\w\b|[\d(])")
 _NESTED_BEFORE = re.compile(r"(?:[\[\]{}<)] ?|\( |[\])}], ?)\Z")
 _NESTED_AFTER = re.compile(r" ?[\[\]{}>]| [()<](?!\w)|, ?[\[({]")
 
@@ -46,6 +49,9 @@ _NESTED_AFTER = re.compile(r" ?[\[\]{}>]| [()<](?!\w)|, ?[\[({]")
 _UNIT = re.compile(r"(?<=\d) ?([mMpP](?:[WVAJNΩ]|Wh|Pa|Hz|eV)|[kKMGT]i?[bB](?:ps|/s)?)\b")
 # A genotype such as AaBb, and a name or code such as getElementById.
 _CASED = re.compile(r"\b(?:(?=\w*[a-z])(?=\w*[A-Z])(?i:([a-z])\1)++\b|(?=(?:\w*?[a-z][A-Z]){2})\w++)")
+_LOOKALIKE = re.compile(r"C[Oo]|H[Ff]|C[Ss]|(?i:([a-z])\1)")  # CO is not Co, and aa is not Aa.
+_DIFFERENCE = re.compile(r"\d++ ?[-−–] ?\d++")
+_TWO_ITEMS = re.compile(r"\d[,; ]++\d")
 
 
 @lru_cache(maxsize=4096)
@@ -63,11 +69,13 @@ def _pattern(piece: re.Match[str]) -> str:
     text = re.escape(piece[0])
     if piece["string"]:
         inside = re.escape(piece[0][1:-1])
-        return f"(?:{'|'.join(opening + inside + closing for opening, closing in _QUOTES)})"
+        return f"(?:{'|'.join(inside.join(pair) for pair in _QUOTES)})"
     if piece["flag"]:
         return rf"(?<![\w-]){text}\b"
+    if power := piece["power"]:
+        return rf"(?:\^{power}(?!\d)|\^\{{{power}\}}|{power.translate(_RAISED)})"
     if piece["word"]:  # It may be a LaTeX command, as \log is.
-        return rf"\\?(?<!\w)(?i:{text})(?!\w|\.\d)"
+        return rf"\\?(?<!\w)(?i:{text}|{text.translate(_LOWERED)})(?![^\W⁰¹²³⁴-⁹]|\.\d)"
     return rf"\\?{text}" if piece[0] in "{}" else _SIGNS.get(piece[0], text)
 
 
@@ -98,13 +106,21 @@ def places(pattern: re.Pattern[str], reply: str) -> Iterator[tuple[int, int]]:
 
 
 def has_cased_word(text: str) -> bool:
-    return bool(_UNIT.search(text) or _CASED.search(text))
+    return bool(_UNIT.search(text) or _CASED.search(text) or _LOOKALIKE.fullmatch(text))
 
 
-def keeps_case(got: str, want: str) -> bool:
-    """Of two texts with the same words: whether those whose case is their meaning are written alike."""
+def _is_other_symbol(got: str, want: str) -> bool:
+    return want.title() in got or (want.istitle() and want.upper() in got)
+
+
+def keeps_meaning(got: str, want: str) -> bool:
+    """Of two texts with the same words: whether a case or a dash that carries the meaning is the same."""
     if got == want:
         return True
+    if _DIFFERENCE.fullmatch(want) and _TWO_ITEMS.search(got):
+        return False
+    if _LOOKALIKE.fullmatch(want) and want not in got and _is_other_symbol(got, want):
+        return False
     ours, theirs = ([unit.replace("K", "k") for unit in _UNIT.findall(text)] for text in (got, want))
     if len(ours) == len(theirs) and ours != theirs:
         return False

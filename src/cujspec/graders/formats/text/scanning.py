@@ -24,13 +24,19 @@ _OPENER = re.compile(r"(?:It|This|That|The|There|He|She|They|We|Because)\b")
 # Where an explanation begins inside a sentence: ", since", " because", ", not Lyon", " - the capital".
 _REASON = Cue(
     r"(?:[,、] ?|,? (?:[-–—] |\()?(?=because)){reason}|, (?:as|which) "
-    r"|(?:, ?| ?\()(?:{but} )?{not}(?! really| quite| at all| exactly) ?\w"
+    r"|(?:, ?| ?\()(?:{but} )?{not}(?! that| really| quite| at all| exactly) ?\w"
     r"|(?: - | ?[–—] ?)(?=(?:it|this)\b(?!(?: is|'s) not| isn))"
 )
-_DESCRIPTION = re.compile(r"(?:\s-\s|\s?[–—]\s?)(?=(?:[Tt]he|an?)\s[a-z][\w-]*\s\w)")
+_DESCRIPTION = re.compile(
+    r"""(?:\s-\s|\s?[–—]\s?)(?=(?:[Tt]he|an?)\s[a-z][\w-]*\s\w)              # Ottawa - the capital of Canada
+    | (?:,\s|\s\()(?=(?:the|an?)\s[a-z][\w-]*\s(?:of|in|on|for)\s(?!.{0,60}\band\b))  # Ottawa, a city in Ontario""",
+    re.VERBOSE,
+)
 # An answer in bold or in quotes, and what may follow it as a gloss.
 _SET_OFF = re.compile(r"(\*\*|__|`|\")([^\n]+?)\1|“([^\n“]+?)”")
-_GLOSS = re.compile(r"[.!]?$|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$")
+_GLOSS = re.compile(
+    r"[.!]?$|。|[.!]\s|,\s(?:the|an?|who|which)\s|\s?[–—]\s?(?:the|an?|it)\s|\s\([^()]*\)\.?$"
+)
 _COPULA = Cue(r"{closing}[.!。！]?\Z")
 _OR = Cue("{or}")
 _LEAD_IN = Cue(r"(?:(?:{concludes}|{hesitates})[,、]? ?)?(?:{it_is}|{arrives_at}) ?")
@@ -63,13 +69,14 @@ def claimed_spans(reply: Reply) -> list[Claim]:
     """
     claim = last_claim(reply)
     if claim and (concluded := _after_working(reply, claim)):
-        claim, spans = None, [*concluded, *_cuts(reply, claim.start, claim.end)]
+        spans = [*concluded, *_cuts(reply, claim.start, claim.end)]
+        claim = None
     else:
         spans = list(_stated(reply, claim)) if claim else _unstated(reply)
     return [
         Claim(start, end, claim.basis if claim else _basis(reply, start, end))
         for start, end in dict.fromkeys(spans)
-        if start < end and stance(reply, start, end) == "claimed" and not remarks.wavers(reply, end)
+        if start < end and stance(reply, start, end) == "claimed" and not remarks.wavers(reply, start, end)
     ]
 
 
@@ -191,7 +198,9 @@ def _stressed(reply: Reply) -> list[Span]:
         return []
     start, end = bold[0]
     sentence = sentences.sentence_start(reply, start)
-    is_plain = not remarks.negates(reply, sentence, start) and not asides.is_incidental(reply, start)
+    if _OTHER_LABEL.search(reply, sentence, start) or asides.is_incidental(reply, start):
+        return []
+    is_plain = remarks.only_explains(reply, sentence, start)
     ends_claim = _GLOSS.match(reply, end + 2, sentences.line_end(reply, end))
     return bold if is_plain and ends_claim and not remarks.disputes(reply, start, end) else []
 

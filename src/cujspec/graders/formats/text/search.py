@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS, POSSESSIVES, TITLES, UNITS
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
-from cujspec.graders.formats.text.notation import keeps_case
+from cujspec.graders.formats.text.notation import keeps_meaning
 from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.targets import QUALIFIER, WEEKDAY_KEYS, Target
 
@@ -85,7 +85,7 @@ def _hit(reply: Phrase, at: int, target: Target) -> Hit | None:
     if found is None or found[0] == at or not _stands_alone(reply, at, found[0], target):
         return None
     start, end = reply.tokens[at].start, reply.tokens[found[0] - 1].end
-    if not keeps_case(reply.text[start:end], target.words.text):
+    if not keeps_meaning(reply.text[start:end], target.words.text):
         return None
     rules = tuple(dict.fromkeys(filter(None, (*target.rules, *found[1]))))
     return Hit(start, end, rules, _lead(reply, at))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cujspec.graders.formats.text.notation import is_written_in, keeps_case, notation
+from cujspec.graders.formats.text.notation import is_written_in, keeps_meaning, notation
 from cujspec.graders.formats.text.phrase import Phrase, phrase, same_words
 from cujspec.graders.formats.text.scanning import claimed_spans
 from cujspec.graders.formats.text.targets import Target, targets
@@ -54,7 +54,7 @@ class Words:
             return False
         if want.notation:
             return is_written_in(want.notation, self.text)
-        return same_words(self.phrase, want.phrase) and keeps_case(self.text, want.text)
+        return same_words(self.phrase, want.phrase) and keeps_meaning(self.text, want.text)
 
 
 def cuts_of(reply: Reply) -> list[Words]:
