@@ -28,6 +28,9 @@ _OF_THE_TASK = ("prompt", "expected")
 _OF_THE_REPLY = ("transcript", "output", "diff")
 _KEY = re.compile(r'"verdict(?=\\*")')
 _OWN_KEY = re.compile(r'"verdict"\s*:')
+_CONTROL = re.compile(r"[\x00-\x1f]")
+# \frac and \boxed start as JSON's form feed and backspace, which no judge means.
+_ESCAPE = re.compile(r"""(?P<valid> \\ (?: ["\\/nrt] | u[0-9a-fA-F]{4} ) ) | \\ """, re.VERBOSE)
 _MOST_BRACES = 200
 _SUFFIXES = {"pointwise": ("",), "pairwise": ("-A", "-B")}
 _ENDINGS = {
@@ -118,8 +121,13 @@ def _final_object(text: str) -> tuple[int, dict[str, Data]]:
         braces = (len(text) - each.end() for each in re.finditer(r"\{", text[::-1]))
         for start in islice(braces, _MOST_BRACES):
             with suppress(ValueError, LimitExceeded):
-                return start, parse(text[start:])
+                return start, parse(_mended(text[start:]))
     return 0, {}
+
+
+def _mended(text: str) -> str:
+    """JSON as judges write it, whose reason may hold a raw line break, or LaTeX with single backslashes."""
+    return _ESCAPE.sub(lambda found: found["valid"] or "\\\\", _CONTROL.sub(" ", text))
 
 
 def _is_among(verdict: str, graded: Sequence[Exhibit]) -> bool:
