@@ -36,7 +36,7 @@ def search(pattern: str, text: str) -> "regex.Match[str] | None":
     try:
         return compiled(pattern).search(text, timeout=limits.PATTERN_SECONDS)
     except TimeoutError:
-        raise _too_slow(pattern) from None
+        raise too_slow(pattern) from None
 
 
 def last_match(pattern: str, text: str) -> "regex.Match[str] | None":
@@ -47,7 +47,7 @@ def last_match(pattern: str, text: str) -> "regex.Match[str] | None":
             if found[0]:
                 last = found
     except TimeoutError:
-        raise _too_slow(pattern) from None
+        raise too_slow(pattern) from None
     return last
 
 
@@ -58,14 +58,14 @@ def count_matches(pattern: str, text: str) -> int:
             1 for found in compiled(pattern).finditer(text, timeout=limits.PATTERN_SECONDS) if found[0]
         )
     except TimeoutError:
-        raise _too_slow(pattern) from None
+        raise too_slow(pattern) from None
 
 
 def substitute(pattern: str, replacement: str, text: str) -> str:
     try:
         return compiled(pattern).sub(replacement, text, timeout=limits.PATTERN_SECONDS)
     except TimeoutError:
-        raise _too_slow(pattern) from None
+        raise too_slow(pattern) from None
 
 
 def match_end(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
@@ -74,5 +74,5 @@ def match_end(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
     return found.end() if found else start
 
 
-def _too_slow(pattern: str) -> LimitExceeded:
+def too_slow(pattern: str) -> LimitExceeded:
     return LimitExceeded(f"the pattern {pattern} ran for over {limits.PATTERN_SECONDS:g} s on this reply")

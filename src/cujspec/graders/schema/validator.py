@@ -16,6 +16,7 @@ from cujspec import limits, patterns
 from cujspec.data import Data, as_plain, from_json
 from cujspec.graders.formats.json.rules import identity
 from cujspec.graders.output.paths import spelt
+from cujspec.graders.schema.ecma import respelt
 from cujspec.options import Fault
 from cujspec.wording import closest, quote, shorten
 
@@ -27,8 +28,15 @@ _ANNOTATIONS = (
 _REFERENCES = ("$ref", "$dynamicRef")
 
 
+def _matches(pattern: str, text: str) -> bool:
+    try:
+        return patterns.search(respelt(pattern), text) is not None
+    except patterns.LimitExceeded:
+        raise patterns.too_slow(pattern) from None  # As it was written.
+
+
 def _pattern(validator: Any, pattern: str, value: Data, schema: Data) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not patterns.search(pattern, value):
+    if isinstance(value, str) and not _matches(pattern, value):
         yield ValidationError(f"{quote(value)} does not match {pattern}")
 
 
@@ -37,7 +45,7 @@ def _pattern_properties(validator: Any, rules: Data, value: Data, schema: Data) 
         return
     for pattern, rule in rules.items():
         for key, item in value.items():
-            if patterns.search(pattern, key):
+            if _matches(pattern, key):
                 yield from validator.descend(item, rule, path=key, schema_path=pattern)
 
 
@@ -48,7 +56,7 @@ def _additional_properties(
     if not isinstance(value, dict):
         return
     for key in value:
-        if key not in named and not any(patterns.search(pattern, key) for pattern in by_pattern):
+        if key not in named and not any(_matches(pattern, key) for pattern in by_pattern):
             if rule is False:
                 yield ValidationError(f"the key {quote(key, 60)} is not allowed")
             else:
@@ -161,7 +169,7 @@ def _node_faults(node: dict[str, Data], resolver: Any, draft: Any) -> Iterator[F
     if "pattern" in node:
         used.append(node["pattern"])
     for pattern in used:
-        if fault := patterns.pattern_fault(str(pattern)):
+        if fault := patterns.pattern_fault(respelt(str(pattern))):
             message = f"the schema's pattern {quote(pattern)} does not compile: {fault}"
             yield Fault("schema", message, "correct it", "invalid-regex")
     known = [*draft.VALIDATORS, *_ANNOTATIONS.split()]
