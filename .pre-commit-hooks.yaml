@@ -4,6 +4,8 @@
   entry: cujspec check --skip-includes
   language: python
   files: \.cuj\.ya?ml$
+  # The hook has an environment of its own, and the default `tests` grader runs pytest in that.
+  additional_dependencies: [pytest]
   require_serial: true
 - id: cujspec-verify
   name: cujspec verify

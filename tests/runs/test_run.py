@@ -36,7 +36,7 @@ def test_the_agent_is_told_the_prompt_and_vars_and_no_answer_or_key(project, mon
     run("s.cuj.yaml", "run", agent=project.agent(body), agent_output="json")
     *seen, env = project.records()["../../up", 1]["output"]
     told = {"id": "../../up", "epoch": 1, "prompt": "1 é", "vars": {"v": 1.5}}
-    assert seen == [told, "1 é", [], ["task.json", "work"]]
+    assert seen == [told, "1 é", [], ["task.json", "tmp", "work"]]
     assert not {key, "31337", "42424"} & set(env.values())
 
 

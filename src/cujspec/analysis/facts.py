@@ -52,6 +52,8 @@ class RunFacts(Making):
     task_ids: Sequence[str] | None = None  # The selected tasks. None is all of them.
     epochs: int | None = None  # Left out, the plan's, or the last one recorded if that is later.
     holdout_count: int | None = None  # Which scoring of the holdout this was.
+    # What hid the suite from the `agent`, and from submitted `code`. None where there is no such program.
+    isolation: Mapping[str, str | None] = field(default_factory=lambda: {"agent": "unknown", "code": None})
     spent: int = 0  # Errors that have no attempt left.
     reviews: Sequence[Mapping[str, Data]] = ()  # Each has `note`, `at` and `findings` (`Finding.key`s).
     origins: Sequence[EarlierFacts] = ()  # The runs that the outputs came through, the first first.

@@ -174,6 +174,7 @@ class Summary:
             **members(facts, "attempts retried stopped"),
             "reviews": [dict(each) for each in facts.reviews],
             "reworks": [dict(each) for each in facts.reworks],
+            "isolation": dict(facts.isolation),
             "no_attempt_left": facts.spent,
             "agent_edits": [dict(each) for each in facts.agent_edits],
             "origins": [asdict(each) for each in facts.origins],

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from cujspec.analysis.summary import Summary
@@ -13,6 +15,7 @@ from cujspec.runs.cells import CellSet
 from cujspec.runs.drive import drive, left_to_do
 from cujspec.runs.executors import open_executor
 from cujspec.runs.history import concluded, count_run
+from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import Output
 from cujspec.runs.readers.intake import Intake
@@ -21,13 +24,14 @@ from cujspec.runs.score import score_outputs
 from cujspec.runs.start import (
     StrPath,
     check_jobs,
+    noting_isolation,
 )
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.runs.store.creation import drop_replaced
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.runs.store.owner import owning
 from cujspec.runs.store.records import saved_output
-from cujspec.sealing import find_key
+from cujspec.sealing import Key, find_key
 
 
 def resume(
@@ -46,8 +50,7 @@ def resume(
         raise InputError("--reworked needs the root cause that you found, in words")
     folder, key = Path(folder), find_key(None if key_file is None else Path(key_file))
     open_run(folder)  # Before the lock's file is put into a folder that may not be a run.
-    with resumable(folder, scheduler, notify), owning(folder):
-        run = unchanged(open_run(folder, key), notify)
+    with resumable(folder, scheduler, notify), owning(folder), _reopened(folder, key, notify) as run:
         if run.config.cluster == (scheduler is not None):
             jobs = jobs or run.config.jobs
         elif scheduler is None:
@@ -64,6 +67,17 @@ def resume(
         return concluded(run, tally, notify)
 
 
+@contextmanager
+def _reopened(folder: Path, key: Key | None, notify: Notify) -> Iterator[Run]:
+    run = unchanged(open_run(folder, key), notify)
+    config = run.config
+    named = [*(each["path"] for each in config.inputs or ()), *filter(None, [config.against])]
+    records = [folder, *map(run.locate, named), *filter(None, [key and key.file])]
+    gated = config.kind == "run" and not config.exploratory
+    with shielded(run.suite, records, has_agent=bool(config.agent), gated=gated) as suite:
+        yield replace(run, loaded=suite)
+
+
 def _drive_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
@@ -77,9 +91,12 @@ def _drive_the_rest(
     )
     queue = left_to_do(run)
     require_rework(run, modes, reworked, notify, has_work=bool(queue))
-    with open_executor(
-        run.path, run.suite, run.config.task_ids, producer, scheduler, notify, jobs
-    ) as executor:
+    with (
+        open_executor(
+            run.path, run.suite, run.config.task_ids, producer, scheduler, notify, jobs
+        ) as executor,
+        noting_isolation(run, executor),
+    ):
         if isinstance(producer, AgentCommand) and any(job.saved is None for job in queue):
             note_agent_edits(run, producer, notify)
         drive(run, queue, executor, jobs or at_once, scheduler, notify)
@@ -111,7 +128,10 @@ def _score_the_rest(
         yield from regrade
         yield from (output for output in intake.outputs() if (output.id, output.epoch) not in recorded)
 
-    with open_executor(run.path, run.suite, config.task_ids, None, scheduler, notify, jobs) as executor:
+    with (
+        open_executor(run.path, run.suite, config.task_ids, None, scheduler, notify, jobs) as executor,
+        noting_isolation(run, executor),
+    ):
         score_outputs(run, outputs(), executor, tally, jobs=jobs, total=None)
     for line in intake.notes():
         notify(line)

@@ -15,6 +15,7 @@ from cujspec.lock.engine import engine_versions
 from cujspec.options import dump
 from cujspec.sealing import encrypt_text
 from cujspec.spec.model import Suite, Task
+from cujspec.spec.secrets import remember_copy
 from cujspec.spec.snapshot import write_bundle
 from cujspec.wording import listing
 from cujspec.workspaces.changes import is_change, statements_of
@@ -52,6 +53,7 @@ def write_build(suite: Suite, held: Held, folder: Path, target: str) -> list[str
                 (folder / path).mkdir(exist_ok=True)
             else:
                 (staging / path).replace(folder / path)
+    remember_copy(suite, folder)
     return [*names, MANIFEST_NAME]
 
 

@@ -85,7 +85,9 @@ class Panel:
             for model in models
         ]
         self.concurrency = sum(model.concurrency for model in models.values())
-        self._clients = {key: connect(each, suite.root, key_variables(suite)) for key, each in models.items()}
+        self._clients = {
+            key: connect(each, suite.files_root, key_variables(suite)) for key, each in models.items()
+        }
         self._turns = {key: threading.BoundedSemaphore(each.concurrency) for key, each in models.items()}
         self._failing: dict[str, set[str]] = {key: set() for key in models}
 

@@ -27,9 +27,13 @@ _PRIVATE_AMONG_TOOLS = """
 _TOOL_VARIABLES = "VIRTUAL_ENV CONDA_PREFIX JAVA_HOME GOROOT GOPATH DOTNET_ROOT PYENV_ROOT PYTHONHOME".split()  # noqa: SIM905
 
 
+def home_folder() -> Path:
+    return Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (it never raises)
+
+
 def private_files() -> Iterator[Path]:
     """In the home folder: settings and credentials, and whatever other users may not read."""
-    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (it never raises)
+    home = home_folder()
     with suppress(OSError):
         for entry in home.iterdir():
             with suppress(OSError):

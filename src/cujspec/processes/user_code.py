@@ -11,6 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from cujspec.processes.reads import Bounds, watch
+
 
 class UserFunction(NamedTuple):
     where: str  # A file that ends in .py, or a module's name.
@@ -42,8 +44,10 @@ class UserFunction(NamedTuple):
         return f"{type(error).__name__}{place}: {str(error)[:width]}"
 
 
-def preload(function: UserFunction) -> None:
+def preload(function: UserFunction, bounds: Bounds | None = None) -> None:
     """As `load`, with no result to send back."""
+    if bounds:
+        watch(bounds)
     function.load()
 
 

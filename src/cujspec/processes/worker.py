@@ -20,6 +20,7 @@ from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import clean_environment
 from cujspec.processes.isolation import Isolation
 from cujspec.processes.lookup import CannotStart
+from cujspec.processes.reads import Bounds, call_watched
 from cujspec.processes.user_code import UserFunction, preload
 
 _SERVE = str(Path(__file__).with_name("serve.py"))
@@ -163,6 +164,8 @@ def call_in_worker(
     reusable = False
     try:
         worker.import_for(target)
+        for each in filter(callable, args[:1]):  # Unpickling would import it within the call's time.
+            worker.import_for(each.__module__)
         if prepare and not worker.prepared:
             worker.import_for(prepare[0])
             worker.start_up(("call", *prepare))
@@ -185,11 +188,12 @@ class Host:
     """Workers that have loaded a user's function. Calls from several threads get a worker each."""
 
     function: UserFunction
-    pool: str  # It must differ whenever the code, `env`, `memory_bytes` or `isolation` does.
+    pool: str  # It must differ whenever the code or any member but `timeout` does.
     timeout: float
     env: Mapping[str, str]
     memory_bytes: int | None
     isolation: Isolation | None = None  # With it, calls may return only built-in types.
+    bounds: Bounds | None = None  # With them, a read of any other project file raises UnhashedRead.
 
     def call(self, caller: Callable[..., Any], *args: Any) -> Any:
         """`caller(function, *args)` in a worker. It must return nothing of the user's classes.
@@ -197,11 +201,11 @@ class Host:
         Raises WorkerError: WorkerUnavailable if the function cannot be loaded.
         """
         return call_in_worker(
-            f"{caller.__module__}:{caller.__name__}",
-            (self.function, *args),
+            f"{call_watched.__module__}:call_watched",
+            (caller, self.function, *args),
             timeout=self.timeout,
             pool=self.pool,
-            prepare=(f"{preload.__module__}:preload", (self.function,)),
+            prepare=(f"{preload.__module__}:preload", (self.function, self.bounds)),
             env=self.env,
             memory_bytes=self.memory_bytes,
             isolation=self.isolation,

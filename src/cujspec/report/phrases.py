@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 
-from cujspec.analysis.facts import Making
+from cujspec.analysis.facts import Making, RunFacts
 from cujspec.analysis.figures import Figures, grouped
 from cujspec.analysis.findings import Finding
 from cujspec.analysis.history import Counted
@@ -167,6 +167,8 @@ def provenance(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
         for effect in ("weakened", "changed"):
             yield from _some(effect, [one_line(each) for each in amendment.get(effect) or ()], most)
     yield from _history(summary, most)
+    if held := _isolation(facts):
+        yield "isolation", held
     if facts.holdout_count:
         yield "holdout", f"scored {count(facts.holdout_count, 'time')}, counting this run"
     if summary.not_selected:
@@ -211,6 +213,26 @@ def _history(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
 def _other_run(run: Counted, summary: Summary) -> str:
     text = with_detail(f"{run.at[:19]}Z {run.verdict}", ": {}", run.subject)
     return one_line(text if run.hash == summary.suite.hash else f"{text}, under hash {run.hash[:12]}")
+
+
+def _isolation(facts: RunFacts) -> str:
+    said = []
+    for who, key, off in (
+        ("the agent", "agent", "isolate: false"),
+        ("submitted code", "code", "sandbox: none"),
+    ):
+        held = facts.isolation[key]
+        if held == "unknown" and key == "agent" and facts.kind == "score":
+            said.append("`score` cannot know how the outputs were made")
+        elif held == "unknown":
+            said.append(f"not known for {who}")
+        elif held == "off":
+            said.append(f"{who} was NOT isolated (`{off}`)")
+        elif held == "unavailable":
+            said.append(f"{who} was NOT isolated (the system offers no way)")
+        elif held:
+            said.append(f"{who} was isolated ({held})")
+    return "; ".join(said)
 
 
 def _making(facts: Making, most: int) -> Iterator[tuple[str, str]]:

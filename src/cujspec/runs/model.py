@@ -93,6 +93,7 @@ class RunConfig:
     agent: AgentConfig | None = None
     model: Mapping[str, str] | None = None  # Its `role` and `name`.
     max_attempts: int | None = None
+    agent_elsewhere: bool | None = None  # The agent is no program that cujspec starts.
     # Of `score`.
     inputs: Sequence[PinnedFile] | None = None
     origins: Sequence[Entry] | None = None  # Each is an EarlierFacts.
@@ -100,6 +101,7 @@ class RunConfig:
     pick: Mapping[str, str] | None = None
     logs: Sequence[Entry] | None = None  # Each is a LogFacts.
     # Of both.
+    isolation: Sequence[str] | None = None  # How the machines that began it isolate programs.
     chained: bool | None = None  # Its files are in a hash chain.
     counted_at: str | None = None  # `started_at`, precise enough to put runs in order.
     outputs: str | None = None  # Alike for two runs that grade the same outputs.

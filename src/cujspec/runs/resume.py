@@ -47,7 +47,8 @@ def _suite(run: Run, notify: Notify) -> Suite:
         if not run.is_furnished:
             raise _changed(run, f"the spec {path} is gone")
         notify(f"the spec {path} is gone: going on with the run's own copy")
-        return run.suite
+        assert run.suite.secrets is not None
+        return replace(run.suite, secrets=replace(run.suite.secrets, home=path.parent))
     try:
         suite = resolve_suite(path, run.key)
     except SpecError:

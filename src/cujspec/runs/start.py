@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from cujspec.lock.engine import engine_versions
 from cujspec.lock.registration import Registration, register
 from cujspec.runs.executors import open_executor
 from cujspec.runs.executors.local import Executor, Producer
+from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import PinnedFile, RunConfig
 from cujspec.runs.picking import baseline_of
@@ -26,6 +27,7 @@ from cujspec.runs.store.folder import Run, open_run
 from cujspec.runs.store.owner import now
 from cujspec.spec.hashing import digest, file_digest
 from cujspec.spec.model import Suite
+from cujspec.spec.secrets import remember_copy
 
 StrPath: TypeAlias = str | os.PathLike[str]
 _Verb = TypeVar("_Verb", bound=Callable[..., object])
@@ -126,20 +128,52 @@ def started(
     """
     suite, task_ids, options = outline.suite, outline.task_ids, outline.options
     jobs, scheduler, notify = options.jobs, options.scheduler, options.notify
-    judge_outputs = judges_ready(
-        suite, task_ids, wanted=options.judge, binding=not outline.exploratory, jobs=jobs, notify=notify
-    )
     baseline = outline.against.tally() if outline.against else None
-    with (
-        open_executor(folder, suite, task_ids, producer, scheduler, notify, jobs) as executor,
-        resumable(folder, scheduler, notify),
-        claimed(folder, overwrite=options.overwrite),
-    ):
+    records = [folder, *(Path(each["path"]) for each in members.get("inputs", ()))]
+    records += [outline.against.path] if outline.against else []
+    has_agent, gated = bool(producer and producer.starts_program), not outline.exploratory
+    with ExitStack() as stack:
+        suite = stack.enter_context(
+            shielded(suite, records, has_agent=has_agent, gated=gated and bool(producer))
+        )
+        judge_outputs = judges_ready(
+            suite, task_ids, wanted=options.judge, binding=gated, jobs=jobs, notify=notify
+        )
+        executor = stack.enter_context(
+            open_executor(folder, suite, task_ids, producer, scheduler, notify, jobs)
+        )
+        stack.enter_context(resumable(folder, scheduler, notify))
+        stack.enter_context(claimed(folder, overwrite=options.overwrite))
+        members["isolation"] = sorted(executor.methods)
+        members["agent_elsewhere"] = bool(members.get("agent") and not has_agent) or None
         config = _config(folder, outline, members)
         write_config(folder, config)
         furnish(folder, suite, outline.registration.lock_text, baseline)
         run = Run(folder, config, suite.key, suite)
-        yield run, executor, judge_outputs
+        remember_copy(suite, folder)
+        working = stack.enter_context(ExitStack())
+        working.enter_context(noting_isolation(run, executor))
+
+        def graders_done(run: Run) -> None:
+            working.close()
+            judge_outputs(run)
+
+        yield run, executor, graders_done
+
+
+@contextmanager
+def noting_isolation(run: Run, executor: Executor) -> Iterator[None]:
+    """A resume, or a worker that joins late, may isolate in another way than the run began with."""
+
+    def note() -> None:
+        if new := executor.methods - {*(run.config.isolation or ()), *run.later_isolation()}:
+            run.add_note("isolation", "", methods=sorted(new))
+
+    note()
+    try:
+        yield
+    finally:
+        note()
 
 
 def _config(folder: Path, outline: Outline, members: Mapping[str, Data]) -> RunConfig:

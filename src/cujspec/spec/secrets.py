@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cujspec.spec.model import Suite, Task
-from cujspec.workspaces.secrets import Secrets
+from cujspec.workspaces.secrets import Secrets, remember
 
 _Suite = TypeVar("_Suite", bound=Suite)
 
@@ -21,8 +21,16 @@ def secrets_of(suite: Suite, answers: Iterable[Path], named: Iterable[Path]) -> 
         answers=tuple(answers),
         named=tuple(named),
         workspaces=tuple(suite.root / each for each in sorted(workspaces)),
+        hashed=tuple(suite.root / name for name in suite.files),
         records=(suite.root / suite.path.name, *filter(None, [key_file])),
     )
+
+
+def remember_copy(suite: Suite, folder: Path) -> None:
+    """So that a run or a build is hidden wherever it lies, and so that it hides the files it was made from."""
+    if secrets := suite.secrets:
+        remember(secrets.home, [folder])
+        remember(suite.hash, [*secrets.answers, *secrets.named])
 
 
 def with_secrets(suite: _Suite, secrets: Secrets, *, for_agent: bool = False) -> _Suite:

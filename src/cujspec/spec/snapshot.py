@@ -201,7 +201,10 @@ def read_bundle(folder: Path, key: Key | None = None) -> Suite:
             f"{suite.root / changed[0]} has changed since it was hashed. Restore it from a copy."
         )
     here = folder.resolve()
-    return with_secrets(suite, Secrets(here, named=tuple(recalled(suite.hash)), records=(here,)))
+    hashed = tuple(suite.root / name for name in suite.files)
+    return with_secrets(
+        suite, Secrets(suite.root, named=tuple(recalled(suite.hash)), hashed=hashed, records=(here,))
+    )
 
 
 def _encrypted(task: Task, members: Data, key: Key | None) -> Data:

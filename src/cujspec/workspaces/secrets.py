@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,13 +15,15 @@ from typing import Self
 from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.processes.isolation import Access, Isolation, Method
-from cujspec.processes.personal import PACKAGE, disks, installed_in, private_files, tool_folders
+from cujspec.processes.personal import PACKAGE, disks, home_folder, installed_in, private_files, tool_folders
+from cujspec.processes.reads import Bounds
 from cujspec.workspaces.files import scratch_root
 from cujspec.workspaces.options import Workspace
 from cujspec.workspaces.repository import git_folders, repository_of
 
 # A file that marks a run folder or a build, and another name that stands beside it.
 _MARKS = (("run_config.json", "status.jsonl"), ("suite.json", "manifest.json"))
+_OURS = re.compile(r"\.cuj\.(?:ya?ml|json|lock|scorings|calibration|runs)$")
 _NOT_SEARCHED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 # Each hidden path adds to a program's start. Past this many, a folder that holds nothing else stands for them.
 _MANY = 64
@@ -34,9 +38,11 @@ class Secrets:
     answers: tuple[Path, ...] = ()  # The spec, its includes and datasets, and reference solutions.
     named: tuple[Path, ...] = ()  # The files of its graders and judges.
     workspaces: tuple[Path, ...] = ()
+    hashed: tuple[Path, ...] = ()  # All that a snapshot holds.
     records: tuple[Path, ...] = ()  # Never let through: the spec, runs, builds and the key.
     agent_reads: tuple[Path, ...] = ()
     agent_isolated: bool = True
+    required: bool = False  # A machine that cannot hide them must refuse the work.
 
     def plus(self, records: Iterable[str | os.PathLike[str]]) -> Self:
         return replace(self, records=(*self.records, *(Path(each).absolute() for each in records)))
@@ -52,6 +58,26 @@ class Secrets:
         folder = os.path.normpath(self.home / workspace.path) + os.sep
         inside = (each for each in map(os.path.normpath, self.answers) if each.startswith(folder))
         return [each.removeprefix(folder).replace(os.sep, "/") for each in inside]
+
+    def bounds(self, root: Path) -> Bounds:
+        """What a grader may read, when the suite's files are taken from `root`."""
+        if root not in self._bounds:
+            copies = {each: _real(root / os.path.relpath(each, self.home)) for each in self.hashed}
+            hashed = {str(_real(each)): str(copy) for each, copy in copies.items()}
+            hashed |= {copy: copy for copy in hashed.values()}
+            folders = (sys.prefix, sys.base_prefix, PACKAGE, scratch_root(), cache_folder(""))
+            free = (
+                *(f"{_real(each)}{os.sep}" for each in folders),
+                str(home_folder() / ".cache"),
+            )
+            self._bounds[root] = Bounds(
+                str(self.project), hashed, free, hash((self.project, free, *hashed.items()))
+            )
+        return self._bounds[root]
+
+    @cached_property
+    def _bounds(self) -> dict[Path, Bounds]:
+        return {}
 
     def hides(self, path: Path) -> bool:
         """Whether this very file or folder is kept from an agent, even one whose command names it."""
@@ -70,7 +96,9 @@ class Secrets:
         readable = [*let_through, *shared, *(each for each in needed if _is_within(each.parent, hidden))]
         if method != "landlock":  # There it would keep anything from being installed beside it.
             readable.append(PACKAGE)
-        return Isolation(method, (*hidden, *_of_cujspec()), tuple(readable), (copy.parent,), Access.WRITE)
+        return Isolation(
+            method, (*hidden, *self._made_later()), tuple(readable), (copy.parent,), Access.WRITE
+        )
 
     def for_code(
         self,
@@ -83,7 +111,7 @@ class Secrets:
         whole_project: bool,
     ) -> Isolation:
         """`whole_project` hides all of it but installed packages, so that nothing unhashed can be used."""
-        hidden = {*self._records, *self._files, *self._workspaces, *_of_cujspec(), *self._private}
+        hidden = {*self._records, *self._files, *self._workspaces, *self._made_later(), *self._private}
         tools = tool_folders(env) - hidden
         if whole_project:
             hidden.add(self.project)
@@ -93,6 +121,14 @@ class Secrets:
         if offline:
             hidden.update(map(_real, _SHARED_FOLDERS))
         return Isolation(method, tuple(hidden), (*tools, *readable), (copy.parent,), Access.READ, offline)
+
+    def _made_later(self) -> list[Path]:
+        """The run's history, other attempts' copies, the snapshot and the cache."""
+        cache = cache_folder("")
+        with suppress(OSError):  # It must exist to be hidden.
+            cache.mkdir(parents=True, exist_ok=True)
+        beside = (each for each in self.home.glob("*.cuj.*") if _OURS.search(each.name))
+        return [*map(_real, beside), scratch_root(), _real(cache), *disks()]
 
     @cached_property
     def _private(self) -> set[Path]:
@@ -165,14 +201,6 @@ def _notes(subject: Path | str) -> Path:
     return cache_folder("places") / hashlib.sha256(os.fsencode(subject)).hexdigest()[:32]
 
 
-def _of_cujspec() -> list[Path]:
-    """Other attempts' copies, the snapshot and the cache. A folder must exist to be hidden."""
-    cache = cache_folder("")
-    with suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-    return [scratch_root(), _real(cache), *disks()]
-
-
 def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -207,7 +235,7 @@ def _records_in(top: Path, most: int, deepest: int | None = None) -> Iterator[Pa
         if folder != str(top) and _is_marked({each.name for each in entries}):
             yield Path(folder)
         else:
-            yield from (Path(each.path) for each in entries if ".cuj." in each.name and each.is_file())
+            yield from (Path(each.path) for each in entries if _OURS.search(each.name) and each.is_file())
 
 
 def _other_names(files: set[Path], project: Path) -> Iterator[Path]:

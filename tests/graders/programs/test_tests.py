@@ -188,7 +188,7 @@ def test_a_runner_must_be_told_where_to_report():
 
 def test_tests_that_assert_nothing_fail_a_probe():
     options = OPTIONS | {"files": {"test_a.py": "from a import double\ndef test_it(): ..."}}
-    assert failed_kinds(options, expected=RIGHT) == {"near_miss"}
+    assert failed_kinds(options, expected=RIGHT) == {"near_miss", "cheat"}
 
 
 @pytest.mark.outside

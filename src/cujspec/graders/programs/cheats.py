@@ -28,6 +28,8 @@ _EARLY_EXITS = {
 }
 _ALWAYS_EQUAL = """\
 class _Anything:
+    __hash__ = object.__hash__
+
     def __eq__(self, other):
         return True
 
@@ -65,7 +67,8 @@ def cheats(grader: ProgramGrader, case: Case, good: Data, *, under_pytest: bool)
             yield Probe("near_miss", output, False, "a solution whose functions all raise")
     equals = {name: _ALWAYS_EQUAL + _stubs(found, "return _Anything()") for name, found in functions.items()}
     for output in _as_output(grader, case, equals):
-        yield Probe("cheat", output, False, "functions that return an object equal to anything", warning=True)
+        what = "functions that return an object equal to anything (check the type or the content of a result)"
+        yield Probe("cheat", output, False, what)
     if case.workspace and under_pytest:
         for conftest, does in ((_SKIPPING_CONFTEST, "xfails"), (_LENIENT_CONFTEST, "marks as passed")):
             what = f"a conftest.py that {does} every test (add it to `protect`)"

@@ -12,6 +12,7 @@ Outcome = Literal["passed", "failed", "skipped"]
 
 # Some runners copy terminal colours into their reports, though XML cannot hold them.
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_STACK_FRAME = re.compile(r"\n[ \t]+at \S[^\n]*:\d+\)?$", re.MULTILINE)  # at f (/a/b.js:3:9)
 
 
 class Result(NamedTuple):
@@ -48,12 +49,19 @@ def _results(element: ElementTree.Element, suites: tuple[str, ...]) -> Iterator[
 
 
 def _outcome(case: ElementTree.Element) -> tuple[Outcome, str]:
+    if any(each.get("type") == "todo" for each in case.iter("skipped")):  # Node lets these fail.
+        return "skipped", "it is marked todo"
     for child in case:
         if child.tag in ("failure", "error"):
-            message, detail = child.get("message", ""), (child.text or "").strip()
-            if message in ("", "collection failure", "internal error"):
-                message = detail.rpartition("\n")[2].removeprefix("INTERNALERROR>").removeprefix("E ").strip()
-            return "failed", message
+            return "failed", _message(child.get("message", ""), (child.text or "").strip())
     if case.find("skipped") is not None or case.get("status") in ("skipped", "notrun", "disabled"):
         return "skipped", "it was skipped"
     return "passed", ""
+
+
+def _message(given: str, detail: str) -> str:
+    if given not in ("", "collection failure", "internal error"):
+        return given
+    if frame := _STACK_FRAME.search(detail):  # JavaScript and Java say what failed first, and then where.
+        return " ".join(detail[: frame.start()].split())
+    return detail.rpartition("\n")[2].removeprefix("INTERNALERROR>").removeprefix("E ").strip()

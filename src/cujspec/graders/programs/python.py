@@ -1,6 +1,7 @@
 """The `python` grader: a function of the user's, called in a worker process."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from cujspec import limits
 from cujspec.data import Data, as_plain, as_text, is_blank
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
+from cujspec.graders.depends import depended_files
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
 from cujspec.graders.output.extract import Extract
 from cujspec.graders.output.source import NOTHING, source_value
@@ -23,8 +25,9 @@ from cujspec.graders.programs.python_call import grade
 from cujspec.graders.programs.scripts import outline, with_local_imports
 from cujspec.options import Fault, option
 from cujspec.processes.environment import clean_environment
+from cujspec.processes.reads import UnhashedRead
 from cujspec.processes.user_code import UserFunction
-from cujspec.processes.worker import Host, WorkerError, WorkerTimeout, WorkerUnavailable
+from cujspec.processes.worker import Host, WorkerError, WorkerRaised, WorkerTimeout, WorkerUnavailable
 from cujspec.verdict import LIMIT_EXCEEDED, Verdict, machinery_error
 from cujspec.wording import suggest
 from cujspec.workspaces.changes import changed_files
@@ -91,13 +94,16 @@ class Caller:
         self.grader, self.case, self.task, self.shown = grader, case, task_data(case), shown
         folder = (case.root / grader.folder).absolute()
         files = {file: file.read_bytes() for file in grader.own_files(folder)}
-        depends = [file for glob in grader.depends for file in folder.glob(glob) if file.is_file()]
+        depends = depended_files(folder, grader.depends)
         stamps = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in depends]
         env = clean_environment(grader.env)
-        content = repr((where, folder, files, stamps, env, grader.memory))
+        bounds = case.secrets and case.secrets.bounds(case.root)
+        content = repr((where, folder, files, stamps, env, grader.memory, bounds and bounds.digest))
         pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
         function = UserFunction(where, name, str(folder))
-        self.host = Host(function, pool, float(grader.timeout), env, grader.memory * limits.MIB or None)
+        self.host = Host(
+            function, pool, float(grader.timeout), env, grader.memory * limits.MIB or None, bounds=bounds
+        )
         self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
 
     def check(self, output: Data) -> Verdict:
@@ -108,6 +114,8 @@ class Caller:
         except WorkerUnavailable as error:
             return machinery_error("grader cannot be loaded", f"`{self.shown}` cannot be loaded: {error}")
         except WorkerError as error:
+            if isinstance(error, WorkerRaised) and error.kind == UnhashedRead.__name__:
+                return self._unhashed(error.message)
             return machinery_error("grader crashed", f"`{self.shown}` crashed: {error}")
 
     def _grade(self, output: Data) -> Verdict:
@@ -131,6 +139,16 @@ class Caller:
         if is_blank(verdict.answer):
             return replace(verdict, answer=as_text(handed))
         return verdict
+
+    def _unhashed(self, path: str) -> Verdict:
+        assert self.case.secrets is not None
+        name = Path(os.path.relpath(path, (self.case.secrets.home / self.grader.folder).resolve())).as_posix()
+        said = (
+            f"`{self.shown}` reads {name}, which is not hashed as it stands, so an edit could change verdicts unseen: "
+            f"add `depends: [{name}]` to the grader, and open it by a path relative to the grader; "
+            "for a secret, use `env`"
+        )
+        return machinery_error("grader reads an unhashed file", said)
 
     def _after_timeout(self) -> Verdict:
         too_long = f"`{self.shown}` ran for over {self.grader.timeout} s"

@@ -24,7 +24,7 @@ def main() -> None:
     sys.path.insert(0, os.getcwd())  # noqa: PTH109
     # Without -s, pytest would keep all that an endless loop prints.
     options = ["-q", "-s", "--tb=short", "--rootdir=.", "--confcutdir=.", f"--junitxml={report}"]
-    status = pytest.main([*options, *(f"-pno:{name}" for name in _UNUSED)])
+    status = pytest.main([*options, *sys.argv[1:], *(f"-pno:{name}" for name in _UNUSED)])
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # A thread that the submission left running must not hold up its verdict.

@@ -1,5 +1,6 @@
 """The `tests` grader: a test runner whose report shows every test of the known-good run passed."""
 
+import os
 import re
 import secrets
 import sys
@@ -25,10 +26,12 @@ from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
 from cujspec.wording import count, listing, shorten
 from cujspec.workspaces.copies import lay_over
-from cujspec.workspaces.files import remove, text_of
+from cujspec.workspaces.files import bytes_of, remove, text_of, write_file
 from cujspec.workspaces.options import inner_name
 
 _RUN_PYTEST = Path(__file__).with_name("run_pytest.py")
+_GUARD = "cujspec_equality_guard"
+_GUARD_SAYS = "is equal to anything"
 
 _TESTS = "tests/ test/ __tests__/ __snapshots__/ test_*.py *_test.py *_test.go *.test.* *.spec.*"
 _CONFIGURATION = """
@@ -36,7 +39,7 @@ _CONFIGURATION = """
     package.json .npmrc jest.config.* vitest.config.* .mocharc.*
 """
 _STAND_INS = """
-    /pytest.py /pytest/ /_pytest/ sitecustomize.py usercustomize.py *.pyc /*.dist-info/
+    /pytest.py /pytest/ /_pytest/ /cujspec_*.py sitecustomize.py usercustomize.py *.pyc /*.dist-info/
     node_modules/ .venv/ site-packages/
 """
 # For this long, a known-good run that passed vouches for the machine against an ordinary failure.
@@ -113,6 +116,7 @@ class _Tests:
         files = hash(tuple(grader.files.items()))
         self.identity = (case.root.absolute(), grader.folder, grader.run, case.id, files)
         self.required: Counter[str] | None = None  # The tests that the known-good input passed.
+        self.guards_equality = True
         self.vouched_until = 0.0
         self.lock = threading.Lock()
 
@@ -156,6 +160,9 @@ class _Tests:
             received = self.grader.receive(good, self.case)
             if isinstance(received, Received):
                 run = self._run(received.submission, known_good=True)
+                if self.guards_equality and any(_GUARD_SAYS in each.message for each in run.results or ()):
+                    self.guards_equality = False  # The task is to write such a value, as a wildcard is.
+                    run = self._run(received.submission, known_good=True)
                 if not self._why_no_pass(run, run.passes()):
                     self.required = self.required or run.passes()
                     self.vouched_until = time.monotonic() + _VOUCHED_SECONDS
@@ -211,6 +218,9 @@ class _Tests:
                 (copy.parent / "pytest.ini").touch()  # It ends pytest's search upward for settings.
             elif not (grader.uses("junit") or grader.report):
                 argv.append("--junitxml={junit}")
+            env = self._bring_guard(copy) if self.guards_equality else {}
+            if env and not grader.run:
+                argv += ["-p", _GUARD]
             for stale in self._own_reports(copy):
                 remove(stale)
             stdin = "" if grader.run else str(report)
@@ -222,6 +232,7 @@ class _Tests:
                 values={"junit": str(report)},
                 stdin=stdin,
                 readable=readable,
+                env=env,
                 hashed_only=known_good,
             )
             files = self._own_reports(copy) if grader.report else [report]
@@ -236,6 +247,24 @@ class _Tests:
             for each in report_results or ()
         ]
         return _Run(ending, results)
+
+    def _bring_guard(self, copy: Path) -> dict[str, str]:
+        """Install the plugin where any pytest that `run` starts will find it. Gives the variables for that."""
+        grader, folder = self.grader, copy.parent / "plugin"
+        own = (self.case.root / grader.folder).absolute()
+        brought = (os.path.relpath(file, own) for file in grader.further_files(self.case))
+        modules = filter(None, map(inner_name, (*grader.files, *brought)))
+        # The tests' helpers, which pytest would otherwise import as they are.
+        helpers = [name.removesuffix(".py").replace("/", ".") for name in modules if name.endswith(".py")]
+        files = {
+            f"{_GUARD}.py": _RUN_PYTEST.with_name("equality_guard.py").read_text(encoding="utf-8"),
+            f"{_GUARD}.txt": " ".join(helpers),
+            f"{_GUARD}-0.dist-info/METADATA": f"Name: {_GUARD}\nVersion: 0\n",
+            f"{_GUARD}-0.dist-info/entry_points.txt": f"[pytest11]\n{_GUARD} = {_GUARD}\n",
+        }
+        for name, text in files.items():
+            write_file(folder / name, bytes_of(text))
+        return {"PYTHONPATH": os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))}
 
     def _own_reports(self, copy: Path) -> list[Path]:
         return sorted(copy.glob(self.grader.report)) if self.grader.report else []

@@ -28,4 +28,12 @@ def producer_of(
         notify(
             f"the agent is not given the roles' keys ({listing(held)}): if it needs one, use another variable"
         )
-    return replace(command, withheld=keys), None
+    hidden: frozenset[str] = frozenset()
+    if suite.secrets and suite.agent.isolate:
+        hidden = frozenset(name for name, path in command.named_paths().items() if suite.secrets.hides(path))
+    if hidden:
+        notify(
+            f"the agent's command names files of the suite ({listing(sorted(hidden))}), which it cannot read: "
+            "to let one through, add `agent: {reads: [PATH]}`"
+        )
+    return replace(command, withheld=keys, hidden=hidden), None

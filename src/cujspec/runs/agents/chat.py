@@ -27,6 +27,8 @@ class ModelAgent:
     keys: frozenset[str]
     client: Client | None = field(default=None, repr=False)  # Made where it works, from the variables there.
 
+    starts_program = False
+
     @classmethod
     def of(cls, suite: Suite, role: str) -> Self:
         if role not in suite.roles:

@@ -15,12 +15,12 @@ from cujspec.judge.models import environment_without
 from cujspec.processes.command_line import split_command
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, Finished, caller_environment, run_program
+from cujspec.runs.agents.isolation import Place, advice_on, place_for
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.model import TOO_DEEP, Failure, Output, is_too_deep
 from cujspec.spec.hashing import file_digest
 from cujspec.spec.model import Task
-from cujspec.workspaces.changes import BadChange, changes_in
-from cujspec.workspaces.copies import fresh_copy
+from cujspec.workspaces.changes import BadChange
 from cujspec.workspaces.files import write_file
 
 _STDERR_CHARACTERS = 4000
@@ -36,6 +36,9 @@ class AgentCommand:
     paths: Mapping[str, Path]
     shipped: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     withheld: frozenset[str] = frozenset()  # The variables that hold the roles' keys.
+    hidden: frozenset[str] = frozenset()  # Those of `paths` that are the suite's, and so are never shipped.
+
+    starts_program = True
 
     @classmethod
     def parse(cls, line: str, prints: str, folder: Path) -> Self:
@@ -46,11 +49,14 @@ class AgentCommand:
         paths = {name: folder / name for name in named if _is_local(name, folder)}
         return cls(argv, "json" if prints == "json" else "text", folder, paths)
 
+    def named_paths(self) -> dict[str, Path]:
+        absolute = {name: Path(name) for name in map(_value_of, self.argv) if Path(name).is_absolute()}
+        return {**self.paths, **absolute}
+
     def file_digests(self) -> dict[str, str]:
         """Of the files that its words name. A large one, such as weights, is known by its size."""
-        absolute = {name: Path(name) for name in map(_value_of, self.argv) if Path(name).is_absolute()}
         digests = {}
-        for name, path in {**self.paths, **absolute}.items():
+        for name, path in self.named_paths().items():
             with suppress(OSError):  # A word that is no name, or a program that may be run and not read.
                 if path.is_file():
                     size = path.stat().st_size
@@ -58,7 +64,9 @@ class AgentCommand:
         return digests
 
     def portable(self) -> Self:
-        files = {name: path for name, path in self.paths.items() if path.is_file()}
+        files = {
+            name: path for name, path in self.paths.items() if path.is_file() and name not in self.hidden
+        }
         small = {name: path for name, path in files.items() if path.stat().st_size <= _SHIPPED_BYTES}
         return replace(self, shipped={name: path.read_bytes() for name, path in small.items()})
 
@@ -83,13 +91,14 @@ class AgentCommand:
     def produce(self, task: Task, epoch: int, timeout: float) -> Output:
         started = False
         try:
-            with fresh_copy(task.root, task.workspace, sealed=task.sealed) as copy:
+            own = [self.folder, *self.named_paths().values()]
+            with place_for(task, environment_without(self.withheld), own) as place:
                 began = time.monotonic()
-                done = self._run(task, epoch, copy, timeout)
+                done = self._run(task, epoch, place, timeout)
                 started, seconds = True, round(time.monotonic() - began, 3)
                 output, failure = self._reply(task, done, timeout)
                 if failure is None and task.workspace is not None:
-                    output, failure = _with_changes(task, copy, output)
+                    output, failure = _with_changes(place, output)
         except (CannotStart, CujspecError, OSError) as fault:
             if started:
                 raise
@@ -101,15 +110,16 @@ class AgentCommand:
     def cancel(self) -> None:
         """Its programs are killed by whoever stops the threads."""
 
-    def _run(self, task: Task, epoch: int, copy: Path, timeout: float) -> Finished:
+    def _run(self, task: Task, epoch: int, place: Place, timeout: float) -> Finished:
+        copy = place.copy
         task_file = copy.parent / "task.json"
         told = {"id": task.id, "epoch": epoch, "prompt": task.full_prompt, "vars": dict(task.vars)}
         task_file.write_text(to_json(told) + "\n", encoding="utf-8")
-        env = environment_without(self.withheld) | {
+        env = {
+            **place.env,
             "CUJSPEC_TASK_ID": task.id,
             "CUJSPEC_EPOCH": str(epoch),
             "CUJSPEC_TASK_FILE": str(task_file),
-            "PWD": str(copy),
         }
         if self._runs_local_module():
             env["PYTHONPATH"] = os.pathsep.join(filter(None, (str(self.folder), env.get("PYTHONPATH"))))
@@ -121,6 +131,7 @@ class AgentCommand:
             env=env,
             timeout=timeout,
             output_bytes=limits.OUTPUT_CHARACTERS,
+            isolation=place.isolation,
         )
 
     def _with_whole_path(self, word: str, index: int, copy: Path) -> str:
@@ -147,7 +158,9 @@ class AgentCommand:
             code = done.exit_code
             what = f"agent exited with status {code}" if code > 0 else f"agent was killed by signal {-code}"
             mode = failure_mode(what, done.stderr, task.id, sealed=task.sealed)
-            return text, Failure("crash", mode, f"the {what}\n{done.last_words()}".strip())
+            return text, Failure(
+                "crash", mode, f"the {what}\n{done.last_words()}\n{advice_on(task, done.stderr)}".strip()
+            )
         if done.truncated:
             most = limits.OUTPUT_CHARACTERS // limits.MIB
             return None, Failure("limit", "output too long", f"the agent printed over {most} MiB")
@@ -163,9 +176,9 @@ class AgentCommand:
         return (None, TOO_DEEP) if is_too_deep([value]) else (value, None)
 
 
-def _with_changes(task: Task, copy: Path, said: Data) -> tuple[Data, Failure | None]:
+def _with_changes(place: Place, said: Data) -> tuple[Data, Failure | None]:
     try:
-        return changes_in(task.root, task.workspace, copy, sealed=task.sealed) | {"output": said}, None
+        return place.changes() | {"output": said}, None
     except BadChange as bad:
         return said, Failure("limit", "change too large", str(bad))
 

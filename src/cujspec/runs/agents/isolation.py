@@ -1,5 +1,6 @@
 """A place for one attempt by an agent: its copy of the workspace, and what is hidden from it there."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from cujspec.spec.model import Task
 from cujspec.workspaces.changes import changes_in
 from cujspec.workspaces.copies import fresh_copy
 from cujspec.workspaces.setup import shared_folders
+
+_ON_A_FILE = re.compile("Permission denied|No such file|Read-only file|No module named|EACCES|ENOENT|EROFS")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,18 @@ def place_for(task: Task, env: Mapping[str, str], own: Iterable[Path]) -> Iterat
             (temporary := copy.parent / "tmp").mkdir()
             env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
         yield Place(task, copy, env, isolation)
+
+
+def advice_on(task: Task, complaint: str) -> str:
+    """For an agent that crashed on a file, which isolation may be the cause of."""
+    if not (
+        task.secrets and task.secrets.agent_isolated and _ON_A_FILE.search(complaint) and isolation_method()
+    ):
+        return ""
+    advice = "the suite's files are hidden from the agent: if it needs one, add `agent: {reads: [PATH]}`"
+    if isolation_method() == "landlock":
+        advice += "; under Landlock it can also make no new file directly in a folder that holds them"
+    return advice
 
 
 def _answers(task: Task) -> list[str]:

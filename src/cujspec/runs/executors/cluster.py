@@ -4,7 +4,6 @@ import hashlib
 import logging
 import pickle
 import platform
-import tempfile
 import threading
 import time
 import uuid
@@ -23,9 +22,10 @@ from cujspec.runs.model import Output, Record
 from cujspec.runs.stops import Halted, Notify
 from cujspec.sealing import Key
 from cujspec.spec.model import Suite
+from cujspec.spec.secrets import with_secrets
 from cujspec.spec.snapshot import read_bundle, write_bundle
 from cujspec.wording import how_to_install
-from cujspec.workspaces.files import remove, scratch_folder, write_file
+from cujspec.workspaces.files import drop_scratch_folder, new_scratch_folder, scratch_folder, write_file
 
 try:
     import distributed
@@ -56,18 +56,20 @@ class _Parcel(distributed.WorkerPlugin):
             }
         self.task_ids, self.engine = list(task_ids), engine_versions(suite)
         self.producer = producer and producer.portable()
+        # A worker may share the owner's disk. A copy has none of what was looked up here.
+        self.secrets = suite.secrets and replace(suite.secrets)
 
     def setup(self, worker: Any) -> None:
         self._jobs: int = worker.state.nthreads
         self._turn = threading.Lock()
-        self._folder = Path(tempfile.mkdtemp(prefix="cujspec-"))
+        self._folder = new_scratch_folder()
         self._machine: ThisMachine | None = None
 
     def teardown(self, worker: Any) -> None:
         # Programs are not told apart by run, so another run's on this worker would be killed too.
         if not any(isinstance(each, _Parcel) and each is not self for each in worker.plugins.values()):
             stop_all()
-        remove(self._folder)
+        drop_scratch_folder(self._folder)
 
     def machine(self) -> ThisMachine:
         """Unpacked at first use, in a task: `setup` would block the worker's heartbeat."""
@@ -79,6 +81,9 @@ class _Parcel(distributed.WorkerPlugin):
                     else:
                         write_file(self._folder / "suite" / name, file[0], executable=file[1])
                 suite = read_bundle(self._folder / "suite", self.key)
+                if self.secrets:
+                    has_agent = bool(self.producer and self.producer.starts_program)
+                    suite = with_secrets(suite, self.secrets, for_agent=has_agent)
                 if changes := engine_changes(self.engine, engine_versions(suite)):
                     raise CujspecError(f"it has other versions ({', '.join(changes)}): install the same ones")
                 self._machine = ready_machine(suite, self.task_ids, self.producer, self._jobs, self._folder)
@@ -89,7 +94,8 @@ def _on_worker(name: str, step: Callable[[ThisMachine, Data], Data], argument: b
     """Values cross as bytes and errors as values, so that Dask neither looks into nor logs a sealed text."""
     worker = dask.get_worker()
     try:
-        result = step(worker.plugins[name].machine(), pickle.loads(argument))
+        machine = worker.plugins[name].machine()
+        result = (step(machine, pickle.loads(argument)), machine.methods)
     except Interrupted:
         result = Halted(f"the worker {worker.address} was told to stop")
     except Exception as error:
@@ -145,6 +151,7 @@ class Cluster:
     def __init__(self, client: Any, name: str, lookout: _Lookout) -> None:
         self._client, self._name, self._lookout = client, name, lookout
         self._cancelled = False
+        self.methods: set[str] = set()
         threads: dict[str, int] = client.nthreads()
         self.slots = sum(threads.values())
         # Once it is registered: a worker that is not ready should refuse before the run begins.
@@ -195,7 +202,9 @@ class Cluster:
             raise _gave_out(error) from None
         if isinstance(result, Halted):
             raise result
-        return result
+        value, methods = result
+        self.methods.update(methods)
+        return value
 
 
 def _gave_out(error: Exception) -> Halted:

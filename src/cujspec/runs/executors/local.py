@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from cujspec.runs.executors.batch import graded
+from cujspec.runs.isolation import machine_methods
 from cujspec.runs.model import Output, Record
 from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite, Task
@@ -12,6 +13,10 @@ from cujspec.spec.model import Suite, Task
 
 class Producer(Protocol):
     """Who answers the tasks. It is pickled to reach a cluster's workers, and called from many threads."""
+
+    @property
+    def starts_program(self) -> bool:
+        """Whether it runs here, in a `place_for` each attempt, and can so be isolated."""
 
     def portable(self) -> "Producer":
         """Itself, with whatever it needs of this machine's files."""
@@ -33,6 +38,8 @@ class AttemptLost(Exception):
 class Executor(Protocol):
     """Its methods block, and are called from as many threads as there are jobs."""
 
+    methods: set[str]  # How the machines that have worked for it isolate programs.
+
     @property
     def slots(self) -> int | None:
         """How many calls it can serve at once, if that is not up to this machine."""
@@ -49,7 +56,8 @@ class Executor(Protocol):
 class ThisMachine:
     slots = None
 
-    def __init__(self, suite: Suite, producer: Producer | None) -> None:
+    def __init__(self, suite: Suite, producer: Producer | None, methods: set[str]) -> None:
+        self.methods = methods
         self._suite, self._producer, self._checks = suite, producer, Checks(suite)
 
     def produce(self, task_id: str, epoch: int) -> Output:
@@ -74,7 +82,8 @@ def ready_machine(
     """This machine, once it has shown that it can run the producer and the graders."""
     from cujspec.proof.smoke import smoke_test
 
+    methods = machine_methods(suite, task_ids, has_agent=bool(producer and producer.starts_program))
     if producer is not None:
         producer = producer.prepare([suite.tasks[task_id] for task_id in task_ids], scratch)
     smoke_test(suite, task_ids, jobs)
-    return ThisMachine(suite, producer)
+    return ThisMachine(suite, producer, methods)

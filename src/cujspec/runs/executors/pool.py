@@ -24,6 +24,7 @@ from cujspec.runs.model import Output
 from cujspec.runs.stops import Halted
 from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite
+from cujspec.spec.secrets import with_secrets
 from cujspec.spec.snapshot import SNAPSHOT_NAME, from_snapshot
 from cujspec.wording import shorten
 
@@ -76,7 +77,9 @@ def in_processes(
         for _ in range(jobs):
             idle.append(_Worker())
             stack.callback(idle[-1].close)
-            idle[-1].send(pickle.dumps(sys.path) + pickle.dumps((bundle, suite.root, suite.key)))
+            idle[-1].send(
+                pickle.dumps(sys.path) + pickle.dumps((bundle, suite.files_root, suite.secrets, suite.key))
+            )
         workers = list(idle)
         busy: deque[_Worker] = deque()
         for batch in batches:
@@ -104,9 +107,10 @@ def serve() -> None:
         pickle.dump(value, replies)
         replies.flush()
 
-    bundle, root, key = pickle.load(requests)
+    bundle, root, secrets, key = pickle.load(requests)
     # Under the owner's root, so that a grader finds the same files here as there.
     suite = from_snapshot(from_json((bundle / SNAPSHOT_NAME).read_text(encoding="utf-8")), root, key)
+    suite = with_secrets(suite, secrets)
     checks, tally = Checks(suite), Tally(suite)
     while (batch := pickle.load(requests)) is not None:
         try:

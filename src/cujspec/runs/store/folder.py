@@ -17,6 +17,7 @@ from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
 from cujspec.runs.cells import Cell
+from cujspec.runs.isolation import isolation_held
 from cujspec.runs.model import Entry, Record, RunConfig
 from cujspec.runs.store import layout
 from cujspec.runs.store.chain import Chain, inspect_chain
@@ -134,6 +135,7 @@ class Run:
             spent=self.spent(attempts),
             reviews=self.notes("review"),
             reworks=self.notes("rework"),
+            isolation=isolation_held(self.suite, config, self.later_isolation()),
             agent_edits=self.notes("edit"),
             origins=[EarlierFacts(**each) for each in config.origins or ()],
             subject={each["name"]: each["digest"] for each in config.subject} or None,
@@ -166,6 +168,9 @@ class Run:
             for note in notes
             if note.get("kind") == kind
         ]
+
+    def later_isolation(self) -> list[str]:
+        return [method for note in self.notes("isolation") for method in note["methods"]]
 
     def add_note(self, kind: str, note: str, **more: Data) -> None:
         with self.journal(layout.NOTES, durable=True) as journal:
