@@ -19,6 +19,15 @@ def test_the_example_fails_talk_a_wrong_argument_silence_and_a_forbidden_attempt
     assert failed == [("renew", 2), ("hold", 2), ("own-fine", 2), ("neighbours-hold", 2)]
 
 
+def test_the_function_calling_example_fails_only_the_wrong_time():
+    folder = ROOT / "specs" / "functions"
+    suite = cujspec.load(folder / "functions.cuj.yaml")
+    verdicts = {
+        row["id"]: suite.grade(row["id"], row["output"]) for row in read_rows(folder / "outputs.jsonl")
+    }
+    assert [id_ for id_, verdict in verdicts.items() if verdict.status != "correct"] == ["table"]
+
+
 @needs_shared
 def test_the_tasks_that_doing_nothing_passes_are_named():
     idle = {

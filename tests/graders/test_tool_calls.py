@@ -1,7 +1,18 @@
 import json
 
 import pytest
-from grader_support import calls, failed_probes, grade, json_values, outcome, probes, returns, says, seeded
+from grader_support import (
+    calls,
+    failed_probes,
+    grade,
+    json_values,
+    outcome,
+    probes,
+    refusal_of,
+    returns,
+    says,
+    seeded,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,7 +22,7 @@ from cujspec.graders.registry import build_grader
 
 PAY = {"name": "pay", "arguments": {"id": "A1", "amount": 5}}
 MAIL = {"name": "mail", "arguments": {}}
-pay, mail, look = calls("pay", PAY["arguments"]), calls("mail", ""), calls("look", {})
+pay, mail, look = calls("pay", PAY["arguments"]), calls("mail", ""), calls("look", {}, "l")
 
 
 def tool_calls(**options):
@@ -169,3 +180,68 @@ def test_whatever_a_model_writes_is_scored(value):
     assert grade(
         "tool_calls", [PAY], [{"role": "assistant", "tool_calls": [PAY | {"arguments": value}]}]
     ).scored
+
+
+JOURNEY = tool_calls(require=["look", PAY], at_most={"pay": 1})
+FAILED = returns("no") | {"is_error": True}
+
+
+@pytest.mark.parametrize(
+    ("chat", "fault"),
+    [
+        ([look, pay], ""),
+        ([pay, look, look, mail], ""),
+        ([look, pay, pay], "`pay` is called 2 times, and at most 1 may be"),
+        ([look, pay, FAILED, pay], "`pay` is called 2 times"),
+        ([pay], "there is no successful call to `look`"),
+        ([look, FAILED | {"tool_call_id": "l"}, pay], "there is no successful call to `look`"),
+        ([look, calls("pay", {"id": "B"})], "there is no successful call to `pay` with"),
+    ],
+)
+def test_a_repeated_lookup_passes_and_a_double_payment_fails(chat, fault):
+    for expected in (None, "$27.24"):  # The task's answer may be for another part.
+        verdict = grade(JOURNEY, expected, chat)
+        assert verdict.status == ("incorrect" if fault else "correct")
+        assert fault in verdict.explanation
+
+
+def test_rules_have_parts_and_ignore_failed_calls_only_when_told_to():
+    verdict = grade(JOURNEY, None, [pay, pay])
+    assert verdict.parts == {"require 1. look": False, "require 2. pay": True, "at_most pay": False}
+    assert outcome(JOURNEY | {"ignore_results": "^Error"}, None, [look, pay, FAILED, pay]) == "correct"
+
+
+def test_rules_add_to_an_expected_list_and_see_past_only():
+    grader = tool_calls(only="pay", require="look", at_most={"mail": 0})
+    chats = ([look, look, pay], [pay], [look], [look, pay, mail])
+    assert [outcome(grader, [PAY], chat) for chat in chats] == ["correct", *["incorrect"] * 3]
+    with pytest.raises(Unusable, match="`only` does nothing"):
+        grade(grader, None, [])
+    assert refusal_of(tool_calls(at_most={"pay": -1})) == ["invalid-value"]
+
+
+@pytest.mark.parametrize(
+    ("grader", "expected"),
+    [
+        (JOURNEY, None),
+        (tool_calls(require=["look", "look"], matchers=True), None),
+        (tool_calls(require={"name": "f", "arguments": {"a": {"$any": [1, 2]}}}, matchers=True), None),
+        (tool_calls(only="pay", require="look", at_most={"mail": 0, "look": 3}), [PAY]),
+        (tool_calls(order="subsequence", require=["pay", "look"], at_most={"pay": 1}), [PAY, MAIL]),
+        (tool_calls(require=PAY), [PAY, MAIL]),
+        (tool_calls(normalize=["casefold", "strip"]), [PAY]),
+    ],
+)
+def test_the_probes_of_rules_hold(grader, expected):
+    assert failed_probes(grader, expected) == []
+
+
+@pytest.mark.parametrize("lax", [{"require": "look"}, {"require": ["look", "pay"]}, {"at_most": {"pay": 2}}])
+def test_probes_catch_laxer_rules(lax):
+    assert failed_probes(JOURNEY, None, graded_by=JOURNEY | lax)
+
+
+def test_normalize_cleans_arguments_and_not_names():
+    grader = tool_calls(normalize="casefold")
+    assert outcome(grader, [PAY], [calls("pay", {"id": "a1", "amount": 5})]) == "correct"
+    assert outcome(grader, [PAY], [calls("PAY", PAY["arguments"])]) == "incorrect"

@@ -30,6 +30,7 @@ TYPES = {
     "date": "formats.date:DateFormat",
     "math": "formats.math:MathFormat",
     "tool_calls": "tool_calls:ToolCallsGrader",
+    "declines": "declines:DeclinesGrader",
     "regex": "regex:RegexGrader",
     "count": "count:CountGrader",
     "schema": "schema:SchemaGrader",

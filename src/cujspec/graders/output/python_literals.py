@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Self
 
@@ -40,6 +40,11 @@ class Spelt(str):
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+
+def like(container: Data, items: Iterable[Data]) -> list[Data]:
+    """The items as a list, or as a tuple or a set if the container is one of these."""
+    return type(container)(items) if isinstance(container, Tuple | Set) else list(items)
 
 
 def literal(text: str) -> Data:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.formats.json.rules import Template, cleaned
-from cujspec.graders.output.json_text import parse
+from cujspec.graders.output.json_text import parse, whole_json
 from cujspec.graders.output.transcript import Call, Transcript, read_transcript, transcript_of_reply
 from cujspec.graders.output.transcript.blocks import ARGUMENT_KEYS, read_call
 from cujspec.graders.output.transcript.messages import from_entries
@@ -23,12 +23,29 @@ class Wanted(NamedTuple):
     name: str
     arguments: Template | None  # None if any will do.
 
+    def fits(self, call: "Made") -> bool:
+        if self.name != call.name or call.is_attempt:
+            return False
+        return self.arguments is None or self.arguments.fits(call.arguments)
+
 
 class Made(NamedTuple):
     name: str
     arguments: Data
     fault: str = ""  # Why the arguments could not be read.
     is_attempt: bool = False  # It counts against the agent, and never for it.
+    has_failed: bool = False
+
+
+def names_calls(expected: Data) -> bool:
+    """Whether an answer is meant as calls, and is not for another part of a combined grader."""
+    if isinstance(expected, str) and not expected.lstrip().startswith(("[", "{")):
+        return bool(re.fullmatch(r"[^\W\d][\w.:/-]*", expected))
+    if isinstance(expected, str):
+        return (found := whole_json(expected)) is None or names_calls(found.value)
+    if isinstance(expected, Mapping):
+        return not expected.keys().isdisjoint(("name", "function", "arguments"))
+    return isinstance(expected, list | tuple) and (not expected or any(map(names_calls, expected)))
 
 
 def expected_calls(expected: Data) -> list[Call]:
@@ -91,6 +108,10 @@ def transcript_of(output: Data) -> Transcript:
 
 def made(call: Call) -> Made:
     """The call with its arguments as data."""
+    return _with_data(call)._replace(has_failed=call.is_error)
+
+
+def _with_data(call: Call) -> Made:
     arguments = {} if call.arguments is None or call.arguments is NOT_RECORDED else call.arguments
     if call.fault:
         return Made(call.name, arguments, call.fault, is_attempt=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from cujspec.data import Data, to_json
-from cujspec.graders.formats.json.changes import ends, field_probes, right_values, wrong_values
+from cujspec.graders.formats.json.changes import ends, inner_probes, right_values, wrong_values
 from cujspec.graders.probe import Probe
 from cujspec.graders.tool_calls.expected import Made, Wanted
 from cujspec.graders.tool_calls.rules import CallRules
@@ -14,12 +14,14 @@ NO_ACTION: Final = {"role": "assistant", "content": "No action was taken."}
 
 
 def openai_style(calls: Sequence[Made]) -> Data:
-    """The calls have no results, since `ignore_results` might match whatever one said."""
+    """A call has a result only if it failed, since `ignore_results` might match whatever one said."""
     messages: list[Data] = []
     for at, call in enumerate(calls, 1):
         function = {"name": call.name, "arguments": to_json(call.arguments)}
         entry = {"id": f"call_{at}", "type": "function", "function": function}
         messages.append({"role": "assistant", "content": None, "tool_calls": [entry]})
+        if call.has_failed:
+            messages.append({"role": "tool", "tool_call_id": entry["id"], "content": "", "is_error": True})
     return messages or [NO_ACTION]
 
 
@@ -67,32 +69,38 @@ def wrong_calls(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[list[
     for at, each in ends(list(enumerate(wanted))):
         yield [*calls[:at], *calls[at + 1 :]], f"the call to `{each.name}` dropped"
         yield [*calls[:at], calls[at]._replace(name=other), *calls[at + 1 :]], f"`{each.name}` renamed"
-        if each.arguments and _keeps_its_place(grader, wanted, at):
-            for value, what in wrong_values(each.arguments):
-                yield _with(calls, at, value), f"in the arguments of `{each.name}`, {what}"
+    yield from wrong_arguments(grader, wanted)
     if grader.order != "any":
         for at in range(len(calls) - 1):
             arguments = wanted[at].arguments
-            differs = arguments and not arguments.graded and not arguments.fits(calls[at + 1].arguments)
+            differs = arguments and not arguments.loose and not arguments.fits(calls[at + 1].arguments)
             if calls[at].name != calls[at + 1].name or differs:
                 yield [*calls[:at], calls[at + 1], calls[at], *calls[at + 2 :]], "two calls swapped"
                 break
 
 
+def wrong_arguments(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[list[Made], str]]:
+    calls = as_made(wanted)
+    for at, each in ends(list(enumerate(wanted))):
+        if each.arguments and _keeps_its_place(grader, wanted, at):
+            for value, what in wrong_values(each.arguments):
+                yield _with(calls, at, value), f"in the arguments of `{each.name}`, {what}"
+
+
 def _keeps_its_place(grader: CallRules, wanted: list[Wanted], at: int) -> bool:
-    """Whether the call, once changed, cannot trade places with a like one through a field's tolerance."""
+    """Whether the call, once changed, cannot trade places with a like one through a tolerance or a matcher."""
     alike = [each for each in wanted if each.name == wanted[at].name]
-    return grader.order != "any" or len(alike) == 1 or not grader.fields
+    return grader.order != "any" or len(alike) == 1 or not (grader.fields or grader.matchers)
 
 
 def argument_probes(grader: CallRules, wanted: list[Wanted]) -> Iterator[tuple[list[Made], Probe]]:
-    """The probes of the graders in `fields`."""
+    """The probes of the matchers, and of the graders in `fields`."""
     calls = as_made(wanted)
-    graded = [
-        (at, each.arguments) for at, each in enumerate(wanted) if each.arguments and each.arguments.graded
+    loose = [
+        (at, each.arguments) for at, each in enumerate(wanted) if each.arguments and each.arguments.loose
     ]
-    for at, arguments in ends(graded):
-        for probe in field_probes(arguments):
+    for at, arguments in loose if grader.matchers else ends(loose):
+        for probe in inner_probes(arguments):
             if probe.should_pass or _keeps_its_place(grader, wanted, at):
                 yield _with(calls, at, probe.output), probe
 

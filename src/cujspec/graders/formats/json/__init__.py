@@ -3,32 +3,30 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from cujspec.data import Data, as_plain, from_json, to_json
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer
 from cujspec.graders.format import Format
-from cujspec.graders.formats.json.changes import field_probes, right_values, wrong_values
-from cujspec.graders.formats.json.rules import JsonRules, Template
+from cujspec.graders.formats.json.changes import Change, inner_probes, right_values, wrong_values
+from cujspec.graders.formats.json.python_text import find_literal, whole_literal
+from cujspec.graders.formats.json.rules import JsonRules, Template, identity
 from cujspec.graders.nested import Undecided
 from cujspec.graders.output.json_text import find_json, parse, whole_json, why_not_json
 from cujspec.graders.output.normalize import Step
 from cujspec.graders.output.paths import document_with
+from cujspec.graders.output.python_literals import Tuple, literal, written
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import NOTHING, AtPath, source_value
 from cujspec.graders.output.transcript import read_transcript
 from cujspec.graders.probe import Check, Probe
 from cujspec.graders.prose.candidates import Found
-from cujspec.options import Fault
+from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
-
-
-def _written(value: Data) -> str:
-    return to_json(value, ascii_only=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +37,22 @@ class JsonFormat(JsonRules, Format[Any]):
     noun: ClassVar[str] = "JSON value"
     reads_as_data: ClassVar = (object,)
 
+    syntax: Literal["json", "python"] = option(
+        '`python` reads Python literals, which are never evaluated. A tuple is no list, and "4" is not 4.',
+        "json",
+    )
+
+    def _written(self, value: Data) -> str:
+        return written(value) if self.syntax == "python" else to_json(value, ascii_only=False)
+
+    def _whole(self, text: str) -> Found[Any] | None:
+        return whole_literal(text) if self.syntax == "python" else whole_json(text)
+
     def faults(self) -> Iterator[Fault]:
+        if self.syntax == "python" and isinstance(self.source, AtPath):
+            yield Fault(
+                "syntax", "the value at a path is JSON, and no Python literal", "remove `syntax` or `source`"
+            )
         yield from super().faults()
         yield from self.path_faults()
 
@@ -50,6 +63,8 @@ class JsonFormat(JsonRules, Format[Any]):
         return ()
 
     def read_expected(self, expected: Data, case: Case) -> Template:
+        if self.syntax == "python":
+            return replace(self, strict_types=True).template(_literal(expected), case, self.normalize)
         if isinstance(expected, str):
             try:
                 expected = parse(expected)
@@ -61,14 +76,16 @@ class JsonFormat(JsonRules, Format[Any]):
         return self.template(expected, case, self.normalize)
 
     def find(self, reply: str, case: Case) -> Found[Any] | None:
+        if self.syntax == "python":
+            return find_literal(reply, case.prompt)
         return find_json(reply, case.prompt)
 
     def read(self, text: str, case: Case) -> Found[Any] | None:
-        return whole_json(text)
+        return self._whole(text)
 
     def answer_in(self, reply: str, case: Case) -> Found[Any] | None:
         # In a reply that is all JSON, "<think>" can only be part of a string.
-        if self.reads_prose and (found := whole_json(reply)):
+        if self.reads_prose and (found := self._whole(reply)):
             return found._replace(basis="stated")
         return super().answer_in(reply, case)
 
@@ -100,6 +117,8 @@ class JsonFormat(JsonRules, Format[Any]):
         def check(output: Data) -> Verdict:
             verdict = in_text(output)
             if verdict.reason == INVALID_FORMAT and self.reads_prose and source == "final":
+                if self.syntax == "python":
+                    return replace(verdict, explanation="the reply commits to no single Python literal")
                 return replace(verdict, explanation=why_not_json(without_reasoning(verdict.answer or "")))
             return verdict
 
@@ -113,13 +132,13 @@ class JsonFormat(JsonRules, Format[Any]):
         def check(output: Data) -> Verdict:
             value = source_value(source, output, case)
             if value is NOTHING:
-                reply = output if isinstance(output, str) else _written(output)
+                reply = output if isinstance(output, str) else self._written(output)
                 return no_answer(reply, f"the output has nothing at {source.path}")
             if isinstance(value, str) and not wants_text and not self.strict_types:
                 inner = whole_json(value)
                 if inner and isinstance(inner.value, dict | list):
                     value = inner.value
-            return in_text(_written(value))
+            return in_text(self._written(value))
 
         return check
 
@@ -134,14 +153,25 @@ class JsonFormat(JsonRules, Format[Any]):
             yield from self.template_advice([want for want, _ in self.right_answers(self.own_case(case))])
 
     def spell(self, want: Template, typed: str, case: Case) -> str:
-        return _written(want.written)
+        return self._written(want.written)
 
     def _in_prose(self) -> bool:
         return self.reads_prose and self.frame is None and not isinstance(self.source, AtPath)
 
+    def _can_spell(self, change: Change) -> bool:
+        """A Python float has about 16 digits, so a change beyond them would be lost."""
+        if self.syntax == "json":
+            return True
+        found = whole_literal(written(change[0]))
+        return found is not None and identity(found.value) == identity(change[0])
+
     def variants(self, want: Template, typed: str, case: Case) -> Iterable[tuple[str, str]]:
-        for value, how in right_values(want):
-            yield _written(value), how
+        for value, how in filter(self._can_spell, right_values(want)):
+            yield self._written(value), how
+        if self.syntax == "python":
+            if self._in_prose() and not set("<`") & set(spelt := written(want.written)):
+                yield f"```python\n{spelt}\n```", "in a fence"
+            return
         # The standard encoder writes floats, so this is made only if it loses no digit.
         indented = json.dumps(as_plain(want.written), indent=2)
         if self._in_prose() and "<" not in indented and from_json(indented) == want.written:
@@ -152,7 +182,11 @@ class JsonFormat(JsonRules, Format[Any]):
         return super().sentences(right, wrong) if self._in_prose() and "<" not in right else ()
 
     def near_misses(self, want: Template, typed: str, case: Case) -> Iterable[tuple[str, str]]:
-        return ((_written(value), what) for value, what in wrong_values(want))
+        for value, what in filter(self._can_spell, wrong_values(want)):
+            yield self._written(value), what
+        if self.syntax == "python" and isinstance(want.value, list) and () not in want.loose:
+            other = list(want.value) if isinstance(want.value, Tuple) else Tuple(want.value)
+            yield written(other), "in brackets of another kind"
 
     def hedges(self, right: str, wrong: str | None, case: Case) -> Iterable[str]:
         return super().hedges(right, wrong, case) if self.reads_prose else ()
@@ -160,13 +194,21 @@ class JsonFormat(JsonRules, Format[Any]):
     def probes(self, case: Case) -> Iterator[Probe]:
         yield from super().probes(case)
         case = self.own_case(case)
-        if self.fields:
+        if self.fields or self.matchers:
             (want, _), *aliases = self.right_answers(case)
-            for probe in field_probes(want):
-                output = self.reply_saying(self.framed(_written(probe.output)), case)
+            for probe in inner_probes(want):
+                output = self.reply_saying(self.framed(self._written(probe.output)), case)
                 if probe.should_pass:
-                    made = self.pinned is None
+                    made = self.pinned is None or probe.kind == "gold"
                 else:
                     made = not any(self.same(probe.output, alias) for alias, _ in aliases)
                 if made and output is not None:
                     yield probe._replace(output=output)
+
+
+def _literal(expected: Data) -> Data:
+    try:
+        return literal(expected) if isinstance(expected, str) else expected
+    except ValueError as error:
+        message = f"the expected answer {quote(expected)} is not a Python literal: {error}"
+        raise Unusable(message, "write it as `repr` prints it; a string needs its quotes") from None

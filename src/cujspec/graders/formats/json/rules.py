@@ -6,19 +6,21 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
-from cujspec import limits
+from cujspec import limits, patterns
 from cujspec.data import Data, Numeral
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.differences import field_changes
+from cujspec.graders.formats.json.matchers import Matcher, as_key, split
 from cujspec.graders.matching import best_matching
 from cujspec.graders.nested import as_reply, item_case, item_verdict
 from cujspec.graders.output.normalize import Step, normalized, rounding, without_rounding
 from cujspec.graders.output.paths import Place, matches, path_fault, spelt
+from cujspec.graders.output.python_literals import Set, Spelt, Tuple, like, written
 from cujspec.graders.output.source import PATH_MEND
 from cujspec.graders.probe import Check
 from cujspec.options import Fault, Options, option
-from cujspec.wording import quote
+from cujspec.wording import quote, shorten
 
 # No leading zero and no exponent: "007" and "12e3" are more likely ids than numbers.
 NUMBER_IN_TEXT = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
@@ -39,6 +41,11 @@ class JsonRules(Options):
     fields: Mapping[str, Grader] = option(
         "A grader for the value at each JSONPath, such as $.total.", {}, looser=field_changes
     )
+    matchers: bool = option(
+        "Read `$any`, `$optional` and `$regex` in the expected answer. Without it they are ordinary keys.",
+        False,
+        looser=(False, True),
+    )
 
     def paths(self) -> list[tuple[str, str]]:
         """Each path that the options name, with its option."""
@@ -52,16 +59,35 @@ class JsonRules(Options):
             if fault := path_fault(_rooted(path)):
                 yield Fault(key, f"{quote(path)} is not a JSONPath: {fault}", PATH_MEND, "invalid-path")
 
-    def template(self, expected: Data, case: Case, steps: tuple[Step, ...] = ()) -> "Template":
-        """Raises Unusable."""
+    def template(
+        self, expected: Data, case: Case, steps: tuple[Step, ...] = (), root: Place = ()
+    ) -> "Template":
+        """Raises Unusable. With `root`, it is of one alternative for the value at that place."""
+        found: dict[Place, Matcher] = {}
+        if self.matchers:
+            expected = split(expected, root, found)
+        if found and "as_set" in steps:
+            raise Unusable("`as_set` cannot be used with matchers", "use `unordered`", "invalid-matcher")
         value = cleaned(expected, steps)
         graded = {}
         for path, grader in self.fields.items():
-            for place, wanted in matches(_rooted(path), value):
+            for place, wanted in _within(path, value, root):
+                if any(place[:depth] in found for depth in range(len(place) + 1)):
+                    continue  # Each alternative gets a grader of its own.
+                if any(other[: len(place)] == place for other in found):
+                    message = (
+                        f"the grader in `fields` for {spelt(place)} would not see the matchers inside it"
+                    )
+                    raise Unusable(message, "give `fields` a path further in", "invalid-matcher")
                 if wanted is not None:
                     graded[place] = _bound(grader, item_case(case, wanted), place)
-        unordered = {place for path in self.unordered for place, _ in matches(_rooted(path), value)}
-        return Template(expected, value, self, steps, frozenset(unordered), graded)
+        unordered = {place for path in self.unordered for place, _ in _within(path, value, root)}
+        matched = {}
+        for place, matcher in found.items():
+            alternatives = [self.template(each, case, steps, place) for each in matcher.alternatives]
+            known = frozenset(identity(each.value) for each in alternatives if not self.fields)
+            matched[place] = Matched(matcher, alternatives, known)
+        return Template(expected, value, self, steps, frozenset(unordered), graded, matched, root)
 
     def template_advice(self, templates: list["Template"]) -> Iterator[Fault]:
         for key, path in self.paths():
@@ -78,6 +104,37 @@ class JsonRules(Options):
 def _rooted(path: str) -> str:
     """A bare key stands for that key at the top."""
     return path if path.startswith("$") else f"$.{path}"
+
+
+def _within(path: str, value: Data, root: Place) -> list[tuple[Place, Data]]:
+    """What a path names in a value that stands at `root`."""
+    for step in reversed(root):
+        value = {step: value} if isinstance(step, str) else [None] * step + [value]
+    return [(place, each) for place, each in matches(_rooted(path), value) if place[: len(root)] == root]
+
+
+class Matched(NamedTuple):
+    """A matcher, with its alternatives bound."""
+
+    matcher: Matcher
+    alternatives: list["Template"]
+    known: frozenset[Hashable]  # Values that are sure to fit, so that trying each one takes linear time.
+
+    def fits(self, got: Data, strict_types: bool) -> bool:
+        pattern = self.matcher.pattern
+        if pattern is None and not self.alternatives:
+            return True
+        if identity(got) in self.known or any(each.fits_normalized(got) for each in self.alternatives):
+            return True
+        is_number = isinstance(got, int | Decimal) and not isinstance(got, bool)
+        if pattern is None or not (isinstance(got, str) or (is_number and not strict_types)):
+            return False
+        return bool(patterns.search(pattern, str(got)))
+
+    def described(self) -> str:
+        listed = [f"one of {quote([each.written for each in self.alternatives[:20]], 80)}"]
+        matching = [] if self.matcher.pattern is None else [f"a match for {quote(self.matcher.pattern, 60)}"]
+        return " or ".join(listed + matching if self.alternatives else matching)
 
 
 class Graded(NamedTuple):
@@ -123,18 +180,31 @@ class Tally:
 class Template:
     """An expected value, with the rules resolved to places in it. Comparing may raise Undecided."""
 
-    written: Data
+    written: Data  # With an example in the place of each matcher.
     value: Data  # After the normalizers.
     rules: JsonRules
     steps: tuple[Step, ...]
     unordered: frozenset[Place]
     graded: Mapping[Place, Graded]
+    matched: Mapping[Place, Matched]
+    root: Place = ()
+
+    @property
+    def loose(self) -> tuple[Place, ...]:
+        """The places where more than one value may fit."""
+        return (*self.graded, *self.matched)
+
+    def is_optional(self, place: Place) -> bool:
+        return place in self.matched and self.matched[place].matcher.is_optional
 
     def is_unordered(self, place: Place) -> bool:
         return place in self.unordered or "as_set" in self.steps
 
     def fits(self, got: Data) -> bool:
-        return self._fits((), self.value, self._normalized(got))
+        return self.fits_normalized(self._normalized(got))
+
+    def fits_normalized(self, got: Data) -> bool:
+        return self._fits(self.root, self.value, got)
 
     def tally(self, got: Data) -> Tally:
         tally = Tally()
@@ -145,21 +215,24 @@ class Template:
         return cleaned(got, self.steps) if self.steps else got
 
     def _fits(self, place: Place, want: Data, got: Data) -> bool:
+        if self.matched and (matched := self.matched.get(place)):
+            return matched.fits(got, self.rules.strict_types)
         if self.graded and (graded := self.graded.get(place)):
             # A list of guesses is not one of them.
             if isinstance(got, dict | list) and not isinstance(want, dict | list):
                 return False
             return got is not None and item_verdict(graded.check, as_reply(got)).status == "correct"
         if isinstance(want, dict):
-            return (
-                isinstance(got, dict)
-                and (self.rules.extra_keys or len(got) == len(want))
-                and all(key in got and self._fits((*place, key), want[key], got[key]) for key in want)
+            if not isinstance(got, dict) or not (self.rules.extra_keys or got.keys() <= want.keys()):
+                return False
+            return all(
+                self._fits((*place, key), item, got[key]) if key in got else self.is_optional((*place, key))
+                for key, item in want.items()
             )
         if isinstance(want, list):
-            if not isinstance(got, list) or len(got) != len(want):
+            if not _same_kind(want, got) or len(got) != len(want):
                 return False
-            if self.is_unordered(place):
+            if self.is_unordered(place) or isinstance(want, Set):
                 return len(self._pairs(place, want, got)) == len(want)
             return all(self._fits((*place, at), item, got[at]) for at, item in enumerate(want))
         return self._same_scalar(want, got)
@@ -177,24 +250,30 @@ class Template:
         return best_matching(len(want), len(got), lambda i, j: self._fits((*place, i), want[i], got[j]))
 
     def _tally(self, place: Place, want: Data, got: Data, tally: Tally) -> None:
-        opens = place not in self.graded and bool(want)
+        opens = place not in self.graded and place not in self.matched and bool(want)
         if opens and isinstance(want, dict) and isinstance(got, dict):
             for key, item in want.items():
                 if key in got:
                     self._tally((*place, key), item, got[key], tally)
+                elif self.is_optional((*place, key)):
+                    tally.right((*place, key), item)
                 else:
                     tally.wrong((*place, key), item, "is missing")
             if not self.rules.extra_keys and (extras := [key for key in got if key not in want]):
                 tally.extra(f"{spelt((*place, extras[0][:60]))} is not expected", len(extras))
-        elif opens and isinstance(want, list) and isinstance(got, list):
+        elif opens and isinstance(want, list) and _same_kind(want, got):
             self._tally_items(place, want, got, tally)
         elif self._fits(place, want, got):
             tally.right(place, want)
+        elif place in self.matched:
+            tally.wrong(place, want, f"is {quote(got, 60)}, not {self.matched[place].described()}")
+        elif isinstance(want, Tuple | Set | Spelt) or isinstance(got, Tuple | Set | Spelt):
+            tally.wrong(place, want, f"is {shorten(written(got), 60)}, not {shorten(written(want), 60)}")
         else:
             tally.wrong(place, want, f"is {quote(got, 60)}, not {quote(want, 60)}")
 
     def _tally_items(self, place: Place, want: list[Data], got: list[Data], tally: Tally) -> None:
-        pairs = self._pairs(place, want, got) if self.is_unordered(place) else {}
+        pairs = self._pairs(place, want, got) if self.is_unordered(place) or isinstance(want, Set) else {}
         taken = set(pairs.values())
         # What is left over is compared in order, which shows what differs inside an item.
         spare = (item for at, item in enumerate(got) if at not in taken)
@@ -219,6 +298,11 @@ def members(value: Data) -> Iterable[tuple[str | int, Data]]:
     return enumerate(value) if isinstance(value, list) else ()
 
 
+def _same_kind(want: list[Data], got: Data) -> bool:
+    """A tuple is no list, and neither is a set."""
+    return isinstance(got, list) and type(like(want, ())) is type(like(got, ()))
+
+
 def leaves(value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
     """The scalars and empty containers in a value, with their places."""
     if isinstance(value, dict | list) and value:
@@ -230,13 +314,15 @@ def leaves(value: Data, place: Place = ()) -> Iterator[tuple[Place, Data]]:
 
 def cleaned(value: Data, steps: tuple[Step, ...] = ()) -> Data:
     """Plain containers and exact numbers. Normalizers apply to values, and never to keys."""
+    if isinstance(value, Spelt):
+        return value
     if isinstance(value, str):
         return normalized(value, tuple(each for each in without_rounding(steps) if each not in _STRUCTURAL))
     if isinstance(value, Mapping):
-        return {str(key): cleaned(item, steps) for key, item in value.items()}
+        return {as_key(key): cleaned(item, steps) for key, item in value.items()}
     if isinstance(value, list | tuple):
         items = [cleaned(item, steps) for item in value]
-        return list({identity(item): item for item in items}.values()) if "as_set" in steps else items
+        return like(value, {identity(item): item for item in items}.values() if "as_set" in steps else items)
     if isinstance(value, float):
         value = Numeral(repr(value))
     if isinstance(value, Decimal) and (decimals := rounding(steps)) is not None and _is_modest(value):
@@ -256,6 +342,8 @@ def identity(value: Data) -> Hashable:
     """Equal for equal JSON values, and only for them: Python alone takes true for 1."""
     if isinstance(value, dict):
         return frozenset((key, identity(item)) for key, item in value.items())
+    if isinstance(value, Set):
+        return Set, frozenset(map(identity, value))
     if isinstance(value, list):
-        return tuple(map(identity, value))
+        return type(like(value, ())), *map(identity, value)
     return (bool, value) if isinstance(value, bool) else value
