@@ -92,7 +92,7 @@ def _entry(group: list[Diagnostic]) -> str:
 
 
 def _excerpt(at: Location | None) -> list[str]:
-    if at is None or not Path(at.file).is_file():
+    if at is None or at.file.lower().endswith((".gz", ".parquet")) or not Path(at.file).is_file():
         return []
     with Path(at.file).open(encoding="utf-8-sig", errors="replace") as lines:
         # In pieces, since the fault may be that a line is too long to hold.

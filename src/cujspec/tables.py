@@ -1,11 +1,13 @@
-"""Rows from JSONL, JSON, CSV and TSV files, as people and spreadsheets save them."""
+"""Rows from JSONL, JSON, CSV, TSV and Parquet files, as people and spreadsheets save them."""
 
 import csv
 import io
 import json
+import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -14,18 +16,21 @@ from cujspec import limits
 from cujspec.data import JSON_DECODER, Data, Numeral, integer
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
-from cujspec.patterns import match_end
-from cujspec.wording import count
+from cujspec.packed import GZIP, PARQUET, Unpackable, kind_of, open_text, parquet_rows, unpacked_size
+from cujspec.patterns import LimitExceeded, match_end
+from cujspec.wording import count, listing, quote
 
 LINES_OF_JSON = (".jsonl", ".ndjson")
 CELLS = (".csv", ".tsv")
-SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS)
+SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS, PARQUET)
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}  # The likeliest first.
 _HEADER_SEARCH_ROWS = 25
 _HEADER_SEARCH_CHARACTERS = limits.MIB
 _NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UTF-8")')
 _JSON_GAP = re.compile(r"[\s,]*")
+# What a cell of data may be, and a column's name hardly is: a number, a sentence or a long text.
+_LIKE_DATA = re.compile(r"[-+$€£]?\d[\d.,]*%?|.*\w \w.*[.?!]|.*[。？！]|.{80,}", re.DOTALL)
 _SPACE = re.compile(r"\s*")
 
 
@@ -49,52 +54,121 @@ class Row(NamedTuple):
 class TableError(InputError):
     """A file that cannot be read as rows."""
 
-    def __init__(self, at: Location, message: str, mend: str) -> None:
-        super().__init__(at, message, mend)
-        self.at, self.message, self.mend = at, message, mend
+    def __init__(self, at: Location, message: str, mend: str, code: str = "bad-dataset") -> None:
+        super().__init__(at, message, mend, code)
+        self.at, self.message, self.mend, self.code = at, message, mend, code
 
     def __str__(self) -> str:
         return f"{self.at}: {self.message}: {self.mend}"
 
 
 def read_rows(
-    path: Path, wanted: Collection[str] = (), content: bytes | None = None, *, unique_keys: bool = False
+    path: Path,
+    wanted: Collection[str] = (),
+    content: bytes | None = None,
+    *,
+    unique_keys: bool = False,
+    columns: Sequence[str] = (),
+    select: Callable[[Data], Iterable[Data]] | None = None,
+    most_bytes: float = math.inf,
 ) -> Iterator[Row]:
     """The file's rows, by its suffix, or those of `content` in its place. Raises TableError.
 
     `wanted` are the columns that the caller will look for. They tell the header from a title
     above it, and a column that differs from one only in case or spacing takes its spelling.
-    With `unique_keys`, a JSON object that has a key twice is an error.
+    With `unique_keys`, a JSON object that has a key twice is an error. `columns` stands in for a
+    header, `select` finds the rows in each JSON document, and `most_bytes` bounds a Parquet file's rows.
     """
-    name, suffix = str(path), path.suffix.lower()
+    name, suffix = str(path), kind_of(path)
     if content is None and (path.is_dir() or not path.exists()):
         raise TableError(Location(name), "there is no such file", "check its path")
-    if suffix == ".json" and content is None and path.stat().st_size > limits.DATASET_BYTES:
-        raise TableError(Location(name), "the file is too large to read whole", "save it as JSONL")
     if suffix not in SUFFIXES:
-        mend = f"save it as one of {', '.join(SUFFIXES)}"
-        raise TableError(Location(name), f"rows cannot be read from a {suffix or 'plain'} file", mend)
-    try:
-        with io.TextIOWrapper(
-            path.open("rb") if content is None else io.BytesIO(content), "utf-8-sig"
-        ) as text:
+        raise unknown_kind(path, SUFFIXES)
+    if select and suffix in CELLS:
+        raise TableError(
+            Location(name), f"`rows` is for nested JSON, and this is a {suffix} file", "remove it"
+        )
+    with readable(path):
+        if suffix == PARQUET:
+            values = enumerate(parquet_rows(path, content, most_bytes), 1)
+            yield from as_rows(Location(name), values, wanted, columns, select)
+            return
+        if suffix == ".json" and unpacked_size(path, content) > limits.DATASET_BYTES:
+            raise TableError(Location(name), "the file is too large to read whole", "save it as JSONL")
+        with open_text(path, content) as text:
             if suffix in CELLS:
-                yield from _delimited(text, name, wanted, _SEPARATORS[suffix])
+                yield from _delimited(text, name, wanted, _SEPARATORS[suffix], columns)
                 return
             decoder = _UNIQUE_KEYS if unique_keys else JSON_DECODER
-            read = _json_lines if suffix in LINES_OF_JSON else _json_values
-            for number, (line, value) in enumerate(read(text, name, decoder), 1):
-                yield as_row(Location(name, line, 1, number), value, wanted)
+            if suffix in LINES_OF_JSON:
+                documents = _json_lines(text, name, decoder)
+            else:
+                documents = _json_values(text, name, decoder, whole=select is not None)
+            yield from as_rows(Location(name), documents, wanted, columns, select)
+
+
+def unknown_kind(path: Path, known: Sequence[str]) -> TableError:
+    mend = f"save it as one of {', '.join(known)}; a text file may add {GZIP}"
+    return TableError(
+        Location(str(path)), f"rows cannot be read from a {kind_of(path) or 'plain'} file", mend
+    )
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    """Turn a failure to read the file into a TableError."""
+    start = Location(str(path))
+    try:
+        yield
+    except Unpackable as fault:
+        raise TableError(start, fault.message, fault.mend) from None
     except OSError as error:
-        raise TableError(Location(name), f"it cannot be read ({error.strerror})", "check its path") from None
+        raise TableError(start, f"it cannot be read ({error.strerror})", "check its path") from None
     except UnicodeDecodeError:
-        raise TableError(Location(name), *_NOT_UTF_8) from None
+        raise TableError(start, *_NOT_UTF_8) from None
+    except LimitExceeded as limit:
+        raise TableError(start, str(limit), "give `rows` a path with no `..`") from None
+
+
+def as_rows(
+    start: Location,
+    documents: Iterable[tuple[int, Data]],
+    wanted: Collection[str],
+    columns: Sequence[str] = (),
+    select: Callable[[Data], Iterable[Data]] | None = None,
+) -> Iterator[Row]:
+    """The rows in decoded values, which each come with their line."""
+    number, document = 0, None
+    for line, document in documents:
+        for value in select(document) if select else (document,):
+            number += 1
+            at = Location(start.file, line, start.column, number)
+            yield as_row(at, _named(at, value, columns) if columns else value, wanted)
+    if select and not number and document is not None:
+        top = (
+            f"the keys at the top are: {listing(document)}"
+            if isinstance(document, dict)
+            else "start it with $[*]"
+        )
+        raise TableError(start, "`rows` selects nothing in this file", f"correct its path; {top}")
+
+
+def _named(at: Location, value: Data, columns: Sequence[str]) -> dict[str, Data]:
+    if not isinstance(value, list):
+        raise TableError(at, "`columns` names the items of a list, and this row is none", "remove `columns`")
+    if len(value) != len(columns):
+        message = f"the row has {count(len(value), 'item')} and `columns` has {len(columns)}"
+        raise TableError(at, message, "name every item")
+    return {column: item for column, item in zip(columns, value, strict=True) if column}
 
 
 def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
     """One decoded value as a row, with its keys in the spelling of `wanted`."""
     if not isinstance(value, dict):
-        raise TableError(at, "the row is not a mapping", 'write each row as {"id": …, …}')
+        mend = 'write each row as {"id": …, …}' + ", or name its items with `columns`" * isinstance(
+            value, list
+        )
+        raise TableError(at, "the row is not a mapping", mend)
     if all(name in value for name in wanted):
         return Row(at, value)
     return Row(at, dict(zip(_respelt(list(value), wanted), value.values(), strict=True)))
@@ -126,13 +200,18 @@ def _too_long(at: Location) -> TableError:
     return TableError(at, f"the row is over {limits.ROW_BYTES // limits.MIB} MiB", "shorten it")
 
 
-def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Data]]:
-    """The items of an array, of the one array in an object, or a run of objects, with their lines."""
+def _json_values(
+    file: TextIO, name: str, decoder: json.JSONDecoder, *, whole: bool
+) -> Iterator[tuple[int, Data]]:
+    """The items of an array, of the one array in an object, or a run of objects, with their lines.
+
+    With `whole`, the documents as they stand.
+    """
     text = file.read()
     try:
         start = match_end(_SPACE, text, 0)
         first, end = start, len(text)
-        if text.startswith("[", start):
+        if text.startswith("[", start) and not whole:
             decoder.decode(text)  # Only the whole shows a missing bracket or comma.
             start, end = start + 1, text.rindex("]")
         line, counted = 1, 0
@@ -140,7 +219,7 @@ def _json_values(file: TextIO, name: str, decoder: json.JSONDecoder) -> Iterator
             line, counted = line + text.count("\n", counted, start), start
             value, start = decoder.raw_decode(text, start)
             alone = counted == first and match_end(_SPACE, text, start) == len(text)
-            for item in _wrapped_rows(value) if alone else (value,):
+            for item in _wrapped_rows(value) if alone and not whole else (value,):
                 yield line, item
     except (ValueError, RecursionError) as error:
         at = Location(name, getattr(error, "lineno", 1), getattr(error, "colno", 1))
@@ -163,15 +242,22 @@ def _bad_json(error: Exception, at: Location, mend: str) -> TableError:
     return TableError(at, f"this is not valid JSON ({why})", mend)
 
 
-def _delimited(text: TextIO, name: str, wanted: Collection[str], separators: str) -> Iterator[Row]:
+def _delimited(
+    text: TextIO, name: str, wanted: Collection[str], separators: str, columns: Sequence[str]
+) -> Iterator[Row]:
     csv.field_size_limit(limits.ROW_BYTES)
-    separator, rows_above = _find_header(text, wanted, separators)
+    openings = _openings(text, separators)
+    if columns:
+        separator, rows_above = _find_columns(openings, columns, separators[0])
+    else:
+        separator, rows_above = _find_header(openings, wanted, separators[0])
+        _require_header(name, openings.get(separator, [])[rows_above:], wanted)
     lines_above = _lines_in(text, separator, rows_above)
     lines = (each for _, each in _bounded_lines(text, name, lines_above + 1))
     reader = csv.reader(lines, delimiter=separator, strict=True)
     line, number = lines_above + 1, 0
     try:
-        typed_header = next(reader, [])
+        typed_header = list(columns) or next(reader, [])
         if any("\0" in cell for cell in typed_header):
             raise TableError(Location(name, line), *_NOT_UTF_8)
         header = _respelt([cell.strip() for cell in typed_header], wanted)
@@ -182,10 +268,12 @@ def _delimited(text: TextIO, name: str, wanted: Collection[str], separators: str
             raise TableError(Location(name, line), f"two columns are named `{twice[0]}`", "rename one")
         line = lines_above + reader.line_num + 1
         for cells in reader:
+            if columns and not number and any("\0" in cell for cell in cells):
+                raise TableError(Location(name, line), *_NOT_UTF_8)
             # Files that were joined repeat their header, and the BOM before it.
             if any(map(str.strip, cells)) and [cells[0].strip('\ufeff"'), *cells[1:]] != typed_header:
                 number += 1
-                yield _cells_row(Location(name, line, 1, number), header, cells, separator)
+                yield _cells_row(Location(name, line, 1, number), header, cells, separator, bool(columns))
             line = lines_above + reader.line_num + 1
     except csv.Error as error:
         if "limit" in str(error):
@@ -203,10 +291,10 @@ def _lines_in(text: TextIO, separator: str, rows: int) -> int:
     return reader.line_num
 
 
-def _cells_row(at: Location, header: list[str], cells: list[str], separator: str) -> Row:
-    named = max((index + 1 for index, column in enumerate(header) if column), default=0)
+def _cells_row(at: Location, header: list[str], cells: list[str], separator: str, is_given: bool) -> Row:
+    named = max((index + 1 for index, column in enumerate(header) if column or is_given), default=0)
     if len(cells) < named or any(map(str.strip, cells[named:])):
-        message = f"the row has {count(len(cells), 'cell')} and the header has {named}"
+        message = f"the row has {count(len(cells), 'cell')} and {'`columns`' if is_given else 'the header'} has {named}"
         too_many = f"put double quotes around a cell that holds {separator!r}"
         mend = too_many if len(cells) > named else "add the missing cells, or remove the line if it is no row"
         raise TableError(at, message, mend)
@@ -224,20 +312,59 @@ def _holds_rows(cell: str, columns: int) -> bool:
     return breaks > 0 and cell.count("\t") == breaks * (columns - 1) > 0 and "\n\t" not in cell
 
 
-def _find_header(text: TextIO, wanted: Collection[str], separators: str) -> tuple[str, int]:
+def _openings(text: TextIO, separators: str) -> dict[str, list[list[str]]]:
+    """The first rows, as each separator would part them."""
+    openings, head = {}, text.read(_HEADER_SEARCH_CHARACTERS)
+    for separator in separators:
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(head), delimiter=separator)
+            openings[separator] = list(islice(rows, _HEADER_SEARCH_ROWS))
+    return openings
+
+
+def _find_header(
+    openings: Mapping[str, list[list[str]]], wanted: Collection[str], usual: str
+) -> tuple[str, int]:
     """The separator, and how many rows stand above the header: the row with most wanted columns."""
-    names = set(map(_folded, wanted))
-    candidates, head = [], text.read(_HEADER_SEARCH_CHARACTERS)
-    for preference, separator in enumerate(separators):
-        try:
-            rows = list(islice(csv.reader(io.StringIO(head), delimiter=separator), _HEADER_SEARCH_ROWS))
-        except csv.Error:
-            continue
+    names, candidates = set(map(_folded, wanted)), []
+    for preference, (separator, rows) in enumerate(openings.items()):
         for index, row in enumerate(rows):
-            if filled := {_folded(cell) for cell in row if cell.strip() and len(cell) < 200}:
-                merit = (len(filled & names), len(filled) > 1, -index, len(filled), -preference)
+            if filled := [_folded(cell[:200]) for cell in row if cell.strip()]:
+                merit = (len(names.intersection(filled)), len(filled) > 1, -index, len(filled), -preference)
                 candidates.append((merit, separator, index))
-    return max(candidates)[1:] if candidates else (separators[0], 0)
+    return max(candidates)[1:] if candidates else (usual, 0)
+
+
+def _require_header(name: str, rows: list[list[str]], wanted: Collection[str]) -> None:
+    """Refuse a first row that names nothing wanted and reads as data, for it would be lost."""
+    header, *below = rows or [[]]
+    names = set(map(_folded, wanted))
+    if not names or not names.isdisjoint(map(_folded, header)) or "\0" in "".join(header):
+        return
+    for index, cell in enumerate(map(str.strip, header)):
+        recurs = cell and any(row[index : index + 1] == [cell] for row in below if row != header)
+        if recurs or _LIKE_DATA.fullmatch(cell[:200]):
+            message = f"the table has no header: its first row holds {quote(cell, 40)}"
+            mend = "name its columns, as in `columns: [prompt, expected]` or `--columns id,output`; or add a header"
+            raise TableError(Location(name), message, mend, "no-header")
+
+
+def _find_columns(
+    openings: Mapping[str, list[list[str]]], columns: Sequence[str], usual: str
+) -> tuple[str, int]:
+    """The separator that gives most rows these columns, and how many rows end with a header that repeats them."""
+
+    def fitting(separator: str) -> int:
+        return sum(len(row) >= len(columns) and not any(row[len(columns) :]) for row in openings[separator])
+
+    separator, names = max(openings, key=fitting, default=usual), list(map(_folded, columns))
+    for index, row in enumerate(openings.get(separator, ())):
+        if list(map(_folded, row[: len(names)])) == names:
+            # Past a row of data, it is only where two files were joined.
+            if not any(sum(map(bool, above)) > 1 for above in openings[separator][:index]):
+                return separator, index + 1
+            break
+    return separator, 0
 
 
 def _respelt(columns: list[str], wanted: Collection[str]) -> list[str]:

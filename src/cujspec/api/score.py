@@ -11,9 +11,10 @@ from cujspec.analysis.tally import Tally
 from cujspec.api.suite import load
 from cujspec.data import Data
 from cujspec.errors import InputError
+from cujspec.options import dump
 from cujspec.runs.executors.batch import tasks_with_programs
 from cujspec.runs.history import concluded, count_run
-from cujspec.runs.readers import log_members, open_source
+from cujspec.runs.readers import expanded, log_members, open_source
 from cujspec.runs.readers.earlier_run import EarlierRun
 from cujspec.runs.readers.intake import Intake
 from cujspec.runs.readers.source import Source
@@ -30,6 +31,7 @@ from cujspec.runs.start import (
 )
 from cujspec.runs.store.creation import Abandoned, check_free, drop_replaced
 from cujspec.spec.hashing import digest
+from cujspec.spec.layout import Layout
 from cujspec.spec.model import Suite
 
 
@@ -41,23 +43,27 @@ def score(
     *,
     columns: Mapping[str, str] | None = None,
     pick: Mapping[str, str] | None = None,
+    header: Sequence[str] = (),
+    rows: str | None = None,
     **keywords: Any,
 ) -> Summary:
     """Grade files of outputs, other tools' logs, or earlier runs' outputs, into a new run folder.
 
     `columns` names the files' own columns, as {"id": "task_id"}. `pick` chooses among a log's models,
-    prompts, filters or scorers, as {"filter": "strict-match"}. `notify` is told what was skipped.
+    prompts, filters or scorers, as {"filter": "strict-match"}. `header` names the columns of a table that
+    has none, and `rows` is a JSONPath to the rows of nested JSON. `notify` is told what was skipped.
     """
-    options, paths, folder = RunOptions(**keywords), as_paths(outputs), Path(folder)
+    options, paths, folder = RunOptions(**keywords), expanded(as_paths(outputs)), Path(folder)
     columns, pick = dict(columns or {}), pick or {}
+    layout = Layout(columns=tuple(header), rows=rows).checked()
     _check_paths(paths, folder)
     suite = proven(spec, folder, options)
-    sources = [open_source(path, columns, suite, pick) for path in paths]
+    sources = [open_source(path, columns, suite, pick, layout) for path in paths]
     outline = outline_of(suite, options)
     task_ids, most_epochs = outline.task_ids, None if outline.exploratory else outline.planned_epochs
     of_logs = log_members(sources, pick, outline.planned_epochs, exploratory=outline.exploratory)
     inputs = [
-        {"path": str(path.absolute()), "digest": input_digest(source.files, suite, task_ids)}
+        {"path": str(path.absolute()), "digest": input_digest(source.files, suite, task_ids), **dump(layout)}
         for path, source in zip(paths, sources, strict=True)
     ]
     total = None
@@ -77,7 +83,10 @@ def score(
             asdict(each) for source in earlier for each in source.origins(task_ids, outline.registration.head)
         ],
         outputs=_outputs_id(
-            sources, [each["digest"] for each in inputs], options.split, [columns, dict(pick)]
+            sources,
+            [each["digest"] for each in inputs],
+            options.split,
+            [columns, dict(pick), *dump(layout).values()],
         ),
         columns=columns,
         **of_logs,

@@ -1,12 +1,14 @@
 """`keygen`, `seal` and `unseal`: keeping a holdout beside its spec, unread."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cujspec import limits
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.git import find_repository, literal
+from cujspec.packed import full_suffix
 from cujspec.sealing import KEY_VARIABLE, SEALED_SUFFIX, Key, find_key, open_sealed, sealed_bytes
 
 
@@ -31,11 +33,21 @@ def save_new_key(path: Path) -> Saved:
 
 
 def seal(
-    file: str | Path, output: str | Path | None = None, *, key_file: Path | None = None, force: bool = False
+    file: str | Path,
+    output: str | Path | None = None,
+    *,
+    key_file: Path | None = None,
+    force: bool = False,
+    header: Sequence[str] = (),
+    rows: str | None = None,
 ) -> Saved:
-    """Encrypt a dataset, by default as NAME.sealed beside it. The plain file is left alone."""
+    """Encrypt a dataset, by default as NAME.sealed beside it. The plain file is left alone.
+
+    `header` and `rows` are its entry's `columns` and `rows`, and serve only to check the file.
+    """
     path, key = Path(file), _needed_key(key_file)
-    target = Path(output or path.with_name(path.stem + SEALED_SUFFIX))
+    suffix = full_suffix(path)
+    target = Path(output or path.with_name(path.name[: len(path.name) - len(suffix)] + SEALED_SUFFIX))
     if path.suffix.lower() == SEALED_SUFFIX:
         raise InputError(f"{path} is sealed already: to change its key, `cujspec unseal` it first")
     if target.suffix.lower() != SEALED_SUFFIX:
@@ -45,9 +57,9 @@ def seal(
     if path.stat().st_size > limits.SEALED_BYTES:
         raise InputError(f"{path} is over {limits.SEALED_BYTES // limits.MIB:,} MiB: split it")
     content = path.read_bytes()
-    rows = _count_rows(path, content)
-    written = _save(target, sealed_bytes(key, path.suffix.lower(), content), private=False, force=force)
-    return Saved(target, written, _exposure(path, "the plain holdout"), rows)
+    number = _count_rows(path, content, header, rows)
+    written = _save(target, sealed_bytes(key, suffix, content), private=False, force=force)
+    return Saved(target, written, _exposure(path, "the plain holdout"), number)
 
 
 def unsealed(file: str | Path, *, key_file: Path | None = None) -> tuple[str, bytes]:
@@ -64,7 +76,7 @@ def unseal(
     if target.suffix.lower() == SEALED_SUFFIX:
         raise InputError(f"{target} would hold plain text under a sealed file's name: end it with {suffix}")
     written = _save(target, content, private=True, force=force)
-    renamed = () if target.suffix.lower() == suffix else (f"{target} holds the rows of a {suffix} file",)
+    renamed = () if full_suffix(target) == suffix else (f"{target} holds the rows of a {suffix} file",)
     return Saved(target, written, (*renamed, *_exposure(target, "the plain holdout")))
 
 
@@ -77,13 +89,15 @@ def _needed_key(key_file: Path | None) -> Key:
     return key
 
 
-def _count_rows(path: Path, content: bytes) -> int:
+def _count_rows(path: Path, content: bytes, header: Sequence[str], nested: str | None) -> int:
     """A fault is easier to find now than once the rows are sealed."""
     from cujspec.spec.dataset_files import dataset_rows
     from cujspec.spec.datasets import COLUMN_KEYS
+    from cujspec.spec.layout import Layout
 
+    layout = Layout(columns=tuple(header), rows=nested).checked()
     try:
-        rows = sum(1 for _ in dataset_rows(path, COLUMN_KEYS, [], content))
+        rows = sum(1 for _ in dataset_rows(path, COLUMN_KEYS, [], content, layout))
     except SpecError as error:  # Its usual form would quote the line.
         fault = error.diagnostics[0]
         raise InputError(f"{fault.at}: {fault.message}: {fault.mend}") from None

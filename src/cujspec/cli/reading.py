@@ -28,6 +28,24 @@ def _picks(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> d
     return _named(list(values), "KIND=NAME, as in filter=strict-match", "names")
 
 
+def _header(ctx: click.Context, _: click.Parameter, value: str | None) -> list[str]:
+    return [] if value is None else [name.strip() for name in value.split(",")]
+
+
+def layout_options(command: _Command) -> _Command:
+    header = click.option(
+        "--columns",
+        "header",
+        callback=_header,
+        metavar="NAMES",
+        help="For a table with no header: its columns, as in id,output.",
+    )
+    rows = click.option(
+        "--rows", metavar="PATH", help="For nested JSON: a JSONPath to the rows, as in $.results[*]."
+    )
+    return header(rows(command))
+
+
 def reading_options(command: _Command) -> _Command:
     pick = click.option(
         "--pick",

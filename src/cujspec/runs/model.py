@@ -77,6 +77,9 @@ class PinnedFile(TypedDict):
     name: NotRequired[str]  # As it was typed.
     path: str
     digest: str
+    # For outputs that were read with --columns or --rows.
+    columns: NotRequired[Sequence[str]]
+    rows: NotRequired[str]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ from cujspec.runs.store import layout
 from cujspec.runs.store.creation import furnish
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.spec.checks import NEEDS_KEY
+from cujspec.spec.layout import Layout
 from cujspec.spec.load import resolve_suite
 from cujspec.spec.model import Suite
 from cujspec.wording import count, listing
@@ -98,7 +99,8 @@ def unchanged_sources(run: Run) -> list[Source]:
         path: Path = run.locate(recorded["path"])
         if not path.exists():
             raise _changed(run, f"the outputs in {path} are gone")
-        sources.append(open_source(path, run.config.columns or {}, run.suite, run.config.pick or {}))
+        layout = Layout(columns=tuple(recorded.get("columns", ())), rows=recorded.get("rows"))
+        sources.append(open_source(path, run.config.columns or {}, run.suite, run.config.pick or {}, layout))
         if input_digest(sources[-1].files, run.suite, run.config.task_ids) != recorded["digest"]:
             raise _changed(run, f"the outputs in {path} have changed")
     return sources

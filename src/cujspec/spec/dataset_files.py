@@ -8,47 +8,62 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.data import Data, from_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
-from cujspec.errors import InputError, SpecError
+from cujspec.errors import SpecError
 from cujspec.options.placed import PlacedList, SpeltBoolean, unplaced
-from cujspec.spec.document import read_text
+from cujspec.packed import kind_of, open_text, unpacked_size
+from cujspec.spec.layout import AS_IT_SAYS, Layout
 from cujspec.spec.yaml_tree import parse_yaml
-from cujspec.tables import SUFFIXES, Row, TableError, as_row, read_rows
+from cujspec.tables import SUFFIXES, Row, TableError, as_rows, read_rows, readable, unknown_kind
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
 
 def dataset_rows(
-    path: Path, wanted: Collection[str], diagnostics: list[Diagnostic], content: bytes | None = None
+    path: Path,
+    wanted: Collection[str],
+    diagnostics: list[Diagnostic],
+    content: bytes | None = None,
+    layout: Layout = AS_IT_SAYS,
 ) -> Iterator[Row]:
     """The rows of `path`, or of `content` in the form that its suffix names. Raises TableError or SpecError."""
-    start, suffix = Location(str(path)), path.suffix.lower()
+    start, suffix = Location(str(path)), kind_of(path)
     if suffix not in (*SUFFIXES, *YAML_SUFFIXES):
-        mend = f"save it as one of {', '.join((*SUFFIXES, *YAML_SUFFIXES))}"
-        raise TableError(start, f"a dataset cannot be a {suffix or 'plain'} file", mend)
-    if content is None and path.stat().st_size > limits.DATASET_BYTES:
-        raise TableError(start, f"the dataset is over {limits.DATASET_BYTES // limits.MIB:,} MiB", "split it")
-    if suffix in SUFFIXES:
-        yield from read_rows(path, wanted, content, unique_keys=True)
-        return
+        raise unknown_kind(path, (*SUFFIXES, *YAML_SUFFIXES))
+    most = limits.DATASET_BYTES if suffix in SUFFIXES else limits.SPEC_BYTES
+    with readable(path):
+        if unpacked_size(path, content) > most:
+            raise TableError(start, f"the dataset is over {most // limits.MIB:,} MiB", "split it")
+        if suffix in YAML_SUFFIXES:
+            with open_text(path, content) as text:
+                yield from _yaml_rows(text.read(), start, wanted, diagnostics, layout)
+            return
+    yield from read_rows(
+        path, wanted, content, unique_keys=True, columns=layout.columns, select=layout.select, most_bytes=most
+    )
+
+
+def _yaml_rows(
+    text: str, start: Location, wanted: Collection[str], diagnostics: list[Diagnostic], layout: Layout
+) -> Iterator[Row]:
     faults: list[Diagnostic] = []
-    try:
-        text = read_text(path) if content is None else content.decode("utf-8-sig")
-        rows = parse_yaml(text, str(path), faults)
-    except (InputError, UnicodeDecodeError) as error:
-        raise TableError(start, str(error), "mend the file") from None
+    rows = parse_yaml(text, start.file, faults)
     if has_errors(faults):
         raise SpecError(faults)
     diagnostics += faults
     if rows is None:
         return
-    if not isinstance(rows, PlacedList):
-        raise TableError(start, "a YAML dataset is a list of rows", "start each row with `- `")
-    for index, row in enumerate(rows):
-        if isinstance(row, dict):
-            row = {
-                key: cell if isinstance(cell, SpeltBoolean) else unplaced(cell) for key, cell in row.items()
-            }
-        yield as_row(rows.places[index]._replace(row=index + 1), row, wanted)
+    if layout.select:
+        documents = [(1, rows)]
+    elif isinstance(rows, PlacedList):
+        documents = [(rows.places[index].line, row) for index, row in enumerate(rows)]
+        start = rows.places.get(0, start)
+    else:
+        raise TableError(start, "a YAML dataset is a list of rows", "start each row with `- `, or set `rows`")
+    for at, cells in as_rows(start, documents, wanted, layout.columns, layout.select):
+        yield Row(
+            at,
+            {key: cell if isinstance(cell, SpeltBoolean) else unplaced(cell) for key, cell in cells.items()},
+        )
 
 
 def list_in_cell(cell: Data) -> Data:

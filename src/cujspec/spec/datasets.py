@@ -1,5 +1,6 @@
 """A `from` entry, expanded into one task a row."""
 
+import glob
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,11 +14,13 @@ from cujspec.options import Options
 from cujspec.options.declare import is_template, keys_of
 from cujspec.options.placed import PlacedDict, unplaced
 from cujspec.options.reader import INVALID, Reader
+from cujspec.packed import full_suffix, kind_of
 from cujspec.sealing import SEALED_SUFFIX, Key, open_sealed
 from cujspec.spec import slips
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.document import TaskEntry, beside, near_file
 from cujspec.spec.hashing import file_digest
+from cujspec.spec.layout import Layout, files_matching
 from cujspec.spec.model import Origin, SealedEntry, Task
 from cujspec.spec.redact import redacted
 from cujspec.spec.scope import Scope
@@ -26,6 +29,8 @@ from cujspec.spec.templates import Render, TemplateError, Templates, holds_templ
 from cujspec.tables import CELLS, Row, TableError
 
 COLUMN_KEYS = ("id", "prompt", "lane", "expected", "aliases", "choices")
+FILE_STEM = "file_stem"  # For templates: the name of the row's file, less its suffix.
+_OF_THE_FILE = ("from", *keys_of(Layout))
 _LIST_KEYS = ("aliases", "choices")
 
 
@@ -33,7 +38,7 @@ _LIST_KEYS = ("aliases", "choices")
 class Expansion:
     tasks: list[Task] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    sealed: SealedEntry | None = None
+    sealed: list[SealedEntry] = field(default_factory=list)
     whole: bool = False  # Every row's id is known.
 
 
@@ -62,41 +67,65 @@ def expand(entry: PlacedDict, at: Location, scope: Scope, key: Key | None) -> Ex
     renders = {
         name: templates.compile(value, entry.places[name])
         for name, value in entry.items()
-        if name != "from" and holds_template(value)
+        if name not in _OF_THE_FILE and holds_template(value)
     }
     if "dataset" not in values:
         return result
     from_at = entry.places["from"]
-    path = beside(from_at, values.pop("dataset"))
-    if not path.is_file():
-        reader.fail("missing-file", f"there is no file {path}", near_file(path), from_at)
-        return result
-    scope.sources.append(path.absolute())
+    paths = _files(values.pop("dataset"), from_at, reader)
+    scope.sources += [path.absolute() for path in paths]
+    layout = Layout(**{name: values.pop(name) for name in keys_of(Layout) if name in values})
+    for fault in layout.faults():
+        reader.report(fault, entry, at)
     if not (shaped and readable) or has_errors(result.diagnostics):
         return result
 
-    content = None
-    if path.suffix.lower() == SEALED_SUFFIX:
-        values["split"] = "holdout"
-        result.sealed = _sealed_entry(values, path, entry, scope, reader)
-        if key is None or result.sealed is None:
-            return result
-        suffix, content = open_sealed(path, key)
-        path = path.with_suffix(suffix)
-        values["sealed"] = True
-    rows = _Rows(entry, at, scope, values, renders, path.suffix.lower() in CELLS)
-    faults = list(rows.read_into(result, path, {*templates.columns, *rows.column_keys}, content))
-    if result.sealed:
-        faults = [redacted(each, from_at) for each in faults]
-        faults += _unhashed_files(result.tasks, result.sealed, from_at)
-        result.sealed = replace(result.sealed, task_ids=tuple(task.id for task in result.tasks))
-    result.diagnostics += faults
+    wanted = {*templates.columns, *(name for name in COLUMN_KEYS if name not in entry)}
+    if not _is_sealed(paths[0]):
+        rows = _Rows(entry, at, scope, values, renders, layout, wanted)
+        for path in paths:
+            result.diagnostics += rows.read_into(result.tasks, path, None)
+        result.whole = rows.whole
+        return result
+    values["split"] = "holdout"
+    template = _sealed_template(values, entry, scope, reader)
+    if template is None:
+        return result
+    rows = _Rows(entry, at, scope, values | {"sealed": True}, renders, layout, wanted)
+    for path in paths:
+        tasks: list[Task] = []
+        if key is not None:
+            suffix, content = open_sealed(path, key)
+            faults = rows.read_into(tasks, path.with_suffix(suffix), content)
+            result.diagnostics += (redacted(each, from_at) for each in faults)
+            result.diagnostics += _unhashed_files(tasks, template, from_at)
+        ids = tuple(task.id for task in tasks)
+        result.sealed.append(SealedEntry(scope.from_root(path), file_digest(path), template, ids, layout))
+        result.tasks += tasks
+    result.whole = rows.whole and key is not None
     return result
 
 
-def _sealed_entry(
-    values: dict[str, Any], path: Path, entry: PlacedDict, scope: Scope, reader: Reader
-) -> SealedEntry | None:
+def _is_sealed(path: Path) -> bool:
+    return path.suffix.lower() == SEALED_SUFFIX
+
+
+def _files(written: str, at: Location, reader: Reader) -> list[Path]:
+    path = beside(at, written)
+    paths = [path] if path.is_file() else files_matching(beside(at, "."), written.replace("\\", "/"))
+    if not paths and glob.has_magic(written):
+        reader.fail(
+            "missing-file", f"no file matches {path}", "check the glob, which is relative to this file", at
+        )
+    elif not paths:
+        reader.fail("missing-file", f"there is no file {path}", near_file(path), at)
+    elif len(set(map(_is_sealed, paths))) > 1:
+        message = "the glob matches both sealed and plain files"
+        reader.fail("invalid-value", message, f"end it in {SEALED_SUFFIX}, or in the plain files' suffix", at)
+    return paths
+
+
+def _sealed_template(values: dict[str, Any], entry: PlacedDict, scope: Scope, reader: Reader) -> Task | None:
     """The entry as it is hashed. It must be known without the key, so its structure cannot be templated."""
     grader, workspace = values.get("grader"), values.get("workspace")
     if "split" in entry and entry["split"] != "holdout":
@@ -115,21 +144,20 @@ def _sealed_entry(
     except Unusable as fault:
         reader.fail(fault.code, fault.message, fault.mend, scope.place_of(grader) or entry.places["from"])
         return None
-    template = Task(
+    return Task(
         **values,
         root=scope.root,
         files=files,
         origin=Origin(entry=entry.places["from"]),
     )
-    return SealedEntry(scope.from_root(path), file_digest(path), template)
 
 
 def _is_whole(grader: object) -> bool:
     return isinstance(grader, Grader) and all(map(_is_whole, grader.parts()))
 
 
-def _unhashed_files(tasks: list[Task], sealed: SealedEntry, at: Location) -> Iterator[Diagnostic]:
-    if any(name not in sealed.template.files for task in tasks for name in task.files):
+def _unhashed_files(tasks: list[Task], template: Task, at: Location) -> Iterator[Diagnostic]:
+    if any(name not in template.files for task in tasks for name in task.files):
         message = "the sealed rows name files that the entry does not, so a change to them would not show"
         yield Diagnostic("invalid-value", message, "list those files in the grader's `depends`", at)
 
@@ -144,46 +172,56 @@ class _Rows:
         scope: Scope,
         values: dict[str, Any],
         renders: Mapping[str, Render],
-        all_text: bool,
+        layout: Layout,
+        wanted: set[str],
     ) -> None:
-        self.entry, self.at, self.scope, self.renders, self.all_text = entry, at, scope, renders, all_text
+        self.entry, self.at, self.scope, self.renders = entry, at, scope, renders
+        self.layout, self.wanted = layout, wanted
         self.shared = {name: value for name, value in values.items() if name not in renders}
         self.column_keys = [name for name in COLUMN_KEYS if name not in entry]
         self.reader = Reader([], scope.custom, from_cells=True)
         self.graders: dict[str, Grader] = {}
+        self.count = 0  # Of all files so far: a glob's rows are numbered as one table's.
+        self.whole = True
+        # Of the file that is being read.
         self.columns: tuple[str, ...] = ()
+        self.all_text = False
 
-    def read_into(
-        self, result: Expansion, path: Path, wanted: set[str], content: bytes | None
-    ) -> Iterator[Diagnostic]:
-        """Add the tasks to `result`, and yield the faults."""
-        count, of_file = 0, list[Diagnostic]()
+    def read_into(self, tasks: list[Task], path: Path, content: bytes | None) -> Iterator[Diagnostic]:
+        """Add one file's tasks to `tasks`, and yield the faults."""
+        of_file, from_at, before = list[Diagnostic](), self.entry.places["from"], self.count
+        self.all_text = kind_of(path) in CELLS
+        of_path = {FILE_STEM: path.name[: -len(full_suffix(path))]} if FILE_STEM in self.wanted else {}
         try:
-            for count, row in enumerate(dataset_rows(path, wanted, of_file, content), 1):
-                if count == 1:
+            for row in dataset_rows(path, self.wanted - {FILE_STEM}, of_file, content, self.layout):
+                self.count += 1
+                if self.count == before + 1:
                     self.columns = tuple(row.cells)
                     yield from slips.columns_as_text(self.entry, self.columns)
-                task_id, task = self._task(row)
+                task_id, task = self._task(Row(row.at, {**of_path, **row.cells}) if of_path else row)
                 if task:
-                    result.tasks.append(task)
+                    tasks.append(task)
                 for fault in self.reader.diagnostics:
                     yield replace(fault, at=row.at, cause=fault.at, task=task_id)
                 self.reader.diagnostics.clear()
-            result.whole = True
         except TableError as error:
-            yield Diagnostic(
-                "bad-dataset", error.message, error.mend, error.at, cause=self.entry.places["from"]
-            )
+            self.whole = False
+            yield Diagnostic(error.code, error.message, error.mend, error.at, cause=from_at)
         except SpecError as error:
+            self.whole = False
             yield from error.diagnostics
+        else:
+            if self.count == before:
+                yield Diagnostic(
+                    "empty-dataset", f"{path} has no rows", "fill it, or remove this entry", from_at
+                )
+            elif self.all_text and tasks and not self.layout.columns and self.wanted.isdisjoint(self.columns):
+                message = (
+                    f"no column of {path.name} is used by its name, and its first row is taken for a header"
+                )
+                mend = "if that row is a task, name the columns, as in `columns: [prompt, expected]`"
+                yield Diagnostic("no-header", message, mend, from_at, "warning")
         yield from of_file
-        if result.whole and not count:
-            yield Diagnostic(
-                "empty-dataset",
-                f"{path} has no rows",
-                "fill it, or remove this entry",
-                self.entry.places["from"],
-            )
 
     def _task(self, row: Row) -> tuple[str, Task | None]:
         written = {name: row.cells[name] for name in self.column_keys if name in row.cells}
@@ -196,7 +234,7 @@ class _Rows:
         if numbered and "id" in self.columns:
             written["id"] = ""  # Other rows have one, so a number would only hide the gap.
         elif numbered:
-            written["id"] = str(row.at.row)
+            written["id"] = str(self.count)
         task_id = as_text(written.get("id", self.shared.get("id"))).strip() or f"row {row.at.row}"
         values, sound = dict(self.shared), not self.reader.diagnostics
         for name, value in written.items():

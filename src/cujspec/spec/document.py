@@ -14,7 +14,9 @@ from cujspec.options import Options, option
 from cujspec.options.declare import keys_of
 from cujspec.options.placed import PlacedDict, place_of
 from cujspec.options.reader import INVALID, Reader
+from cujspec.packed import PARQUET, kind_of
 from cujspec.spec.judges import Judge, Model
+from cujspec.spec.layout import Layout
 from cujspec.spec.model import Task
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
 from cujspec.spec.yaml_tree import parse_yaml
@@ -26,11 +28,12 @@ _IN_AN_INCLUDE = ("cujspec", "name", "description", "include", *SHARED_SECTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaskEntry(Task):
+class TaskEntry(Layout, Task):
     """A task, or with `from`, one task for each row of a dataset."""
 
     dataset: str | None = option(
-        "A JSONL, JSON, CSV, TSV, YAML or sealed file. Every string in this entry is a template over its rows.",
+        "A JSONL, JSON, CSV, TSV, Parquet, YAML or sealed file, perhaps gzipped, or a glob of them. "
+        "Every other string in this entry is a template over its rows.",
         None,
         key="from",
     )
@@ -90,7 +93,7 @@ def beside(at: Location, relative: str) -> Path:
 
 def read_document(path: Path, diagnostics: list[Diagnostic]) -> PlacedDict:
     """One file's top-level mapping. Raises SpecError or InputError if there is none."""
-    if path.suffix.lower() in (*LINES_OF_JSON, *CELLS):
+    if kind_of(path) in (*LINES_OF_JSON, *CELLS, PARQUET):
         raise InputError(f"{path} is a file of rows, not a spec: name the .cuj.yaml file first")
     tree = parse_yaml(read_text(path), str(path), diagnostics)
     if not isinstance(tree, PlacedDict):

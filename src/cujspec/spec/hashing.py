@@ -95,7 +95,8 @@ def _task_form(task: Task, graders: dict[int, Data]) -> Data:
 
 
 def _sealed_form(entry: SealedEntry) -> Data:
-    return {"ciphertext": entry.ciphertext, "id": entry.template.id, "entry": _task_form(entry.template, {})}
+    form = _task_form(entry.template, {}) | dump(entry.layout)
+    return {"ciphertext": entry.ciphertext, "id": entry.template.id, "entry": form}
 
 
 def _tagged(value: Data) -> Data:

@@ -156,10 +156,10 @@ def _read_entries(document: PlacedDict, scope: Scope, key: Key | None) -> _Entri
             read.tasks += expansion.tasks
             read.diagnostics += expansion.diagnostics
             read.all_ids &= expansion.whole
-            if expansion.sealed and any(other.file == expansion.sealed.file for other in read.sealed):
+            if any(other.file == each.file for each in expansion.sealed for other in read.sealed):
                 scope.reader.fail("duplicate-id", "this sealed file is read twice", "remove one entry", at)
-            elif expansion.sealed:
-                read.sealed.append(expansion.sealed)
+            else:
+                read.sealed += expansion.sealed
         else:
             task, faults = written_task(entry, at, scope)
             if task:

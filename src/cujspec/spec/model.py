@@ -14,6 +14,7 @@ from cujspec.graders.probe import WaivableProbe
 from cujspec.options import Options, option
 from cujspec.sealing import Key
 from cujspec.spec.judges import Judge, Model
+from cujspec.spec.layout import AS_IT_SAYS, Layout
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
 from cujspec.workspaces.secrets import Secrets
 
@@ -97,6 +98,7 @@ class SealedEntry:
     ciphertext: str  # The file's digest.
     template: Task  # The entry with its templates left as text.
     task_ids: tuple[str, ...] = ()  # Empty until it has been opened with the key.
+    layout: Layout = AS_IT_SAYS
 
 
 @dataclass(frozen=True, kw_only=True)

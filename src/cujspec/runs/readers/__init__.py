@@ -1,6 +1,7 @@
 """Readers of stored outputs: an earlier run, another tool's log, or a table."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cujspec.errors import InputError
@@ -9,11 +10,14 @@ from cujspec.runs.readers.logs import log_members as log_members
 from cujspec.runs.readers.logs import open_log
 from cujspec.runs.readers.source import COLUMNS, Source
 from cujspec.runs.readers.table import Table
+from cujspec.spec.layout import AS_IT_SAYS, Layout, files_matching
 from cujspec.spec.model import Suite
 from cujspec.wording import suggest
 
 
-def open_source(path: Path, columns: Mapping[str, str], suite: Suite, pick: Mapping[str, str]) -> Source:
+def open_source(
+    path: Path, columns: Mapping[str, str], suite: Suite, pick: Mapping[str, str], layout: Layout = AS_IT_SAYS
+) -> Source:
     """`columns` gives the file's own name for any of id, epoch, output and error."""
     check_columns(columns)
     if str(path) == "-":
@@ -22,11 +26,22 @@ def open_source(path: Path, columns: Mapping[str, str], suite: Suite, pick: Mapp
         )
     if not path.exists():
         raise InputError(f"{path}: there is no such file of outputs: check its path")
+    if layout != AS_IT_SAYS and path.is_file():
+        return Table(path, columns, layout)
     if source := open_earlier_run(path, columns, suite) or open_log(path, columns, pick):
         return source
     if path.is_dir():
         raise InputError(f"{path} is a folder, and not a run: name the files of outputs in it")
     return Table(path, columns)
+
+
+def expanded(paths: Iterable[Path]) -> list[Path]:
+    """The paths, with each glob that no shell has expanded replaced by its files."""
+    found = []
+    for path in paths:
+        matching = [] if os.path.lexists(path) else files_matching(Path(), str(path))
+        found += matching or [path]
+    return found
 
 
 def check_columns(columns: Mapping[str, str]) -> None:

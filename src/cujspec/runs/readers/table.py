@@ -1,4 +1,4 @@
-"""Outputs as rows: of a JSONL, JSON, CSV or TSV file, or in memory."""
+"""Outputs as rows: of a JSONL, JSON, CSV, TSV or Parquet file, or in memory."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,11 @@ from cujspec import limits
 from cujspec.data import JSON_DECODER, Data
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
+from cujspec.packed import PARQUET, kind_of, open_text
 from cujspec.runs.readers.source import COLUMNS, Source, StoredRow
 from cujspec.runs.store.records import RUN_MARK
-from cujspec.tables import LINES_OF_JSON, as_row, read_rows
+from cujspec.spec.layout import AS_IT_SAYS, Layout
+from cujspec.tables import LINES_OF_JSON, as_row, read_rows, readable
 from cujspec.wording import closest, listing
 
 _NO_ERROR = {"", "null", "none", "nan", "na", "<na>", "n/a", "#n/a", "false", "0", "0.0", "-", "{}", "[]"}
@@ -37,6 +39,7 @@ REPORT_COLUMNS = (
 class Table:
     path: Path
     columns: Mapping[str, str]
+    layout: Layout = AS_IT_SAYS
 
     @property
     def files(self) -> Sequence[Path]:
@@ -47,17 +50,22 @@ class Table:
         return self.path.parent
 
     def place(self, line: int) -> str:
-        return f"{self.path}:{line}"
+        return f"{self.path}, row {line}" if self._by_row else f"{self.path}:{line}"
+
+    @property
+    def _by_row(self) -> bool:
+        """Whether a line would not tell one row from the next."""
+        return self.layout.rows is not None or kind_of(self.path) == PARQUET
 
     def rows(self) -> Iterator[StoredRow]:
         return _stored_rows(self, self._cells(), self.columns)
 
     def _cells(self) -> Iterator[tuple[int, Data]]:
         done = 0
-        if self.path.suffix.lower() in LINES_OF_JSON:
+        if kind_of(self.path) in LINES_OF_JSON and self.layout == AS_IT_SAYS:
             # Well-formed lines take this tight loop. At any other, the general reader takes over.
             scan, most = JSON_DECODER.raw_decode, limits.ROW_BYTES
-            with self.path.open(encoding="utf-8-sig") as text:
+            with readable(self.path), open_text(self.path) as text:
                 try:
                     while line := text.readline(most):
                         if not line.isspace():
@@ -70,13 +78,18 @@ class Table:
                         return
                 except (ValueError, RecursionError):
                     pass
-        for at, cells in read_rows(self.path, _names(self.columns)):
+        by_row, layout = self._by_row, self.layout
+        for at, cells in read_rows(
+            self.path, _names(self.columns), columns=layout.columns, select=layout.select
+        ):
             if all(column in cells for column in REPORT_COLUMNS):
                 raise InputError(
                     f"{self.path} is a CSV report, whose outputs were altered to be safe in a spreadsheet: "
                     "give the run's folder in its place"
                 )
-            if at.line > done:
+            if by_row:
+                yield at.row or 0, cells
+            elif at.line > done:
                 yield at.line, cells
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TextIO, TypeAlias
 from cujspec import limits
 from cujspec.data import JSON_DECODER, Data, from_json
 from cujspec.errors import InputError
+from cujspec.packed import kind_of, open_text
 from cujspec.tables import LINES_OF_JSON
 
 Route: TypeAlias = tuple[str, ...]
@@ -27,9 +28,9 @@ class Opening(NamedTuple):
 
 def opening_of(path: Path) -> Opening:
     """What is not JSON has an empty opening: the reader of tables says what is wrong with it."""
-    suffix = path.suffix.lower()
+    suffix = kind_of(path)
     try:
-        with path.open(encoding="utf-8-sig") as text:
+        with open_text(path) as text:
             if suffix in LINES_OF_JSON:
                 lines = iter(lambda: text.readline(limits.ROW_BYTES), "")
                 row = from_json(next((line for line in lines if not line.isspace()), "{}"))
@@ -53,7 +54,7 @@ def all_but(path: Path, route: Route) -> dict[str, Data]:
 
 def _values(path: Path, route: Route, *, alone: bool) -> Iterator[tuple[Route, Data]]:
     """Unless it must be `alone`, the object may be the first row of a table."""
-    with path.open(encoding="utf-8-sig") as text:
+    with open_text(path) as text:
         stream = _Stream(text)
         try:
             yield from stream.walk((), route)
