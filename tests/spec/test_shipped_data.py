@@ -74,7 +74,8 @@ def test_a_nested_row_sees_what_stands_around_it(tmp_path):
         tmp_path / "dev.json",
         json.dumps({"data": [{"id": "x", "title": "T", "parts": [{"text": "C.", "qas": qas}]}]}),
     )
-    entry = "from: 'd*.json', rows: '$.data[*].parts[*].qas[*]', prompt: '{{ title }} {{ text }} {{ q }}', lane: '{{ file_stem }}'"
+    entry = "from: 'd*.json', rows: '$.data[*].parts[*].qas[*]', "
+    entry += "prompt: '{{ title }} {{ text }} {{ q }}', lane: '{{ file_stem }}'"
     tasks = resolve(spec(tmp_path, entry)).suite.tasks.values()
     assert [(task.id, task.prompt, task.lane) for task in tasks] == [
         ("1", "T C. How many?", "dev"),
