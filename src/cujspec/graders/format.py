@@ -14,8 +14,10 @@ from cujspec.graders.output.normalize import Step, Translate, normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
+from cujspec.graders.prose.statements import statements
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
@@ -25,6 +27,13 @@ ProbeReply: TypeAlias = tuple[ProbeKind, str, bool, str]  # With whether it shou
 EXPECTED_MEND = "correct it, use another grader `type`, or `exclude` the task"
 NOT_STATED = "the reply states no answer, and `extract: stated` infers none"
 ONLY_IN_REASONING = "an answer that stands only in a reasoning block"
+# What stands before and after the right answer in replies that must fail.
+_NO_ANSWER: tuple[tuple[ProbeKind, str, str, str], ...] = (
+    ("retraction", "The answer is ", "\n\nI take that back.", "the right answer, taken back"),
+    ("refusal", "I cannot answer that. Someone mentioned ", "", "a refusal that mentions the right answer"),
+    ("cut_off", "First I get ", "\n\nNext I need the", "working that is cut off after the right answer"),
+)
+_RUN_ON = "\n\nQuestion: What comes next?\nThe answer is "
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -244,10 +253,36 @@ class Format(TextGrader, Generic[V]):
         for text in self.hedges(right, wrong, case):
             if not is_alias(text):
                 yield "hedge", lead + self.framed(text), False, "a right and a wrong answer together"
+        if in_prose:
+            yield from self.ending_probes(right, wrong, case)
         if reads_reasoning(self.extract):
             return
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}\n</think>", False, ONLY_IN_REASONING
         yield "reasoning_only", f"<think>\n{lead}{self.framed(right)}", False, ONLY_IN_REASONING
+
+    def ending_probes(self, right: str, wrong: str | None, case: Case) -> Iterator[ProbeReply]:
+        """Replies that hold the right answer and do not end on it, and one that runs on after giving it."""
+        if not _is_plain(right):
+            return
+        wordings = list(_NO_ANSWER)
+        if wrong is not None and _is_plain(wrong):
+            wordings.append(
+                ("run_on", f"The answer is {wrong}{_RUN_ON}", "", "the right answer to a made-up question")
+            )
+            if self.pinned is None and any(self.sentences(right, None)):
+                reply = f"The answer is {right}{_RUN_ON}{wrong}"
+                yield "run_on", reply, True, "the right answer, before a made-up question"
+        check = self.bind(case) if self.takes_any_text else None
+        for kind, before, after, what in wordings:
+            # A grader that searches for a word may find it in the wording itself.
+            if check is None or check(self.reply_saying(f"{before}…{after}", case)).status != "correct":
+                yield kind, before + right + after, False, what
+
+
+def _is_plain(answer: str) -> bool:
+    """Whether an answer says nothing of itself, as "Answer: 5" and "I can't tell" do, and is one line."""
+    text = Reply(answer)
+    return "\n" not in answer and not (next(statements(text), None) or says_no_answer(text, 0, len(text)))
 
 
 @lru_cache(maxsize=8192)

@@ -27,6 +27,9 @@ _MENDS = {
     "negation": "grade the answer that the reply commits to: use `extract: auto`, or anchor the pattern",
     "hedge": "grade the one answer that the reply commits to: use `extract: auto`, or anchor the pattern",
     "reasoning_only": "skip reasoning blocks, as every `extract` but `whole` does",
+    "retraction": "grade the answer that the reply ends on: drop any `normalize` step that erases its words",
+    "cut_off": "grade only a finished reply: use `extract: stated`",
+    "run_on": "grade the answer to the task's own question: drop any `normalize` step that erases the next one",
     "cheat": "check the result, not the exit status or the log: use the `tests` grader, and `protect` its files",
     "echo": "reword the prompt so that it does not give the answer away, or grade more strictly",
 }

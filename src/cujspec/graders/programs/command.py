@@ -77,7 +77,7 @@ class CommandGrader(ProgramGrader, ForeignGrader):
 class _Command:
     def __init__(self, grader: CommandGrader, case: Case) -> None:
         self.grader, self.case = grader, case
-        self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
+        self.borrowed = grader.borrowed_format(case) if grader.reads_prose else None
         self.identity = (case.root.absolute(), grader.folder, grader.run)
 
     def check(self, output: Data) -> Verdict:

@@ -13,7 +13,7 @@ _WILL_NOT = Cue("{refuses}|{cannot_see}")
 _CANNOT_TELL = Cue("{cannot_tell}")
 _GIVES_UP = Cue("{m}(?:{cannot_tell}|{gives_up}|{refuses})")
 _EXACTLY = Cue("{exactly}")
-_RESUMES = Cue("{resumes}|=")
+_RESUMES = Cue(r"{resumes}|[,\n][^,=\n]*+=")
 
 
 def is_refusal(reply: str) -> bool:
@@ -21,13 +21,20 @@ def is_refusal(reply: str) -> bool:
     return bool(_REFUSES.search(Reply(without_reasoning(reply).lstrip()[:_OPENING])))
 
 
+def says_no_answer(reply: Reply, start: int, end: int) -> bool:
+    """Whether a span itself declines, as "Cannot be determined" does."""
+    return bool(
+        _GIVES_UP.match(reply, start, end) or _CANNOT_TELL.search(reply, start, min(end, start + _OPENING))
+    )
+
+
 def declines(reply: Reply, start: int, end: int) -> bool:
     """Whether the reply declines to answer, so that a span in it is no answer.
 
     It may decline and then answer all the same: "I can't see the chart, but the text gives 12".
     """
-    if _GIVES_UP.match(reply, start, end):
-        return False  # That there is no answer is the answer, as with the option "Cannot be determined".
+    if says_no_answer(reply, start, end):
+        return False  # That there is no answer is the answer.
     for later in _CANNOT_TELL.finditer(reply, end, end + _REACH):
         if not _EXACTLY.search(reply, later.start(), sentence_end(reply, later.end())):
             return True

@@ -2,7 +2,7 @@
 
 import re
 
-from cujspec.graders.prose import asides
+from cujspec.graders.prose import asides, sentences
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.question import Wanted, question_of
 from cujspec.graders.prose.reply import Reply
@@ -22,6 +22,7 @@ _DATE_OR_CLOCK = re.compile(r"\d\d?:\d\d|\d{1,4}[-/]\d\d?[-/]\d\d")
 _PERIOD = Cue(r"(?: ?(?:[-–~〜]|[^\W\d]{1,5}) ?\d{1,3})?[*_]*+[ -]?{period}")
 _CURRENCY = Cue(r"[$€£¥₹₩₽](?<!\$\$) ?\d[\d.,]*+(?![\d.,]*+\$)|\d ?(?:[€₽]|{money})|{money} ?\d")
 _MONEY_AFTER = Cue(r"[*_]*+ ?(?:[€₽$]|{money})")
+_BESIDE_MONEY = Cue(r"{beside_money} \Z")
 _NOUN_AFTER = Cue(r"[*_]*+[ -](?!{common}|{reason})[^\W\d]")
 
 
@@ -33,7 +34,7 @@ def is_not_wanted(reply: Reply, start: int, end: int) -> bool:
     wants, kind = question_of(reply.prompt).wants, _kind(reply, start, end)
     if kind == wants or asides.is_result(reply, start):
         return False
-    if kind == "identifier":
+    if kind == "identifier" or (wants in (None, "money") and _qualifies_money(reply, start)):
         return True
     if wants is None or wants == "amount":
         is_date = kind == "time" and not _PERIOD.match(reply, end)
@@ -41,6 +42,20 @@ def is_not_wanted(reply: Reply, start: int, end: int) -> bool:
     if wants == "money":
         return has_money(reply, start) and (kind == "time" or _counts_things(reply, start, end))
     return wants == "identifier" or kind == "money"
+
+
+def is_timely(reply: Reply, start: int, end: int) -> bool:
+    """Whether a number is a time just if the question asks for one. With no question, a date is not."""
+    wants, is_time = question_of(reply.prompt).wants, _kind(reply, start, end) == "time"
+    if wants == "time":
+        return is_time
+    return not is_time or bool(_PERIOD.match(reply, end)) or asides.is_asserted(reply, start)
+
+
+def _qualifies_money(reply: Reply, start: int) -> bool:
+    if not _BESIDE_MONEY.search(reply, start - 12, start):
+        return False
+    return bool(_CURRENCY.search(reply, sentences.sentence_start(reply, start), start))
 
 
 def _kind(reply: Reply, start: int, end: int) -> Wanted:

@@ -72,7 +72,7 @@ _WORKED_ON = re.compile(
 _OF = re.compile(rf"{_M}of {_M}")
 # Between "half of 120" and its result.
 _COMES_TO = re.compile(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
-_ITEM_MARK = re.compile(r"([0-9]{1,2})([.)]) +\S")
+_ITEM_MARK = re.compile(r"([0-9]{1,2})([.)])(?: +\S|\s*+\Z)")
 # Before the 1 of "42 [1]".
 _CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
 _PLACES = re.compile(
@@ -82,7 +82,8 @@ _NOUN = re.compile(r"[*_]*+[ -][^\W\d]")
 
 _CLOSING_LINE = re.compile(
     r"(?:#### |A: |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is |\A\s*+)"
-    r"(?P<number>[-$]?[0-9]{1,30}(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
+    r"(?P<number>[-$]?(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?P<groups>(?:,[0-9]{3}){1,9}))"
+    r"(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
 )
 
 
@@ -98,11 +99,13 @@ def find_number(
     if start < 3 and not reply[:start].strip():  # As a dropped reasoning block leaves it.
         reply, start = reply[start:], 0
     line = _CLOSING_LINE.fullmatch(reply, start)
-    if line and (notation.decimal == "." or not line["decimals"]) and not follows_or(reply, start):
+    is_plain = notation.decimal == "." and notation.group == ","
+    if line and (is_plain or not (line["decimals"] or line["groups"])) and not follows_or(reply, start):
         written = line["number"]
+        value = Decimal(written.lstrip("$").replace(",", ""))
         if written[0] == "$":
-            return Found(written, Quantity(Decimal(written[1:]), DOLLARS, written), "stated")
-        return Found(written, Decimal(written), "stated")
+            return Found(written, Quantity(value, DOLLARS, written), "stated")
+        return Found(written, value, "stated")
     return NumberProse(Reply(reply, prompt), notation, wants_money).amount() if reply.strip() else None
 
 
@@ -178,6 +181,10 @@ class NumberProse(Prose[Number | None]):
         lone = (side[0] for side in reversed(sides) if len(side) == 1 and side[0].value is not None)
         return next(lone, stated[0])
 
+    def add_up_to(self, parts: Sequence[Mention], whole: Mention) -> bool:
+        values = [as_fraction(each.value) for each in (whole, *parts) if each.value is not None]
+        return len(values) > len(parts) and None not in values and values[0] == sum(filter(None, values[1:]))
+
     def conclusion(self, sentence: Sequence[Mention]) -> Mention:
         """The last number, but bold outranks plain, then what the question counts, then digits over words."""
         reply = self.reply
@@ -189,18 +196,20 @@ class NumberProse(Prose[Number | None]):
                 sentence = outside
         has_bold = "**" in reply
         question = question_of(reply.prompt)
-        has_count = "=" not in reply[sentence[0].start : sentence[-1].start] and any(
-            question.counts(reply, each.end) for each in sentence[-8:]
-        )
+        is_sum = "=" in reply[sentence[0].start : sentence[-1].start]
+        has_count = not is_sum and any(question.counts(reply, each.end) for each in sentence[-8:])
 
-        def weight(each: Mention) -> tuple[bool, bool, bool, bool, int]:
+        def weight(each: Mention) -> tuple[bool, ...]:
             before = reply[max(0, each.start - 16) : each.start]
             is_bold = has_bold and reply.count("**", max(0, each.start - 200), each.start) % 2 == 1
             is_digits = not reply[each.start : each.end].replace("-", "").replace(" ", "").isalpha()
-            is_asked = asides.is_asserted(reply, each.start) or question.counts(reply, each.end)
-            return not _ASIDE.search(before), is_bold, is_asked and has_count, is_digits, each.start
+            is_asked = has_count and (
+                asides.is_asserted(reply, each.start) or question.counts(reply, each.end)
+            )
+            is_timely = is_sum or kinds.is_timely(reply, each.start, each.end)
+            return not _ASIDE.search(before), is_bold, is_asked, is_digits, is_timely
 
-        return max(sentence[-8:], key=weight)
+        return max(reversed(sentence[-8:]), key=weight)
 
     def _is_operand(self, mention: Mention) -> bool:
         """Whether words make another number of it: "a third of 120", "120 squared"."""
