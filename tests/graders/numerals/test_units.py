@@ -42,6 +42,8 @@ WRONG = r"""
 1.4 km ¦ 1.4 miles ¦ 1.4 m ¦ 1400 ¦ 1.4 kg ¦ 1.4 km/h ¦ 1.4 km² ¦ 1.4% ¦ $1.4 ¦ $1.4 \text{ mi}$
     ¦ 1.4 light-years ¦ 1.4米
 5 kg ¦ 5 g ¦ 5g ¦ 5 lbs ¦ **5** grams ¦ \boxed{5} g ¦ 5 \, \mathrm{g} ¦ 5 kg or 5 g ¦ 5 (g) ¦ 5 Gramm
+5 kg ¦ `5` g ¦ \[\boxed{5}\] g ¦ 5 ± 1 g ¦ 5 [g] ¦ (5) g ¦ \SI{5}{\gram} ¦ mass (g): 5 ¦ <answer>5</answer> g
+3 cm ¦ 3" ¦ 3 in.
 5 mW ¦ 5 MW ¦ 5 megawatts ¦ 5 mWh
 5 MB ¦ 5 Mb ¦ 5 MiB ¦ 5 rad
 21 °C ¦ 21 °F ¦ 21 K ¦ 69.8 degrees ¦ 21 degrees Fahrenheit ¦ 21^\circ F
@@ -67,6 +69,20 @@ def test_quantities_are_compared_in_the_expected_unit(table, status):
         if grade(NUMBER, expected, reply).status != status
     ]
     assert misjudged == []
+
+
+@pytest.mark.parametrize(
+    ("expected", "reply", "result"),
+    [
+        ("1.4 km", "It is 1.4 km (0.87 miles).", "correct"),
+        ("1.4 km", "The answer is 1.4 km, or about 0.87 miles.", "correct"),
+        ("1.4 km", "The answer is 1.4 km, or about 0.95 miles.", "invalid_response_format"),
+        ("100 °C", "The answer is 100 °C or 212 °F.", "correct"),
+        ("100 °C", "The answer is 100 °C or 200 °F.", "invalid_response_format"),
+    ],
+)
+def test_the_same_amount_in_another_unit_is_no_hedge(expected, reply, result):
+    assert outcome(NUMBER, expected, reply) == result
 
 
 def test_a_tolerance_is_in_the_expected_unit():

@@ -25,6 +25,8 @@ class Notation:
         if "{" in digits or "\\" in digits:
             for latex, mark in _LATEX_MARKS:
                 digits = digits.replace(latex, mark)
+        if not digits.isascii():
+            digits = digits.replace("．", ".").replace("，", ",")
         whole, point, decimals = digits.partition(self.decimal)
         if not whole.isdecimal() and whole:
             whole = whole.translate(_TO_SPACE)

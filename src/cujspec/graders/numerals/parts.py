@@ -23,19 +23,21 @@ _BEFORE = re.compile(
     rf"""(?:
         (?:\\sqrt(?:\[\d\])?|[√∛∜]|\\[dtc]?frac|\\binom|(?<![A-Za-z])(?:sqrt|log|ln|sin|cos|tan|exp)|根号|ルート|루트
           |\\{_FUNCTION}|log_\{{?\w+\}}?)[ {{(]*+                            # √2, \ln 2, \log_2 8
-      | \}}\{{[ {{(]*+
-      | (?:{_SYMBOL}|(?<![\w'’\\])(?<!\d[ ])[a-z]\^\{{?\w\}}?|(?<![^\s{{$(=])\d*[exyzn][²³]?)
+      | \}}\{{[ {{(]*+ | \\over[ ]
+      | (?:{_SYMBOL}|(?<![\w'’\\])(?<!\d[ ])[a-z]\^\{{?\w\}}?|(?<![^\s{{$(=:：|])\d*[exyzn][²³]?)
         [ ]?(?:[-−+/×·]|\\cdot|\\times)[ ]?                                  # \pi - 2, n^2 + 1, 2x + 1
-      | (?<![^\s{{$(=])(?<!\d[ ])[b-z][ ]?\+[ ]?                             # k + 1
+      | (?<![^\s{{$(=:：])(?<!\d[ ])[a-z][ ]?\+[ ]?                             # k + 1
       | (?:(?<![\d%}}][ ])(?<![\d%}}])(?<![\d%][ ]\\)(?:±|\\pm))[ ]?         # ±3, and not 42 ± 3
     )\Z""",
     re.VERBOSE,
 )
-_MAY_PRECEDE = frozenset("-−+/×·±√∛∜{(}tgnspmch0123456789号ト트")
+_MAY_PRECEDE = frozenset("-−+/×·±√∛∜{(}tgnspmchr0123456789号ト트")
 # To be matched after a number, in the scanner's verbose pattern.
 FORMULA_GOES_ON = rf"""
     (?=[ ]?(?:[-−+×·]|\\cdot|\\times)[ ]?(?:{_SYMBOL}|[exyzni](?![\w'’.-]\w|\w)(?![ ][a-z]{{2}}))  # 2 - \pi, 2 + x
-     | [ ]?\\{_FUNCTION}(?![a-z]) | [ ]?{_SYMBOL}(?![^\W\d]) | e\^ | [ij](?![\w'’]))               # 2\ln 3, 2e^x, 2i
+     | [ ]?\\{_FUNCTION}(?![a-z]) | [ ]?{_SYMBOL}(?![^\W\d]) | e\^ | [ijnz](?![\w'’])              # 2\ln 3, 2e^x, 2i
+     | [ ]?\+[ ]?[b-z](?![\w'’]) | /[nxyz](?![\w'’]) | \(\d*[a-z][ ]?[-+^] | [ ]?\\over(?![a-z])  # 2 + k, 2/x, 2(x + y)
+     | [ ](?:Drittel|Viertel|Fünftel|tercios|terços|трети|четверти) | 成(?![本员功绩为人])|割(?!り))
 """
 _SET_OF = re.compile(
     r"""(?P<count>\d[*$]*[ ](?:[a-z]+[ ]){0,2})?

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -78,7 +79,31 @@ def continues(text: str, first: Candidate[Number | None], second: Candidate[Numb
         return False
     size = common_measure(text, first, second)
     one, other = as_fraction(first.value), as_fraction(second.value)
-    return bool(size and size[0] > size[1] and one and other is not None and one * size[0] != other * size[1])
+    if size is None or size[0] == size[1] or size[0] % size[1] or not one or other is None:
+        return False
+    return one * size[0] != other * size[1]
+
+
+def restates(text: str, first: Candidate[Number | None], second: Candidate[Number | None]) -> bool:
+    """Whether two numbers are one amount in everyday units: 2 hours or 120 minutes, 1.4 km or 0.87 miles."""
+    one, other = (None if each.value is None else as_fraction(each.value) for each in (first, second))
+    if one is None or other is None:
+        return False
+    if size := common_measure(text, first, second):
+        converted = one * size[0] / size[1]
+        if max(size) % min(size) == 0:
+            return converted == other
+    else:
+        units = (unit_of(text, each.start, each.end) for each in (first, second))
+        names = tuple(unit and unit[0].name for unit in units)
+        if names == ("degree_Celsius", "degree_Fahrenheit"):
+            converted = one * 9 / 5 + 32
+        elif names == ("degree_Fahrenheit", "degree_Celsius"):
+            converted = (one - 32) * 5 / 9
+        else:
+            return False
+    last_place = second.value.as_tuple().exponent if isinstance(second.value, Decimal) else 0
+    return abs(converted - other) * 2 <= Fraction(10) ** int(last_place)  # Between systems, it is rounded.
 
 
 def mixed(text: str, parts: Sequence[Candidate[Number | None]]) -> Quantity | None:

@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cujspec.graders.numerals.unit_names import OWN_UNITS, POWER_WORDS, rate, readings, unspaced_spellings
+from cujspec.patterns import match_end
 
 if TYPE_CHECKING:
     import pint
@@ -66,7 +67,7 @@ _FACTOR = rf"""
       | (?P<phrase>(?i:(?:light|watt|kilowatt|megawatt|nautical|fluid|fl\.?|metric|electron|canadian|australian)
             [ -](?:year|hour|mile|ounce|oz|ton|tonne|volt|dollar)s?\b))
       | (?P<word>UNSPACED|(?:(?:\\mu|\\micro){_GAP})?(?:[kMm]?{_GAP}\\Omega|[^\W\d_²³¹\u3040-\ud7a3]++)
-            |[€£¥￥₹₩₽₺₪฿₫¢℃℉′″]|\\AA)
+            |[€£¥￥₹₩₽₺₪฿₫¢℃℉′″]|\\AA|(?<=\}}\{{)(?:\\[a-z]++){{1,2}})
         (?!['’][a-z])
     )
     (?:
@@ -93,7 +94,14 @@ _CURRENCY_SIGN = re.compile(
 )
 _CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY_SIGN.pattern})[ \u00a0]?(?:\*\*)?\Z")
 _DOLLAR_AFTER = re.compile(r"[ \u00a0]?\\\$|[ \u00a0]\$(?![\w\\$(])")
-_PERCENT_AT_END = re.compile(r"(?:[%％]|(?i:per ?cent|prozent|pour ?cent|por ci?ento|процент\w*))\Z|\A百分之")
+_PERCENT = re.compile(r"(?:[%％]|(?i:per ?cent|prozent|pour ?cent|por ci?ento|процент\w*))\Z|\A百分之")
+# What closes a number's markup or gives its error, before the unit: `5` g, (5 ± 1) g, | 5 | g |.
+_BEFORE_UNIT = re.compile(
+    r"(?:[`*)}$]|\\[)\]]|</\w{1,12}>|[ ]?(?:±|\\pm|\+/-)[ ]?[\d.]++|[ ]\|(?=[^|\d\n]{1,12}\|)|[ ]\[(?=\S{1,9}\])){0,6}"
+)
+_IN_LABEL = re.compile(
+    r"[a-z] [(\[](?:in )?(?![a-e][)\]])([^()\[\]\n]{1,12})[)\]]\**(?::| =| \|)[ *]*\Z"
+)  # Mass (g): 5
 _PERIODS = ("day", "week", "month", "year")
 # pint's acre is the survey acre, and its decade is a ratio.
 _MEANT: dict[str, tuple[int, Powers]] = {"acre": (43560, (("foot", 2),)), "decade": (10, (("year", 1),))}
@@ -105,10 +113,9 @@ _SIZES = (
     {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800},
     {"month": 1, "year": 12},
     {"cent": 1, "USD": 100, "EUR": 100},
-    {"millimeter": 1, "centimeter": 10, "meter": 1000, "kilometer": 10**6},
-    {"inch": 1, "foot": 12, "yard": 36, "mile": 63360},
-    {"milligram": 1, "gram": 1000, "kilogram": 10**6},
-    {"ounce": 1, "pound": 16},
+    {"millimeter": 10, "centimeter": 100, "meter": 10**4, "kilometer": 10**7}
+    | {"inch": 254, "foot": 3048, "yard": 9144, "mile": 16093440},
+    {"milligram": 10**6, "gram": 10**9, "kilogram": 10**12, "ounce": 28349523125, "pound": 453592370000},
     {"milliliter": 1, "liter": 1000},
 )
 
@@ -120,30 +127,33 @@ def _factor() -> re.Pattern[str]:
 
 def unit_of(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     """The unit or currency of the number in a span, and where its writing ends."""
-    if (not text[end - 1].isdigit() and _PERCENT_AT_END.search(text[start:end])) or text.startswith(
-        "百分之", start
-    ):
+    if not text[start:end].isdecimal() and _PERCENT.search(text[start:end]):
         return PERCENT, end
-    currency = _currency(text, start, end)
-    after = unit_after(text, end, (currency,) if currency else ())
-    if after is None and currency:
-        return Unit(((currency, 1),)), end
-    return after
+    if currency := _currency(text, start, end):
+        return unit_after(text, end, currency) or (Unit(((currency, 1),)), end)
+    if text.startswith('"', end) and '"' not in text[max(0, start - _REACH) : start]:
+        return Unit(((("inch",), 1),)), end + 1
+    if found := unit_after(text, match_end(_BEFORE_UNIT, text, end)):
+        return found
+    label = _IN_LABEL.search(text, max(0, start - 24), start)
+    unit = label and read_unit(label[1])
+    return unit and (unit, end)
 
 
 def _currency(text: str, start: int, end: int) -> tuple[str, ...]:
     if sign := _CURRENCY_SIGN.search(text, start, end):
         if sign[0] == "$" and _opens_formula(text, sign.start(), end):
             return ()
-        sign = _CURRENCY_BEFORE.search(text, max(0, start - 4), sign.end()) or sign
-    else:
-        sign = _CURRENCY_BEFORE.search(text, max(0, start - 6), start)
-        if sign is None or sign[0].rstrip("* ") == "$":  # One that the scanner left out belongs to a formula.
-            return (
-                readings("$")
-                if _DOLLAR_AFTER.match(text, end) and "$" not in text[max(0, start - 80) : start]
-                else ()
-            )
+        return _currency_named(_CURRENCY_BEFORE.search(text, max(0, start - 4), sign.end()) or sign)
+    sign = _CURRENCY_BEFORE.search(text, max(0, start - 6), start)
+    if sign and sign[0].rstrip("* ") != "$":  # One that the scanner left out belongs to a formula.
+        return _currency_named(sign)
+    if _DOLLAR_AFTER.match(text, end) and "$" not in text[max(0, start - _REACH) : start]:
+        return readings("$")
+    return ()
+
+
+def _currency_named(sign: re.Match[str]) -> tuple[str, ...]:
     names = readings(sign[0].replace("\\", "").strip("* \u00a0"))
     return names if names and _is_money(names[0]) else ()
 
@@ -156,23 +166,23 @@ def _opens_formula(text: str, dollar: int, end: int) -> bool:
     return text[dollar - 1 : dollar] == "$" or "\\" in text[end:closing] or text.count(" ", end, closing) < 2
 
 
-def unit_after(text: str, at: int, known: tuple[tuple[str, ...], ...] = ()) -> tuple[Unit, int] | None:
+def unit_after(text: str, at: int, currency: tuple[str, ...] = ()) -> tuple[Unit, int] | None:
     """The unit that is written from a place on, such as `km/h` or `\\text{m}\\,\\text{s}^{-2}`, and its end.
 
-    `known` is a currency that stood before the number. Only a code or a rate may add to that.
+    `currency` is one that stood before the number. Only a code or a rate may add to that.
     """
-    factors = [(names, 1) for names in known]
+    factors = [(currency, 1)] if currency else []
     begin, sign, is_grouped, is_fraction = at, 1, False, False
     while len(factors) < _MOST_FACTORS and (match := _factor().match(text, at, at + _REACH)):
         found = _named(match)
         is_over = bool(match["over"]) or (is_fraction and "}{" in text[at - 1 : match.end()].replace(" ", ""))
         if not found or (is_over and not factors):
             break
-        if known and not is_over and at == begin:
+        if currency and not is_over and at == begin:
             if not _is_money(found[0][0][0]):
                 break
-            shared = tuple(name for name in found[0][0] if name in known[0])
-            factors, found = [], [(shared or known[0], 1)]
+            shared = tuple(name for name in found[0][0] if name in currency)
+            factors, found = [], [(shared or currency, 1)]
         elif factors and not is_over and not _multiplies(match):
             break
         if is_over:
@@ -201,7 +211,7 @@ def _named(match: re.Match[str]) -> list[tuple[tuple[str, ...], int]]:
     if "\\" in word:
         for command, sign in (("\\micro", "µ"), ("\\mu", "µ"), ("\\Omega", "Ω"), ("\\AA", "Å")):
             word = word.replace(command, sign)
-        word = _LATEX_IN_WORD.sub("", word)
+        word = _LATEX_IN_WORD.sub("", word).replace("\\", "")  # siunitx writes \kilo\gram.
     elif match.string[match.start("word") - 1 : match.start("word")] == "\\":
         return []
     if word in _ALSO_WORDS and match.end() == match.end("word") and _GOES_ON.match(match.string, match.end()):
@@ -238,7 +248,7 @@ def read_unit(text: str) -> Unit | None:
     known = readings(sign[0]) if sign else ()
     if text in ("%", "％") or (sign and known and sign.end() == len(text)):
         return Unit(((readings(text), 1),))
-    found = unit_after(text, sign.end(), (known,)) if sign and known else unit_after(text, 0)
+    found = unit_after(text, sign.end(), known) if sign and known else unit_after(text, 0)
     return found[0] if found and not text[found[1] :].strip(" })$") else None
 
 
