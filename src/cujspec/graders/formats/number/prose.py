@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from cujspec.graders.formats.number import kinds
 from cujspec.graders.numerals.notation import Notation
-from cujspec.graders.numerals.quantities import Quantity, common_measure, continues, measured, mixed
+from cujspec.graders.numerals.quantities import Quantity, continues, measured, mixed, restates
 from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
 from cujspec.graders.numerals.units import DOLLARS, PERCENT, Unit, may_be_same, unit_of
 from cujspec.graders.numerals.words import FUNCTION_OF
@@ -191,7 +191,7 @@ class NumberProse(Prose[Number | None]):
         opened = reply.rfind(" (", sentence[0].end, sentence[-1].start)
         if opened >= 0 and reply.find(")", opened, sentence[-1].start) < 0:
             outside = [each for each in sentence if each.start < opened]
-            is_working = len(sentence) - len(outside) > 1
+            is_working = len(sentence) - len(outside) > 1 or restates(reply, outside[-1], sentence[-1])
             if is_working and not _OPERATOR.fullmatch(reply, outside[-1].end, sentence[len(outside)].start):
                 sentence = outside
         has_bold = "**" in reply
@@ -247,8 +247,8 @@ class NumberProse(Prose[Number | None]):
         units = self._unit(first), self._unit(second)
         if units.count(PERCENT) == 1 and not self.notation.percent_is_ratio:
             return one == other * 100 if units[0] == PERCENT else other == one * 100
-        if sizes := common_measure(self.reply, first, second):
-            return one * sizes[0] == other * sizes[1]
+        if restates(self.reply, first, second):
+            return True
         if isinstance(first.value, Fraction) and isinstance(second.value, Decimal):
             places = -int(second.value.as_tuple().exponent)
             return places > 1 and abs(one - other) * 2 * 10**places <= 1
