@@ -38,7 +38,7 @@ def test_what_an_agent_did_can_be_done_again(root):
         write(copy / "noise.log", "")
         change = json.loads(json.dumps(changes_in(root, REPO, copy)))
     assert not copy.parent.exists()
-    assert set(change["files"]) == {"a.txt", "a.txt/inner", "new.bin"}
+    assert set(change["files"]) == {"a.txt", "a.txt/inner", "new.bin", "noise.log"}
     with fresh_copy(root, REPO, change) as copy:
         assert (copy / "new.bin").read_bytes() == BINARY
         assert changes_in(root, REPO, copy) == change

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cujspec.data import Data
-from cujspec.workspaces.changes import BadChange, changed_files
+from cujspec.workspaces.changes import BadChange, files_after
 from cujspec.workspaces.files import (
     bytes_of,
     copy_files,
@@ -16,14 +16,26 @@ from cujspec.workspaces.files import (
     remove,
     scratch_folder,
     settler,
+    text_of,
     write_file,
 )
 from cujspec.workspaces.listing import linked_names, workspace_files
 from cujspec.workspaces.options import Workspace
-from cujspec.workspaces.setup import prepared_folder
+from cujspec.workspaces.repository import git
+from cujspec.workspaces.setup import SetupFailed, prepared_folder
 
 # What a change's own names can cause. A full disk is not among them.
 _NAME_ERRORS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EINVAL, errno.EILSEQ)
+# So that an agent can commit on a machine where git has no user.
+_GIT_SETTINGS = """\
+[user]
+name = cujspec
+email = cujspec@localhost
+[commit]
+gpgsign = false
+[maintenance]
+auto = false
+"""
 
 
 @contextmanager
@@ -39,7 +51,7 @@ def fresh_copy(
 
     `without` names files to leave out. Raises BadChange, SetupFailed and InputError.
     """
-    files = changed_files(change)
+    files = files_after(root, workspace, change, sealed=sealed)
     # By name, since a change could otherwise delete the link and put a runner of its own there.
     linked = tuple(f"{name.lower()}/" for name in linked_names(workspace))
     for name in files:
@@ -52,6 +64,8 @@ def fresh_copy(
         else:
             _fill(copy, root, workspace, sealed)
             lay_over(copy, dict.fromkeys(without))
+            if workspace.git:
+                _commit(copy, workspace)
         lay_over(copy, files)
         yield copy
 
@@ -73,6 +87,31 @@ def _fill(copy: Path, root: Path, workspace: Workspace, sealed: bool) -> None:
         link = copy / target.relative_to(source)
         if target.exists() and not link.exists():
             _share(link, target, _own_packages(target, source, shared, copy))
+
+
+def _commit(copy: Path, workspace: Workspace) -> None:
+    """A new repository, so that no history can hold the solution. `git status` starts out clean."""
+
+    def run(*arguments: str) -> None:
+        if (done := git(copy, *arguments)).returncode:
+            raise SetupFailed(
+                f"`git {arguments[0]}` failed in a copy of the workspace: {text_of(done.stderr)}"
+            )
+
+    remove(copy / ".git")  # `setup` may have made one.
+    run("init", "--quiet", "--template=")
+    with (copy / ".git/config").open("a", encoding="utf-8") as config:
+        config.write(_GIT_SETTINGS)
+    write_file(copy / ".git/HEAD", b"ref: refs/heads/main\n")
+    unwanted = [
+        "__pycache__",
+        ".pytest_cache",
+        *workspace.ignore,
+        *(f"/{name}" for name in linked_names(workspace)),
+    ]
+    write_file(copy / ".git/info/exclude", bytes_of("\n".join(unwanted)))
+    run("add", "--all")
+    run("commit", "--quiet", "--allow-empty", "--message=Start")
 
 
 def _own_packages(folder: Path, source: Path, shared: set[Path], copy: Path) -> dict[Path, Path]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 BUNDLE_MARK = "suite.json"  # It stands beside the folder `files` of a build or a snapshot.
 _NEVER = frozenset({".git", "__pycache__", ".pytest_cache", ".DS_Store"})
+_OF_TOOLS = frozenset("node_modules .venv venv .tox .nox .mypy_cache .ruff_cache .gradle .next".split())  # noqa: SIM905
 
 
 class _Rules(NamedTuple):
@@ -60,16 +61,7 @@ def without_local_files(folder: Path, names: list[str]) -> list[str]:
         for rules in _rules_in(top.joinpath(*steps[:depth]), prefix="/".join(steps[depth:]) + "/")
     ]
 
-    @cache
-    def rules_within(inside: str) -> tuple[_Rules, ...]:
-        above = rules_within(_folder_of(inside)) if inside else tuple(map(_sparing_the_folder, outer))
-        return above + _rules_in(folder / inside, strip=inside)
-
-    @cache
-    def covered(name: str) -> bool:
-        inside = _folder_of(name)
-        return bool(inside and covered(inside)) or _ignored(name, rules_within(inside))
-
+    covered = _covering(folder, tuple(map(_sparing_the_folder, outer)))
     local = {name for name in names if covered(name) and PurePosixPath(name).name != ".gitignore"}
     if local:
         local -= tracked_in(folder)
@@ -80,7 +72,7 @@ def _is_in_bundle(folder: Path) -> bool:
     return folder.name == "files" and folder.with_name(BUNDLE_MARK).is_file()
 
 
-def _folder_of(name: str) -> str:
+def folder_of(name: str) -> str:
     """`a/` for `a/b` and for `a/b/`."""
     return name[: name.rstrip("/").rfind("/") + 1]
 
@@ -97,20 +89,68 @@ def outer_ignore_files(root: Path, workspace: Workspace) -> list[str]:
     return [name for name in names if ".." not in workspace.path.split("/") and (root / name).is_file()]
 
 
-def files_in(folder: Path, root: Path, workspace: Workspace | None, *, confined: bool = False) -> list[str]:
-    """The same for a copy of the workspace. `confined` passes over links that lead out of it."""
+def files_in(folder: Path, root: Path, workspace: Workspace | None) -> list[str]:
+    """Those of a folder's files that neither `ignore` nor a .gitignore names."""
     workspace = workspace or Workspace(path=".")
-    excluded, linked, top = matcher(workspace.ignore), linked_names(workspace), folder.resolve()
+    excluded = matcher(workspace.ignore)
+    return _listed(folder, workspace, _outer_rules(root, workspace), lambda entry, name: not excluded(name))
+
+
+def state_files(copy: Path, workspace: Workspace | None) -> list[str]:
+    """Every file of a copy, ignored or not, but for installed packages, caches, and links that lead out."""
+    top = copy.resolve()
 
     def wanted(entry: os.DirEntry[str], name: str) -> bool:
-        if entry.name in _NEVER or name.rstrip("/") in linked or excluded(name):
+        path = Path(entry.path)
+        is_rust_output = entry.name == "target" and path.with_name("Cargo.toml").exists()
+        if name.endswith("/") and (entry.name in _OF_TOOLS or is_rust_output):
             return False
-        return not (confined and entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(top))
+        return not entry.is_symlink() or path.resolve().is_relative_to(top)
+
+    return _listed(copy, workspace, None, wanted)
+
+
+def _listed(
+    folder: Path,
+    workspace: Workspace | None,
+    rules: tuple[_Rules, ...] | None,
+    wanted: Callable[[os.DirEntry[str], str], bool],
+) -> list[str]:
+    """With None for `rules`, no .gitignore is read."""
+    linked = linked_names(workspace)
+
+    def listed(entry: os.DirEntry[str], name: str) -> bool:
+        return entry.name not in _NEVER and name.rstrip("/") not in linked and wanted(entry, name)
 
     try:
-        return sorted(_walk(folder, "", _outer_rules(root, workspace), wanted, frozenset({top})))
+        return sorted(_walk(folder, "", rules, listed, frozenset({folder.resolve()})))
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def ignores(root: Path, workspace: Workspace | None) -> Callable[[str], bool]:
+    """A test of whether `ignore` or a .gitignore names a file, which need not exist."""
+    if workspace is None:
+        return lambda name: False
+    excluded, covered = (
+        matcher(workspace.ignore),
+        _covering(root / workspace.path, _outer_rules(root, workspace)),
+    )
+    return lambda name: excluded(name) or covered(name)
+
+
+def _covering(folder: Path, outer: tuple[_Rules, ...]) -> Callable[[str], bool]:
+    @cache
+    def rules_within(inside: str) -> tuple[_Rules, ...]:
+        above = rules_within(folder_of(inside)) if inside else outer
+        return above + _rules_in(folder / inside, strip=inside)
+
+    @cache
+    def covered(name: str) -> bool:
+        inside = folder_of(name)
+        return bool(inside and covered(inside)) or _ignored(name, rules_within(inside))
+
+    return covered
 
 
 def linked_names(workspace: Workspace | None) -> tuple[str, ...]:
@@ -139,7 +179,7 @@ def _spec(lines: tuple[str, ...]) -> "GitIgnoreSpec":
 
 def _rules_in(folder: Path, strip: str = "", prefix: str = "") -> tuple[_Rules, ...]:
     file = folder / ".gitignore"
-    if not file.is_file():
+    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         return ()
     lines = file.read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
     return (_Rules(_spec(tuple(lines)), strip, prefix),)
@@ -187,12 +227,14 @@ def _own_regex(written: str) -> Callable[[str], object] | None:
 def _walk(
     folder: Path,
     inside: str,
-    rules: tuple[_Rules, ...],
+    rules: tuple[_Rules, ...] | None,
     wanted: Callable[[os.DirEntry[str], str], bool],
     above: frozenset[Path],
 ) -> Iterator[str]:
-    own = _rules_in(folder, strip=inside)
-    rules += own
+    own: tuple[_Rules, ...] = ()
+    if rules is not None:
+        own = _rules_in(folder, strip=inside)
+        rules += own
     found: list[str] = []
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -200,7 +242,11 @@ def _walk(
             name = inside + entry.name
             if path.is_dir():
                 name += "/"
-            if not (name.endswith("/") or path.is_file()) or not wanted(entry, name) or _ignored(name, rules):
+            if (
+                not (name.endswith("/") or path.is_file())
+                or not wanted(entry, name)
+                or _ignored(name, rules or ())
+            ):
                 continue
             if not name.endswith("/"):
                 found.append(name)

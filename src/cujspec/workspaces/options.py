@@ -36,6 +36,7 @@ class Workspace(Options):
     link: tuple[str, ...] = option(
         "Folders that `setup` makes, such as node_modules, to share with every copy.", (), lone=True
     )
+    git: bool = option("Whether each copy is a git repository, with its files in one commit.", False)
 
     def faults(self) -> Iterator[Fault]:
         if not self.path.strip():

@@ -18,7 +18,7 @@ from cujspec.graders.tool_calls.expected import transcript_of
 from cujspec.options import Fault
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict
 from cujspec.wording import quote
-from cujspec.workspaces.changes import is_change
+from cujspec.workspaces.changes import has_edits
 
 __all__ = ["AllGrader", "AnyGrader", "Combined", "NotGrader"]
 
@@ -190,7 +190,7 @@ def _reads_a_refusal(grader: Grader) -> bool:
 
 def _is_blank(output: Data, case: Case) -> bool:
     """No text outside reasoning, no call and no changed file."""
-    if is_change(output) and output["files"]:
+    if has_edits(output):
         return False
     reply = printed(output, case)
     if not reply and not isinstance(reply, int | float):

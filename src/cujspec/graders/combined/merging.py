@@ -50,7 +50,7 @@ def merged(outputs: Sequence[Data]) -> Data:
     document = None
     for output in outputs:
         if is_change(output):
-            for name, text in output["files"].items():
+            for name, text in output.get("files", {}).items():
                 known = files.get(name)
                 if known and text and known != text:
                     files[name] = _joined(known, text)
@@ -78,6 +78,8 @@ def merged(outputs: Sequence[Data]) -> Data:
         reply = messages
     if files or any(map(is_change, outputs)):
         change: dict[str, Data] = {"files": files}
+        if patches := [output["patch"] for output in outputs if is_change(output) and output.get("patch")]:
+            change["patch"] = patches[0]
         if statements := dict.fromkeys(
             tuple(statements_of(output)) for output in outputs if statements_of(output)
         ):

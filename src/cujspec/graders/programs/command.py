@@ -18,6 +18,7 @@ from cujspec.graders.programs.foreign import ForeignGrader, inferred_format, tas
 from cujspec.graders.programs.runner import Ending, ProgramGrader, Received, Submission
 from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
+from cujspec.workspaces.changes import is_change
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,11 @@ class CommandGrader(ProgramGrader, ForeignGrader):
 
     def infers_format(self, case: Case) -> bool:
         return self.uses("expected") or self.uses("task_file") or as_text(case.expected) in self.run[1:]
+
+    def reads_only_workspace(self, case: Case) -> bool:
+        """It is handed the reply as well, and may apply a diff itself. Its right answers tell which it does."""
+        goods = (case.expected, *case.fixtures.good, *(good for each in self.fixtures for good in each.good))
+        return self.answer_file is None and any(map(is_change, goods))
 
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)

@@ -30,7 +30,7 @@ from cujspec.processes.user_code import UserFunction
 from cujspec.processes.worker import Host, WorkerError, WorkerRaised, WorkerTimeout, WorkerUnavailable
 from cujspec.verdict import LIMIT_EXCEEDED, Verdict, machinery_error
 from cujspec.wording import suggest
-from cujspec.workspaces.changes import changed_files
+from cujspec.workspaces.changes import has_edits
 from cujspec.workspaces.copies import fresh_copy
 
 _FILE_AND_NAME = re.compile(r"[^\0]+\.py:[^\W\d]\w*(?:\.[^\W\d]\w*)*")  # g.py:Checker.grade
@@ -134,7 +134,7 @@ class Caller:
             if workspace:
                 copy = stack.enter_context(fresh_copy(case.root, workspace, output, sealed=case.sealed))
             verdict: Verdict = self.host.call(grade, handed, self.task | {"workspace": copy})
-        if verdict.status == "incorrect" and not verdict.reason and not (workspace and changed_files(output)):
+        if verdict.status == "incorrect" and not verdict.reason and not (workspace and has_edits(output)):
             verdict = replace(verdict, reason=wrong_answer_reason(reply))
         if is_blank(verdict.answer):
             return replace(verdict, answer=as_text(handed))

@@ -30,7 +30,7 @@ from cujspec.processes.lookup import CannotStart
 from cujspec.processes.program import Finished, isolation_method, run_program
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, Verdict
 from cujspec.wording import listing, suggest
-from cujspec.workspaces.changes import changed_files, file_text, is_change
+from cujspec.workspaces.changes import as_change, changed_files, file_text, files_after, is_change
 from cujspec.workspaces.copies import fresh_copy, lay_over
 from cujspec.workspaces.files import with_lf
 from cujspec.workspaces.listing import matcher, workspace_files
@@ -190,9 +190,15 @@ class ProgramGrader(TextGrader):
                 "missing-workspace",
             )
 
+    def reads_only_workspace(self, case: Case) -> bool:
+        return self.answer_file is None
+
     def receive(self, output: Data, case: Case, borrowed: Format[Any] | None = None) -> Received | Verdict:
         """The output made ready to run, or the verdict on one with no answer. Raises BadChange."""
-        changed = changed_files(output) if case.workspace else {}
+        changed = {}
+        if case.workspace:
+            change = as_change(output) if self.reads_only_workspace(case) else output
+            changed = files_after(case.root, case.workspace, change, sealed=case.sealed)
         reply = source_text(self.source, output, case)
         answer = None if reply is None else answer_text(self, reply, case, borrowed)
         if changed:

@@ -19,10 +19,16 @@ from cujspec.graders.sql.syntax import bare, quoted_name
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import count, listing, quote
-from cujspec.workspaces.changes import SQLITE_SIDE_FILES, BadChange, changed_files, statements_of
+from cujspec.workspaces.changes import (
+    SQLITE_SIDE_FILES,
+    BadChange,
+    as_change,
+    files_after,
+    starting_files,
+    statements_of,
+)
 from cujspec.workspaces.files import bytes_of
-from cujspec.workspaces.listing import files_in
-from cujspec.workspaces.setup import SetupFailed, prepared_folder
+from cujspec.workspaces.setup import SetupFailed
 
 _ROWS_MEND = "write a list of rows, as in [[1001, 27.24]], or [] for none"
 # select a, b from t where c = 1 order by a
@@ -47,16 +53,19 @@ class EndState:
         case, workspace = self.case, self.case.workspace
         assert workspace is not None
         try:
-            folder = prepared_folder(case.root, workspace, sealed=case.sealed)
-            listed = files_in(folder, case.root, workspace)
+            folder, listed = starting_files(case.root, workspace, sealed=case.sealed)
         except (SetupFailed, InputError) as error:
             raise Unusable(str(error), "mend the workspace", "missing-file") from None
         if self.name in listed:
             found = engine.files_of(folder / self.name)
             return {suffix: content for suffix, content in found.items() if self.name + suffix in listed}
         if (folder / self.name).is_file():
-            message = f"`{self.name}` is ignored, so an agent's changes to it would not be seen"
-            raise Unusable(message, f"add `!{self.name}` to a .gitignore in the workspace", "missing-file")
+            message = f"`{self.name}` is ignored, so it is neither hashed nor copied"
+            raise Unusable(
+                message,
+                f"add `!{self.name}` to a .gitignore in the workspace, or have `setup` make it",
+                "missing-file",
+            )
         mend = "correct `database`; for one that the agent creates, put an empty file there"
         raise Unusable(f"the workspace `{workspace.path}` has no `{self.name}`", mend, "missing-file")
 
@@ -106,7 +115,8 @@ class EndState:
         return Verdict("correct", None, answer)
 
     def _left_by(self, output: Data) -> dict[str, bytes]:
-        files, changed = dict(self.files), changed_files(output)
+        case, files = self.case, dict(self.files)
+        changed = files_after(case.root, case.workspace, as_change(output), sealed=case.sealed)
         for suffix in ("", *SQLITE_SIDE_FILES):
             if (text := changed.get(self.name + suffix)) is not None:
                 files[suffix] = bytes_of(text)

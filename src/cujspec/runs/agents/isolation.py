@@ -27,9 +27,11 @@ class Place:
     def changes(self) -> Data:
         """What was done to the workspace. Raises BadChange."""
         task = self.task
-        files = changes_in(task.root, task.workspace, self.copy, sealed=task.sealed)["files"]
+        change = changes_in(task.root, task.workspace, self.copy, sealed=task.sealed)
         withheld = set(_answers(task))
-        return {"files": {name: text for name, text in files.items() if name not in withheld}}
+        return change | {
+            "files": {name: text for name, text in change["files"].items() if name not in withheld}
+        }
 
 
 @contextmanager

@@ -19,7 +19,16 @@ _NO_ERROR = {"", "null", "none", "nan", "na", "<na>", "n/a", "#n/a", "false", "0
 # Only ever suggested: a guess at a column could grade the wrong one.
 _OTHER_NAMES = {
     "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
-    "output": ("completion", "response", "prediction", "generation", "reply", "messages", "text"),
+    "output": (
+        "completion",
+        "response",
+        "prediction",
+        "generation",
+        "reply",
+        "messages",
+        "model_patch",
+        "text",
+    ),
 }
 # Members of a row that was copied out of a run's own files: the intake lets it decide no gate.
 COPIED = {"copied": True}
