@@ -85,6 +85,23 @@ def test_the_same_amount_in_another_unit_is_no_hedge(expected, reply, result):
     assert outcome(NUMBER, expected, reply) == result
 
 
+@pytest.mark.parametrize("kind", ["text", "math"])
+@pytest.mark.parametrize(
+    ("expected", "wrong"),
+    [
+        ("5 kg", "5 g"),
+        ("5 mW", "5 MW"),
+        ("5 MB", "5 MiB"),
+        ("21 °C", "21 °F"),
+        ("$40", "€40"),
+        (r"\$40", "40 euros"),
+    ],
+)
+def test_other_formats_refuse_another_unit(kind, expected, wrong):
+    assert grade({"type": kind}, expected, f"The answer is {expected}.").status == "correct"
+    assert grade({"type": kind}, expected, f"The answer is {wrong}.").status == "incorrect"
+
+
 def test_a_tolerance_is_in_the_expected_unit():
     grader = {**NUMBER, "tolerance": {"abs": 1}}
     assert [outcome(grader, "5 kg", reply) for reply in ("6000 g", "6001 g", "11 lb")] == [

@@ -16,7 +16,7 @@ _GROUPING = re.compile(
     """,
     re.VERBOSE,
 )
-_MAY_GROUP = re.compile(r"[{⌊⌈]|\\l[fc]|[a-z√∛^\d]\(|\)[\^/!²³]")
+_MAY_GROUP = re.compile(r"[{⌊⌈(]")
 _WORKED_ON = re.compile(r"\^|[²³]|!(?=[ ]?[=/}$])|/(?:\\|[\dπ√(]|[a-z]\b)")  # After a bracket: (x + 1)^2.
 _SYMBOL = r"(?:\\(?:pi|alpha|beta|gamma|theta|lambda|phi|omega|sigma|infty)(?![a-z])|[πθαβλφω∞])"
 _BEFORE = re.compile(
@@ -31,9 +31,33 @@ _BEFORE = re.compile(
     )\Z""",
     re.VERBOSE,
 )
-_MAY_PRECEDE = frozenset("-−+/×·±√∛∜{(}tgnspmchr0123456789号ト트")
+# How each of those ends. Far quicker to test for.
+_MAY_PRECEDE = (
+    *"-−+/×·±√∛∜{(}0123456789号ト트",
+    *(
+        "rt",
+        "rac",
+        "nom",
+        "og",
+        "ln",
+        "lg",
+        "sin",
+        "cos",
+        "tan",
+        "nh",
+        "sh",
+        "ot",
+        "sec",
+        "csc",
+        "xp",
+        "ver",
+        "mes",
+        "pm",
+    ),
+)
 # To be matched after a number, in the scanner's verbose pattern.
 FORMULA_GOES_ON = rf"""
+    (?![.,\n]|[ ][a-su-z])
     (?=[ ]?(?:[-−+×·]|\\cdot|\\times)[ ]?(?:{_SYMBOL}|[exyzni](?![\w'’.-]\w|\w)(?![ ][a-z]{{2}}))  # 2 - \pi, 2 + x
      | [ ]?\\{_FUNCTION}(?![a-z]) | [ ]?{_SYMBOL}(?![^\W\d]) | e\^ | [ijnz](?![\w'’])              # 2\ln 3, 2e^x, 2i
      | [ ]?\+[ ]?[b-z](?![\w'’]) | /[nxyz](?![\w'’]) | \(\d*[a-z][ ]?[-+^] | [ ]?\\over(?![a-z])  # 2 + k, 2/x, 2(x + y)
@@ -46,12 +70,11 @@ _SET_OF = re.compile(
     (?:[ }$*~]|\\[,; (])++\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
-MAY_NAME_SET = re.compile(r"(?:ltipl|ivisor|actor|ower)[eo]?s |ltipl[eo] |ielfach|ратн")
 
 
 def operand_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """The insides of fractions, roots, powers and functions, in order and apart."""
-    if not _MAY_GROUP.search(text, start, end):
+    if not _MAY_GROUP.search(text, start, end) and text.find("\\l", start, end) < 0:
         return []
     spans: list[tuple[int, int]] = []
     opened: list[tuple[int, bool]] = []
@@ -72,8 +95,12 @@ def operand_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 def follows_operator(text: str, start: int) -> bool:
     """Whether what stands before a number makes it an argument or a term."""
-    before = text[max(0, start - 2) : start].rstrip(" ")
-    return before[-1:] in _MAY_PRECEDE and bool(_BEFORE.search(text, max(0, start - 16), start))
+    before = text[max(0, start - 4) : start].rstrip(" ")
+    return before.endswith(_MAY_PRECEDE) and bool(_BEFORE.search(text, max(0, start - 16), start))
+
+
+def may_name_set(text: str) -> bool:
+    return "rs of" in text or "ltipl" in text or "ielfach" in text or "ратн" in text
 
 
 def set_named(text: str, start: int) -> re.Match[str] | None:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from cujspec.graders.numerals.scan import Number, as_fraction
+from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
 from cujspec.graders.numerals.units import SAME, Unit, conversion, read_unit, sizes, unit_of
 from cujspec.graders.prose.candidates import Candidate
 
@@ -62,6 +63,20 @@ def in_unit(quantity: Quantity, unit: Unit) -> Number | None:
         return quantity.number
     value = as_fraction(quantity.number)
     return None if convert is None or value is None else convert(value)
+
+
+def currencies_differ(reply: str, expected: str) -> bool:
+    """Whether two texts are each one amount of money, in different currencies."""
+    want = _currency_of(expected)
+    got = want and _currency_of(reply)
+    return bool(want and got and conversion(got, want) is not SAME)
+
+
+@lru_cache(maxsize=1024)
+def _currency_of(text: str) -> Unit | None:
+    numbers = scan_numbers(text)
+    found = unit_of(text, numbers[0].start, numbers[0].end) if len(numbers) == 1 else None
+    return Unit(found[0].factors[:1]) if found and found[0].is_money else None
 
 
 def common_measure(

@@ -58,7 +58,7 @@ _NUMBER = rf"""
         (?:(?P<units>\d++)(?:[ ]|\\[, ])?)?
         (?: \\[dtc]?frac[ ]?(?P<over>{_TERM})[ ]?(?P<under>{_TERM}) | (?P<vulgar>{_VULGAR}) )
       | (?P<digits>{_DIGITS})
-        (?:(?=[^\n])(?:
+        (?:(?=[^\n,.])(?:
             [eE](?P<exponent>[-−+]?\d++)
           | [ ]?(?:[×xX*·⋅]|\\times|\\cdot)[ ]?10(?P<tens>{_POWER})
           | (?P<power>{_POWER})
@@ -69,10 +69,10 @@ _NUMBER = rf"""
         ))?
       | (?P<words>(?ai-x:{WORDS}))
     )
-    (?:(?=[^\n])
+    (?:(?=[^\n,.]|\.\\)
         (?(bracket)\)?)
         (?P<scale>
-            (?:{_TEXT}(?:(?ai:{"|".join(SCALES)})s?|(?i:{"|".join(OTHER_SCALES)}))\b){{1,3}}
+            (?:{_TEXT}(?:(?ai:{"|".join(SCALES)})s?|(?=[TtMmBbтм])(?i:{"|".join(OTHER_SCALES)}))\b){{1,3}}
           | (?:k|[ ]?bn)\b
           | (?(currency)(?:[mb]|[ ]?(?:[KMBT]|MM|mm|[mMtT]n|B[nN]|[mb]ln))\b(?![-&])|(?!))
           # With no currency these are units, but for "1.5M USD" and "2M users".
@@ -125,7 +125,7 @@ def scan_numbers(
     """
     end = len(text) if end is None else end
     operands = parts.operand_spans(text, start, end)
-    may_name_set = parts.MAY_NAME_SET.search(text, start, end)
+    may_name_set = parts.may_name_set(text[start:end])
     found = []
     for match in _number().finditer(text, start, end):
         first, last = match.span()
@@ -216,6 +216,8 @@ def _is_pronoun(text: str, start: int, end: int) -> bool:
 
 
 def _value(match: re.Match[str], notation: Notation) -> Number | None:
+    if match[0].isdecimal() and match.lastgroup == "digits":
+        return Decimal(match[0])
     try:
         value = _magnitude(match, notation)
         if match.lastgroup not in ("digits", "words"):

@@ -7,7 +7,14 @@ from functools import cache, lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from cujspec.graders.numerals.unit_names import OWN_UNITS, POWER_WORDS, rate, readings, unspaced_spellings
+from cujspec.graders.numerals.unit_names import (
+    OWN_UNITS,
+    POWER_WORDS,
+    rate,
+    readings,
+    unit_name,
+    unspaced_spellings,
+)
 from cujspec.patterns import match_end
 
 if TYPE_CHECKING:
@@ -51,6 +58,7 @@ _MOST_READINGS = 64
 _GAP = r"""(?:[ ~\u00a0\u2009\u202f{}$]|\*\*|\\[,;:! )]|\\(?:text(?:rm|bf|normal)?|math(?:rm|bf)|mbox|rm|si|unit
     |operatorname|quad|left|right)(?![a-z]))*+"""
 _RING = rf"(?:[°º˚]|\^?{_GAP}\\(?:circ|degree|textdegree)|\^\{{?o\b\}}?)"
+_FILLERS = ("more", "extra", "additional", "full", "whole", "total", "business", "working", "calendar", "de")
 _FACTOR = rf"""
     {_GAP}
     (?P<link>
@@ -58,7 +66,7 @@ _FACTOR = rf"""
       | [·⋅*-]|\\cdot|\\times|\.(?=[A-Za-z]\b)
     )?
     {_GAP} (?P<open>\()? {_GAP} (?P<fraction>\\[dt]?frac{_GAP})?
-    (?:(?:more|extra|additional|full|whole|total|business|working|calendar|de|US|U\.S\.)[ ](?=[a-z]{{3}}))?
+    (?:(?:{"|".join(_FILLERS)}|US|U\.S\.)[ ](?=[a-z]{{3}}))?
     (?:(?P<shape>(?i:{"|".join(POWER_WORDS)}))(?:\.?[ ]|\.|(?=ft|[^\x00-\x7f])))?
     (?:
         (?:{_RING}|(?i:degrees?|deg\.?|grad|degrés?|grados?|graus?|градус\w*)){_GAP}
@@ -102,6 +110,8 @@ _BEFORE_UNIT = re.compile(
 _IN_LABEL = re.compile(
     r"[a-z] [(\[](?:in )?(?![a-e][)\]])([^()\[\]\n]{1,12})[)\]]\**(?::| =| \|)[ *]*\Z"
 )  # Mass (g): 5
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z][a-z] )([0-9.,]*[0-9])(?:[.,]?(?:\n|\Z)|[.,] | ([a-z]++)[ .,])")
+_OPENS_UNIT = (*_FILLERS, *POWER_WORDS, *(phrase.split()[0] for phrase in _PHRASES))
 _PERIODS = ("day", "week", "month", "year")
 # pint's acre is the survey acre, and its decade is a ratio.
 _MEANT: dict[str, tuple[int, Powers]] = {"acre": (43560, (("foot", 2),)), "decade": (10, (("year", 1),))}
@@ -127,6 +137,8 @@ def _factor() -> re.Pattern[str]:
 
 def unit_of(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     """The unit or currency of the number in a span, and where its writing ends."""
+    if _is_plainly_bare(text, start, end):
+        return None
     if not text[start:end].isdecimal() and _PERCENT.search(text[start:end]):
         return PERCENT, end
     if currency := _currency(text, start, end):
@@ -138,6 +150,14 @@ def unit_of(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     label = _IN_LABEL.search(text, max(0, start - 24), start)
     unit = label and read_unit(label[1])
     return unit and (unit, end)
+
+
+def _is_plainly_bare(text: str, start: int, end: int) -> bool:
+    """Whether digits stand between ordinary words. Most do, and this tells far sooner than the full rules."""
+    plain = _BETWEEN_WORDS.match(text, start)
+    if plain is None or plain.end(1) != end:
+        return False
+    return not plain[2] or not (plain[2].startswith(_OPENS_UNIT) or unit_name(plain[2]))
 
 
 def _currency(text: str, start: int, end: int) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from cujspec.graders.formats.math.lexer import with_backslashes
 from cujspec.graders.formats.math.reading import Answer, read_answer
 from cujspec.graders.formats.math.regions import looks_like_region
 from cujspec.graders.formats.math.tree import Unreadable, walk
+from cujspec.graders.numerals.quantities import currencies_differ
 from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
 from cujspec.graders.output.extract import narrow
 from cujspec.graders.output.normalize import Step, rounding, without_rounding
@@ -29,6 +30,7 @@ from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.reply import Reply
 from cujspec.options import Fault, option
 from cujspec.patterns import LimitExceeded
+from cujspec.verdict import Verdict
 from cujspec.wording import how_to_install, quote
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -104,6 +106,15 @@ class MathFormat(Format[Answer]):
             found = None if span is None else self.read(span, case)
             return found and found._replace(basis="stated")
         return super().answer_in(reply, case)
+
+    def compare(self, found: Found[Answer], want: Answer, typed: str) -> Verdict:
+        verdict = super().compare(found, want, typed)
+        if verdict.status == "correct" and currencies_differ(
+            found.text, typed
+        ):  # The parser skips their signs.
+            explanation = f"expected {quote(typed)}"
+            return Verdict("incorrect", None, found.text, explanation, basis=found.basis)
+        return verdict
 
     def same(self, got: Answer, want: Answer) -> bool:
         try:

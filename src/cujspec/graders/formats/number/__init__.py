@@ -134,15 +134,15 @@ class NumberFormat(Format[Amount]):
         raise Unusable(f"the expected answer {quote(expected)} is not a number", mend)
 
     def same(self, got: Amount, want: Amount) -> bool:
+        if isinstance(want, Quantity):
+            number = in_unit(got, want.unit) if isinstance(got, Quantity) else got
+            return number is not None and self.same(number, want.number)
+        if isinstance(got, Quantity):
+            if got.is_mixed:
+                return False
+            got = got.number
         if got == want:
             return True
-        if isinstance(got, Quantity):
-            if isinstance(want, Quantity):
-                number = in_unit(got, want.unit)
-                return number is not None and self.same(number, want.number)
-            return not got.is_mixed and self.same(got.number, want)
-        if isinstance(want, Quantity):
-            return self.same(got, want.number)
         if self.tolerance is None and self._decimals is None:
             return False
         first, second = as_fraction(got), as_fraction(want)
