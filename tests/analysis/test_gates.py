@@ -89,9 +89,9 @@ def test_partial_credit_meets_a_threshold_exactly(scores, limit):
 
 def test_a_reasons_rate_is_over_the_whole_grid():
     first, *rest = records_of("ice-")
-    suite = suite_of(4, [gate(metric="reason.refusal", max=0.25), gate(metric="reason.refusal", max=0.24)])
+    suite = suite_of(4, [gate(metric="reason.refusal", max=most) for most in (0.75, 0.74, 0.25, 0.24)])
     gates = summary_of(suite, [first | {"reason": "refusal"}, *rest]).gates
-    assert [each.verdict for each in gates] == ["passed", "failed"]
+    assert [each.verdict for each in gates] == ["passed", "inconclusive", "inconclusive", "failed"]
 
 
 def test_lanes_and_splits_select():

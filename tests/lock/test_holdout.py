@@ -87,7 +87,7 @@ def test_only_a_dataset_that_reads_is_sealed(plain, name, text, message):
 
 def test_seal_says_how_git_exposes_the_plain_file(plain, repo):
     inside = write_rows(Path("h.jsonl"), ROWS)
-    assert "does not ignore" in run("seal", inside).stderr
+    assert "added to .git/info/exclude" in run("seal", inside).stderr
     write(repo / ".gitignore", "h.jsonl\n")
     assert run("seal", inside).stderr == ""
     git("add", "--force", inside)

@@ -267,7 +267,11 @@ def _reaches(
 
 def _reach(metric: Metric, counts: Counts) -> Reach:
     worst = best = counts
-    if metric.over != "planned":  # That would count the open cells as they stand.
+    if metric.reason:  # A result that is yet to come may have the reason.
+        worst = counts._replace(
+            with_reason=min(counts.cells, counts.with_reason + counts.error + counts.missing)
+        )
+    elif metric.over != "planned":  # That would count the open cells as they stand.
         open_cells = counts.cells - counts.scored
         worst = counts._replace(incorrect=counts.incorrect + open_cells)
         best = counts._replace(correct=counts.correct + open_cells)

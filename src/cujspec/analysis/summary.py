@@ -252,6 +252,8 @@ def _as_it_stands(result: GateResult, facts: RunFacts, tally: Tally) -> GateResu
         return result
     elif any(each.why_barred for each in facts.origins):
         why = "these outputs decide no gate"
+    elif result.verdict == "passed" and facts.outputs and not facts.history:
+        why = "the run is not yet counted: finish it with `cujspec resume`"
     elif result.verdict == "passed" and result.gate.max_drop is not None and facts.baseline:
         why = facts.baseline["barred"] and f"the run given with --against {facts.baseline['barred']}"
     return replace(result, verdict="inconclusive", why=why) if why else result

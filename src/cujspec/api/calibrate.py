@@ -11,7 +11,14 @@ from cujspec.cache import cache_folder
 from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.judge.calibration import Measures, measure, shortfall
-from cujspec.judge.certificate import FORMAT, RECORDED, certificate_path, judge_hash, labels_hash
+from cujspec.judge.certificate import (
+    FORMAT,
+    RECORDED,
+    certificate_path,
+    failures_so_far,
+    judge_hash,
+    labels_hash,
+)
 from cujspec.judge.labels import Example, read_examples
 from cujspec.judge.panel import Ballot, Panel, Question, judge_named
 from cujspec.runs.judging.ballots import VoteBook, announce, poll
@@ -100,6 +107,7 @@ def calibrate(
     )
     if not errors:
         stored = {"format": FORMAT, "cujspec": __version__, "calibrated_at": now(), **result.as_data()}
+        stored["earlier_failures"] = failures_so_far(path, hashes)
         path.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8", newline="\n")
         checkpoint.unlink(missing_ok=True)
     return result

@@ -78,12 +78,16 @@ def _reopened(folder: Path, key: Key | None, notify: Notify) -> Iterator[Run]:
         yield replace(run, loaded=suite)
 
 
+def _take_over(run: Run, notify: Notify) -> None:
+    repair(run, notify)
+    if not run.counted():  # It was killed first, or is older than the count.
+        count_run(run, "unfinished", notify)
+
+
 def _drive_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
-    repair(run, notify)
-    if not run.counted():
-        count_run(run, "unfinished", notify)
+    _take_over(run, notify)
     role = (run.config.model or {}).get("role")
     producer, at_once = producer_of(run.suite, run.config.agent, role, run.locate, notify)
     modes = Counter(
@@ -107,7 +111,7 @@ def _score_the_rest(
     run: Run, reworked: str | None, jobs: int | None, scheduler: str | None, notify: Notify
 ) -> Tally:
     config, sources = run.config, unchanged_sources(run)
-    repair(run, notify)
+    _take_over(run, notify)
     tally, recorded = Tally(run.suite), CellSet()
     modes: Counter[str] = Counter()
     regrade: list[Output] = []

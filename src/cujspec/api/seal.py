@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -129,7 +130,7 @@ def _save(path: Path, content: bytes, *, private: bool, force: bool) -> bool:
 
 
 def _exposure(path: Path, what: str) -> tuple[str, ...]:
-    """A warning if git holds the file, once held it, or would take it in."""
+    """Keep git from taking the file in. A warning if git holds it, once held it, or would still take it in."""
     repository = find_repository(path.parent)
     name = repository and repository.name_of(path)
     if not repository or not name:
@@ -141,8 +142,14 @@ def _exposure(path: Path, what: str) -> tuple[str, ...]:
         if lasting:
             mend += f"; even then, {lasting}"
         return (mend,)
+    exposed = bool(repository.uncommitted(literal(name)))
+    if exposed:
+        with suppress(OSError):
+            repository.ignore(name)
     if lasting:
         return (f"{path} was once tracked by git: {lasting}",)
     if repository.uncommitted(literal(name)):
         return (f"git does not ignore {path}, which holds {what}: add it to .gitignore, or move it away",)
+    if exposed:
+        return (f"{path} holds {what}, so it was added to .git/info/exclude: git ignores it in this clone",)
     return ()

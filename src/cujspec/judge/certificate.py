@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from cujspec.options import dump
 from cujspec.spec.hashing import digest, file_digest
 from cujspec.spec.judges import Judge
 from cujspec.spec.model import Suite
+from cujspec.wording import count
 
 FORMAT = 1
 # Nothing ties such votes to the rubric or the model: they would give any judge the same κ.
@@ -47,6 +49,17 @@ def labels_hash(suite: Suite, judge: Judge) -> str:
     return digest({"file": file_digest(path), "mapping": mapping})
 
 
+def failures_so_far(path: Path, hashes: Mapping[str, str]) -> int:
+    """How often this judge has failed on these labels, by the result that is about to be replaced."""
+    try:
+        stored = json.loads(path.read_text(encoding="utf-8-sig"))
+        if hashes.items() <= stored.items():
+            return int(stored.get("earlier_failures", 0)) + (stored["verdict"] == "failed")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        pass
+    return 0
+
+
 def calibration_standing(suite: Suite, name: str, spec: Path | None = None) -> dict[str, Data]:
     """`passed`, `why` in words that follow the judge's name, and the `kappa` if there is a current one.
 
@@ -72,6 +85,8 @@ def calibration_standing(suite: Suite, name: str, spec: Path | None = None) -> d
         if stored["recorded"]:
             return standing(RECORDED)
         why = f"passed its calibration: κ {stored['kappa']:.3f} on {stored['examples']:,} examples"
+        if failures := stored.get("earlier_failures"):
+            why += f", after failing it {count(failures, 'time')}"
         return standing(why, stored["kappa"], passed=True)
     except (ValueError, LookupError, TypeError):
         return standing("has a damaged calibration file")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cujspec import limits
 from cujspec.errors import InputError
-from cujspec.judge.replies import Client, Reply, Unanswered, without_secret
+from cujspec.judge.replies import Client, Reply, Unanswered, fault_without_secret, without_secret
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, caller_environment, run_program
 from cujspec.spec.judges import ADDRESS, Model
@@ -81,7 +81,7 @@ class _Command:
             raise Unanswered("timeout", "model timed out", f"no reply in {seconds:g} s")
         if done.exit_code:
             mode = f"model exited with status {done.exit_code}"
-            raise Unanswered("crash", mode, without_secret(done.last_words(), self.key))
+            raise Unanswered("crash", mode, fault_without_secret(done.last_words(), self.key))
         text = without_secret(done.stdout.removeprefix("\ufeff").removesuffix("\n"), self.key)
         return Reply(text, "cut_off" if done.truncated else "finished")
 

@@ -1,5 +1,6 @@
 """What comes of asking a model."""
 
+import re
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from cujspec.data import Data
@@ -35,6 +36,13 @@ class Client(Protocol):
 
     def close(self) -> None:
         """Make the calls in progress end soon."""
+
+
+def fault_without_secret(text: str, key: str | None) -> str:
+    """Nothing in an error is graded, so a short key goes too, where it stands as a word."""
+    if key:
+        text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
+    return without_secret(text, key)
 
 
 def without_secret(text: str, key: str | None) -> str:

@@ -9,7 +9,7 @@ import openai
 
 from cujspec.data import Data, as_plain, from_json
 from cujspec.graders.output.transcript.endings import UNFINISHED, ending_of, unfinished
-from cujspec.judge.replies import Ending, Reply, Unanswered, without_secret
+from cujspec.judge.replies import Ending, Reply, Unanswered, fault_without_secret, without_secret
 from cujspec.processes.program import Interrupted
 from cujspec.spec.judges import Model
 from cujspec.wording import shorten
@@ -156,7 +156,7 @@ class Server:
         return Reply(without_secret(refusal or text, self._key), ending, read, written, calls)
 
     def _shown(self, text: str) -> str:
-        return shorten(without_secret(text, self._key).strip(), 500)
+        return shorten(fault_without_secret(text, self._key).strip(), 500)
 
 
 def _member(value: Data, name: str) -> Data:

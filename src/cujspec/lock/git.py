@@ -1,6 +1,7 @@
 """The few things that cujspec asks of git. Plumbing commands, so that a user's settings change nothing."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
@@ -93,6 +94,17 @@ class Repository:
         """The files that differ from HEAD or are new, without those that git ignores."""
         listed = self.names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
         return {entry[3:] for entry in listed}
+
+    def ever_held(self, name: str) -> bool:
+        return bool(self.head and self.run("rev-list", "--max-count=1", self.head, "--", literal(name)))
+
+    def ignore(self, name: str) -> None:
+        """Have this clone ignore the file, with no change to a tracked one. Raises OSError."""
+        rules = self.top / os.fsdecode(self.run("rev-parse", "--git-path", "info/exclude").rstrip(b"\r\n"))
+        pattern = re.sub(r"[][*?\\ ]", r"\\\g<0>", name).replace("\n", "?")
+        rules.parent.mkdir(exist_ok=True)
+        with rules.open("ab") as file:
+            file.write(b"\n/" + os.fsencode(pattern) + b"\n")
 
     def commit(self, names: Iterable[str], message: str) -> str:
         """Commit these files as they are now and nothing else, whatever is staged."""

@@ -6,6 +6,7 @@ from typing import Literal
 from cujspec.data import Data
 from cujspec.errors import CujspecError
 from cujspec.lock.file import Head, Lock, read_lock
+from cujspec.lock.git import find_repository
 from cujspec.lock.names import lock_path, spec_path
 from cujspec.spec.model import Suite
 
@@ -46,6 +47,7 @@ def register(suite: Suite, *, exploratory: bool) -> Registration:
     path = lock_path(suite)
     if not path.exists():
         if not suite.gates:
+            _refuse_if_it_was_locked(suite)
             return Registration()
         raise NotRegistered(
             f"{spec_path(suite)} has gates and no lock. Fix them before any result exists with "
@@ -68,6 +70,18 @@ def register(suite: Suite, *, exploratory: bool) -> Registration:
     if history and (commit := history.commit_of(lock)):
         return Registration("committed", commit, lock.text, lock.head)
     return Registration("locked", None, lock.text, lock.head)
+
+
+def _refuse_if_it_was_locked(suite: Suite) -> None:
+    """With both its gates and its lock gone, a spec would exit 0 whatever it scored."""
+    path = lock_path(suite)
+    repository = find_repository(path.parent)
+    name = repository.name_of(path) if repository else None
+    if repository and name and repository.ever_held(name):
+        raise NotRegistered(
+            f"{spec_path(suite)} was locked, and {path} is gone. Put it back with `cujspec lock "
+            f"{spec_path(suite)}`, with --amend REASON if the gates are to go, {_EXPLORE}."
+        )
 
 
 def mismatch(suite: Suite, lock: Lock) -> str:

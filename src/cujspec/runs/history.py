@@ -47,9 +47,9 @@ def count_run(run: Run, verdict: str, notify: Notify, carried: Iterable[Counted]
     at = config.counted_at or config.started_at
     own = Counted(at, verdict, config.kind, config.hash, config.outputs_id, _subject(config))
     lock, spec = read_lock(run.path / layout.LOCK), run.locate(config.spec)
-    known = {*counted_under(lock, spec), *carried, *run.counted()}
-    if once_each([*known, own]) != once_each(known):
-        known.add(own)
+    noted = run.counted()
+    known = counted_under(lock, spec, ask_git=not noted)  # Its first note has what git holds.
+    known.update(once_each([*known, *carried, *noted, own]))
     if spec.is_file():
         try:
             _add_lacking(beside(spec, RUNS_SUFFIX), known)
@@ -63,15 +63,15 @@ def count_run(run: Run, verdict: str, notify: Notify, carried: Iterable[Counted]
         copy.parent.mkdir(parents=True, exist_ok=True)
         _add_lacking(copy, known)
     history = history_of(own, known)
-    if history != run.history() or own not in run.counted():
+    if history != run.history() or own not in noted:
         run.add_note("history", "", own=own._asdict(), **history.as_data())
     return history
 
 
-def counted_under(lock: Lock, spec: Path) -> set[Counted]:
+def counted_under(lock: Lock, spec: Path, *, ask_git: bool = True) -> set[Counted]:
     """The runs in the file beside the spec, in any commit of it, and in this machine's copy."""
     known = _read(beside(spec, RUNS_SUFFIX)) | _read(_copy_path(lock, spec))
-    if spec.is_file():
+    if ask_git and spec.is_file():
         history = find_history(beside(spec, LOCK_SUFFIX), lambda: lock.form, lock.head.first_hash)
         known |= _parsed(committed_scorings(history, RUNS_SUFFIX) if history else ())
     return known

@@ -43,7 +43,7 @@ def check_records(result: Verification, run: Run, *, require_commit: bool) -> No
     is_the_locked_suite = result.head is not None and not any(
         each.code in ("run-other-hash", "run-exploratory", "run-edited") for each in result.problems
     )
-    if edited := run.edited():
+    if (edited := run.edited()) and all(each.code != "run-edited" for each in result.problems):
         result.problems.append(Remark("run-edited", f"in {run.path}, {edited_text(edited)}"))
     facts = run.facts()
     if barred := next((each for each in facts.origins if each.why_barred), None):

@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar
 from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.lock.engine import engine_versions
+from cujspec.lock.names import RUNS_SUFFIX
 from cujspec.lock.registration import Registration, register
 from cujspec.runs.executors import open_executor
 from cujspec.runs.executors.local import Executor, Producer
@@ -212,7 +213,10 @@ def subject_digest(path: Path) -> str:
     if path.is_dir():
         from cujspec.workspaces.listing import files_in
 
-        return digest({name: file_digest(path / name) for name in files_in(path, path, None)})
+        names = (
+            name for name in files_in(path, path, None) if not name.endswith(RUNS_SUFFIX)
+        )  # A run adds to it.
+        return digest({name: file_digest(path / name) for name in names})
     if not path.is_file():
         raise InputError(f"--subject {path}: there is no such file or folder")
     return file_digest(path)

@@ -43,6 +43,7 @@ class Difference(NamedTuple):
     sound: int  # How many of its first bytes are as they were written.
     matters: bool  # A reader would count something that was not written, or miss something that was.
     cut: bool = False  # A kill could have done it.
+    unended: bool = False  # It lacks only the end of its last line.
 
 
 class Inspection(NamedTuple):
@@ -99,7 +100,7 @@ def _difference(folder: Path, name: str, size: int, links: list[_Link], last: _L
                 return Difference(name, sound, matters=True)
             if _sha256(content) != link.sha256:
                 if sound + len(content) == size and _sha256(content + b"\n") == link.sha256:
-                    return None if link is links[-1] else Difference(name, sound, matters=True)
+                    return Difference(name, sound, matters=link is not links[-1], unended=link is links[-1])
                 cut = link is last and len(content) < link.size
                 has_line = b"\n" in content or entry_of(content) is not None
                 return Difference(name, sound, matters=has_line or not cut, cut=cut)
@@ -167,7 +168,10 @@ class Chain:
         self._head, differences = inspect_chain(self._folder)
         # The cut one first: it is only a cut while its link is the last.
         for each in sorted(differences, key=lambda each: not each.cut):
-            if each.file in _JOURNALS and (each.cut or not each.matters):
+            if each.unended:
+                with (self._folder / each.file).open("ab") as file:
+                    file.write(b"\n")
+            elif each.file in _JOURNALS and (each.cut or not each.matters):
                 self.drop_unsound(each)
         return [each for each in differences if each.matters and not each.cut]
 
