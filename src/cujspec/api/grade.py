@@ -12,6 +12,7 @@ from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import source_text
 from cujspec.graders.output.transcript import Unreadable
 from cujspec.options import dump
+from cujspec.patterns import LimitExceeded
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks, task_named
 from cujspec.spec.load import resolve_suite
@@ -40,6 +41,9 @@ def grade_in_stages(path: Path, task_id: str, output: Data, key_file: Path | Non
 
 
 def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Graded:
+    handed = None
+    with suppress(Unreadable, LimitExceeded):  # The verdict says why.
+        handed = grader.handed(output, case)
     case = grader.own_case(case)
     stages: dict[str, Data] = {}
     if isinstance(grader, TextGrader) and verdict.reason != "limit_exceeded":
@@ -49,12 +53,12 @@ def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict) -> Grade
         stages[_label("extract", grader.extract)] = answer
         if grader.normalize and answer is not None:
             stages["normalize"] = normalized(answer, grader.normalize)
-    parts = grader.parts() if grader.combines else ()
+    parts = grader.parts() if grader.combines and handed is not None else ()
     if case.expected is not None and not parts:
         stages["expected"] = case.expected
         if case.aliases:
             stages["aliases"] = list(case.aliases)
-    by_part = tuple(_staged(part, case, output, run_check(part.bind(case), output)) for part in parts)
+    by_part = tuple(_staged(part, case, handed, run_check(part.bind(case), handed)) for part in parts)
     title = f"{grader.name} ({grader.type})" if grader.name else grader.type
     return Graded(title, stages, verdict, by_part)
 

@@ -112,6 +112,12 @@ def _write_rows(path: Path, suite: Suite, rows: Iterable[tuple[Task, Data]]) -> 
 
 def _prompt_row(task: Task) -> Data:
     row: Data = {"prompt": task.full_prompt, "lane": task.lane, "split": task.split}
+    if task.preamble:
+        row["messages"] = [*task.preamble, {"role": "user", "content": task.full_prompt}]
+    if task.turns:
+        row["turns"] = task.script
+    if task.user:
+        row["user"] = dump(task.user)
     if task.vars:
         row["vars"] = task.vars
     return row

@@ -4,11 +4,15 @@ from anyio import to_thread
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target
 from inspect_ai.solver import TaskState
+from pydantic import TypeAdapter
 
 from cujspec.data import Data, as_plain, as_text
 from cujspec.emit.runtime import Build
+from cujspec.graders.output.transcript.messages import from_entries
+from cujspec.graders.tool_calls.expected import made
 from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.inspect_output import EVENTS, output_of
 from cujspec.verdict import Verdict
@@ -19,7 +23,7 @@ def task_of(build: Build, scorer: Scorer, split: str, lane: str | None) -> Task:
     samples = [
         Sample(
             id=task.id,
-            input=task.full_prompt,
+            input=_input_of(task.preamble, task.full_prompt),
             target=[as_text(each) for each in (task.expected, *task.aliases)],
             metadata={"lane": task.lane, "split": task.split, "vars": as_plain(task.vars)},
         )
@@ -32,6 +36,25 @@ def task_of(build: Build, scorer: Scorer, split: str, lane: str | None) -> Task:
         display_name=suite.name,
         metadata={"cujspec_hash": suite.hash},
     )
+
+
+def _input_of(preamble: list[Data], prompt: str) -> Data:
+    if not preamble:
+        return prompt
+    transcript = from_entries([*preamble, {"role": "user", "content": prompt}])
+    messages: list[Data] = []
+    for at, (role, text, calls) in enumerate(transcript.messages):
+        ids = {f"call_{at}_{index}": call for index, call in enumerate(calls)}
+        messages.append({"role": role, "content": text})
+        if ids:
+            messages[-1]["tool_calls"] = [
+                {"id": id_, "function": call.name, "arguments": as_plain(made(call).arguments)}
+                for id_, call in ids.items()
+            ]
+        messages += (
+            {"role": "tool", "tool_call_id": id_, "content": call.result or ""} for id_, call in ids.items()
+        )
+    return TypeAdapter(list[ChatMessage]).validate_python(messages)
 
 
 def scorer_of(build: Build) -> Scorer:

@@ -4,13 +4,14 @@ import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
-from cujspec.data import Data
+from cujspec.data import Data, as_plain
 from cujspec.emit.runtime import Build
 from cujspec.errors import InputError
 from cujspec.graders.nested import runs_code
 from cujspec.graders.output.transcript import as_reply, as_rollout
 from cujspec.processes.threads import in_order
 from cujspec.spec.checks import task_named
+from cujspec.spec.model import Task
 from cujspec.verdict import Verdict
 from cujspec.wording import count, listing
 
@@ -30,13 +31,23 @@ def training_rows(build: Build, split: str, lane: str | None, *, chat: bool) -> 
     return [
         {
             "task_id": task.id,
-            "prompt": [{"role": "user", "content": task.full_prompt}] if chat else task.full_prompt,
+            "prompt": _prompt_of(task, chat=chat),
             "data_source": build.suite.name,
             "reward_model": {"style": "rule", "ground_truth": ""},
             "extra_info": {"task_id": task.id, "index": index},
         }
         for index, task in enumerate(build.tasks_to_send(split, lane))
     ]
+
+
+def _prompt_of(task: Task, *, chat: bool) -> Data:
+    if chat:
+        return as_plain([*task.preamble, {"role": "user", "content": task.full_prompt}])
+    if task.preamble:
+        raise InputError(
+            f"the task `{task.id}` has messages before its prompt, which plain text would lose: pass chat=True"
+        )
+    return task.full_prompt
 
 
 def trl_reward(

@@ -121,6 +121,11 @@ class Build:
                 raise InputError(
                     f"the split `{split}` has no lane `{lane}`: {suggest(str(lane), lanes, 'lanes')}"
                 )
+        if journeys := [task.id for task in tasks if task.is_conversation]:
+            raise InputError(
+                f"a harness sends one prompt, and {listing(journeys)} would need further turns: "
+                "use `cujspec run`, choose a `lane` without them, or drive the turns yourself and grade the transcript"
+            )
         if silent := [task.id for task in tasks if not task.prompt.strip()]:
             raise InputError(f"there is nothing to send for {listing(silent)}: give each task a `prompt`")
         return tasks

@@ -119,6 +119,10 @@ class Grader(Options):
         """The task with this grader's own expected answer, if it has one."""
         return case if self.expected is None else replace(case, expected=self.expected, aliases=())
 
+    def handed(self, output: Data, case: Case) -> Data:
+        """For one that `combines`: what its parts see of an output."""
+        return output
+
     def walk(self) -> Iterator["Grader"]:
         yield self
         for part in self.parts():

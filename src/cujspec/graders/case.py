@@ -7,6 +7,7 @@ from typing import Literal
 
 from cujspec.data import Data
 from cujspec.graders import changes
+from cujspec.graders.conversation import ChatMessage, SimulatedUser, SystemFile
 from cujspec.options import Answer, Options, option
 from cujspec.options.changes import TIGHTENS, Change, Pair, difference, items
 from cujspec.workspaces.options import Workspace
@@ -44,6 +45,10 @@ class Case(Options):
 
     id: str = option("The task's name, unique in the suite. Outputs refer to it.", "")
     prompt: str = option("What the model or agent is asked.", "")
+    system: str | SystemFile = option("The system message: text, or {file: PATH}.", "")
+    history: tuple[ChatMessage, ...] = option("The messages before the prompt.", ())
+    turns: tuple[str, ...] = option("What the user says in each turn. The first is the prompt.", ())
+    user: SimulatedUser | None = option("A model that goes on in the user's place.", None)
     lane: str | None = option("A group of tasks that is reported, and can be gated, on its own.", None)
     split: Literal["dev", "holdout"] = option("Exploratory runs leave the holdout out.", "dev")
     expected: Answer = option("The right answer.", None)

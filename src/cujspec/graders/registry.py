@@ -43,6 +43,7 @@ TYPES = {
     "all": "combined:AllGrader",
     "any": "combined:AnyGrader",
     "not": "combined:NotGrader",
+    "turn": "combined:TurnGrader",
 }
 
 

@@ -18,7 +18,10 @@ def task_exhibit(task: Task) -> Exhibit:
     expected = task.reference
     if task.workspace is not None and is_change(expected):
         expected = as_diff(task.root, task.workspace, expected)
-    return written_task(task.full_prompt, expected)
+    if not task.setting:
+        return written_task(task.full_prompt, expected)
+    asked = [*task.preamble, *({"role": "user", "content": text} for text in task.script if text)]
+    return written_task("\n".join(map(as_text, asked)), expected)
 
 
 def written_task(prompt: Data = "", expected: Data = "") -> Exhibit:

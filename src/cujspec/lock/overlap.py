@@ -107,7 +107,7 @@ class Search:
         alike: dict[str, list[int]] = {}
         for task in tasks:
             for part, text in (
-                ("prompt", "\n".join((task.prompt, *task.choices))),
+                ("prompt", "\n".join((task.prompt, *task.turns[1:], *task.choices))),
                 ("expected", task.expected),
             ):
                 alike.setdefault(" ".join(words_of("\n".join(_strings(text)))), []).append(len(self._texts))

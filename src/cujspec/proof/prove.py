@@ -139,7 +139,8 @@ class _Prover:
     def _prove_now(self, grader: Grader, task: Task) -> None:
         answer = task.expected if isinstance(task.expected, str) else (to_json(task.expected),)
         aliases = to_json(task.aliases) if task.aliases else ""
-        key = (id(grader), answer, aliases, task.choices, task.workspace, task.should_decline, *task.waive)
+        shape = (task.workspace, task.should_decline, task.turns, task.user and task.user.max_turns)
+        key = (id(grader), answer, aliases, task.choices, *shape, *task.waive)
         if key not in self.by_answer:
             bench = Bench(grader, task)
             self.by_answer[key] = (bench, self._tried(bench, unwaived(answer_probes(grader, task), task)))

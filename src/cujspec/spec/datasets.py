@@ -17,6 +17,7 @@ from cujspec.options.reader import INVALID, Reader
 from cujspec.packed import full_suffix, kind_of
 from cujspec.sealing import SEALED_SUFFIX, Key, open_sealed
 from cujspec.spec import slips
+from cujspec.spec.conversations import settle_conversation, with_system_file
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.document import TaskEntry, beside, near_file
 from cujspec.spec.hashing import file_digest
@@ -31,7 +32,7 @@ from cujspec.tables import CELLS, Row, TableError
 COLUMN_KEYS = ("id", "prompt", "lane", "expected", "aliases", "choices")
 FILE_STEM = "file_stem"  # For templates: the name of the row's file, less its suffix.
 _OF_THE_FILE = ("from", *keys_of(Layout))
-_LIST_KEYS = ("aliases", "choices")
+_LIST_KEYS = ("aliases", "choices", "turns")
 
 
 @dataclass
@@ -127,6 +128,8 @@ def _files(written: str, at: Location, reader: Reader) -> list[Path]:
 
 def _sealed_template(values: dict[str, Any], entry: PlacedDict, scope: Scope, reader: Reader) -> Task | None:
     """The entry as it is hashed. It must be known without the key, so its structure cannot be templated."""
+    values = dict(values)
+    settle_conversation(values, entry, scope, lambda *fault: None)  # The rows report its faults.
     grader, workspace = values.get("grader"), values.get("workspace")
     if "split" in entry and entry["split"] != "holdout":
         reader.fail(
@@ -140,7 +143,7 @@ def _sealed_template(values: dict[str, Any], entry: PlacedDict, scope: Scope, re
         )
         return None
     try:
-        files = scope.files_of(grader, workspace)
+        files = with_system_file(scope.files_of(grader, workspace), values, scope)
     except Unusable as fault:
         reader.fail(fault.code, fault.message, fault.mend, scope.place_of(grader) or entry.places["from"])
         return None
@@ -249,7 +252,7 @@ class _Rows:
         return task_id, finished_task(values, origin, self.scope, self.reader)
 
     def _member(self, name: str, value: Data) -> Any:
-        key, at = keys_of(Task)[name], self.entry.places.get(name, self.at)
+        key, at = keys_of(TaskEntry)[name], self.entry.places.get(name, self.at)
         if name in ("id", "lane") and isinstance(value, str):
             value = value.strip()
         elif name in _LIST_KEYS and self.all_text:

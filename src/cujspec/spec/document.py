@@ -10,6 +10,8 @@ from cujspec import limits
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError, SpecError
 from cujspec.graders.base import Grader
+from cujspec.graders.conversation import ChatMessage
+from cujspec.graders.script import Turn
 from cujspec.options import Options, option
 from cujspec.options.declare import keys_of
 from cujspec.options.placed import PlacedDict, place_of
@@ -31,6 +33,14 @@ _IN_AN_INCLUDE = ("cujspec", "name", "description", "include", *SHARED_SECTIONS)
 class TaskEntry(Layout, Task):
     """A task, or with `from`, one task for each row of a dataset."""
 
+    # A task keeps these in a plainer form: see conversations.py.
+    prompt: str | tuple[ChatMessage, ...] = option(  # type: ignore[assignment]
+        "What the model or agent is asked: text, or a list of {role, content} that ends with the user's.", ""
+    )
+    history: tuple[ChatMessage, ...] = ()
+    turns: tuple[Turn, ...] = option(  # type: ignore[assignment]
+        "In place of `prompt`: what the user says, turn by turn.", ()
+    )
     dataset: str | None = option(
         "A JSONL, JSON, CSV, TSV, Parquet, YAML or sealed file, perhaps gzipped, or a glob of them. "
         "Every other string in this entry is a template over its rows.",

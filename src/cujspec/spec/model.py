@@ -10,8 +10,10 @@ from cujspec.diagnostics import Location
 from cujspec.graders import changes
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
+from cujspec.graders.conversation import SystemFile
 from cujspec.graders.probe import WaivableProbe
-from cujspec.options import Options, option
+from cujspec.graders.script import pinned_by_turn
+from cujspec.options import Options, dump, option
 from cujspec.sealing import Key
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.layout import AS_IT_SAYS, Layout
@@ -58,11 +60,38 @@ class Task(Case):
 
     @property
     def full_prompt(self) -> str:
-        """What is sent: the prompt, the lettered choices, and any pinned instruction."""
+        """What is sent first: the prompt, the lettered choices, and any pinned instruction."""
+        return self.script[0]
+
+    @property
+    def script(self) -> list[str]:
+        """What is sent in each of its own turns. The choices belong to the last."""
+        turns = [[text] for text in self.turns or (self.prompt,)]
         shown = self.choices if self.show_choices else ()
-        choices = "\n".join(f"{choice_label(index)}. {text}" for index, text in enumerate(shown))
-        pinned = dict.fromkeys(part.pinned for part in self.grader.walk()) if self.grader else {}
-        return "\n\n".join(filter(None, (self.prompt, choices, *pinned)))
+        turns[-1].append("\n".join(f"{choice_label(index)}. {text}" for index, text in enumerate(shown)))
+        for number, pinned in dict.fromkeys(pinned_by_turn(self.grader, len(turns)) if self.grader else ()):
+            turns[number - 1].append(pinned)
+        return ["\n\n".join(filter(None, texts)) for texts in turns]
+
+    @property
+    def preamble(self) -> list[Data]:
+        """The messages that go before the prompt."""
+        system = self.system
+        if isinstance(system, SystemFile):
+            system = (self.root / system.file).read_text(encoding="utf-8-sig").strip()
+        earlier = [{"content": None} | dump(each) for each in self.history]
+        return [{"role": "system", "content": system}, *earlier] if system else earlier
+
+    @property
+    def is_conversation(self) -> bool:
+        """Whether the user may speak again after the first reply."""
+        return len(self.turns) > 1 or self.user is not None
+
+    @property
+    def setting(self) -> list[Data]:
+        """What tells it from another task with the same prompt. Empty for a prompt that stands alone."""
+        parts = (self.system, self.history, self.turns[1:], self.user)
+        return dump(parts) if any(parts) else []
 
     @property
     def reference(self) -> Data:

@@ -32,6 +32,8 @@ def judge_faults(suite: Suite, roles: Collection[str], judges: Data) -> Iterator
                 "unknown-role", f"there is no role `{judge.role}`", suggest(judge.role, roles, "roles"), at
             )
     for task in suite.tasks.values():
+        if task.user:
+            yield from _user_faults(task, task.user.role, suite, roles)
         for name in (name for name in task.judges if name not in judges):
             at = place_of(task.origin.written, "judges", task.origin.entry)
             message = f"there is no judge `{name}`"
@@ -42,6 +44,16 @@ def judge_faults(suite: Suite, roles: Collection[str], judges: Data) -> Iterator
                 message = f"the judge `{name}` needs the task's `{lacking}`, and it has none"
                 mend = f"add `{lacking}`, or change what the judge `sees`"
                 yield Diagnostic("missing-key", message, mend, at, task=task.id)
+
+
+def _user_faults(task: Task, role: str, suite: Suite, roles: Collection[str]) -> Iterator[Diagnostic]:
+    at = place_of(task.origin.written, "user", task.origin.entry)
+    if role not in roles:
+        message = "the simulated user names no role" if task.sealed else f"there is no role `{role}`"
+        yield Diagnostic("unknown-role", message, suggest(role, roles, "roles"), at, task=task.id)
+    elif len(suite.roles.get(role, ())) > 1:
+        message = f"the role `{role}` is a panel, and one model plays the user"
+        yield Diagnostic("invalid-value", message, "give that model a role of its own", at, task=task.id)
 
 
 def unseeable(judge: Judge, task: Task) -> str | None:
@@ -139,4 +151,4 @@ def holdout_leaks(tasks: Iterable[Task]) -> Iterator[Diagnostic]:
 
 def _question(task: Task) -> tuple[object, ...]:
     words = " ".join(task.prompt.casefold().split())
-    return words, frozenset(task.choices), to_json(task.vars, sort_keys=True), task.workspace
+    return words, frozenset(task.choices), to_json([task.vars, task.setting], sort_keys=True), task.workspace

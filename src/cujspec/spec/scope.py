@@ -48,6 +48,9 @@ class Scope:
         self.written: dict[int, Written] = {}
         self.sources: list[Path] = []  # Datasets, and folders that hold a change.
         self.named_files: set[Path] = set()  # Those of graders and judges.
+        # What conversations.py makes once for all the tasks that share it.
+        self.joined: dict[object, Grader] = {}
+        self.files_with_system: dict[object, Mapping[str, str]] = {}
         self._reading: list[str] = []
         self._digests: dict[str, str] = {}
         self._files: dict[tuple[int, Workspace | None], Mapping[str, str] | Unusable] = {}

@@ -10,6 +10,8 @@ from cujspec.graders.base import Unusable
 from cujspec.options.placed import PlacedDict, key_place_of
 from cujspec.options.reader import Reader
 from cujspec.spec import slips
+from cujspec.spec.conversations import settle_conversation, with_system_file
+from cujspec.spec.document import TaskEntry
 from cujspec.spec.model import Origin, Task
 from cujspec.spec.scope import Scope
 
@@ -36,7 +38,7 @@ def written_task(entry: PlacedDict, at: Location, scope: Scope) -> tuple[Task | 
     """The task that an entry spells out, if it is sound, and its faults."""
     reader = Reader([], scope.custom)
     sound = check_entry(entry, at, reader)
-    values, readable = reader.members(Task, entry, at, "a task")
+    values, readable = reader.members(TaskEntry, entry, at, "a task")
     task = None
     if sound and readable:
         task = finished_task(values, Origin(at, at, written=entry), scope, reader)
@@ -50,6 +52,7 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
     def fail(code: str, message: str, mend: str, key: str) -> None:
         reader.fail(code, message, mend, entry.places.get(key, origin.entry))
 
+    settle_conversation(values, entry, scope, fail)
     grader, workspace = values.get("grader"), values.get("workspace")
     if is_blank(values.get("id")):
         fail("missing-key", "the task has no `id`", "give it a name that outputs can refer to", "id")
@@ -88,6 +91,10 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
         reader.fail(fault.code, fault.message, fault.mend, at or origin.entry)
     except InputError as error:
         fail("missing-file", str(error), "check the path, which is relative to this file", "fixtures")
+    try:
+        files = with_system_file(files, values, scope)
+    except Unusable as fault:
+        fail(fault.code, fault.message, fault.mend, "system")
     if len(reader.diagnostics) > faults_before:
         return None
     reader.diagnostics.extend(slips.eaten_backslashes(values, entry, origin.entry))

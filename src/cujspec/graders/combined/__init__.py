@@ -9,6 +9,7 @@ from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
 from cujspec.graders.combined.base import Combined, failure, gold_of, weakest_basis
 from cujspec.graders.combined.merging import merged, overlap
+from cujspec.graders.combined.turn import TurnGrader, conversation_probes
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import checks_only_form, runs_code
 from cujspec.graders.output.reasoning import without_reasoning
@@ -20,7 +21,7 @@ from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL
 from cujspec.wording import quote
 from cujspec.workspaces.changes import has_edits
 
-__all__ = ["AllGrader", "AnyGrader", "Combined", "NotGrader"]
+__all__ = ["AllGrader", "AnyGrader", "Combined", "NotGrader", "TurnGrader"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,9 @@ class AllGrader(Combined):
         return Verdict("correct", None, answer, "", score, parts, strict, basis=weakest_basis(every))
 
     def probes(self, case: Case) -> Iterator[Probe]:
+        if any(isinstance(part, TurnGrader) for part in self.of):
+            yield from conversation_probes(self, case)
+            return
         by_part = self.part_probes(case)
         # What passes a `not` is one wrong answer among many, and has no place in a right reply.
         golds = [
@@ -58,7 +62,7 @@ class AllGrader(Combined):
         for at, (part, name, probes) in enumerate(zip(self.of, self.part_names(), by_part, strict=True)):
             for probe in probes:
                 what = f"{probe.what}, for its part `{name}`"
-                if not probe.should_pass:
+                if not (probe.should_pass or probe.part):
                     yield probe._replace(output=merged(self._beside(part, probe.output, golds)), what=what)
                 elif not probe.tentative:
                     yield probe._replace(part=(at, *probe.part), what=what)

@@ -12,6 +12,7 @@ from cujspec.graders.output.paths import Place, document_with, matches, path_fau
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.terminal import visible
 from cujspec.graders.output.transcript import own_words, read_transcript
+from cujspec.graders.output.transcript.turns import from_prompt_on
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
 from cujspec.workspaces.changes import file_text, said
@@ -130,8 +131,12 @@ def _reply_places(value: Data, place: Place) -> Iterator[Place]:
 
 
 def printed(output: Data, case: Case) -> Data:
-    """The output without its changes to the workspace, or terminal escapes."""
-    return _shown(output if case.workspace is None else said(output))
+    """The output without its changes to the workspace, terminal escapes, or the task's own earlier messages."""
+    if case.workspace is not None:
+        output = said(output)
+    if case.history:
+        output = from_prompt_on(output, case.prompt, sum(each.role == "user" for each in case.history))
+    return _shown(output)
 
 
 def _shown(value: Data) -> Data:

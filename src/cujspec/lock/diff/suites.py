@@ -160,7 +160,9 @@ def _marks_of(tasks: Iterable[Task], key: Key) -> str:
 
     Marks tell a swapped sealed task from an added one. They are keyed, so nobody without the key can test a guess.
     """
-    texts = (one_line([task.prompt, task.choices, task.expected, task.aliases]) for task in tasks)
+    texts = (
+        one_line([task.prompt, task.choices, task.expected, task.aliases, *task.setting]) for task in tasks
+    )
     return " ".join([key.fingerprint, *sorted(keyed_digest(key, text)[:_MARK_DIGITS] for text in texts)])
 
 
