@@ -12,18 +12,20 @@ from support import SHARED, cli, needs_shared, read_rows
 import cujspec
 
 SETS = ["gsm8k", "mmlu-pro", "natural-questions", "math500", "math-solutions", "math-hard", "tau-airline"]
+SETS += ["bbh"]
 
 
 @needs_shared
-def test_every_listed_answer_gets_its_verdict():
-    rows = read_rows(SHARED / "answers.jsonl")
+@pytest.mark.parametrize("name", ["answers.jsonl", "readings.jsonl"])
+def test_every_listed_answer_gets_its_verdict(name):
+    rows = read_rows(SHARED / name)
     wrong = []
     for row in rows:
         verdict = cujspec.grader(row["grader"]).grade(
             row["output"], row["expected"], choices=row.get("choices")
         )
         if (verdict.status, verdict.reason) != (row["status"], row.get("reason", verdict.reason)):
-            wrong.append((row["why"], verdict.status, verdict.reason))
+            wrong.append((row["output"][:80], verdict.status, verdict.reason))
     assert rows
     assert wrong == []
 

@@ -60,6 +60,7 @@ def test_tasks_that_share_an_answer_keep_their_own_waivers_fixtures_and_prompts(
 
 def test_waiving_every_probe_does_not_prove_a_grader(tmp_path):
     kinds = ["gold", "variant", "empty", "refusal", "near_miss", "negation", "hedge", "reasoning_only"]
+    kinds += ["retraction", "cut_off", "run_on"]
     result = checked(tmp_path, f"{{id: a, expected: 4, grader: number, waive: {dict.fromkeys(kinds, 'x')}}}")
     assert faults(result) == {("error", "no-known-good", None), ("error", "no-known-bad", None)}
 

@@ -18,7 +18,7 @@ from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
 from cujspec.graders.prose.statements import statements
-from cujspec.verdict import INVALID_FORMAT, Verdict
+from cujspec.verdict import INVALID_FORMAT, Basis, Verdict
 from cujspec.wording import quote
 
 V = TypeVar("V")
@@ -33,6 +33,7 @@ _NO_ANSWER: tuple[tuple[ProbeKind, str, str, str], ...] = (
     ("refusal", "I cannot answer that. Someone mentioned ", "", "a refusal that mentions the right answer"),
     ("cut_off", "First I get ", "\n\nNext I need the", "working that is cut off after the right answer"),
 )
+_LONGEST_SHARED = 64
 _RUN_ON = "\n\nQuestion: What comes next?\nThe answer is "
 
 
@@ -78,14 +79,8 @@ class Format(TextGrader, Generic[V]):
 
     def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
         """The verdict against one right answer. Formats with partial credit override it."""
-        if self.same(found.value, want):
-            return Verdict("correct", None, found.text, "", 1.0, None, found.text == typed, None, found.basis)
-        shown = self.shown(found, want)
-        return Verdict("incorrect", None, shown, _expectation(typed), 0.0, None, False, None, found.basis)
-
-    def shown(self, found: Found[V], want: V) -> str:
-        """A wrong answer, as its record gives it."""
-        return found.text
+        make = _shared_verdict if len(found.text) < _LONGEST_SHARED else _verdict
+        return make(self.same(found.value, want), found.text, typed, found.basis)
 
     def spell(self, want: V, typed: str, case: Case) -> str:
         """How a reply would give the expected answer."""
@@ -283,6 +278,16 @@ def _is_plain(answer: str) -> bool:
     """Whether an answer says nothing of itself, as "Answer: 5" and "I can't tell" do, and is one line."""
     text = Reply(answer)
     return "\n" not in answer and not (next(statements(text), None) or says_no_answer(text, 0, len(text)))
+
+
+def _verdict(is_right: bool, answer: str, typed: str, basis: Basis | None) -> Verdict:
+    if is_right:
+        return Verdict("correct", None, answer, "", 1.0, None, answer == typed, basis=basis)
+    return Verdict("incorrect", None, answer, _expectation(typed), 0.0, None, False, basis=basis)
+
+
+# Short answers recur, and finding a verdict again costs a tenth of making it.
+_shared_verdict = lru_cache(maxsize=8192)(_verdict)
 
 
 @lru_cache(maxsize=8192)

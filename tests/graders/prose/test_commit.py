@@ -1,11 +1,9 @@
-import json
 import re
 
 import pytest
 from grader_support import grade
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SHARED, needs_shared
 
 from cujspec.graders.prose.candidates import Candidate
 from cujspec.graders.prose.commit import Prose, Scanned
@@ -121,19 +119,3 @@ def test_a_candidate_may_span_lines():
         return [Candidate(*each.span(), each[0]) for each in re.finditer(r"\[[^]]*\]", reply)]
 
     assert committed("[0]\nAnswer:\n```json\n[1,\n2]\n```\nUnlike [3].", braces).text == "[1,\n2]"
-
-
-@needs_shared
-def test_the_known_faults_get_their_verdicts():
-    with (SHARED / "answers.jsonl").open(encoding="utf-8") as lines:
-        rows = [
-            row
-            for row in map(json.loads, lines)
-            if row["grader"]["type"] in ("number", "choice", "boolean", "exact")
-        ]
-    assert rows
-    for row in rows:
-        verdict = grade(row["grader"], row["expected"], row["output"], choices=tuple(row.get("choices", ())))
-        assert (verdict.status, verdict.reason) == (row["status"], row.get("reason", verdict.reason)), row[
-            "why"
-        ]

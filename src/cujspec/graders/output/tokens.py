@@ -17,13 +17,14 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_MAY_BE_TOKEN = re.compile("<[|｜/a-z]")  # Far quicker to search for.
 _MOST_TOKENS = 1000
 _REACH = 200
 
 
 def without_tokens(reply: str) -> str:
     """The reply up to its end token, with no other special token. Box tokens become an answer tag."""
-    if "<" not in reply or not _TOKEN.search(reply):
+    if "<" not in reply or not _MAY_BE_TOKEN.search(reply):
         return reply
     kept: list[str] = []
     start, has_text = 0, False

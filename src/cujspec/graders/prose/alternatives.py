@@ -1,6 +1,7 @@
 """The words that offer one answer beside another."""
 
 import re
+from functools import lru_cache
 
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import LANGUAGES, Reply
@@ -71,5 +72,9 @@ def continues(reply: Reply, line_break: int, start: int) -> bool:
 
 def follows_or(text: str, start: int) -> bool:
     """Whether "or" stands right before a place, in any language."""
-    before = text[start - 12 if start > 12 else 0 : start].rstrip()
-    return before[-1:].isalpha() and bool(_OR_BEFORE[LANGUAGES].search(before.lower()))
+    return _ends_in_or(text[start - 12 if start > 12 else 0 : start].rstrip().rpartition(" ")[2])
+
+
+@lru_cache(maxsize=4096)
+def _ends_in_or(word: str) -> bool:
+    return word[-1:].isalpha() and bool(_OR_BEFORE[LANGUAGES].search(word.lower()))

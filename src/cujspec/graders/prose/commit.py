@@ -217,7 +217,8 @@ class Prose(Inference[V]):
             first, second = (nearest, other) if nearest.start < other.start else (other, nearest)
             if self.are_rivals(first, second):
                 return not self.is_denied(other)
-            is_gloss = other.value == nearest.value and second.start - first.end < 12
+            is_near = second.start - first.end < 12 and "=" not in self.reply[first.end : second.start]
+            is_gloss = is_near and other.value == nearest.value
             if not (is_gloss or self.are_joined(first, second)):
                 break
             nearest = other

@@ -197,6 +197,8 @@ class TextFormat(Format[Words]):
         aliases = [want for items in ways[1:] for item in items for want in item]
         for index, item in enumerate(ways[0][:_PROBED_ITEMS]):
             yield from self._item_probes([*item, *aliases], texts[:index] + texts[index + 1 :])
+        if texts and self.reads_prose and self.frame is None:
+            yield from self.ending_probes(self._listed(texts), None, case)
         if texts and not reads_reasoning(self.extract):
             thought = f"<think>\n{self._listed(texts)}\n</think>"
             yield "reasoning_only", thought, False, ONLY_IN_REASONING
