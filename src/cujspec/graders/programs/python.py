@@ -104,7 +104,7 @@ class Caller:
         self.host = Host(
             function, pool, float(grader.timeout), env, grader.memory * limits.MIB or None, bounds=bounds
         )
-        self.borrowed = grader.borrowed_format(case) if grader.extract == "auto" else None
+        self.borrowed = grader.borrowed_format(case) if grader.reads_prose else None
 
     def check(self, output: Data) -> Verdict:
         try:

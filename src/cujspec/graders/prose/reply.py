@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 LANGUAGES = ("en", "zh", "ja", "ko", "de", "fr", "es", "pt", "ru")
 _ENGLISH = ("en",)
+_ENGLISH_SIGNS = frozenset((b"the", b"is", b"of", b"and", b"we"))
 _SAMPLE = 2000  # A long reply's languages are told from this much at each end.
 _FOLDS = {
     "İ": "i",
@@ -64,11 +65,22 @@ def _languages_of(text: str) -> tuple[str, ...]:
     """English, and each language that the text shows any sign of. Leaving out the rest only saves time."""
     if len(text) > 2 * _SAMPLE:
         text = f"{text[:_SAMPLE]} {text[-_SAMPLE:]}"
-    signs = _every_sign().intersection(text.encode(errors="replace").translate(_WORDS_ONLY).split())
+    said = text.encode(errors="replace").translate(_WORDS_ONLY).split()
+    signs = _every_sign().intersection(said)
     if not signs and text.isascii():
         return _ENGLISH
-    shown = (code for code in LANGUAGES[1:] if signs & language(code).signs or _letter(code).search(text))
-    return ("en", *shown)
+    # In English, one "y" or "café" is no sign.
+    fewest = 1 if _ENGLISH_SIGNS.isdisjoint(said) else 2
+    return ("en", *(code for code in LANGUAGES[1:] if _is_shown(code, text, signs, fewest)))
+
+
+def _is_shown(code: str, text: str, signs: frozenset[bytes], fewest: int) -> bool:
+    known, has_letter = language(code), bool(_letter(code).search(text))
+    if not known.signs:
+        return has_letter
+    return len(signs & known.signs) + has_letter >= fewest or any(
+        word in text for word in known.cues["answer"]
+    )
 
 
 @cache
