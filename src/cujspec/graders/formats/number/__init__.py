@@ -89,6 +89,10 @@ class NumberFormat(Format[Amount]):
     def _decimals(self) -> int | None:
         return rounding(self.normalize)
 
+    @cached_property
+    def _is_exact(self) -> bool:
+        return self.tolerance is None and self._decimals is None
+
     def text_steps(self) -> tuple[Step, ...]:
         return self.normalize and without_rounding(self.normalize)
 
@@ -134,6 +138,8 @@ class NumberFormat(Format[Amount]):
         raise Unusable(f"the expected answer {quote(expected)} is not a number", mend)
 
     def same(self, got: Amount, want: Amount) -> bool:
+        if type(got) is Decimal is type(want) and self._is_exact:  # By far the commonest case.
+            return got == want
         if isinstance(want, Quantity):
             number = in_unit(got, want.unit) if isinstance(got, Quantity) else got
             return number is not None and self.same(number, want.number)
@@ -143,7 +149,7 @@ class NumberFormat(Format[Amount]):
             got = got.number
         if got == want:
             return True
-        if self.tolerance is None and self._decimals is None:
+        if self._is_exact:
             return False
         first, second = as_fraction(got), as_fraction(want)
         if first is None or second is None:

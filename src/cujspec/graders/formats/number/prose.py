@@ -100,7 +100,11 @@ def find_number(
         reply, start = reply[start:], 0
     line = _CLOSING_LINE.fullmatch(reply, start)
     is_plain = notation.decimal == "." and notation.group == ","
-    if line and (is_plain or not (line["decimals"] or line["groups"])) and not follows_or(reply, start):
+    if (
+        line
+        and (is_plain or not (line["decimals"] or line["groups"]))
+        and not (start and follows_or(reply, start))
+    ):
         written = line["number"]
         value = Decimal(written.lstrip("$").replace(",", ""))
         if written[0] == "$":
