@@ -452,6 +452,7 @@ def test_a_transcript_is_searched_in_what_the_assistant_said():
 def test_every_kind_of_probe_is_made_and_only_a_hedge_may_warn(match):
     probes = list(build_grader({"type": "text", "match": match}).probes(Case(expected="Paris")))
     kinds = {"gold", "variant", "near_miss", "negation", "hedge", "reasoning_only"}
+    kinds |= {"retraction", "refusal", "cut_off", "run_on"}
     assert {probe.kind for probe in probes} == kinds
     assert {probe.kind for probe in probes if probe.warning} == (set() if match == "equals" else {"hedge"})
 
@@ -515,7 +516,9 @@ def test_natural_questions_meet_their_target():
         build_grader({"type": "text", "match": "contains"}),
     )
     checks = {
-        task["id"]: grader.bind(Case(expected=task["expected"], aliases=tuple(task["aliases"])))
+        task["id"]: grader.bind(
+            Case(expected=task["expected"], aliases=tuple(task["aliases"]), prompt=task["prompt"])
+        )
         for task in read_rows(folder / "tasks.jsonl")
     }
     rows = read_rows(folder / "outputs.jsonl")

@@ -45,6 +45,12 @@ def same_answer(got: Answer, want: Answer, arithmetic: Arithmetic) -> bool:
     # The rarer reading of one side counts only against the plain reading of the other.
     if got.other is None and want.other is None:
         return False
+    if (
+        got.other is not None
+        and any(each.op == "unit" for each in walk(got.other))
+        and same(got.other, want.tree)
+    ):
+        return True
     if got.other is None or want.other is None:
         return same(got.other or got.tree, want.other or want.tree)
     return got.other.op == want.other.op == "list" and same(got.other, want.other)
@@ -133,9 +139,9 @@ class Comparison:
         quantity, other = with_first("unit", got, want)
         measures = {name for name, _ in quantity.tag.measures}
         if measures and other.op in ("degrees", "percent") and other.op != quantity.args[0].op:
-            if measures == {"rad"} and other.op == "degrees":
+            if measures == {"radian"} and other.op == "degrees":
                 return all(map(is_scalar, values)) and self.arithmetic.equal(*values)
-            if not (measures <= {"c", "f"} and other.op == "degrees"):
+            if not (measures <= {"degree_Celsius", "degree_Fahrenheit"} and other.op == "degrees"):
                 return False
         return self.same(*values)
 

@@ -96,7 +96,7 @@ def _basis_as_whole(reply: Reply, answer: Answer) -> Basis | None:
         reply.rstrip().endswith("!") or any(remarks.is_premise(reply, v.start) for v in values)
     ):
         return None
-    if any(stance(reply, each.start, each.end, hedges=False) != "claimed" for each in values):
+    if any(each.is_reworded or stance(reply, *each[:2], hedges=False) != "claimed" for each in values):
         return None
     return basis_of(reply, values[0].start, values[-1].end) if "name" in ops else "stated"
 
@@ -134,6 +134,8 @@ def _outermost(boxes: list[Stretch]) -> list[Stretch]:
 def _first_sentence(reply: Reply, statement: Statement) -> Stretch:
     stop = _SENTENCE_END.search(reply, statement.start, statement.end)
     text = reply[statement.start : stop.start() if stop else statement.end]
+    if text.startswith("}"):  # The label was in \text{}.
+        text = " " + text[1:]
     if text.count("**") == 1:
         text = text.replace("**", "  ")
     return Stretch(statement.start, statement.start + len(text), text.rstrip().removesuffix("!"))
@@ -168,7 +170,7 @@ def _candidates(
         within = [each for each in found if each.start < sentence.end and each.end > sentence.start]
         answer = _plain_answer(sentence.source)
         is_words = not within and not boxes and len(sentence.source.split()) <= _MOST_WORDS
-        fits = all(each.end <= sentence.end + 1 for each in within)
+        fits = all(each.end <= sentence.end + 1 and not each.is_reworded for each in within)
         if answer and stated[0].kind == "label" and any(each.op == "name" for each in walk(answer.tree)):
             fits = fits and found[-1:] == within[-1:]  # "Answer: Let x = 5" may only begin the working.
         if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
+from cujspec.graders.numerals.unit_names import POWER_WORDS
 
 
 class Token(NamedTuple):
@@ -185,6 +186,12 @@ def _sign(piece: str, command: str | None) -> Token:
     return Token("sign", known.SIGNS.get(piece, piece))
 
 
+def _is_measure(run: str, in_prose: bool) -> bool:
+    if len(run) == 2 and run.islower() and not in_prose:
+        return run in known.SHORT_UNITS
+    return run.lower() in POWER_WORDS or bool(known.measure(run))
+
+
 def _letters(run: str, before: Token, in_prose: bool, spaced: bool, glued: bool) -> list[Token]:
     lower = run.lower()
     if lower in known.JOINERS:
@@ -192,17 +199,15 @@ def _letters(run: str, before: Token, in_prose: bool, spaced: bool, glued: bool)
     if run == "U" and before.text in (")", "]", "\\}"):
         return [Token("sign", "∪")]
     after_value = before.kind in ("number", "word") or before.text in ("}", ")", "/", "°", "pi")
-    is_measure = (
-        lower in known.MEASURES or lower in known.DIMENSIONS
-    ) and before.text.lower() not in known.LEAD_INS
-    if is_measure and after_value and in_prose:
+    is_measure = after_value and _is_measure(run, in_prose) and before.text.lower() not in known.LEAD_INS
+    if is_measure and in_prose:
         if run == "sec" and glued:
             return [Token("function", run)]
         return [Token("word", run)]
     if is_measure and len(run) > 1 and not (run in known.FUNCTIONS and glued):
         # "2 mg" may be a weight or a force, and "2cm" is hardly a product.
         clear = lower in ("cm", "km", "kg", "mm", "ft", "am", "pm") and (spaced or lower != "am")
-        if after_value and (clear or (spaced and lower != "mg") or len(run) > 3):
+        if clear or (spaced and lower != "mg") or len(run) > 3:
             return [Token("word", run)]
     if run in known.FUNCTIONS:
         return [Token("function", known.FUNCTIONS[run])]

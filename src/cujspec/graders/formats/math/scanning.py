@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.lexer import is_word
+from cujspec.graders.numerals.scan import as_fraction, scan_numbers
+from cujspec.graders.numerals.unit_names import POWER_WORDS
+from cujspec.graders.numerals.units import unit_after
 from cujspec.graders.numerals.words import FUNCTION_OF
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply
@@ -16,6 +20,7 @@ class Stretch(NamedTuple):
     end: int
     source: str  # What to read. For several stretches joined, it is not the reply's own text.
     boxed: bool = False
+    is_reworded: bool = False  # The words beside it are part of its value, so `source` holds them.
 
 
 _DELIMITED = re.compile(
@@ -42,35 +47,28 @@ _MARKUP = ' *_"“”`#>'
 _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
 _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 # Words before a value, and after it, that change what it means.
-_BOUND = re.compile(
-    r"(?i)\b(?:(?:more|less|greater|fewer|larger|smaller) than(?: or equal to)?|at (?:least|most)|negative|minus"
-    r"|between|(?<=is )(?:up to|under|over|above|below)) $"
-)
+_NEGATIVE = re.compile(r"(?i)\b(?:negative|minus) $")
 _SHARE = r"(?:\d/\d+|\b0\.\d+|%|percent|\}\{\d+\}|[¼-¾⅐-⅞])[$\\)*]* of"
 _OPERAND_OF = re.compile(rf"(?i)(?:\b(?:{FUNCTION_OF})|{_SHARE}) $")
 _OF_A_NUMBER = re.compile(r"[$\\)*]* of [$\\(*]*(?=\d)")
 _WORKED_OUT = re.compile(r"[\d\s.,/$\\]++=\s*+(?=\S)")
-_SUFFIXES = frozenset(
-    {*known.SCALES, *known.DEGREES, *known.POWERS, *known.DIMENSIONS, "percent", "factorial"}
-)
+_SUFFIXES = frozenset({*known.SCALES, *known.DEGREES, *known.POWERS, *POWER_WORDS, "percent", "factorial"})
 _CARRIES_ON = re.compile(
-    rf"""[ ](?:(?:or|and)[ ](?:more|less|fewer|greater|higher|lower|above|below|a[ ]half)  # 5 or more
+    rf"""[ ](?:and[ ]a[ ]half                                                              # 5 and a half
     | {known.FRACTION_WORD}                                                                # 5 eighths
     | (?:plus|minus|times|(?:divided|multiplied)[ ]by|over|to|root|choose|mod(?:ulo)?)
       [ ]\$?\d[\d.]*+(?!\$?[ ][a-z])                                                       # 5 plus 1
     | to[ ]the[ ]power|halved|doubled|tripled)(?![a-z])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ONE_LETTER_UNIT = re.compile(r"(?<=\d) ([mgshLNJ])((?:/[sh])?(?:\^?[23²³])?)$")
-_UNIT = re.compile(
-    r"""(?<=\d)(?:[ ]|(?=[kmμMG]\w))
-    ([kKMGT]i?[bB](?:ps)? | [nμµmckMG]?(?:[mgsLNJKWVAC]|Hz|Pa|eV|Wh|mol))
-    ((?:/[sh])?(?:\^?[23²³])?)$""",
-    re.VERBOSE,
-)
-# In Chinese, Japanese and Korean: a sign or a bound before a value, and a scale or a bound after it.
-_CHANGED_BEFORE = re.compile(r"(?:[负負]|[大小多少][于於]|至[少多]|超[过過]|分之|根[号號]|マイナス)\Z")
-_CHANGED_AFTER = re.compile(r"[百千万萬亿億만억]|以[上下]|分[之の]|未満| ?이[상하]|的(?:平方|立方|倒数|一半)")
+_VALUE_END = re.compile(r"[\d}](?![\d}])")
+_LONGEST_UNIT = 32
+_PLAIN_NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
+_BOUND_BEFORE = Cue(r"{bound_before}[ $\\(*]*+\Z")
+_BOUND_AFTER = Cue(r"[ $\\)*]*+{bound_after}")
+_UNIT_MARKUP = re.compile(r"\\(?:text\w*|math\w+|circ|[(),;! ])|\^?\{?\\circ\}?|[$°{}]")
+_FORMULA_FOLLOWS = re.compile(r"(?:\$|\\\)|\*\*)? (?:\$|\\\()([^$\n]{1,28}?)(?:\$|\\\))")
+_UNIT_WORD = re.compile(r"[^\W\d_²³]+")
 
 
 def stretches(reply: Reply, start: int, boxes: list[Stretch], end: int | None = None) -> list[Stretch]:
@@ -96,13 +94,49 @@ def stretches(reply: Reply, start: int, boxes: list[Stretch], end: int | None = 
     values = (
         _stretch(reply, start + first, start + last) for first, last in spans if not _is_share(text, last)
     )
-    return sorted([*boxes, *values])
+    return list(_with_units(reply, sorted([*boxes, *values])))
 
 
 def with_unit_as_text(text: str) -> str | None:
-    """A value whose unit is in plain letters, with that unit marked as LaTeX marks it."""
-    unit = _UNIT.search(text, max(0, len(text) - 24))
-    return unit and rf"{text[: unit.start()]} \text{{{unit[1]}}}{unit[2]}"
+    """A value that ends in a unit's symbol, with that unit marked as LaTeX marks words."""
+    for value in _VALUE_END.finditer(text, max(0, len(text) - _LONGEST_UNIT)):
+        written = text[value.end() :].replace("\\(", " $")
+        unit = unit_after(written, 0)
+        if unit is None or written[unit[1] :].strip(" $}\\)"):
+            continue
+        if _is_product(written, in_formula=text.count("$", 0, value.end()) % 2 == 1):
+            return None
+        letters = _UNIT_MARKUP.sub("", written).replace("\\mu ", "µ").replace("\\Omega", "ohm")
+        return text[: value.end()] + " " + _UNIT_WORD.sub(r"\\text{\g<0>}", letters).strip()
+    return None
+
+
+def _is_product(letters: str, *, in_formula: bool) -> bool:
+    """Whether what could be a unit is more likely algebra, as in 5m, $5 m$ and 2 cd."""
+    if "\\" in letters or "°" in letters:
+        return False
+    if in_formula and not letters.startswith("$"):
+        return True
+    first = _UNIT_WORD.search(letters)
+    if first is None or len(first[0]) > 2 or (len(first[0]) == 2 and not first[0].islower()):
+        return False
+    if len(first[0]) == 2:
+        return first[0] not in known.SHORT_UNITS
+    return first.start() == 0 or first[0] not in "mgshLNJKWVAC"
+
+
+def _with_units(reply: Reply, found: list[Stretch]) -> Iterator[Stretch]:
+    """A unit in a formula of its own, as in "12 $m^2$", belongs to the value before it."""
+    taken = 0
+    for each in found:
+        if each.start < taken and not each.boxed:
+            continue
+        follows = None if each.boxed else _FORMULA_FOLLOWS.match(reply, each.end)
+        if follows and with_unit_as_text(source := f"{each.source} {follows[1].strip()}"):
+            taken = follows.end()
+            yield each._replace(source=source)
+        else:
+            yield each
 
 
 def _is_share(text: str, end: int) -> bool:
@@ -111,20 +145,34 @@ def _is_share(text: str, end: int) -> bool:
     return bool(link and re.search(_SHARE, text[max(0, end - 16) : link.end()]))
 
 
-def _stretch(reply: str, start: int, end: int) -> Stretch:
-    source = _ONE_LETTER_UNIT.sub(r" \\text{\1}\2", reply[start:end])
+def _stretch(reply: Reply, start: int, end: int) -> Stretch:
+    source = written = reply[start:end]
+    if _PLAIN_NUMBER.fullmatch(source):
+        source = _whole_number(reply, start, end)
     # "More than 5", "5 or more" and "5 plus 1" are read with their words, so that none is taken for 5.
     lead = reply[max(0, start - 32) : start].rstrip("$\\(*")
     operand = _OPERAND_OF.search(lead)
     if operand and (working := _WORKED_OUT.match(source)):  # "Half of 120 = 60" is its result.
-        operand, source = None, source[working.end() :]
-    if before := operand or _BOUND.search(lead):
-        source = before[0] + source
+        return Stretch(start, end, source[working.end() :])
+    if before := operand or (source == written and _NEGATIVE.search(lead)):
+        return Stretch(start, end, before[0] + source)
+    if _BOUND_BEFORE.search(reply, start - 32, start) or _BOUND_AFTER.match(reply, end, end + 40):
+        return Stretch(start, end, f"beyond {source}", is_reworded=True)
     if after := _CARRIES_ON.match(reply[end : end + 40].lstrip("$\\)*")):
-        source += after[0]
-    if _CHANGED_BEFORE.search(lead) or _CHANGED_AFTER.match(reply[end : end + 6].lstrip("$")):
-        source = reply[max(0, start - 2) : end + 2] + " …"
-    return Stretch(start, end, source)
+        return Stretch(start, end, source + after[0])
+    return Stretch(start, end, source, is_reworded=source != written)
+
+
+def _whole_number(reply: str, start: int, end: int) -> str:
+    """Digits with the words of any language that scale or sign them, as in "3万" and "moins 3"."""
+    written = reply[start:end]
+    for number in scan_numbers(reply, max(0, start - 24), min(len(reply), end + 24)):
+        if number.start <= start < number.end:
+            value = None if number.value is None else as_fraction(number.value)
+            if value is None:
+                return f"beyond {written}"
+            return written if value == Fraction(written) else str(value)
+    return written
 
 
 def _beside_boxes(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -184,8 +232,7 @@ def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
         return letters.lower() not in known.SHORT_WORDS | {"are", "and", "not", "get", "was"}
     if in_run and text[max(0, chunk.start() - 4) : chunk.start()].rstrip().endswith(_OPERATORS):
         return not is_word(letters) or letters in known.LETTERS or letters in known.FUNCTIONS
-    singular = letters.lower().removesuffix("s")
-    if in_run and (letters in _SUFFIXES or (singular in known.MEASURES and len(singular) > 2)):
+    if in_run and (letters in _SUFFIXES or (len(letters) > 2 and known.measure(letters))):
         return True
     if len(piece.strip("*_()\"“”'‘’.,;:!?")) != len(letters) or letters in ("a", "A", "I"):
         return piece.strip("*_.,") == "(A)"

@@ -22,6 +22,7 @@ from cujspec.graders.formats.math.tree import (
     power,
     walk,
 )
+from cujspec.graders.numerals.unit_names import POWER_WORDS
 from cujspec.patterns import LimitExceeded
 
 _RELATIONS = frozenset("=<>≤≥≠∈∉≡")
@@ -323,7 +324,7 @@ def with_unit(cursor: Cursor, node: Node) -> Node:
         word = typed.lower()
         if word in known.LOADED or re.fullmatch(known.FRACTION_WORD, word) or len(others) >= _MOST_WORDS:
             raise Unreadable(f"`{word}` is no unit")
-        singular = word if word in known.MEASURES else word.removesuffix("s")
+        singular = word.removesuffix("s")
         if singular in known.SCALES and typed != "K":
             node = mul(node, number(known.SCALES[singular]))
         elif word in known.POWERS and measures:
@@ -335,19 +336,18 @@ def with_unit(cursor: Cursor, node: Node) -> Node:
             node = Node("degrees", (node,))
         elif word == "percent":
             node = Node("percent", (node,))
-        elif word in known.DIMENSIONS:
-            dimension = known.DIMENSIONS[word]
+        elif word in POWER_WORDS:
+            dimension = POWER_WORDS[word]
         elif word == "per":
             sign = -1 if measures else 1
         else:
             exponent = sign * (_exponent(cursor) if cursor.skip("^") else dimension)
-            if measure := known.MEASURES.get(singular):
-                parts = known.RATES.get(measure, {measure: 1})
+            if parts := known.measure(typed):
                 measures += [(name, times * exponent) for name, times in parts.items()]
             elif singular not in ("of", "the"):
                 others.append(singular)
             dimension = 1
-        if cursor.peek().text in ("/", "*", "-") and cursor.peek(1).text.lower() in known.MEASURES:
+        if cursor.peek().text in ("/", "*", "-") and known.measure(cursor.peek(1).text):
             if cursor.take().text == "/":
                 sign = -1
             cursor.tokens[cursor.at] = cursor.peek()._replace(kind="word")

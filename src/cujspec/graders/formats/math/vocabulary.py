@@ -4,6 +4,7 @@ from functools import partial
 
 from cujspec.graders.formats.word_lists import spelling_table, word_set
 from cujspec.graders.numerals import words as number_words
+from cujspec.graders.numerals.unit_names import unit_name
 
 _spellings = partial(spelling_table, separator=";")  # The comma is a sign here.
 
@@ -47,18 +48,10 @@ LAYOUT = word_set(
 JOINERS = _spellings(r"or \lor \vee ∨ 或; and \land \wedge ∧ 且 和")
 SHORT_WORDS = word_set("am an as at be by do go he if in is it me no of ok on or pm so to up us we")
 
-# Units that can contradict each other. A square or cubic one gets a 2 or a 3 on its end.
-MEASURES = _spellings(
-    """mm millimeter millimetre; cm centimeter centimetre; dm decimeter; m meter metre; km kilometer kilometre;
-    in inch inches; ft foot feet; yd yard; mi mile; mg milligram; g gram; kg kilogram; lb lbs pound; oz ounce;
-    ton tonne; ml milliliter millilitre; l liter litre; gal gallon; qt quart; pint; cup; acre; ha hectare;
-    ms millisecond; s sec second; min minute; h hr hrs hour; day; week; month; yr year; mph; kph kmh; rad radian;
-    dollar usd; cent; euro; yuan; rupee; am; pm; n newton; j joule; kj; w watt; kw; v volt; pa pascal; kpa;
-    hz hertz; mol mole; k kelvin; c celsius; f fahrenheit; ev; kev; mev; gev; ohm; kohm; erg; cal calorie; kcal; atm;
-    nm nanometer nanometre; um micron micrometer micrometre; angstrom; au; pc parsec; kpc; mpc; khz; mhz; ghz"""
+# Of the units with two small letters, those that are seldom a product, as "cd" is.
+SHORT_UNITS = word_set(
+    "am pm mm cm dm km nm um in ft yd mi mg kg lb oz ml ha ms hr yr hz kj kw pa ev au pc sq cu"
 )
-RATES = {"mph": {"mi": 1, "h": -1}, "kph": {"km": 1, "h": -1}}
-DIMENSIONS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 SCALES = {
     **{word: 10**power for word, power in number_words.SCALES.items()},
     "dozen": 12,
@@ -99,3 +92,13 @@ EMPTY_PHRASES = frozenset(
     {"none", "empty set", "no solution", "no solutions", "no real solution", "no real solutions"}
 )
 REAL_PHRASES = frozenset({"all reals", "all real numbers", "any real number", "real numbers"})
+
+
+def measure(word: str) -> dict[str, int]:
+    """The units that a word names, with their exponents. Only these can contradict each other."""
+    if word.lower() in ("am", "pm"):
+        return {word.lower(): 1}
+    name = unit_name(word) or (unit_name(word.swapcase()) if len(word) == 1 else None)
+    if name is None or name in ("degree", "percent"):
+        return {}
+    return dict(zip(name.split("/"), (1, -1), strict=False))

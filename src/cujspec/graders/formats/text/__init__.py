@@ -10,7 +10,7 @@ from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
 from cujspec.graders.format import ONLY_IN_REASONING, Format, ProbeReply
 from cujspec.graders.formats.text.lexicon import NEGATORS
-from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS, says, says_all
+from cujspec.graders.formats.text.mentions import BETWEEN_ITEMS, NOT_FOUND, says, says_all
 from cujspec.graders.formats.text.overlap import token_f1
 from cujspec.graders.formats.text.phrase import phrase
 from cujspec.graders.formats.text.probing import may_hold, misspellings, other_notations, spellings
@@ -118,7 +118,9 @@ class TextFormat(Format[Words]):
         return Verdict("incorrect", None, found.text, f"expected {quote(typed)}", score)
 
     def _partial_credit(self, got: Words, wanted: Item) -> float:
-        return max(token_f1(got.text, want.text) for want in wanted) if self.score == "f1" else 0.0
+        if self.score != "f1" or got.basis is None:
+            return 0.0
+        return max(token_f1(got.text, want.text) for want in wanted)
 
     def bind(self, case: Case) -> Check:
         if self.match == "equals":
@@ -151,7 +153,7 @@ class TextFormat(Format[Words]):
             verdicts = (says_all(said, items, prompt, stated=stated) for items in ways)
             return max(verdicts, key=lambda each: each.score or 0)
         verdict = says(said, ways[0][0], prompt, stated=stated)
-        if self.score == "f1" and verdict.status == "incorrect":
+        if self.score == "f1" and verdict.explanation.startswith(NOT_FOUND):
             return replace(verdict, score=self._partial_credit(said, ways[0][0]))
         return verdict
 
@@ -198,7 +200,9 @@ class TextFormat(Format[Words]):
         for index, item in enumerate(ways[0][:_PROBED_ITEMS]):
             yield from self._item_probes([*item, *aliases], texts[:index] + texts[index + 1 :])
         if texts and self.reads_prose and self.frame is None:
-            yield from self.ending_probes(self._listed(texts), None, case)
+            others = Case(aliases=tuple(want.written for want in (*ways[0][0][1:], *aliases)))
+            wrong = next((text for text, _ in self.near_misses(ways[0][0][0], texts[0], others)), None)
+            yield from self.ending_probes(BETWEEN_ITEMS.join(texts), wrong, case)
         if texts and not reads_reasoning(self.extract):
             thought = f"<think>\n{self._listed(texts)}\n</think>"
             yield "reasoning_only", thought, False, ONLY_IN_REASONING

@@ -1,6 +1,7 @@
 """The English word lists that the rules of `text` rest on. Every word is in lower case."""
 
 from cujspec.graders.formats.word_lists import spelling_table, word_set
+from cujspec.graders.numerals.unit_names import unit_name
 
 ARTICLES = word_set("a an the")
 # Before a name or a number these add nothing to an answer. "Before" and "after" do.
@@ -30,18 +31,9 @@ NOT_IN_NAMES = COMMON | word_set(
     world system service team club band pro max mini plus ultra air small medium large extra red blue yellow
     inc ltd llc not no"""
 )
-CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "₩": "won", "₽": "ruble"}
-# These spellings are alike only after a number.
-UNITS = spelling_table(
-    """dollar dollars usd, euro euros eur, pound pounds gbp lb lbs, yen jpy, rupee rupees inr, percent pct,
-    km kilometer kilometers kilometre kilometres kms, cm centimeter centimeters centimetre centimetres,
-    mm millimeter millimeters millimetre millimetres, m meter meters metre metres, mile miles mi,
-    ft foot feet, inch inches, kg kilogram kilograms kilo kilos, g gram grams, mg milligram milligrams,
-    oz ounce ounces, l liter liters litre litres, ml milliliter milliliters millilitre millilitres,
-    hour hours hr hrs h, minute minutes min mins, second seconds sec secs, ms millisecond milliseconds,
-    degree degrees deg, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes,
-    tb terabyte terabytes, hz hertz, khz, mhz, ghz, mph, am, pm, bc bce, ad ce"""
-)
+CURRENCIES = {"$": "USD", "€": "EUR", "£": "pound", "¥": "JPY", "₹": "INR", "₩": "KRW", "₽": "RUB"}
+# After a number, these are read as units are.
+_TIMES = spelling_table("am, pm, bc bce, ad ce")
 TEMPERATURE_SCALES = spelling_table("c celsius centigrade, f fahrenheit")
 ABBREVIATIONS = spelling_table(
     """saint st, mount mt, doctor dr, mister mr, professor prof, junior jr, senior sr, versus vs, fort ft,
@@ -71,3 +63,14 @@ NOT_PLURALS = word_set(
     johns stevens stephens matthews michaels daniels phillips simons lucas andreas nicolas jonas james
     charles hughes franks jacobs walters rogers reeves woods banks brooks wells mills hobbes"""
 )
+
+
+def unit_key(written: str) -> str | None:
+    """One key for all the spellings of a unit, for a word that follows a number."""
+    word = written.lower().replace(".", "")
+    if word in _TIMES or word in COMMON:
+        return _TIMES.get(word)
+    if len(word) == 1 and written not in "WVJN":  # Not the s of 1960s, or the K of 4K.
+        return unit_name(word) if word in "mglh" else None
+    name = unit_name(written) if word.isalpha() and word <= "\u3000" else None
+    return CURRENCIES["£"] if name == "GBP" else name

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from cujspec.graders.formats.date.names import ordinal
 from cujspec.graders.formats.text.folding import other_forms
-from cujspec.graders.formats.text.lexicon import COMMON, NEGATORS, UNITS
+from cujspec.graders.formats.text.lexicon import COMMON, NEGATORS, unit_key
 from cujspec.graders.formats.text.phrase import PASSABLE, Phrase
 from cujspec.graders.formats.text.targets import Target, is_initials, is_name_part
 from cujspec.graders.formats.text.tokens import Token
@@ -119,7 +119,7 @@ def _alike(reply: Phrase, at: int, want: Phrase, index: int) -> str | None:
             return "the same date"
         is_number = token.kind == "number" and got.kind != "date"
         return "the same number" if is_number and _digits(reply, at) != _digits(want, index) else ""
-    if got.kind == "unit" and got.key == UNITS.get(token.key):
+    if got.kind == "unit" and got.key == unit_key(want.written(index)):
         return ""
     ours = dict(reply_forms(reply, at))
     if token.key in ours:

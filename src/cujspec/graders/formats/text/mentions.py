@@ -17,6 +17,7 @@ from cujspec.verdict import Basis, Verdict
 from cujspec.wording import listing, quote
 
 BETWEEN_ITEMS = "; "
+NOT_FOUND = "did not find"
 _WINDOW = 10_080  # Most short loops divide it evenly.
 _CONTEXT = 400
 _FAULTS = {
@@ -62,7 +63,7 @@ def says(reply: Words, spellings: Sequence[Words], prompt: str = "", *, stated: 
             and cut.cut_equal_to(want)
         ):
             return _found(want, cut.text, "as the whole answer", cut.basis or "stated")
-    missing = f"did not find {quote(spellings[0].written)}{' or an alias' * (len(spellings) > 1)}"
+    missing = f"{NOT_FOUND} {quote(spellings[0].written)}{' or an alias' * (len(spellings) > 1)}"
     return Verdict("incorrect", None, reply.written, fault or missing)
 
 

@@ -45,8 +45,6 @@ _GOES_AFTER = re.compile(r"[(\[⁰¹²³⁴-⁹]|[-+*/^][\w(]| [+*/^] [\w(]| - (
 _NESTED_BEFORE = re.compile(r"(?:[\[\]{}<)] ?|\( |[\])}], ?)\Z")
 _NESTED_AFTER = re.compile(r" ?[\[\]{}>]| [()<](?!\w)|, ?[\[({]")
 
-# A symbol whose case is its size: mW and MW, Mb and MB.
-_UNIT = re.compile(r"(?<=\d) ?([mMpP](?:[WVAJNΩ]|Wh|Pa|Hz|eV)|[kKMGT]i?[bB](?:ps|/s)?)\b")
 # A genotype such as AaBb, and a name or code such as getElementById.
 _CASED = re.compile(r"\b(?:(?=\w*[a-z])(?=\w*[A-Z])(?i:([a-z])\1)++\b|(?=(?:\w*?[a-z][A-Z]){2})\w++)")
 _LOOKALIKE = re.compile(r"C[Oo]|H[Ff]|C[Ss]|(?i:([a-z])\1)")  # CO is not Co, and aa is not Aa.
@@ -106,7 +104,7 @@ def places(pattern: re.Pattern[str], reply: str) -> Iterator[tuple[int, int]]:
 
 
 def has_cased_word(text: str) -> bool:
-    return bool(_UNIT.search(text) or _CASED.search(text) or _LOOKALIKE.fullmatch(text))
+    return bool(_CASED.search(text) or _LOOKALIKE.fullmatch(text))
 
 
 def _is_other_symbol(got: str, want: str) -> bool:
@@ -120,8 +118,5 @@ def keeps_meaning(got: str, want: str) -> bool:
     if _DIFFERENCE.fullmatch(want) and _TWO_ITEMS.search(got):
         return False
     if _LOOKALIKE.fullmatch(want) and want not in got and _is_other_symbol(got, want):
-        return False
-    ours, theirs = ([unit.replace("K", "k") for unit in _UNIT.findall(text)] for text in (got, want))
-    if len(ours) == len(theirs) and ours != theirs:
         return False
     return all(word[0] in got for word in _CASED.finditer(want))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS, POSSESSIVES, TITLES, UNITS
+from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, LEAD_INS, POSSESSIVES, TITLES, unit_key
 from cujspec.graders.formats.text.matching import forms, match_at, reply_forms
 from cujspec.graders.formats.text.notation import keeps_meaning
 from cujspec.graders.formats.text.phrase import Phrase
@@ -33,7 +33,19 @@ _FORMULA_AFTER = re.compile(r"\^[{(\d]| ?(?:[π√]|\\(?:pi|sqrt|[dt]?frac)\b)|[
 # What makes a unit another one: "km per hour", "m²".
 _PER = re.compile(r"(?: ?/ ?| per )(?P<unit>[A-Za-z]+)|\^|[²³]| (?:squared|cubed)\b")
 # "8 hours per week" and "$5 per kg" still say 8 hours and $5.
-_KEEPS_ITS_SENSE = {*CURRENCIES.values(), "percent", "hour", "minute", "second", "am", "pm", "bc", "ad"}
+_PERIODS = ("day", "week", "month", "year")
+_KEEPS_ITS_SENSE = {
+    *CURRENCIES.values(),
+    "percent",
+    "hour",
+    "minute",
+    "second",
+    "am",
+    "pm",
+    "bc",
+    "ad",
+    *_PERIODS,
+}
 _GENERATIONS = {"jr": "sr", "sr": "jr"}
 
 
@@ -146,4 +158,4 @@ def _is_other_unit(reply: Phrase, last: int) -> bool:
     key, _, end, kind = reply.tokens[last]
     if kind != "unit" or key in _KEEPS_ITS_SENSE or not (per := _PER.match(reply.text, end)):
         return False
-    return per["unit"] is None or per["unit"].lower() in UNITS or per["unit"] == "s"
+    return per["unit"] is None or per["unit"] == "s" or unit_key(per["unit"]) not in (None, *_PERIODS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cujspec.graders.formats.date.days import dates
 from cujspec.graders.formats.date.names import DAY_WORDS, ENGLISH_MONTHS, MONTHS, OTHER_MONTHS, ordinal
 from cujspec.graders.formats.text.folding import fold
-from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, TEMPERATURE_SCALES, UNITS
+from cujspec.graders.formats.text.lexicon import ARTICLES, CURRENCIES, TEMPERATURE_SCALES, unit_key
 from cujspec.graders.numerals.scan import as_fraction, scan_numbers
 from cujspec.graders.numerals.words import PARTS, SCALES, SMALL, TENS
 
@@ -162,8 +162,8 @@ def _add_word(tokens: list[Token], text: str, key: str, start: int, end: int) ->
     kind: Kind = "word"
     last = tokens[-1] if tokens else None
     if last and last.kind == "number" and start - last.end <= 1:
-        if key in UNITS:
-            tokens.append(Token(UNITS[key], start, end, "unit"))
+        if unit := unit_key(text[start:end]):
+            tokens.append(Token(unit, start, end, "unit"))
             return end
         if key == "per" and text[end : end + 5].lower() == " cent":
             tokens.append(Token("percent", start, end + 5, "unit"))
@@ -232,7 +232,7 @@ def _first_number(text: str, start: int, longest: int) -> tuple[str, int] | None
 def _add_number(tokens: list[Token], text: str, found: "regex.Match[str]") -> int:
     start, end = found.span()
     digits, glued = found["digits"], fold(found["glued"] or "")
-    key, unit = _plain_digits(digits), UNITS.get(glued)
+    key, unit = _plain_digits(digits), unit_key(found["glued"]) if glued else None
     if unit:
         end = found.end("digits")
     elif glued:

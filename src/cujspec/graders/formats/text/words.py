@@ -66,7 +66,8 @@ def cuts_of(reply: Reply) -> list[Words]:
     texts: dict[str, Basis | None] = {
         said[start:end].strip(): basis for start, end, basis in claimed_spans(said)
     }
-    texts[whole] = "stated" if texts else None  # With no claim in it, it is read only to be compared.
+    # A reply that claims nothing is read only to be compared.
+    texts.setdefault(whole, "stated" if texts else None)
     return [Words(text, text, (), basis) for text, basis in texts.items() if text]
 
 
