@@ -60,9 +60,12 @@ _LONGEST_ANSWER = 200
 
 
 def without_struck(reply: Reply) -> Reply:
-    if "~~" not in reply and "</" not in reply:
+    if not (
+        ("~" in reply and "~~" in reply) or ("/" in reply and "</" in reply)
+    ):  # One character is quicker.
         return reply
-    return Reply(_STRUCK.sub("", reply), reply.prompt)
+    text, count = _STRUCK.subn("", reply)
+    return Reply(text, reply.prompt) if count else reply
 
 
 def is_phrase_denied(reply: Reply, start: int, end: int) -> bool:

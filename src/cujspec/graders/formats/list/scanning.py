@@ -16,7 +16,7 @@ from cujspec.graders.prose.spans import Claim, basis_of, last_claim, stance
 from cujspec.graders.prose.statements import statements
 from cujspec.patterns import LimitExceeded
 
-_LINE = re.compile(r"^(?![ \t]*+```)[^\S\n]*+\S(?:[^\n]*\S)?", re.MULTILINE)
+_LINE = re.compile(r"[^\n]++")
 # The words around a list in a sentence: "The colours are …", "… are the colours", "Colours are …".
 _LEAD_IN = re.compile(
     r"""[ ]*+(?:The|They|These|Those|There|Here|Its?|My|Our|Your|Their|So|Sure|Thus|Hence|Therefore|I)\b
@@ -34,9 +34,11 @@ _EXPLAINS = re.compile(
     re.VERBOSE,
 )
 _SENTENCE_END = re.compile(
-    r"""(?<=[a-z0-9)][a-z0-9)][a-z0-9)][.!?])[ ]+(?=[A-Z])     # Not in "St. Louis" or "1. Red".
-    | (?<=[0-9*]\.)[ ]+(?=(?:The[sy]e?|Their|This|That|Each|Together|I|Let|Hope)\b\S*[ ][a-z0-9])
-    | (?<=。)(?=\S)""",
+    r"""[.!?。](?:
+        (?<=[a-z0-9)]{3}[.!?])[ ]++(?=[A-Z])     # Not in "St. Louis" or "1. Red".
+      | (?<=[0-9*]\.)[ ]++(?=(?:The[sy]e?|Their|This|That|Each|Together|I|Let|Hope)\b\S*[ ][a-z0-9])
+      | (?<=。)(?=\S)
+    )""",
     re.VERBOSE,
 )
 _RELATIVE_CLAUSE = Cue(
@@ -129,9 +131,13 @@ def _array(found: Found[object] | None) -> Found[Readings] | None:
 
 
 def _lines(text: str, start: int, end: int) -> list[Line]:
-    found = islice(_LINE.finditer(text[start:end]), limits.REPLY_ITEMS + 1)
-    lines = [Line(start + each.start(), start + each.end(), each[0]) for each in found]
-    if len(lines) > limits.REPLY_ITEMS:
+    said = (each for each in _LINE.finditer(text, start, end) if not each[0].isspace())
+    lines = [
+        Line(each.start(), each.start() + len(line := each[0].rstrip()), line)
+        for each in islice(said, limits.REPLY_ITEMS + 1)
+        if not each[0].lstrip().startswith("```")
+    ]
+    if len(lines) > limits.REPLY_ITEMS or next(said, None):
         raise LimitExceeded(f"the reply has over {limits.REPLY_ITEMS:,} lines")
     return lines
 
@@ -320,7 +326,7 @@ def _continues(reply: Reply, heading: Line) -> bool:
 def _sentences(reply: Reply, line: Line) -> list[Line]:
     stops = list(islice(_SENTENCE_END.finditer(reply, line.start, line.end), limits.REPLY_ITEMS))
     starts = [line.end - len(line.text.lstrip()), *(stop.end() for stop in stops)]
-    ends = [*(stop.start() for stop in stops), line.end]
+    ends = [*(stop.start() + 1 for stop in stops), line.end]
     return [
         Line(start, end, reply[start:end])
         for start, end in zip(starts, ends, strict=True)

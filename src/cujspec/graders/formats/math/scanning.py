@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from cujspec.graders.formats.math import vocabulary as known
@@ -148,7 +149,7 @@ def _is_share(text: str, end: int) -> bool:
 def _stretch(reply: Reply, start: int, end: int) -> Stretch:
     source = written = reply[start:end]
     if _PLAIN_NUMBER.fullmatch(source):
-        source = _whole_number(reply, start, end)
+        source = _whole_number(reply[max(0, start - 24) : start], written, reply[end : end + 24])
     # "More than 5", "5 or more" and "5 plus 1" are read with their words, so that none is taken for 5.
     lead = reply[max(0, start - 32) : start].rstrip("$\\(*")
     operand = _OPERAND_OF.search(lead)
@@ -163,11 +164,11 @@ def _stretch(reply: Reply, start: int, end: int) -> Stretch:
     return Stretch(start, end, source, is_reworded=source != written)
 
 
-def _whole_number(reply: str, start: int, end: int) -> str:
+@lru_cache(maxsize=256)
+def _whole_number(before: str, written: str, after: str) -> str:
     """Digits with the words of any language that scale or sign them, as in "3万" and "moins 3"."""
-    written = reply[start:end]
-    for number in scan_numbers(reply, max(0, start - 24), min(len(reply), end + 24)):
-        if number.start <= start < number.end:
+    for number in scan_numbers(before + written + after):
+        if number.start <= len(before) < number.end:
             value = None if number.value is None else as_fraction(number.value)
             if value is None:
                 return f"beyond {written}"
