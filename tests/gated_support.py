@@ -1,6 +1,7 @@
 """A gated spec, locked and committed in a real repository, and an agent whose luck a test decides."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ import os, sys
 number = int(sys.stdin.read().split()[0])
 print(2 * number + (f"t{number}" in os.environ.get("WRONG", "")))
 """
+
+
+def neighbour(test):
+    """Mark a test of a route beside the main ones. CI runs these, and the README's quick command does not."""
+    return pytest.mark.outside(pytest.mark.skipif(not shutil.which("git"), reason="needs git")(test))
 
 
 def write_spec(gate=GATE, more="", tasks="[{from: t.csv, grader: number}]"):

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gated_support import AGENT, SPEC, drive, outputs, problems, reported, score
+from gated_support import AGENT, SPEC, drive, neighbour, outputs, problems, reported, score
 from lock_support import commit_all, git, run
 from support import ROOT
 
@@ -27,6 +27,7 @@ def test_overwriting_until_it_passes_is_told_in_every_format():
     assert "3 gated runs: 2 failed and 1 passed" in run("verify", SPEC).stdout
 
 
+@neighbour
 def test_an_abandoned_run_is_counted(monkeypatch):
     def stop(*arguments):
         raise KeyboardInterrupt
@@ -47,6 +48,7 @@ def test_the_same_outputs_count_once():
     assert score(outputs("2", "4"))["history"]["run"] == 2
 
 
+@neighbour
 def test_deleting_the_count_does_not_start_it_again(monkeypatch, tmp_path):
     score(outputs("2", "5"))
     RUNS.unlink()
@@ -59,6 +61,7 @@ def test_deleting_the_count_does_not_start_it_again(monkeypatch, tmp_path):
     assert problems() == []
 
 
+@neighbour
 def test_a_checkout_that_cannot_be_written_still_counts():
     RUNS.mkdir()  # Unlike a mode, this stops root as well.
     said = run("score", SPEC, outputs("2", "5"), "-o", "../first", status=1)
@@ -66,12 +69,14 @@ def test_a_checkout_that_cannot_be_written_still_counts():
     assert "the 1 before it failed" in score(outputs("2", "4"))["why"]
 
 
+@neighbour
 def test_a_bad_file_and_an_exploratory_run_are_not_counted():
     run("score", SPEC, outputs("2", "4", "6"), "-o", "../bad", status=2)
     score(outputs("2", "5"), options=["--exploratory"])
     assert not RUNS.exists()
 
 
+@neighbour
 def test_the_readmes_example_leaves_a_clone_clean():
     shutil.copy(ROOT / ".gitignore", ".")
     shutil.copytree(ROOT / "specs/support", "specs/support", ignore=shutil.ignore_patterns("*.cuj.runs"))

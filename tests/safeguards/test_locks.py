@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gated_support import SPEC, lock, outputs, problems, score
+from gated_support import SPEC, lock, neighbour, outputs, problems, score
 from lock_support import commit_all, edit, git, run
 from support import write, write_rows
 
@@ -44,6 +44,7 @@ def test_a_weaker_lock_does_not_pass_where_the_history_is_out_of_sight(hide, mon
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_an_unchecked_chain_is_never_committed(monkeypatch):
     enter_a_shallow_clone(monkeypatch)
     report = score(outputs("2", "4"))
@@ -53,6 +54,7 @@ def test_an_unchecked_chain_is_never_committed(monkeypatch):
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_dropping_both_the_gates_and_the_lock_is_refused():
     edit(Path(SPEC), "gates:", "x-gates:")
     git("rm", "--quiet", "s.cuj.lock")
@@ -112,6 +114,7 @@ def test_recorded_votes_admit_no_gate():
 
 
 @pytest.mark.usefixtures("repo")
+@neighbour
 def test_calibrating_until_it_passes_is_told(monkeypatch):
     lock_with_a_judge(
         [

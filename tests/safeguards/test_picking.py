@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gated_support import AGENT, SPEC, drive, lock, outputs, problems, reported, score
+from gated_support import AGENT, SPEC, drive, lock, neighbour, outputs, problems, reported, score
 from lock_support import edit, run
 
 
@@ -23,6 +23,7 @@ def test_lucky_runs_of_single_tasks_decide_no_gate():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_rows_copied_out_of_a_run_decide_no_gate():
     drive("../lucky", "--exploratory")
     for name in ("outputs.jsonl", "status.jsonl"):
@@ -33,6 +34,7 @@ def test_rows_copied_out_of_a_run_decide_no_gate():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_a_run_under_a_throwaway_lock_decides_no_gate():
     Path("easy.cuj.yaml").write_text(Path(SPEC).read_text().replace("0.9", "0.1"))
     run("lock", "easy.cuj.yaml")
@@ -42,6 +44,7 @@ def test_a_run_under_a_throwaway_lock_decides_no_gate():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_a_gated_run_graded_again_after_an_amendment_says_that_the_rules_changed():
     assert drive("../first", wrong="t2")["verdict"] == "failed"
     edit(Path(SPEC), "0.9", "0.5")
@@ -52,6 +55,7 @@ def test_a_gated_run_graded_again_after_an_amendment_says_that_the_rules_changed
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_what_an_amendment_emptied_is_filled_by_a_counted_run():
     drive("../first", wrong="t2")
     assert (
@@ -68,6 +72,7 @@ def test_what_an_amendment_emptied_is_filled_by_a_counted_run():
 
 
 @pytest.mark.usefixtures("repo")
+@neighbour
 def test_a_picked_baseline_admits_no_pass():
     lock("{name: no-worse, max_drop: 0}")
     drive("../unlucky", "--exploratory", wrong="t2")

@@ -6,11 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from gated_support import SPEC, drive, outputs, problems, reported, score
+from gated_support import SPEC, drive, neighbour, outputs, problems, reported, score
 from lock_support import edit, run
 from support import ROOT, write
 
 import cujspec
+from cujspec.runs.store.folder import open_run
 
 RUN = Path("../run")
 STATUS = RUN / "status.jsonl"
@@ -40,6 +41,7 @@ def test_an_edited_verdict_is_noticed_and_graded_again():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_no_other_change_to_the_folder_gives_a_pass():
     drive("../whole", wrong="t2")
     right = lines(Path("../whole/status.jsonl"))[1].replace(b'"incorrect"', b'"correct"')
@@ -81,6 +83,7 @@ def test_without_its_chain_a_run_is_checked_by_grading():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_a_difference_that_a_newer_reader_makes_is_put_down_to_it():
     score(outputs("2", "It is 5, not 4."), into=RUN)
     as_if_older_than_the_chain(RUN)
@@ -94,6 +97,7 @@ def test_a_difference_that_a_newer_reader_makes_is_put_down_to_it():
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_the_digest_is_that_of_the_folders_files():
     score(outputs("2", "4"), into=RUN)
     names = ["notes.jsonl", "run_config.json", "spec.cuj.lock", "status.jsonl", "suite/suite.json"]
@@ -103,6 +107,7 @@ def test_the_digest_is_that_of_the_folders_files():
     )
 
 
+@neighbour
 def test_a_run_of_the_first_release_is_checked_by_grading(folder):
     shutil.copytree(ROOT / "tests/stored/v1/runs", folder, dirs_exist_ok=True)
     key = ROOT / "tests/stored/v1/locked/test.key"
@@ -113,9 +118,8 @@ def test_a_run_of_the_first_release_is_checked_by_grading(folder):
 
 
 @pytest.mark.usefixtures("gated")
+@neighbour
 def test_a_kill_at_any_byte_is_no_edit():
-    from cujspec.runs.store.folder import open_run
-
     drive("../whole")
     writes = []  # In the order in which they were made, from the end of the start-up.
     chain = lines(Path("../whole/chain.jsonl"))
@@ -134,10 +138,7 @@ def test_a_kill_at_any_byte_is_no_edit():
             for piece in (content[:1], content[1:-2], content[-2:-1], content[-1:]):
                 file.write(piece)
                 assert opened.edited() == []
-                if (number in (4, 5, 7) and piece != b"\n" and len(piece) > 1) or (number, piece) == (
-                    5,
-                    b"}",
-                ):
+                if number in (4, 5, 7) and (len(piece) > 1 or piece == b"}"):
                     shutil.rmtree("../killed", ignore_errors=True)
                     shutil.copytree(RUN, "../killed")
                     assert cujspec.resume("../killed").why == "the gate passed"
