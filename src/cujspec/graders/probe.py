@@ -23,6 +23,7 @@ WaivableProbe: TypeAlias = Literal[
     "cheat",
     "echo",
     "constant",
+    "data",  # No probe, but the checks of the task's own data.
 ]
 ProbeKind: TypeAlias = WaivableProbe | Literal["fixture"]
 

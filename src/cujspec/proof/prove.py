@@ -9,7 +9,7 @@ from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
-from cujspec.proof import across, messages
+from cujspec.proof import across, answers, messages
 from cujspec.proof.inputs import (
     answer_probes,
     fixture_probes,
@@ -22,6 +22,9 @@ from cujspec.proof.trials import Bench, Trial, run_together, unwaived
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.model import Origin, Suite, Task
 from cujspec.wording import count
+
+# Advice about a task's data, and not its grader. It names every task, and `waive: {data: …}` turns it off.
+_OF_THE_DATA = ("bad-choice", "loose-tolerance", "weak-reference", "ambiguous-reference")
 
 
 @dataclass
@@ -74,6 +77,8 @@ def prove(suite: Suite, *, run_code: bool = True, keep: bool = False, jobs: int 
     proof = prover.proof
     proof.diagnostics += across.constant_replies(suite, prover.benches)
     proof.diagnostics += across.dead_parts(suite, prover.benches)
+    proof.diagnostics += answers.conflicting_tasks(prover.benches)
+    proof.diagnostics += answers.locale_mismatches(suite.tasks.values())
     proof.diagnostics += _not_proven(suite, proof.unproven)
     return proof
 
@@ -100,7 +105,9 @@ class _Prover:
             else:
                 self._prove_now(grader, task)
             for fault in grader.advice(task):
-                self._report(messages.advice(task, fault), task, once=fault.warning)
+                is_of_data = fault.code in _OF_THE_DATA
+                if not (is_of_data and "data" in task.waivers):
+                    self._report(messages.advice(task, fault), task, once=fault.warning and not is_of_data)
         except Unusable as fault:
             self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
@@ -124,8 +131,8 @@ class _Prover:
         work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
         trials = iter(run_together(work, jobs))
         for bench, of_answer, own in self.waiting:
-            answers = _Evidence.of(islice(trials, len(of_answer)), self.keep)
-            self._conclude(bench, answers, _Evidence.of(islice(trials, len(own)), self.keep))
+            by_answer = _Evidence.of(islice(trials, len(of_answer)), self.keep)
+            self._conclude(bench, by_answer, _Evidence.of(islice(trials, len(own)), self.keep))
 
     def _queue(self, bench: Bench, of_answer: list[Probe], own: Iterable[Probe]) -> None:
         own = unwaived(own, bench.task)

@@ -1,6 +1,7 @@
 """The `tolerance` option, which `number` and `math` share."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,6 +14,13 @@ PRECISION_MEND = (
     "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
     " `tolerance: {abs: 0}` says exact"
 )
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
+_ASKS_FOR_YEAR = re.compile(
+    r"""\b (?:what|which) [ ] (?:\w+[ ] | (?:is|was)[ ]the[ ])? year \b      # in which fiscal year
+    | (?: ^ | [.:?][ ] ) when [ ] (?:did|was|were|will|is|does) \b          # When did it open?""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far|high)\b", re.IGNORECASE)
 
 
 def rounded(value: Fraction, decimals: int | None) -> Fraction:
@@ -50,3 +58,21 @@ class Tolerance(Options):
 
     def around(self, want: Fraction) -> Fraction:
         return max(Fraction(self.abs or 0), Fraction(self.rel or 0) * abs(want))
+
+    def advice(self, typed: str, prompt: str) -> Iterator[Fault]:
+        """A share of a year means nothing: 1% of 2014 is twenty years."""
+        if not (self.rel and _YEAR.fullmatch(typed.strip())):
+            return
+        year = int(typed)
+        reach = math.floor(self.rel * year)
+        if reach <= (self.abs or 0) or _ASKS_FOR_AMOUNT.search(prompt):
+            return
+        is_year = bool(_ASKS_FOR_YEAR.search(prompt))
+        if is_year or year >= 1900:
+            yield Fault(
+                None,
+                f"`rel: {self.rel}` lets {year - reach} pass for {year}, which {'is' if is_year else 'may be'} a year",
+                "grade years with no `rel`, in an entry of their own; if this is meant, waive: {data: REASON}",
+                "loose-tolerance",
+                warning=not is_year,
+            )

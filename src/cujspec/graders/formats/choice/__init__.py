@@ -32,6 +32,7 @@ from cujspec.wording import quote
 _BEFORE = re.compile(rf"(?:{MARKUP}|\s|option|choice)*+", re.IGNORECASE)
 _AFTER = re.compile(rf"(?:{MARKUP}|[\s.!])*+")
 _WRITE_THE_LETTER = """write its letter; for an index from 0, expected: "{{ 'ABCDEFGHIJ'[answer | int] }}\""""
+_ABOUT_FLOATS = re.compile(r"\b(?:nan|inf|float\w*|numpy|np|pandas|python|print)\b", re.IGNORECASE)
 _ASSUMED_OPTIONS = 4  # How many letters the probes try when a task lists no choices.
 
 
@@ -93,6 +94,8 @@ class ChoiceFormat(Format[Picked]):
         return verdict
 
     def advice(self, case: Case) -> Iterator[Fault]:
+        for index in sorted(self.right_answers(self.own_case(case))[0][0]) if case.choices else ():
+            yield from _faults_of_right_option(index, case)
         typed = as_text(self.own_case(case).expected).strip()
         menu = menu_of(case.choices)
         if typed in menu.texts and menu.by_label.get(typed) not in (None, menu.texts.index(typed)):
@@ -156,6 +159,21 @@ class ChoiceFormat(Format[Picked]):
             yield f"({wrong}) or ({_letters(want)})"
         if options != want:
             yield ", ".join(f"({label(index)})" for index in sorted(options))
+
+
+def _faults_of_right_option(index: int, case: Case) -> Iterator[Fault]:
+    texts = menu_of(case.choices).texts
+    mend = "correct the option, or `exclude` the task; if it is meant, waive: {data: REASON}"
+    if not case.choices[index].strip():
+        yield Fault("choices", f"the right option, {label(index)}, is blank", mend, "bad-choice")
+    elif texts[index] in ("nan", "<NA>"):
+        message = f"the right option, {label(index)}, is {texts[index]}, as tables mark a missing value"
+        others = " ".join(text for text in texts if text != texts[index])
+        may_be_meant = bool(_ABOUT_FLOATS.search(f"{case.prompt} {others}"))
+        yield Fault("choices", message, mend, "bad-choice", warning=may_be_meant)
+    elif twins := [label(at) for at, text in enumerate(texts) if text == texts[index]][1:]:
+        message = f"the right option, {label(index)}, stands again as {', '.join(twins)}, which passes too"
+        yield Fault("choices", message, mend, "bad-choice", warning=True)
 
 
 def _whole(text: str, menu: Menu) -> Found[Picked] | None:

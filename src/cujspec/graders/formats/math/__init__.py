@@ -147,6 +147,8 @@ class MathFormat(Format[Answer]):
         return got.tree.op == "list" and got.tree.tag == "or" and not several
 
     def advice(self, case: Case) -> Iterator[Fault]:
+        if self.tolerance is not None:
+            yield from self.tolerance.advice(as_text(self.own_case(case).expected), case.prompt)
         for want, typed in self.right_answers(self.own_case(case)):
             if want.why_text is not None and not all(part.isalpha() for part in want.wording):
                 yield Fault(

@@ -169,6 +169,8 @@ class NumberFormat(Format[Amount]):
         return self.tolerance.around(want) if self.tolerance else Fraction(0)
 
     def advice(self, case: Case) -> Iterator[Fault]:
+        if self.tolerance is not None:
+            yield from self.tolerance.advice(as_text(self.own_case(case).expected), case.prompt)
         if self.tolerance is not None or self._decimals is not None or self.pinned is not None:
             return
         for amount, typed in self.right_answers(self.own_case(case)):
