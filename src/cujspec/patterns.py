@@ -9,6 +9,9 @@ from cujspec import limits
 if TYPE_CHECKING:
     import regex
 
+# A count, an escape, a class, or any other character.
+_TOKEN = re.compile(r"\{(?P<times>\d{1,12})(?:,\d*+)?\}|\\.|\[(?:[^\]\\\[]|\\.)*+\]|.", re.DOTALL)
+
 
 class LimitExceeded(Exception):
     """A reply cost more time or space than grading may spend on it."""
@@ -25,11 +28,29 @@ def pattern_fault(pattern: str) -> str | None:
     """Why the pattern does not compile, if it does not."""
     import regex
 
+    if _unrolled_length(pattern) > limits.PATTERN_UNROLLED:
+        return f"its repeats, written out, come to over {limits.PATTERN_UNROLLED:,} items"
     try:
         compiled(pattern)
     except (regex.error, RecursionError, OverflowError, ValueError) as error:
         return str(error)
     return None
+
+
+def _unrolled_length(pattern: str) -> int:
+    """Compiling writes out `x{3}` as `xxx`, so nested counts multiply, and could take all the memory."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token["times"]:
+            groups[-1] += last * max(0, int(token["times"]) - 1)
+        elif token[0] == "(":
+            groups.append(0)
+        else:
+            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+        if groups[-1] > limits.PATTERN_UNROLLED:
+            break
+    return sum(groups)
 
 
 def search(pattern: str, text: str) -> "regex.Match[str] | None":

@@ -81,6 +81,7 @@ def test_other_options_reach_into_each_alternative():
         {"$any": [1], "unit": "cm"},
         {"$regex": "("},
         {"$regex": 5},
+        {"$regex": "^(a{1001}){1001}$"},
         {"$regex": r"^\p{Greek}$"},
         {"$regex": "^(?!a)a$"},
         {"$optional": "yes"},
