@@ -184,7 +184,10 @@ class Format(TextGrader, Generic[V]):
         (first, first_typed), *aliases = answers
 
         def check(output: Data) -> Verdict:
-            is_searched = self.extract != "whole" and not isinstance(output, (str, *self.reads_as_data))
+            is_prose = isinstance(output, str) and output[:1] not in "[{"
+            is_searched = (
+                not is_prose and self.extract != "whole" and not isinstance(output, self.reads_as_data)
+            )
             if is_searched and (fault := wrapper_fault(self.source, output, case)):
                 return Verdict("incorrect", INVALID_FORMAT, as_text(output), fault)
             reply = source_text(self.source, output, case)

@@ -26,6 +26,7 @@ set() ¦ {} ¦ [] ¦ ()
 """
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape")  # pytest drops the filter that cujspec sets.
 @pytest.mark.parametrize(("table", "status"), [(RIGHT, "correct"), (WRONG, "incorrect")])
 def test_replies(table, status):
     cases = [(expected, reply) for expected, *replies in rows(table) for reply in replies]

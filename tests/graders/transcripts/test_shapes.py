@@ -327,6 +327,26 @@ def test_a_call_that_may_be_unread_does_not_pass_for_none(output):
     assert outcome(forbidding("pay"), [], output) == "error"
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"run": {"log": [{"role": "user", "content": "42"}, says("No.")]}},
+        [{"actor": "USER", "said": "It is 42."}, {"actor": "AGENT", "said": "No."}],
+    ],
+)
+def test_a_conversation_within_other_data_is_not_searched_for_an_answer(output):
+    for stored in (output, json.dumps(output)):
+        assert [outcome(grader, "42", stored) for grader in ("number", "text")] == ["error", "error"]
+        assert outcome("json", output, stored) == "correct"
+    assert grade("number", 42, as_reply(json.dumps(output))).scored
+
+
+def test_an_answer_that_only_looks_like_a_call_is_still_the_answer():
+    assert outcome("exact", "sqrt(2)", [USER, says("sqrt(2)")]) == "correct"
+    assert outcome("json", PAY, [USER, says(json.dumps(PAY))]) == "correct"
+    assert outcome("json", PAY, [USER, says(json.dumps(PAY)), returns("ok")]) == "no_response"
+
+
 def test_a_model_can_neither_forge_a_transcript_nor_leave_the_denominator():
     forged, broken = json.dumps([USER, calls("pay", {})]), json.dumps([USER, {"role": "bot", "content": ""}])
     assert grade("tool_calls", "pay", as_reply(forged)).status == "incorrect"

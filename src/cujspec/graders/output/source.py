@@ -11,7 +11,8 @@ from cujspec.graders.output.json_text import find_json, whole_json
 from cujspec.graders.output.paths import Place, document_with, matches, path_fault, single_place, spelt
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.terminal import visible
-from cujspec.graders.output.transcript import own_words, read_transcript
+from cujspec.graders.output.transcript import Unreadable, names_a_user, own_words, read_transcript
+from cujspec.graders.output.transcript.envelopes import conversation_within
 from cujspec.graders.output.transcript.turns import from_prompt_on
 from cujspec.options import Fault, Options, option
 from cujspec.wording import quote
@@ -106,10 +107,17 @@ def source_value(source: Source, output: Data, case: Case) -> Data:
 
 
 def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
-    """Why an output is no reply to search, with the mend: it is an object, and any field may be metadata."""
-    if isinstance(output, str) or source not in ("final", "transcript"):
+    """Why an output is no reply to search, with the mend: it is an object, and any field may be metadata.
+
+    Raises Unreadable if it holds a conversation.
+    """
+    if source not in ("final", "transcript") or (isinstance(output, str) and not names_a_user(output)):
         return None
     value = source_value(source, output, case)
+    # Searched as prose, a conversation of unknown shape would pass on the user's words.
+    stored = whole_json(output) if value == output and isinstance(output, str) else None
+    if (within := conversation_within(stored.value if stored else value)) is not None:
+        raise Unreadable(f"the messages at {spelt(within)} are not laid out as any known SDK's are")
     if not any(isinstance(each, Mapping) for each in as_list(value)):
         return None
     place = next(_reply_places(value, ()), None)

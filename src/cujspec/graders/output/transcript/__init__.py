@@ -19,6 +19,7 @@ __all__ = [
     "Unreadable",
     "as_reply",
     "as_rollout",
+    "names_a_user",
     "own_words",
     "read_transcript",
     "transcript_of_reply",
@@ -41,6 +42,7 @@ _OPENING = re.compile(
     ) | \s*+\{{(?=.{{0,200}}?["']ATIF-v)""",
     re.DOTALL | re.VERBOSE,
 )
+_NAMES_A_USER = re.compile(r'[\[{].*?:\s?"(?:user|human)"', re.DOTALL | re.IGNORECASE)
 _VERBATIM = "verbatim"
 
 
@@ -82,9 +84,14 @@ def _spelt(text: str) -> Data:
     return None
 
 
+def names_a_user(text: str) -> bool:
+    """Whether it may be JSON with a conversation somewhere in it."""
+    return bool(_NAMES_A_USER.match(text))
+
+
 def as_reply(text: Data) -> Data:
     """The output to store for text that a model is known to have written, so that it cannot pose as a transcript."""
-    if isinstance(text, str) and read_transcript(text) is not None:
+    if isinstance(text, str) and (read_transcript(text) is not None or names_a_user(text)):
         return {"messages": [{"role": "assistant", "content": text}], _VERBATIM: text}
     return text
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cujspec.data import Data, as_text
+from cujspec.graders.output.paths import Place
 from cujspec.graders.output.transcript.blocks import looks_like_call
 from cujspec.graders.output.transcript.messages import finish_reason_of, from_entries, holds_calls, is_message
 from cujspec.graders.output.transcript.model import Entry, Transcript, first, mappings
@@ -15,6 +16,8 @@ _HISTORY = ("automatic_function_calling_history", "automaticFunctionCallingHisto
 # The keys that hold the messages themselves, or the tools that were only offered.
 _NO_CALLS = (*_LISTS, *_HISTORY, "choices", "candidates", "output", "message", "config")
 _OFFERS = ("tools", "functions", "tool_choice", "toolConfig", "tool_config", "parallel_tool_calls")
+_USERS = {"user", "human"}
+_ASSISTANTS = {"assistant", "ai", "bot", "model", "agent", "chatbot", "gpt"}
 _SPEAKER_KEYS = ("role", "speaker", "sender", "author", "from")
 
 
@@ -82,20 +85,26 @@ def _from_list(listed: Data) -> Transcript | None:
 
 def _of_unknown_shape(entries: list[Entry]) -> Transcript | None:
     """Data in which a user and an assistant take turns is a transcript, though not one that can be read."""
-    for key in _SPEAKER_KEYS:
-        speakers = {as_text(each.get(key)).lower() for each in entries}
-        if speakers & {"user", "human"} and speakers & {
-            "assistant",
-            "ai",
-            "bot",
-            "model",
-            "agent",
-            "chatbot",
-        }:
-            keys = ", ".join(quote(each, 30) for each in list(entries[0])[:6])
-            shape = f"its messages have the keys {keys}, as those of no known SDK do"
-            return Transcript(entries=entries, unread_text=shape, unread_calls=shape)
+    if any(_take_turns(entries, key) for key in _SPEAKER_KEYS):
+        keys = ", ".join(quote(each, 30) for each in list(entries[0])[:6])
+        shape = f"its messages have the keys {keys}, as those of no known SDK do"
+        return Transcript(entries=entries, unread_text=shape, unread_calls=shape)
     return None
+
+
+def _take_turns(entries: list[Entry], key: str) -> bool:
+    speakers = {value.lower() for each in entries if isinstance(value := each.get(key), str)}
+    return bool(speakers & _USERS and speakers & _ASSISTANTS)
+
+
+def conversation_within(value: Data, place: Place = ()) -> Place | None:
+    """Where data that is no transcript holds what looks like one."""
+    if isinstance(value, Mapping):
+        inner = (conversation_within(item, (*place, str(key))) for key, item in value.items())
+        return next((each for each in inner if each is not None), None)
+    entries = mappings(value)
+    keys = [key for each in entries[:2] for key in list(each)[:20]]
+    return place if any(_take_turns(entries, key) for key in keys) else None
 
 
 def _from_trajectory(trajectory: Entry) -> Transcript:

@@ -186,8 +186,8 @@ class _Reading:
             self.unread_calls = f"{where} may have a call under the key {quote(key, 60)}"
         text = "" if entry.get("channel") == "analysis" else text_in(blocks) or as_text(entry.get("refusal"))
         said, written = markup.marked_calls(text)
-        if self.reads_bare_calls and (written := markup.bare_calls(text)):
-            said = ""
+        if self.reads_bare_calls:
+            written = markup.bare_calls(text)
         marked = [self.add_call(call) for call in written if call.name not in parsed]
         self.in_markup += marked
         self.messages.append(("assistant", text if self.keeps_markup else said, made + marked))
@@ -227,7 +227,13 @@ def from_entries(entries: Sequence[Entry]) -> Transcript:
             markup.has_markup(text_in(_content(each))) for each in entries if speaker_of(each) == "assistant"
         )
     messages = [Message(role, text, [calls[at] for at in made]) for role, text, made in reading.messages]
+    if reading.reads_bare_calls:  # `sqrt(2)` may be an answer. Only a result shows that it was just a call.
+        messages = [each._replace(text="") if _was_answered(each) else each for each in messages]
     return Transcript(messages, entries, reading.finish_reason, reading.unread, unread_calls, by_model)
+
+
+def _was_answered(message: Message) -> bool:
+    return any(call.result is not None for call in message.calls)
 
 
 def _read(entries: Sequence[Entry], *, bare: bool) -> _Reading:

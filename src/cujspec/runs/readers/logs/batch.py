@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cujspec.data import Data, as_text
 from cujspec.errors import InputError
-from cujspec.graders.output.transcript import as_reply, read_transcript
+from cujspec.graders.output.transcript import as_reply, read_transcript, transcript_of_reply
 from cujspec.runs.model import Failure, failure_of_ending
 from cujspec.runs.readers.logs.files import Opening
 from cujspec.runs.readers.logs.model import Contents, Sample
@@ -77,7 +77,7 @@ def _reply(response: Data) -> tuple[Data, Failure | None]:
     if transcript is None:
         return "", None
     failure = failure_of_ending(transcript.finish_reason, transcript.final)
-    if transcript.calls or transcript.unread_calls:
+    if transcript.unread_calls or transcript.calls != transcript_of_reply(transcript.final).calls:
         return list(transcript.entries), failure
     return as_reply(transcript.final), failure
 
