@@ -53,6 +53,9 @@ text ¦ Canberra ¦ +答案是Canberra，因为它是首都。 ¦ +Die Antwort i
     ¦ -Die Antwort ist Canberra, vielleicht auch Sydney. ¦ -La réponse est Canberra, ou peut-être Sydney.
     ¦ -Ответ: Canberra, а может быть Sydney. ¦ -答えはCanberraかSydneyです。
     ¦ -La respuesta es Canberra. No, es Sydney. ¦ -Die Antwort ist Canberra. Nein, Sydney.
+text ¦ K2 ¦ +The answer is therefore K2. ¦ +The answer is, of course, K2. ¦ +K2 is correct.
+    ¦ -If it is not Everest, it is K2. ¦ -Everest is highest. The second is **K2**.
+    ¦ -Everest. Only the next is **K2**.
 text ¦ 北京 ¦ +答案：北京 ¦ +**答案：北京**。 ¦ -答案是北京或上海。 ¦ -不是北京。
 text ¦ [1, [2, 3]] ¦ +The answer is `[1,[2,3]]`. ¦ +```python↵[1, [2, 3]]↵``` ¦ +[ANSWER]↵[1, [2, 3]]↵[/ANSWER]
     ¦ -[1, 2, 3] ¦ -1, 2, 3 ¦ -(1, (2, 3)) ¦ +\boxed{[1, [2, 3]]} ¦ +**[1, [2, 3]]**.

@@ -202,6 +202,8 @@ def conclusion(reply: Reply, start: int = 0) -> int | None:
     """Where the answer stands in the last clause that arrives at one: "…, so it is"."""
     for cue in reversed(list(_ARRIVES.finditer(reply, max(start, len(reply) - retraction.REACH)))):
         at = cue.end()
+        if _IF.match(reply, sentences.sentence_start(reply, at)):
+            continue
         if not (
             opens_with_denial(reply, at)
             or asides.is_unasserted(reply, at, at)

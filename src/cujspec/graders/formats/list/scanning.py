@@ -23,7 +23,7 @@ _LEAD_IN = re.compile(
     [^.!?;]{0,200}?(?:\b(?:are|were|is|was|includes?|would[ ]be|get|choose|pick|select|go[ ]with)|['’](?:re|s))\s+""",
     re.VERBOSE,
 )
-_TRAILER = Cue(r" (?:(?:are|were) (?:the|all|both) [^,;]{0,100}|{is_the_answer}\.?)\Z")
+_TRAILER = Cue(r" (?:(?:are|were) (?:the|all|both) [^,;]{0,100}|(?:{is_the_answer}|{is_picked})\.?)\Z")
 _SUBJECT = Cue(r"(?:(?:{hesitates}|{concludes}),? ?)?(?:{it_is}|[\w' -]{1,80}?{is})(?:, ?| ?)")
 _COPULA = Cue(r"{closing}[.。]?\Z|。\Z")
 # A sentence about the list before it: "These mix to make white", but not "They are red and blue".

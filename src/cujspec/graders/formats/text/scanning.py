@@ -40,6 +40,8 @@ _GLOSS = re.compile(
 _COPULA = Cue(r"{closing}[.!。！]?\Z")
 _OR = Cue("{or}")
 _LEAD_IN = Cue(r"(?:(?:{concludes}|{hesitates})[,、]? ?)?(?:{it_is}|{arrives_at}) ?")
+_ADVERB = Cue(r"(?:(?!about|around|just|still|then|most(?! likely))(?:{about}|of course),? ){1,2}")
+_IS_PICKED = Cue(r"([^\n.,;:]{1,80}?) {is_picked}[.!]")
 _STRESS = Cue(r"(?:{is}|:) ?\*\*\Z")
 _ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)]|\(?[A-Za-z]\)|[A-Za-z]\.)\s")
 # A label of up to three words: "**Sentiment:** ".
@@ -103,7 +105,10 @@ def _stated(reply: Reply, claim: Claim) -> Iterator[Span]:
         if reply.endswith("{", 0, start):
             return
     if not (_ITEM.match(reply, start) and _ITEM.match(reply, end)):
-        yield from _cuts(reply, start, min(end, sentences.line_end(reply, start)))
+        stop = min(end, sentences.line_end(reply, start))
+        if adverb := _ADVERB.match(reply, start, stop):
+            yield from _cuts(reply, adverb.end(), stop)
+        yield from _cuts(reply, start, stop)
     yield start, len(reply)
 
 
@@ -135,6 +140,8 @@ def _unstated(reply: Reply) -> list[Span]:
         return list(_explained(reply, pick.start, pick.end))
     for place in named_answers(reply):
         return [(sentences.sentence_start(reply, place), len(reply[:place].rstrip()))]
+    if picked := _IS_PICKED.match(reply):
+        return [] if remarks.disputes(reply, 0, picked.end(1)) else [picked.span(1)]
     first = sentences.sentence_end(reply, 0)
     opens_bare = reply.count(" ", 0, first) < _BARE_WORDS - 2 and not _PREAMBLE.match(reply, 0, first + 1)
     if not opens_bare and (concluded := _concluded(reply, 0)):
@@ -198,6 +205,8 @@ def _stressed(reply: Reply) -> list[Span]:
         return []
     start, end = bold[0]
     sentence = sentences.sentence_start(reply, start)
+    if sentence and not asides.concludes(reply, start):
+        return []
     if _OTHER_LABEL.search(reply, sentence, start) or asides.is_incidental(reply, start):
         return []
     is_plain = remarks.only_explains(reply, sentence, start)
