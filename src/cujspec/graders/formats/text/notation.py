@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-_STRING = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(?!\w)"""
+_STRING = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")(?!\w)"""
 _LITERAL = re.compile(
-    rf"""(?='|"(?![^\W_](?:[\w ,.!?&:-]|'[a-z])*+(?<!\s)"))(?:{_STRING})  # 'LL', but not the title "Hey Jude"
+    rf"""(?='|"(?![^\W_](?:[\w ,.!?&:-]|'[a-z])*(?<!\s)"))(?:{_STRING})  # 'LL', but not the title "Hey Jude"
     | [!-/:-@\[-`{{-~\s]++                                               # ) ) >
     | \[.*\] | \{{.*\}} | [(\[](?=.*[,(]).*[)\]] | \|.+\|                 # [0], (1, 2], |x|, but not (B)
     | -[A-Za-z] | (?:[a-z][\w.-]*+[ ])+-[A-Za-z]{{1,3}}(?:[ ].*)?         # -v, ls -R
@@ -29,7 +29,7 @@ _SIGNS = {"-": "[-−–]", "−": "[-−–]", "*": r"(?:[*×·]|\\times|\\cdot
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _QUOTES = ("''", '""', "‘’", "“”")
-_BETWEEN = r"(?:\s|\\left|\\right|\\[,; ])*+"
+_BETWEEN = r"(?>(?:\s++|\\left|\\right|\\[,; ]){0,8})"
 _WRAPPED = re.compile(
     r"""```(?:\w*+\n)?(.+)``` | (?P<mark>\*\*|__|\$\$|[*`$"'])(.+)(?P=mark) | “(.+)” | <code>(.+)</code>
     | \\\((.+)\\\) | \\\[(.+)\\\] | \\(?:boxed|text\w{0,2})\{(.+)\} | (.*[^.])[.。] | (.*[\w)]);""",
@@ -46,7 +46,7 @@ _NESTED_BEFORE = re.compile(r"(?:[\[\]{}<)] ?|\( |[\])}], ?)\Z")
 _NESTED_AFTER = re.compile(r" ?[\[\]{}>]| [()<](?!\w)|, ?[\[({]")
 
 # A genotype such as AaBb, and a name or code such as getElementById.
-_CASED = re.compile(r"\b(?:(?=\w*[a-z])(?=\w*[A-Z])(?i:([a-z])\1)++\b|(?=(?:\w*?[a-z][A-Z]){2})\w++)")
+_CASED = re.compile(r"\b(?:(?=\w*[a-z])(?=\w*[A-Z])(?i:([a-z])\1)+\b|(?=(?:\w*?[a-z][A-Z]){2})\w++)")
 _LOOKALIKE = re.compile(r"C[Oo]|H[Ff]|C[Ss]|(?i:([a-z])\1)")  # CO is not Co, and aa is not Aa.
 _DIFFERENCE = re.compile(r"\d++ ?[-−–] ?\d++")
 _TWO_ITEMS = re.compile(r"\d[,; ]++\d")
