@@ -16,7 +16,7 @@ _GROUPING = re.compile(
     """,
     re.VERBOSE,
 )
-_MAY_GROUP = re.compile(r"[{⌊⌈(]")
+_MAY_GROUP = re.compile(r"\{|⌊|⌈|\\l[fc]|\((?<=[a-z√∛^\d}]\()|\)[\^/!²³]")
 _WORKED_ON = re.compile(r"\^|[²³]|!(?=[ ]?[=/}$])|/(?:\\|[\dπ√(]|[a-z]\b)")  # After a bracket: (x + 1)^2.
 _SYMBOL = r"(?:\\(?:pi|alpha|beta|gamma|theta|lambda|phi|omega|sigma|infty)(?![a-z])|[πθαβλφω∞])"
 _BEFORE = re.compile(
@@ -74,7 +74,7 @@ _SET_OF = re.compile(
 
 def operand_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """The insides of fractions, roots, powers and functions, in order and apart."""
-    if not _MAY_GROUP.search(text, start, end) and text.find("\\l", start, end) < 0:
+    if not _MAY_GROUP.search(text, start, end):
         return []
     spans: list[tuple[int, int]] = []
     opened: list[tuple[int, bool]] = []

@@ -17,6 +17,8 @@ from cujspec.graders.numerals.words import (
     OTHER_SCALES,
     PARTS,
     SCALES,
+    SMALL,
+    TENS,
     WORDS,
     part_value,
     scale_power,
@@ -41,9 +43,14 @@ _POWER = (
 )
 _TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
 _TEXT = r"(?:[ ~\u00a0$]|\*\*|\\[,; )]|\\(?:text|mathrm)\{){0,3}"
+_WORD_STARTS = "|".join(
+    sorted({word[:3] for word in (*SMALL, *TENS, "half", "minus", "negative", "moins", "menos")})
+)
+_WORD_STARTS += "|a[ ][htmb]"  # a hundred
 _NUMBER = rf"""
     (?<![A-Za-z\d^])
     (?=[{_MINUS}\d.\\$€£¥￥₹₩₽₺₪฿¼-¾⅐-⅞A-ZaefhmnostzмМ])  # Lets a search skip what starts no number.
+    (?=[^A-Za-z]|(?ai:{_WORD_STARTS})|[A-Z]{{1,2}}\$|Rs|USD|EUR|GBP|INR)
     (?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
     (?P<sign>
         (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009|[ ]?\\[,;:! ][ ]?|(?<=\{{.)\}}|(?<=\$.)\$)?
