@@ -79,8 +79,14 @@ class Format(TextGrader, Generic[V]):
 
     def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
         """The verdict against one right answer. Formats with partial credit override it."""
-        make = _shared_verdict if len(found.text) < _LONGEST_SHARED else _verdict
-        return make(self.same(found.value, want), found.text, typed, found.basis)
+        is_right = self.same(found.value, want)
+        text = found.text if is_right else self.shown(found, want)
+        make = _shared_verdict if len(text) < _LONGEST_SHARED else _verdict
+        return make(is_right, text, typed, found.basis)
+
+    def shown(self, found: Found[V], want: V) -> str:
+        """A wrong answer, as its record gives it. `number` adds the unit."""
+        return found.text
 
     def spell(self, want: V, typed: str, case: Case) -> str:
         """How a reply would give the expected answer."""
