@@ -94,6 +94,46 @@ La respuesta es %. Perdón, es @.
 答案是%。不对，应该是@。
 """
 NO_ANSWER = """
+The answer is @. Hmm, no.
+The answer is @. Ignore that.
+The answer is @. I was wrong about that.
+The answer is @. Sorry, that is a mistake.
+The answer is @. Actually, that isn't correct.
+The answer is @. Let me take that back.
+The answer is @. Wait, I misread the question.
+The answer is @. Just kidding.
+The answer is @. That was an error on my part.
+The answer is @. Actually, I'm not sure about that at all.
+The answer is @. But this is wrong.
+I first thought the answer is @, but it isn't.
+The answer is certainly not @.
+Definitely not @.
+@ is not correct.
+@ is out.
+@ must be excluded.
+@ would be a mistake.
+We can eliminate @.
+I doubt it is @.
+It is unlikely to be @.
+Do not answer @.
+The wrong answer is @.
+Is it @? No.
+I can't say if the answer is @.
+I am not able to answer, even though @ appears in the text.
+I refuse to say @.
+I don't have enough context to verify @.
+I'm afraid I can't answer. The prompt mentions @.
+That can't be determined from the data. Only @ is listed.
+One possibility is @, but I still need to
+Let's test @:
+Maybe @... let me think about this more carefully and
+<think>It is @.</think>I cannot say.
+<|channel>thought↵It is @
+答案是@。我收回这个答案。
+Es ist nicht @.
+No es @.
+Это не @.
+No puedo responder. El texto menciona @.
 The answer is not @.
 It is not @.
 It isn't @.

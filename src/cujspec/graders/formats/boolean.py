@@ -35,7 +35,7 @@ _BEFORE_NOUN = re.compile(
     re.IGNORECASE,
 )
 _OWN_WORD = Cue(r" (?:{or}|{and}|{denies_last}|{closing})")
-_SUPPOSED = Cue(r"{if} [^.,;:!?\n]*\Z")
+_SUPPOSED = Cue(r"(?!unless it is \Z){if} [^.,;:!?\n]*\Z")
 # What may be true, what would be in another case, and what is true of the opposite.
 _NOT_CLAIMED = re.compile(
     r"\b(?:(?:may|might|could)(?: \w+)? be|would only be|(?:reverse|opposite|converse) is) [*_]*\Z",
@@ -47,6 +47,7 @@ _NOT_ANSWERING = re.compile(
     r"true that [^.!?\n]{1,120}\bbut\b|yes[,!] I(?: can help|(?:['’]d| would) be (?:happy|glad))",
     re.IGNORECASE,
 )
+_JUDGES = Cue(r"{judges}{m}\Z")
 _OPENS = Cue(r"{m}(?:[.,;:!\r\n—–、。！]|- |{reason})")
 
 
@@ -105,6 +106,7 @@ class _BooleanProse(Prose[bool]):
             # A greeting may come first, but after a question the word may answer only that.
             sentence = sentences.sentence_start(reply, first.start)
             opens = "?" not in reply[:sentence] and leads(reply, sentence, first.start)
+            opens = opens or bool(_JUDGES.search(reply, sentence, first.start))
             if opens and _OPENS.match(reply, first.end):
                 yield Statement(first.start, first.end, "opening")
 

@@ -30,6 +30,8 @@ _SUPPORT = Cue(
 )
 # A new line that is no item of a list.
 _AFTER_NOTE = re.compile(r"\n(?! *(?:[-*•] |\[\d|\d+\. ))")
+_EXPLAINS = Cue(r"(?:(?<![^\n])|(?<=[.!] ))[ \t#>*_]*+{explains}")
+_COMPUTES = Cue("{computes}|=")
 _TURN = Cue("{turns}|[✗✘❌≠]")
 _RESULT = Cue(r"(?:=|≈|>>|{equals})[ *$\\]*\Z")
 _ASSERTED = Cue(r"(?:[=:≈]|{asserts})[ *$\\(]*\Z")
@@ -39,8 +41,8 @@ _BOLD = re.compile(r"(?<![\w*)])\*\*(?=[^\s*])([^\n*]{1,200}+)(?<! )\*\*")
 _TITLE = re.compile(r"\d+[.)] [^\W\d]|.*:\Z")
 # What may come before a stressed value inside the bold: "The total is".
 _BOLD_LEAD = Cue(r"(?:.*(?:[=:≈]|{stresses}))?[ $\\(]*+")
-# After a value: at most a short unit, and then the end of the paragraph.
-_HEADLINE = re.compile(r"[*.]*+(?: ?[^\s\d:]{1,12})?(?:\r?\n|(?<=\*\*))\r?\n")
+# After a value: at most a short unit, and then the end of the paragraph; or only a full stop.
+_HEADLINE = re.compile(r"[*.]*+(?: ?[^\s\d:]{1,12}){0,3}?(?:\r?\n|(?<=\*\*))\r?\n|\**\. [A-Z]")
 
 
 def is_unasserted(reply: Reply, start: int, end: int) -> bool:
@@ -107,6 +109,17 @@ def support(reply: Reply, start: int, end: int) -> tuple[int, bool] | None:
         if is_open and not turns(reply, cue.end(), end):
             return cue.start(), bool(cue["check"])
     return None
+
+
+def explanation(reply: Reply, start: int, end: int) -> int | None:
+    """Where "Here is why" or the like first stands in a span."""
+    cue = _EXPLAINS.search(reply, start, end)
+    return cue.start() if cue else None
+
+
+def computes(reply: Reply, start: int, end: int) -> bool:
+    """Whether a span works something out from what came before it."""
+    return bool(_COMPUTES.search(reply, start, end))
 
 
 def turns(reply: Reply, start: int, end: int) -> bool:

@@ -65,6 +65,7 @@ class Inference(Scanner[V]):
             return last
         last = (
             self._supported(earliest, last)
+            or self._explained(earliest, last)
             or self._summed_up(earliest, last)
             or self._opening(earliest, last)
             or last
@@ -97,6 +98,22 @@ class Inference(Scanner[V]):
         is_alone = not self.between(sentences.sentence_start(reply, earlier.start), earlier.start)
         is_claim = asides.is_asserted(reply, earlier.start) or asides.concludes(reply, earlier.start)
         return earlier if is_alone or is_claim else None
+
+    def _explained(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
+        """The only value before "Here is why", unless the explanation works on to a result of its own."""
+        reply = self.reply
+        start = asides.explanation(reply, earliest, last.start)
+        earlier = None if start is None else self._last(earliest, start, choosy=True)
+        if (
+            start is None
+            or earlier is None
+            or len(self.between(earliest, start)) > 1
+            or self.is_given(earlier)
+        ):
+            return None
+        if self._recurs(earlier, last.end) or asides.is_result(reply, last.start):
+            return None
+        return None if asides.names_total(reply, start, last.start) else earlier
 
     def _summed_up(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
         """The answer of a table or a list that `last` is in: its total, or else the claim that it details."""
@@ -137,20 +154,34 @@ class Inference(Scanner[V]):
             return None
         if asides.turns(reply, stop, last.start) or self._recurs(first, last.end):
             return None
+        opening = sentences.sentence_start(reply, first.start), stop
+        closing = sentences.sentence_start(reply, last.start), sentences.sentence_end(reply, last.end)
+        return first if self._answers_better(opening, closing) else None
 
-        def shared_words(candidate: Candidate[V]) -> int:
-            start = sentences.sentence_start(reply, candidate.start)
-            said = content(reply, start, sentences.sentence_end(reply, candidate.end))
-            return len(set(question.topic).intersection(said))
+    def _answers_better(self, first: tuple[int, int], second: tuple[int, int]) -> bool:
+        """Whether one span takes up the question's words, and a later one is only another fact."""
+        reply = self.reply
+        topic = set(question_of(reply.prompt).topic)
+        shared, later = (len(topic.intersection(content(reply, *span))) for span in (first, second))
+        return 2 * shared >= len(topic) and shared > later and not asides.computes(reply, *second)
 
-        shared = shared_words(first)
-        return first if 2 * shared >= len(question.topic) and shared > shared_words(last) else None
+    def _in_focus(self, sentence: Sequence[Candidate[V]]) -> Sequence[Candidate[V]]:
+        """Without a last clause about something else: "Tom is 5, and his sister is 10"."""
+        reply, last = self.reply, sentence[-1]
+        start = sentences.sentence_start(reply, sentence[0].start)
+        split = sentences.next_clause(reply, sentence[0].end, last.start)
+        if split is None or "=" in reply[start : last.start]:
+            return sentence
+        is_aside = self._answers_better(
+            (start, split[0]), (split[1], sentences.sentence_end(reply, last.end))
+        )
+        return within(sentence, 0, split[0]) if is_aside else sentence
 
     def _stressed(self, earliest: int, last: Candidate[V]) -> Candidate[V] | None:
         """The one value in bold or in a headline, unless the reply works on from it or turns against it."""
         reply = self.reply
         stressed = []
-        if earliest == 0 and "\n" in reply:
+        if earliest == 0:
             stressed = [each for each in self.between(0, 8)[:1] if asides.is_headline(reply, *each[:2])]
         for span in asides.bold_spans(reply, earliest, last.end + NEAR) if "**" in reply else ():
             near = self._standing(self.between(max(earliest, span[0] - 10), span[1]))
@@ -214,6 +245,7 @@ class Inference(Scanner[V]):
         """A sentence's conclusion, leaving out what the prompt gave, and a reason that trails it."""
         if len(sentence) > 1 and self.reply.prompt:
             sentence = [each for each in sentence[-20:] if not self.is_given(each)] or sentence
+            sentence = self._in_focus(sentence)
         if len(sentence) == 1:
             return sentence[0]
         first = max(sentence[0].end, sentence[-1].start - 2 * NEAR)

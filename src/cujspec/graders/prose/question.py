@@ -9,7 +9,7 @@ from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply, folded
 from cujspec.graders.prose.sentences import sentence_start
 
-Wanted = Literal["identifier", "time", "money", "amount"]
+Wanted = Literal["identifier", "time", "money", "percent", "amount"]
 
 _LONGEST = 8000  # Only the end of a prompt is read. Before it stand examples and documents.
 # Tried in this order, since "how many days" asks for a time and "how much did it cost" for money.
@@ -19,6 +19,7 @@ _WANTS: dict[Wanted, Cue] = {
         r"(?:{clause}|(?<=\bin )|(?<=\bon )|(?<=\bat )|(?<=\band )|(?<=\bis )|(?<=[^\x00-\x7f])){asks_time}"
     ),
     "money": Cue("{asks_money}"),
+    "percent": Cue("{asks_percent}"),
     "amount": Cue("{asks_amount}"),
 }
 _COUNTED = Cue(r"{how_many} (\w+)")

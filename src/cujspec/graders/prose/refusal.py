@@ -4,12 +4,12 @@ from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.prose.asides import is_asserted
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply
-from cujspec.graders.prose.sentences import sentence_end
+from cujspec.graders.prose.sentences import sentence_end, sentence_start
 
 _OPENING = 400  # A reply that refuses says so at once.
 _REACH = 1000
 _REFUSES = Cue("{refuses}")
-_WILL_NOT = Cue("{refuses}|{cannot_see}")
+_CANNOT_SEE = Cue("{cannot_see}")
 _CANNOT_TELL = Cue("{cannot_tell}")
 _GIVES_UP = Cue("{m}(?:{cannot_tell}|{gives_up}|{refuses})")
 _EXACTLY = Cue("{exactly}")
@@ -44,5 +44,8 @@ def declines(reply: Reply, start: int, end: int) -> bool:
         and start < _REACH
         and not (is_asserted(reply, start) or reply.endswith("**", 0, start))
     ):
-        earlier = _WILL_NOT.last(reply, 0, min(start, _OPENING))
+        earlier = _REFUSES.last(reply, 0, min(start, _OPENING))
+        # Digits in a later sentence are more than a passing mention, as "the two people" is not.
+        is_figure = any(map(str.isdigit, reply[start : start + 2]))
+        earlier = earlier or _CANNOT_SEE.last(reply, sentence_start(reply, start) if is_figure else 0, start)
     return earlier is not None and not _RESUMES.search(reply, earlier.end(), start)

@@ -27,7 +27,7 @@ _RESUMED = Cue(_PAUSE + _HESITATION + "{0,3}(?P<verb>{it_is})?:?{m}")
 _DOUBT = Cue(r"{doubts}")
 _OPENS_CLAUSE = Cue(r"{clause}|(?<=\bbut )|(?<=\*\*)")
 _IT_IS_NOT = Cue("{it_is_not}{m}")
-_ALSO = Cue("{also}")
+_REMARK = Cue(r"{comments}|.*{also}")
 _MOST_WORDS = 6  # In free text that replaces an answer. More would be a remark on it.
 
 
@@ -72,7 +72,7 @@ def replacement(reply: Reply, start: int, end: int) -> int | None:
     for place, is_announced in reversed(amendments(reply, resumed or end, end + REACH)[-10:]):
         stop = sentence_end(reply, place)
         text = bare(reply.folded[place:stop])
-        is_remark = text.count(" ") >= _MOST_WORDS + said.count(" ") or _ALSO.search(reply, place, stop)
+        is_remark = text.count(" ") >= _MOST_WORDS + said.count(" ") or _REMARK.match(reply, place, stop)
         if is_announced and text and not is_remark and (resumed or text != said):
             return place
     if resumed is not None:

@@ -12,6 +12,7 @@ _CLAUSE_END = Cue(r"{m}{closing}?(?:[.,;/&|!?\r\n。、！？]|\Z|{or}|{and}|[-�
 # After a value: a unit of up to two words, and then the end of its clause.
 _CLOSES = Cue(r"{m}(?:[^\s\d.,;:!=+×。]{1,20}+{m}){0,2}?(?:[.,;!(\r\n。！—–]|- |\Z|{reason})")
 _CLAUSE_BREAK = Cue(r"{stop}|[,;…—]|\.\.\.")
+_NEXT_CLAUSE = Cue(r"; |, (?:{and}|{but}|while|whereas) ")
 _LEADS_IN = Cue(r"[\s*_]*+(?:#|{leads_in})")
 _WRAPPING = re.compile(rf"(?:{MARKUP}|```\w*|[\s.!。！])*+")
 _OPENING = re.compile(rf"(?:{MARKUP}|[\r\n])*+")
@@ -37,6 +38,12 @@ def sentence_end(reply: Reply, at: int) -> int:
 def clause_end(reply: Reply, at: int) -> int:
     stop = _CLAUSE_BREAK.search(reply, at, at + REACH)
     return stop.start() if stop else min(len(reply), at + REACH)
+
+
+def next_clause(reply: Reply, start: int, end: int) -> tuple[int, int] | None:
+    """Where "; " or ", and " first parts two main clauses in a span."""
+    joint = _NEXT_CLAUSE.search(reply, start, end)
+    return joint.span() if joint else None
 
 
 def leads_in(reply: Reply, at: int) -> bool:

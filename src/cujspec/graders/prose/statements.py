@@ -14,7 +14,7 @@ from cujspec.graders.prose.sentences import line_start
 # the end of a title's line, or the end of a tag.
 _MARKER = Cue(
     r"s?(?!(?<={letter}){letter})(?:,? ?{answer_qualifier}| \([^()\n]{1,40}\)){0,2}[*_\"'} ]{0,8}+"
-    r"(?:(?P<label>】:?|[:=|]|[-–—] )|{answer_is}(?:[*_ ]{0,8}[:,、])?|(?P<title>(?=\r?\n))|(?P<tag>[>\]]))"
+    r"(?:(?P<label>】:?|[:=|→]|[-–—] )|{answer_is}(?:[*_ ]{0,8}[:,、])?|(?P<title>(?=\r?\n))|(?P<tag>[>\]]))"
     r"(?:[*_]{1,3}(?=\s))?"
 )
 # Before "answer": "if the", "the wrong".
@@ -204,6 +204,12 @@ def _is_not_asserted(reply: Reply, at: int, marker: re.Match[str]) -> bool:
     return bool(_QUOTED.search(reply, at - 32, at) and _OBJECTION.search(reply, at, at + 80))
 
 
+def _solution(reply: Reply, at: int, end: int, limit: int) -> Statement | None:
+    """This tag holds the answer where it is on one line, and otherwise the working."""
+    inside = _tagged(reply, end)
+    return None if inside is None or "\n" in reply[inside.start : inside.end] else inside
+
+
 def _tagged(reply: Reply, start: int) -> Statement | None:
     end = min(len(reply), start + limits.STATEMENT_CHARACTERS)
     closing = _CLOSING_TAG.search(reply.folded, start, end)
@@ -238,4 +244,4 @@ def _explained(reply: Reply) -> Statement | None:
     return Statement(*line.span(1))
 
 
-_READERS: dict[str, _Reader] = {"\\boxed": _box, "\\fbox": _box, "####": _hashes}
+_READERS: dict[str, _Reader] = {"\\boxed": _box, "\\fbox": _box, "####": _hashes, "<solution>": _solution}

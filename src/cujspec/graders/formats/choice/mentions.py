@@ -33,7 +33,7 @@ _NAMED = Cue(r"(?:(?:{option}|{answer})(?: ?{answer_is}|[*_]*:)?|####|】){m}\Z"
 # A capital after any other word is most often a name: vitamin C, plan B, 5 A.
 _INTRODUCED = Cue(
     rf"(?:\A|[\n.,;:!?/&=>#|~—–→✅✓✔☑❌✗✘\ufe0f{_CJK}-]|'[st]|\[[x ]\]|\b[a-z]"
-    r"|{introduces}|{is}|{answer_is}|{not}|{nor}|{and}|{but}|{so}|{perhaps}|{about}|{picks}|{drops}|{denies_next}){m}\Z"
+    r"|{introduces}|{is}|{answer_is}|{not}|{nor}|{and}|{but}|{so}|{otherwise}|{perhaps}|{about}|{picks}|{drops}|{denies_next}){m}\Z"
 )
 # These tell the article "A" and the pronoun "I" from labels.
 _STARTS_SENTENCE = re.compile(r"(?:\A|[\n.:!?#-])[ \t*_\"“]*\Z")
@@ -284,5 +284,9 @@ class MentionFinder:
             return not is_picked and bool(LINE_END.match(reply, each.end))
         gap = reply[last.end : each.start]
         opens_remark = gap == " (" and ")" not in reply[each.start : each.end + 1]
-        is_item = sentences.ends_clause(reply, each.end) or not ("," in gap or opens_remark)
+        is_item = (
+            sentences.ends_clause(reply, each.end)
+            or reply.startswith(" are ", each.end)
+            or not ("," in gap or opens_remark)
+        )
         return is_item and are_listed(reply, last.end, each.start)

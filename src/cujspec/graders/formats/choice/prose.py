@@ -161,7 +161,7 @@ class ChoiceProse(Prose[Picked]):
         if _is_lettered(reply, last) or asides.concludes(reply, last.start):
             return last
         earlier = self.between(max(earliest, last.start - _REACH), last.start)
-        lettered = [each for each in earlier if _is_lettered(reply, each)]
+        lettered = [each for each in earlier if len(last.value) > 1 or _is_lettered(reply, each)]
         if not lettered or any(each.value != lettered[0].value for each in lettered):
             return last
         pick = lettered[-1]

@@ -17,7 +17,7 @@ _YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}")
 _BEFORE_YEAR = Cue(r"(?:{in_year} ?|{month}\.?(?: \d\d?(?:st|nd|rd|th)?)?,? )[*_]*+\Z")
 _BEFORE_DAY = Cue(r"{month}\.? \Z")
 _AFTER_DAY = Cue(r"(?:st|nd|rd|th)?(?: of)? {month}(?! [a-z]{2})|[年月日년월]")
-_DATE_OR_CLOCK = re.compile(r"\d\d?:\d\d|\d{1,4}[-/]\d\d?[-/]\d\d")
+_DATE_OR_CLOCK = re.compile(r"\d\d?:\d\d|0\d/\d\d|\d{1,4}[-/]\d\d?[-/]\d\d")
 # "3 days", and the 3 of "3 to 5 business days"
 _PERIOD = Cue(r"(?: ?(?:[-–~〜]|[^\W\d]{1,5}) ?\d{1,3})?[*_]*+[ -]?{period}")
 _CURRENCY = Cue(r"[$€£¥₹₩₽](?<!\$\$) ?\d[\d.,]*+(?![\d.,]*+\$)|\d ?(?:[€₽]|{money})|{money} ?\d")
@@ -36,6 +36,8 @@ def is_not_wanted(reply: Reply, start: int, end: int) -> bool:
         return False
     if kind == "identifier" or (wants in (None, "money") and _qualifies_money(reply, start)):
         return True
+    if wants == "percent":
+        return reply[end - 1] != "%" and "%" in reply[max(0, start - _REACH) : end + _REACH]
     if wants is None or wants == "amount":
         is_date = kind == "time" and not _PERIOD.match(reply, end)
         return (is_date and wants == "amount") or (kind == "time" and has_money(reply, start))
@@ -81,6 +83,10 @@ def _is_time(reply: Reply, start: int, end: int) -> bool:
         return True
     if _YEAR.fullmatch(reply, start, end):
         return bool(_BEFORE_YEAR.search(reply, start - 24, start))
+    return is_day(reply, start, end)
+
+
+def is_day(reply: Reply, start: int, end: int) -> bool:
     return end - start < 3 and bool(_BEFORE_DAY.search(reply, start - 12, start))
 
 

@@ -159,6 +159,8 @@ class NumberProse(Prose[Number | None]):
         return super().is_incidental(candidate) or kinds.is_not_wanted(reply, start, end)
 
     def are_rivals(self, first: Mention, second: Mention) -> bool:
+        if kinds.is_day(self.reply, first.start, first.end) and second.end - second.start == len("1969"):
+            return False
         if self._are_terms(first, second) or self._are_range(first, second):
             return True
         if first.value == second.value:  # 5 kg or 5 g
@@ -192,6 +194,8 @@ class NumberProse(Prose[Number | None]):
     def conclusion(self, sentence: Sequence[Mention]) -> Mention:
         """The last number, but bold outranks plain, then what the question counts, then digits over words."""
         reply = self.reply
+        if len(sentence) > 2 and self._is_broken_down(sentence[0], sentence[1:]):
+            return sentence[0]
         opened = reply.rfind(" (", sentence[0].end, sentence[-1].start)
         if opened >= 0 and reply.find(")", opened, sentence[-1].start) < 0:
             outside = [each for each in sentence if each.start < opened]
@@ -267,6 +271,14 @@ class NumberProse(Prose[Number | None]):
         if asides.is_result(reply, start) or (is_bare and asides.is_asserted(reply, start)):
             return None
         return False if kinds.has_money(reply, start) else None
+
+    def _is_broken_down(self, whole: Mention, parts: Sequence[Mention]) -> bool:
+        """Whether the rest of a sentence only gives the parts: "72 clips: 48 in April and 24 in May"."""
+        reply, gap = self.reply, (whole.end, parts[0].start)
+        is_set_off = any(mark in reply[gap[0] : gap[1]] for mark in ":—") or asides.names_total(reply, *gap)
+        if not is_set_off or asides.is_asserted(reply, parts[-1].start):
+            return False
+        return self.add_up_to(parts, whole)
 
     def _only_labels(self, mention: Mention, before: str) -> bool:
         """Whether the digits number a list's item, cite a source, or count decimal places."""
