@@ -15,7 +15,7 @@ _TOOLS = frozenset(
     """
     .asdf .bun .cabal .cache .cargo .conda .deno .dotnet .elan .gem .ghcup .gradle .ivy2 .jdks .julia .local .m2
     .nix-profile .node_modules .nuget .nvm .opam .pyenv .rbenv .rustup .rvm .sbt .sdkman .stack
-    .tool-versions .venv .virtualenvs .volta
+    .nvmrc .python-version .tool-versions .venv .virtualenvs .volta
     """.split()  # noqa: SIM905
 )
 _PRIVATE_AMONG_TOOLS = """

@@ -41,8 +41,11 @@ from cujspec.workspaces.setup import shared_folders
 _PLACEHOLDER = re.compile(r"\{(answer_file|junit|task_file|expected)\}")
 # What a program's name may end in, with this system's kind first.
 _SUFFIXES = (".cmd", ".bat", ".exe", "") if os.name == "nt" else ("", ".cmd", ".bat", ".exe")
-# Where tools write outside their working folder, which isolation makes read-only.
-_CACHES = ("XDG_CACHE_HOME", "GOCACHE", "npm_config_cache")
+# Tools give up on a cache that they may not write, and on settings that they may not read.
+_IN_HOME = (
+    *("XDG_CACHE_HOME", "GOCACHE", "npm_config_cache"),
+    *("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "npm_config_userconfig"),
+)
 _NOT_FOUND = re.compile(
     r"No such file|not found|Permission denied|No module named|ImportError|[Cc]an(?:no|')t (?:find|open)|ENOENT|EACCES"
 )
@@ -258,7 +261,7 @@ class ProgramGrader(TextGrader):
             | dict(env or {})
         )
         if isolation := self._isolation(case, env, copy, readable, hashed_only):
-            env |= {name: str(temporary / name.lower()) for name in _CACHES if name not in self.env}
+            env |= {name: str(temporary / name.lower()) for name in _IN_HOME if name not in self.env}
         try:
             done = run_program(
                 [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
