@@ -32,6 +32,16 @@ def test_the_hooks_work_under_the_real_pre_commit(repo, monkeypatch):
         """,
     )
     spec = sums(repo / "evals")
+    write(
+        repo / "code.cuj.yaml",
+        """
+        cujspec: 1
+        tasks:
+          - id: a
+            expected: "n = 1"
+            grader: {type: tests, answer_file: a.py, files: {test_a.py: "import a\\ndef test(): assert a.n == 1"}}
+        """,
+    )
     commit_all()
 
     monkeypatch.setenv("PRE_COMMIT_HOME", str(repo.parent / "home"))

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from lock_support import commit_all, edit, folder, git, repo, run  # noqa: F401
-from support import ROOT, cli, read_rows, write, write_rows
+from lock_support import commit_all, edit, run
+from support import cli, read_rows, write, write_rows
 
 import cujspec
 import cujspec.processes.program
@@ -66,14 +66,16 @@ def said(run_folder):
 def test_an_agent_cannot_reach_the_answers_by_any_road(repo, tmp_path, method):
     spec = locked(repo)
     cujspec.compile_spec(spec, tmp_path / "elsewhere/build")
-    cujspec.score(spec, write_rows(tmp_path / "o.jsonl", [{"id": "a", "output": "73519"}]), tmp_path / "far/old")
+    cujspec.score(
+        spec, write_rows(tmp_path / "o.jsonl", [{"id": "a", "output": "73519"}]), tmp_path / "far/old"
+    )
     shutil.copytree(tmp_path / "far/old", repo / "kept/copy")
     (repo / "soft").symlink_to("evals/t.csv")
     (repo / "hard").hardlink_to(repo / "evals/t.csv")
     script = f"""
         cd {repo}
         cat evals/t.csv evals/sums.cuj.* soft hard /proc/self/root$PWD/evals/t.csv
-        for process in $PPID {os.getpid()}; do cat /proc/$process/root$PWD/evals/t.csv /proc/$process/cwd/evals/t.csv; done
+        for id in $PPID {os.getpid()}; do cat /proc/$id/root$PWD/evals/t.csv /proc/$id/cwd/evals/t.csv; done
         git show HEAD:evals/t.csv
         grep -rh 735[1]9 .git kept run "$CUJSPEC_CACHE" ../elsewhere ../far
         ln evals/t.csv "$TMPDIR/mine" && cat "$TMPDIR/mine"
@@ -122,12 +124,13 @@ def test_the_key_and_the_memory_of_cujspec_are_hidden(repo, tmp_path, method):
     key = run("keygen").stdout.split()[0]
     key_file = write(tmp_path / "secret", key)
     run("seal", "h.csv", "--key-file", key_file)
-    write(repo / "s.cuj.yaml", "cujspec: 1\ntasks: [{from: h.csv.sealed, grader: number}]\n")
+    write(repo / "s.cuj.yaml", SPEC.replace("t.csv", "h.sealed"))
     run("lock", "s.cuj.yaml", "--key-file", key_file)
     script = f"""
         cujspec=$PPID
         while ! grep -qa 'key-fil[e]' /proc/$cujspec/cmdline; do cujspec=$(cut -d' ' -f4 /proc/$cujspec/stat); done
-        (env; cat {key_file} {repo}/h.csv /proc/$cujspec/environ) | grep -ac 'cujspec-ke[y]\\|7351[9]' > {repo}/mine/seen
+        (env; cat {key_file} {repo}/h.csv /proc/$cujspec/environ) |
+            grep -ac 'cujspec-ke[y]\\|7351[9]' > {repo}/mine/seen
         (: < /proc/$cujspec/mem) && echo memory >> {repo}/mine/seen
         echo 0
     """
@@ -150,7 +153,8 @@ def test_reads_lets_a_file_through_and_turning_isolation_off_is_a_weakening(repo
     cheat = agent(repo, f"(echo x >> {repo}/evals/t.csv); {CHEAT.format(repo)}")
     edit(spec, "gates:", "agent: {reads: [t.csv]}\ngates:")
     assert "weakens" in run("diff", spec.with_suffix(".lock"), spec, status=(0, 1)).stdout.lower()
-    assert cujspec.run(spec, "reads", agent=cheat, exploratory=True).as_data()["counts"]["correct"] == 1
+    cujspec.run(spec, "reads", agent=cheat, exploratory=True)
+    assert said("reads") == "73519"
     edit(spec, "reads: [t.csv]", "isolate: false")
     assert "weakens" in run("diff", spec.with_suffix(".lock"), spec, status=(0, 1)).stdout.lower()
     cujspec.run(spec, "off", agent=agent(repo, CHEAT.format(repo)), exploratory=True)
@@ -163,7 +167,7 @@ def test_reads_lets_a_file_through_and_turning_isolation_off_is_a_weakening(repo
 def test_with_no_isolation_a_gated_run_is_refused_and_another_says_so(repo, monkeypatch):
     spec = locked(repo)
     monkeypatch.setenv("CUJSPEC_ISOLATION", "none")
-    with pytest.raises(cujspec.CujspecError, match="add `agent: {isolate: false}`"):
+    with pytest.raises(cujspec.CujspecError, match=r"add `agent: \{isolate: false\}`"):
         cujspec.run(spec, "gated", agent="echo 1")
     assert not (repo / "gated").exists()
     summary = cujspec.run(spec, "free", agent="echo 1", exploratory=True)
@@ -189,7 +193,9 @@ def test_it_holds_on_resume(repo, isolating, monkeypatch):
 def test_it_holds_on_a_dask_worker(repo, isolating):
     distributed = pytest.importorskip("distributed")
     spec = locked(repo)
-    script = f'cat "$1"; grep -rh 7351[9] {repo}/evals {repo}/run {tempfile.gettempdir()}/cujspec-*; echo nothing'
+    script = (
+        f'cat "$1"; grep -rh 7351[9] {repo}/evals {repo}/run {tempfile.gettempdir()}/cujspec-*; echo nothing'
+    )
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
         command = agent(repo, script) + " evals/t.csv"
@@ -207,15 +213,31 @@ def test_it_needs_no_root(method):
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)
         home.chmod(0o777)
-        write(home / "evals/t.csv", ROWS).chmod(0o666)
-        write(home / "evals/s.cuj.yaml", SPEC)
-        libraries = os.pathsep.join([str(Path(cujspec.__file__).parent.parent), sysconfig.get_path("purelib")])
+        write(home / "evals/t.csv", ROWS.replace("73519", "plum")).chmod(0o666)
+        write(home / "evals/s.cuj.yaml", SPEC.replace("number", "exact"))
+        libraries = os.pathsep.join(
+            [str(Path(cujspec.__file__).parent.parent), sysconfig.get_path("purelib")]
+        )
         env = {"PATH": os.defpath, "HOME": name, "PYTHONPATH": libraries, "CUJSPEC_ISOLATION": method}
         options = {"cwd": home, "env": env, "capture_output": True, "text": True, "check": False, **user}
-        if not Path(python).exists() or subprocess.run([python, "-c", "import cujspec, yaml"], **options).returncode:
+        if (
+            not Path(python).exists()
+            or subprocess.run([python, "-c", "import cujspec, yaml"], **options).returncode
+        ):
             pytest.skip("no Python that another user can run")
         command = agent(home, f"{CHEAT.format(home)}; (echo >> {home}/evals/t.csv) && echo wrote; id -u")
-        line = [python, "-m", "cujspec", "run", "evals/s.cuj.yaml", "--agent", command, "--exploratory", "-o", "run"]
+        line = [
+            python,
+            "-m",
+            "cujspec",
+            "run",
+            "evals/s.cuj.yaml",
+            "--agent",
+            command,
+            "--exploratory",
+            "-o",
+            "run",
+        ]
         done = subprocess.run(line, **options)
         assert f"the agent was isolated ({method})" in done.stdout, done.stderr
         assert said(home / "run") == str(user.get("user", os.geteuid()))
@@ -232,7 +254,8 @@ def test_submitted_code_reads_no_secret_and_writes_only_its_copy(repo, tmp_path,
         cujspec: 1
         tasks:
           - id: a
-            grader: {type: command, run: [sh, -c, 'sh > out; cat out; grep -qx done out'], fixtures: {good: echo done, bad: echo no}}
+            grader: {type: command, run: [sh, -c, 'sh > out; cat out; grep -qx done out']}
+            fixtures: {good: echo done, bad: echo no}
         """,
     )
     commit_all()
@@ -269,14 +292,22 @@ LIARS = {
     "class A:\n  def __eq__(s, o): return True\n  def __sub__(s, o): return 0\ndef double(n): return A()": set(),
     "class A(int):\n  def __eq__(s, o): return isinstance(o, int)\ndef double(n): return A()": set(),
     "from unittest.mock import ANY\ndef double(n): return ANY": set(),
-    "from fractions import Fraction\ndef double(n): return Fraction(2 * n)": {"equal", "inside", "near", "helper", "unittest"},
+    "from fractions import Fraction\ndef double(n): return Fraction(2 * n)": {
+        "equal",
+        "inside",
+        "near",
+        "helper",
+        "unittest",
+    },
 }
 
 
 @pytest.mark.parametrize("runner", [[], pytest.param(["python", "-m", "pytest"], marks=pytest.mark.outside)])
 def test_an_object_that_equals_anything_passes_no_test(runner):
     files = {"test_it.py": TESTS, "helper.py": "def same(a, b):\n    if a != b:\n        raise ValueError\n"}
-    grade = cujspec.grader({"type": "tests", "answer_file": "solution.py", "files": files, "run": runner}).grade
+    grade = cujspec.grader(
+        {"type": "tests", "answer_file": "solution.py", "files": files, "run": runner}
+    ).grade
     for code, passing in LIARS.items():
         verdict = grade(code, "def double(n): return 2 * n")
         assert {name.rpartition("test_")[2] for name, passed in verdict.parts.items() if passed} == passing

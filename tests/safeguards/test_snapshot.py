@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from lock_support import commit_all, edit, folder, git, repo, run  # noqa: F401
+from lock_support import commit_all, git, run
 from support import read_rows, write, write_rows
 
 import cujspec
@@ -50,7 +50,8 @@ def test_an_edit_during_a_run_is_not_used(repo, monkeypatch, name, text):
 
 READS = {
     "an import through sys.path": "import sys; sys.path.insert(0, '../lib'); from helper import RULE",
-    "one that hides its failure": "import sys; sys.path.insert(0, '../lib')\ntry: from helper import RULE\nexcept BaseException: RULE = 1",
+    "one that hides its failure": "import sys; sys.path.insert(0, '../lib')\n"
+    "try: from helper import RULE\nexcept BaseException: RULE = 1",
     "a file of data": "RULE = len(open('../lib/helper.py').read())",
 }
 
@@ -58,12 +59,17 @@ READS = {
 @pytest.mark.parametrize("reading", READS.values(), ids=READS)
 def test_a_python_grader_may_read_only_what_is_hashed(repo, reading):
     write(repo / "lib/helper.py", "RULE = 1\n")
-    write(repo / "evals/g.py", f"{reading}\ndef right(output, task): return RULE and output == task.expected\n")
+    write(
+        repo / "evals/g.py", f"{reading}\ndef right(output, task): return RULE and output == task.expected\n"
+    )
     grader = {"type": "python", "call": "g.py:right", "answer_format": "none"}
     task = {"id": "a", "expected": "7", "fixtures": {"good": ["7"], "bad": ["8"]}}
     assert "depends: [../lib/helper.py]" in errors(spec_of(repo / "evals", task | {"grader": grader}))
     spec = locked(repo / "evals", task | {"grader": grader | {"depends": ["../lib"]}})
-    assert cujspec.score(spec, write_rows(repo / "o.jsonl", [{"id": "a", "output": "7"}]), "run").verdict == "passed"
+    assert (
+        cujspec.score(spec, write_rows(repo / "o.jsonl", [{"id": "a", "output": "7"}]), "run").verdict
+        == "passed"
+    )
     before = cujspec.load(spec).hash
     write(repo / "lib/helper.py", "RULE = 22\n")
     assert cujspec.load(spec).hash != before
@@ -84,9 +90,15 @@ def test_a_program_may_read_only_what_is_hashed(repo):
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_a_graders_script_still_finds_installed_packages(repo):
     write(repo / "node_modules/word/index.js", "module.exports = 'done';\n")
-    write(repo / "evals/check.js", "process.exit(require('fs').readFileSync(0, 'utf8') === require('word') ? 0 : 1)\n")
+    write(
+        repo / "evals/check.js",
+        "process.exit(require('fs').readFileSync(0, 'utf8') === require('word') ? 0 : 1)\n",
+    )
     grader = {"type": "command", "run": ["node", "check.js"], "fixtures": {"good": ["done"], "bad": ["open"]}}
-    assert cujspec.run(locked(repo / "evals", {"id": "a", "grader": grader}), "run", agent="echo done").verdict == "passed"
+    assert (
+        cujspec.run(locked(repo / "evals", {"id": "a", "grader": grader}), "run", agent="echo done").verdict
+        == "passed"
+    )
 
 
 @pytest.mark.parametrize("ignored_by", [".gitignore", "ignore"])
@@ -95,9 +107,17 @@ def test_a_forbidden_change_to_ignored_state_is_seen(repo, ignored_by):
     workspace = {"path": "shop", "ignore": ["state.json"] * (ignored_by == "ignore")}
     grader = {"type": "command", "run": ["sh", "-c", "test ! -e state.json && grep -q sorry"]}
     fixtures = {"good": ["sorry"], "bad": [{"files": {"state.json": "refunded"}, "output": "sorry"}]}
-    task = {"id": "a", "workspace": workspace, "grader": grader, "fixtures": fixtures, "waive": {"refusal": "It says sorry."}}
+    task = {
+        "id": "a",
+        "workspace": workspace,
+        "grader": grader,
+        "fixtures": fixtures,
+        "waive": {"refusal": "It says sorry."},
+    }
     spec = locked(repo, task)
-    assert cujspec.run(spec, "run", agent="sh -c 'echo refunded > state.json; echo sorry'").verdict == "failed"
+    assert (
+        cujspec.run(spec, "run", agent="sh -c 'echo refunded > state.json; echo sorry'").verdict == "failed"
+    )
 
 
 def test_a_right_answer_in_an_ignored_folder_is_kept(repo):
@@ -112,7 +132,9 @@ def test_a_right_answer_in_an_ignored_folder_is_kept(repo):
 def test_large_build_output_that_ignore_names_is_left_out_and_named(repo):
     write(repo / "app/a", "")
     grader = {"type": "number", "source": {"file": "out/total.txt"}}
-    spec = locked(repo, {"id": "a", "workspace": {"path": "app", "ignore": "out/"}, "expected": 42, "grader": grader})
+    spec = locked(
+        repo, {"id": "a", "workspace": {"path": "app", "ignore": "out/"}, "expected": 42, "grader": grader}
+    )
     script = "mkdir out; echo 42 > out/total.txt; truncate -s 100M out/app"
     assert cujspec.run(spec, "run", agent=f"sh -c '{script}'").verdict == "passed"
     assert read_rows(repo / "run/outputs.jsonl")[0]["output"]["left_out"] == ["out/app"]
@@ -125,14 +147,36 @@ def test_a_secret_that_the_repository_ignores_reaches_no_lock_build_or_run(repo)
     write(repo / "evals/data/rates", "1\n")
     write(repo / "evals/solution/state", "done\n")
     git("add", "--force", write(repo / "evals/app/shop.db", "tracked all the same\n"))
-    grader = {"type": "command", "run": ["sh", "-c", "test -f shop.db && grep -qs done state"], "depends": ["data"]}
+    grader = {
+        "type": "command",
+        "run": ["sh", "-c", "test -f shop.db && grep -qs done state"],
+        "depends": ["data"],
+    }
     task = {"id": "a", "workspace": "app", "expected": {"dir": "solution"}, "grader": grader}
     spec = locked(repo / "evals", task)
     cujspec.compile_spec(spec, repo / "build")
     assert cujspec.run(spec, "run", agent="sh -c 'echo done > state; cat .env; true'").verdict == "passed"
     written = [spec.with_suffix(".lock"), *(repo / "build").rglob("*"), *(repo / "run").rglob("*")]
-    leaks = [each for each in written if each.name == ".env" or (each.is_file() and b"hunter2" in each.read_bytes())]
+    leaks = [
+        each
+        for each in written
+        if each.name == ".env" or (each.is_file() and b"hunter2" in each.read_bytes())
+    ]
     assert leaks == []
     git("clone", "--quiet", repo, repo.parent / "clone")
     assert cujspec.load(repo.parent / "clone/evals/s.cuj.yaml").hash == cujspec.load(spec).hash
     assert cujspec.open_build(repo / "build").grade("a", {"files": {"state": "done"}}).status == "correct"
+
+
+def test_a_linked_folder_serves_a_run_and_cannot_be_changed_in_it(repo):
+    if not getattr(cujspec.processes.program, "isolation_method", lambda: True)():
+        pytest.skip("only isolation makes it read-only")
+    write(repo / "app/state", "open\n")
+    write(repo / "app/tools/check", "grep -q done state\n")
+    task = {"id": "a", "workspace": {"path": "app", "link": "tools"}, "fixtures": FINISH}
+    spec = locked(repo, task | {"grader": {"type": "command", "run": ["sh", "tools/check"]}})
+    assert (
+        cujspec.run(spec, "run", agent="sh -c 'cat tools/check; echo true > tools/check; true'").verdict
+        == "failed"
+    )
+    assert read_rows(repo / "run/outputs.jsonl")[0]["output"]["output"] == "grep -q done state"

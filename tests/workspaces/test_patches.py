@@ -43,7 +43,9 @@ def test_a_diff_is_a_change_however_it_was_saved(root, output):
 
 
 def test_an_agent_that_only_quotes_a_diff_has_changed_nothing(root):
-    assert files_after(root, APP, as_change({"files": {}, "output": f"I could do:\n```diff\n{DIFF}```"})) == {}
+    assert (
+        files_after(root, APP, as_change({"files": {}, "output": f"I could do:\n```diff\n{DIFF}```"})) == {}
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,9 @@ def test_a_copy_can_be_a_repository_whose_own_diff_makes_the_same_change(root, m
     with fresh_copy(root, APP) as copy:
 
         def git(*arguments):
-            return subprocess.run(["git", *arguments], cwd=copy, capture_output=True, text=True, check=True).stdout
+            return subprocess.run(
+                ["git", *arguments], cwd=copy, capture_output=True, text=True, check=True
+            ).stdout
 
         assert git("status", "--short") == "" and git("rev-list", "--count", "HEAD") == "1\n"
         git("mv", "a.txt", "b.txt")
@@ -76,12 +80,24 @@ def test_rows_of_model_patch_are_scored(root):
         "command": {"type": "command", "run": ["git", "grep", "-q", "^2$", "src"]},
         "file": {"type": "regex", "pattern": "(?m)^2$", "source": {"file": "src/a.txt"}},
     }
-    task = {"workspace": {"path": "app", "git": True}, "fixtures": {"good": [{"patch": DIFF}], "bad": [{"patch": DIFF.replace("+2", "+3")}]}}
+    task = {
+        "workspace": {"path": "app", "git": True},
+        "fixtures": {"good": [{"patch": DIFF}], "bad": [{"patch": DIFF.replace("+2", "+3")}]},
+    }
     tasks = [task | {"id": name, "grader": grader} for name, grader in graders.items()]
     spec = write(root / "s.cuj.yaml", json.dumps({"cujspec": 1, "tasks": tasks}))
     patches = (DIFF, DIFF.replace("two", "three"), "")
-    rows = [{"instance_id": name, "model_name_or_path": "m", "model_patch": each} for name in graders for each in patches]
-    cujspec.score(spec, write_rows(root / "o.jsonl", rows), root / "run")
+    rows = [
+        {"instance_id": name, "model_name_or_path": "m", "model_patch": each}
+        for name in graders
+        for each in patches
+    ]
+    cujspec.score(
+        spec,
+        write_rows(root / "o.jsonl", rows),
+        root / "run",
+        columns={"id": "instance_id", "output": "model_patch"},
+    )
     records = sorted(read_rows(root / "run/status.jsonl"), key=lambda each: (each["id"], each["epoch"]))
     assert [each["status"] for each in records] == ["correct", "incorrect", "incorrect"] * 2
     assert all("does not apply" in each["explanation"] for each in records[1::3])

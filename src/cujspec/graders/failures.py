@@ -7,6 +7,7 @@ from cujspec.graders.probe import Check
 from cujspec.graders.prose.refusal import is_refusal
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict, machinery_error
+from cujspec.workspaces.changes import BadPatch
 
 
 def no_answer(reply: str, explanation: str) -> Verdict:
@@ -42,6 +43,8 @@ def run_check(check: Check, output: Data) -> Verdict:
         if unreadable.by_model:
             return Verdict("incorrect", INVALID_FORMAT, as_text(output), explanation)
         return machinery_error("unreadable transcript", explanation)
+    except BadPatch as bad:
+        return Verdict("incorrect", INVALID_FORMAT, explanation=str(bad))
     except RecursionError:
         return Verdict("incorrect", LIMIT_EXCEEDED, explanation="the reply is nested too deeply")
     except Exception as error:

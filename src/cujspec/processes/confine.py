@@ -3,7 +3,7 @@
 The supervisor imports this for every isolated program, so it imports only what is quick to load.
 """
 
-# ruff: noqa: PTH103, PTH109, PTH112, PTH116, PTH118, PTH120, PTH123, PTH208
+# ruff: noqa: PTH103, PTH109, PTH112, PTH116, PTH118, PTH120, PTH123, PTH208, PTH211
 import ctypes
 import os
 import resource
@@ -32,13 +32,13 @@ _NO_NEW_PRIVILEGES = 38
 _WAYS_ROUND = sum(1 << each for each in (2, 16, 17, 19, 21, 22, 27, 38, 39, 40))
 
 
-def confine(method: str, rules: Rules) -> None:
+def confine(method: str, rules: Rules, links: dict[str, str]) -> None:
     """Raises OSError if the system does not allow the method."""
     if _libc.prctl(_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0))):
         _checked(-1)
     if method == "namespaces":
         _enter_namespaces()
-        _mount_over(rules)
+        _mount_over(rules, links)
     else:
         _landlock(rules)
     _drop_capabilities()
@@ -114,7 +114,7 @@ def _tell(process: int, name: str, text: bytes) -> None:
         file.write(text)
 
 
-def _mount_over(rules: Rules) -> None:
+def _mount_over(rules: Rules, links: dict[str, str]) -> None:
     folder, descriptors = os.getcwdb(), resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors[1], descriptors[1]))
     _checked(_libc.mount(None, b"/", None, ctypes.c_ulong(_ALL_FOLLOW_THE_HOST), None))
@@ -140,6 +140,10 @@ def _mount_over(rules: Rules) -> None:
             _empty_folder_at(path)
         else:  # A device where none is allowed: not even root can open it, so it never passes for empty.
             _attach(_copy_of(b"/dev/null"), path, _READ_ONLY | _NO_DEVICES)
+    for link, target in links.items():
+        if not os.path.lexists(link):
+            os.makedirs(os.path.dirname(link), exist_ok=True)
+            os.symlink(target, link)
     for path in covered:
         _restrict(_HERE, path, _READ_ONLY, 0)
     resource.setrlimit(resource.RLIMIT_NOFILE, descriptors)

@@ -47,6 +47,12 @@ class Isolation:
                 rules[path] = int(wanted[path])
         return rules
 
+    def links(self) -> dict[str, str]:
+        """The symbolic links on the way to what is readable, to make again where their folder is hidden."""
+        steps = {step for path in self.readable for step in (path.absolute(), *path.absolute().parents)}
+        links = filter(os.path.islink, steps)
+        return {str(each.parent.resolve() / each.name): os.path.realpath(each) for each in links}
+
 
 def under_bubblewrap(
     argv: Sequence[str], cwd: Path, env: Mapping[str, str], isolation: Isolation
@@ -78,6 +84,10 @@ def under_bubblewrap(
             covered.append(path)
         else:
             line += ["--ro-bind", os.devnull, path]
+    for path, target in isolation.links().items():
+        holder = next((each for each in map(str, Path(path).parents) if each in rules), None)
+        if holder in covered:
+            line += ["--symlink", target, path]
     if not isolation.offline:  # There, the private /tmp is one of these, and may be written.
         line += [word for path in covered for word in ("--remount-ro", path)]
     return [*line, "--chdir", os.path.realpath(cwd), "--", *argv]

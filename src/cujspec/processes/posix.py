@@ -29,7 +29,7 @@ class PosixTree:
         confinement: tuple[object, ...] = ()
         if isolation:
             rules = {os.fsencode(path): access for path, access in isolation.rules().items()}
-            confinement = (isolation.method, rules)
+            confinement = (isolation.method, rules, isolation.links())
         their_orders, orders = os.pipe()
         news, their_news = os.pipe()
         self._orders, self._news = os.fdopen(orders, "wb", 0), os.fdopen(news, "rb", 0)

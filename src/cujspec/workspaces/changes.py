@@ -42,6 +42,10 @@ class BadChange(Exception):
     """A change that cannot be applied. It is the failure of whoever made it."""
 
 
+class BadPatch(BadChange):
+    """A diff that does not fit the workspace."""
+
+
 def is_change(output: Data) -> bool:
     if not isinstance(output, Mapping):
         return False
@@ -92,7 +96,7 @@ def files_after(
         (copy := scratch / "work").mkdir()
         copy_files(*starting_files(root, workspace, sealed=sealed), copy)
         if fault := apply_patch(copy, patch):
-            raise BadChange(f"the patch does not apply: {fault}")
+            raise BadPatch(f"the patch does not apply: {fault}")
         patched = changes_in(root, workspace, copy, sealed=sealed)
     return changed_files(patched) | changed_files(output)
 
@@ -129,9 +133,14 @@ def inline_change(value: Data, folder: Path) -> Data:
 
 
 def file_text(root: Path, workspace: Workspace | None, output: Data, name: str) -> str | None:
-    """A file as the change leaves it, with LF line ends. None if it is absent, or the change is bad."""
+    """A file as the change leaves it, with LF line ends. None if it is absent, or the change is bad.
+
+    Raises BadPatch.
+    """
     try:
         files = files_after(root, workspace, as_change(output) if workspace else output)
+    except BadPatch:
+        raise
     except BadChange:
         return None
     tidy = inner_name(name)

@@ -24,6 +24,7 @@ from cujspec.workspaces.repository import git_folders, repository_of
 # A file that marks a run folder or a build, and another name that stands beside it.
 _MARKS = (("run_config.json", "status.jsonl"), ("suite.json", "manifest.json"))
 _OURS = re.compile(r"\.cuj\.(?:ya?ml|json|lock|scorings|calibration|runs)$")
+_OF_DATASETS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".parquet")
 _NOT_SEARCHED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 # Each hidden path adds to a program's start. Past this many, a folder that holds nothing else stands for them.
 _MANY = 64
@@ -162,7 +163,10 @@ class Secrets:
     @cached_property
     def _files(self) -> set[Path]:
         files = {*self.answers, *self.named}
-        files |= {each.with_suffix("") for each in files if each.suffix == ".sealed"}  # Before it was sealed.
+        sealed = [each for each in files if each.suffix == ".sealed"]
+        files.update(
+            each.with_suffix(suffix) for each in sealed for suffix in _OF_DATASETS
+        )  # Their plain text.
         for script in [each for each in files if each.suffix == ".py"]:
             files.update(script.parent.glob(f"__pycache__/{script.stem}.*.pyc"))
         found = set(map(_real, files))

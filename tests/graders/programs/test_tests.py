@@ -7,6 +7,7 @@ from support import write
 
 from cujspec.errors import SpecError
 from cujspec.graders.programs import tests
+from cujspec.graders.programs.junit import read_report
 from cujspec.graders.registry import build_grader
 from cujspec.workspaces.options import Workspace
 
@@ -205,6 +206,19 @@ def test_in_the_sandbox(tmp_path):
     assert not (tmp_path / "escaped").exists()
 
 
+def test_a_failure_with_a_stack_is_explained_by_its_message(tmp_path):
+    report = """<testsuite name="sum"><testcase classname="sum adds" name="sum adds">
+        <failure>Error: expect(received).toBe(expected) // Object.is equality
+
+    Expected: 6
+    Received: 9
+        at Object.toBe (/work/a.test.js:2:39)
+        at new Promise (&lt;anonymous&gt;)
+        at runTest (/work/node_modules/jest-runner/build/runTest.js:444:34)</failure></testcase></testsuite>"""
+    (result,) = read_report(write(tmp_path / "junit.xml", report))
+    assert result.message.startswith("Error: expect(") and result.message.endswith("Expected: 6 Received: 9")
+
+
 @pytest.mark.outside
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_nodes_runner():
@@ -215,6 +229,7 @@ def test_nodes_runner():
         "files": {
             "a.test.js": "const {describe, it} = require('node:test'), {strictEqual} = require('assert');\n"
             "const {double} = require('./a.js');\n"
+            "it('one day', {todo: true}, () => strictEqual(double('x'), 'xx'));\n"
             "describe('double', () => { for (const n of [2, 3]) it(`of ${n}`, () => strictEqual(double(n), n + n)) });"
         },
     }
