@@ -64,10 +64,9 @@ def main(starts):
                 continue
             rows = [(*start_ms(plain), *start_ms(isolated)) for _ in range(starts)]
             without, cpu_without, within, cpu_within = map(statistics.median, zip(*rows, strict=True))
+            cpu = cpu_within - cpu_without
             added.append(within - without)
-            print(
-                f"{method:12} {without:5.1f} ms without, {added[-1]:+.1f} ms with ({cpu_within - cpu_without:+.1f} of CPU)"
-            )
+            print(f"{method:12} {without:5.1f} ms without, {added[-1]:+.1f} ms with ({cpu:+.1f} of CPU)")
     return max(added, default=0) > MOST_MS
 
 

@@ -16,6 +16,7 @@ from support import cli, read_rows, write, write_rows
 
 import cujspec
 import cujspec.processes.program
+from cujspec.runs.agents.command import AgentCommand
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux isolates")
 
@@ -190,7 +191,7 @@ def test_it_holds_on_resume(repo, isolating, monkeypatch):
 
 
 @pytest.mark.outside
-def test_it_holds_on_a_dask_worker(repo, isolating):
+def test_it_holds_on_a_dask_worker(repo, isolating, monkeypatch):
     distributed = pytest.importorskip("distributed")
     spec = locked(repo)
     script = (
@@ -199,6 +200,11 @@ def test_it_holds_on_a_dask_worker(repo, isolating):
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
         command = agent(repo, script) + " evals/t.csv"
+        # As on another machine, the worker lacks the agent's script, and is sent it.
+        portable = AgentCommand.portable
+        monkeypatch.setattr(
+            AgentCommand, "portable", lambda self: (portable(self), Path("agent.sh").unlink())[0]
+        )
         summary = cujspec.run(spec, "run", agent=command, scheduler=cluster.scheduler_address)
     assert said("run") == "nothing"
     assert summary.as_data()["isolation"]["agent"] in ("namespaces", "bubblewrap", "landlock")

@@ -5,7 +5,7 @@ import stat
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -43,14 +43,18 @@ def private_files() -> Iterator[Path]:
     yield from (Path(os.path.realpath(home / name)) for name in _PRIVATE_AMONG_TOOLS)
 
 
-def tool_folders(env: Mapping[str, str]) -> set[Path]:
+def tool_folders(env: Mapping[str, str]) -> frozenset[Path]:
     """Where the programs on the PATH, this Python and cujspec are installed."""
-    named = [sys.prefix, sys.base_prefix, *(env.get(name, "") for name in _TOOL_VARIABLES)]
-    folders = {PACKAGE, *(Path(each) for each in (*named, *os.get_exec_path(env)) if os.path.isabs(each))}  # noqa: PTH117
+    return _tool_folders(*(env.get(name, "") for name in _TOOL_VARIABLES), *os.get_exec_path(env))
+
+
+@lru_cache(maxsize=16)
+def _tool_folders(*named: str) -> frozenset[Path]:
+    folders = {PACKAGE, *filter(Path.is_absolute, map(Path, (*named, sys.prefix, sys.base_prefix)))}
     # Beside a `bin` are its libraries, but a project may have a `bin` too.
     roots = {each.parent for each in folders if each.name == "bin" and (each.parent / "include").is_dir()}
     roots |= {each.parent for each in folders if each.name == ".bin"}
-    return {Path(os.path.realpath(each)) for each in folders | roots}
+    return frozenset(Path(os.path.realpath(each)) for each in folders | roots)
 
 
 def installed_in(folder: Path) -> list[Path]:

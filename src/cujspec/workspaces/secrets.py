@@ -81,25 +81,40 @@ class Secrets:
         return {}
 
     def hides(self, path: Path) -> bool:
-        """Whether this very file or folder is kept from an agent, even one whose command names it."""
-        return _real(path) in self._from_agent[0]
+        """Whether it is kept from an agent, even one whose command names it."""
+        real = _real(path)
+        return _is_within(real, self._records) or (
+            _is_within(real, self._files) and not _is_within(real, self._reads)
+        )
 
     def for_agent(
         self, method: Method, env: Mapping[str, str], own: Iterable[Path], copy: Path, shared: Sequence[Path]
     ) -> Isolation:
         """`own` are the agent's files. It works in `copy`, which has links into `shared`."""
-        hidden, let_through = self._from_agent
-        own = {_real(each) for each in own} - hidden
-        # An agent that lives in a workspace keeps it. What is graded is the snapshot's.
-        hidden = hidden | {each for each in self._workspaces if not _any_within(own, each)}
-        hidden -= {each for each in self._workspaces if _is_within(each, self._reads)}
-        needed = (own | tool_folders(env) | self._reads) - self._records
-        readable = [*let_through, *shared, *(each for each in needed if _is_within(each.parent, hidden))]
+        key = (frozenset(own), tool_folders(env))
+        if key not in self._for_agents:
+            self._for_agents[key] = self._from_agent(*key)
+        hidden, readable = self._for_agents[key]
         if method != "landlock":  # There it would keep anything from being installed beside it.
-            readable.append(PACKAGE)
+            readable = (*readable, PACKAGE)
         return Isolation(
-            method, (*hidden, *self._made_later()), tuple(readable), (copy.parent,), Access.WRITE
+            method, (*hidden, *self._made_later()), (*readable, *shared), (copy.parent,), Access.WRITE
         )
+
+    @cached_property
+    def _for_agents(self) -> dict[object, tuple[set[Path], tuple[Path, ...]]]:
+        return {}
+
+    def _from_agent(self, own: frozenset[Path], tools: frozenset[Path]) -> tuple[set[Path], tuple[Path, ...]]:
+        """What is hidden, and what it may only read."""
+        own = frozenset(map(_real, own))
+        # An agent that lives in a workspace keeps it. What is graded is the snapshot's.
+        suites = self._files | {each for each in self._workspaces if not _any_within(own, each)}
+        let_through = {each for each in suites - self._records if _is_within(each, self._reads)}
+        hidden = self._records | suites - let_through
+        around = hidden.union(self._made_later())
+        needed = (each for each in own | tools | self._reads if _is_within(each.parent, around))
+        return hidden, (*let_through, *(each for each in needed if not self.hides(each)))
 
     def for_code(
         self,
@@ -113,7 +128,7 @@ class Secrets:
     ) -> Isolation:
         """`whole_project` hides all of it but installed packages, so that nothing unhashed can be used."""
         hidden = {*self._records, *self._files, *self._workspaces, *self._made_later(), *self._private}
-        tools = tool_folders(env) - hidden
+        tools = set(tool_folders(env) - hidden)
         if whole_project:
             hidden.add(self.project)
             tools = (tools | self._installed) - {self.project}
@@ -153,12 +168,6 @@ class Secrets:
     def _workspaces(self) -> set[Path]:
         """But for one that holds the spec, and so the whole project."""
         return {each for each in map(_real, self.workspaces) if not _real(self.home).is_relative_to(each)}
-
-    @cached_property
-    def _from_agent(self) -> tuple[set[Path], set[Path]]:
-        """What is hidden, and what `reads` lets through."""
-        let_through = {each for each in self._files - self._records if _is_within(each, self._reads)}
-        return self._records | self._files - let_through, let_through
 
     @cached_property
     def _files(self) -> set[Path]:
