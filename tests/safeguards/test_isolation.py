@@ -15,7 +15,7 @@ from lock_support import commit_all, edit, run
 from support import cli, read_rows, write, write_rows
 
 import cujspec
-import cujspec.processes.program
+from cujspec.processes.program import isolation_method
 from cujspec.runs.agents.command import AgentCommand
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux isolates")
@@ -35,15 +35,14 @@ OTHER_METHODS = [pytest.param(name, marks=pytest.mark.outside) for name in ("bub
 @pytest.fixture(params=["namespaces", *OTHER_METHODS])
 def method(request, monkeypatch):
     monkeypatch.setenv("CUJSPEC_ISOLATION", request.param)
-    works = getattr(cujspec.processes.program, "isolation_method", lambda: True)
-    if not works():
+    if not isolation_method():
         pytest.skip(f"this machine does not allow {request.param}")
     return request.param
 
 
 @pytest.fixture
 def isolating():
-    if not getattr(cujspec.processes.program, "isolation_method", lambda: True)():
+    if not isolation_method():
         pytest.skip("this machine cannot isolate")
 
 
@@ -124,13 +123,14 @@ def test_the_key_and_the_memory_of_cujspec_are_hidden(repo, tmp_path, method):
     write(repo / "h.csv", ROWS)
     key = run("keygen").stdout.split()[0]
     key_file = write(tmp_path / "secret", key)
+    write(repo / "holdout.key", key)
     run("seal", "h.csv", "--key-file", key_file)
     write(repo / "s.cuj.yaml", SPEC.replace("t.csv", "h.sealed"))
     run("lock", "s.cuj.yaml", "--key-file", key_file)
     script = f"""
         cujspec=$PPID
         while ! grep -qa 'key-fil[e]' /proc/$cujspec/cmdline; do cujspec=$(cut -d' ' -f4 /proc/$cujspec/stat); done
-        (env; cat {key_file} {repo}/h.csv /proc/$cujspec/environ) |
+        (env; cat {key_file} {repo}/h.csv {repo}/*.key /proc/$cujspec/environ) |
             grep -ac 'cujspec-ke[y]\\|7351[9]' > {repo}/mine/seen
         (: < /proc/$cujspec/mem) && echo memory >> {repo}/mine/seen
         echo 0

@@ -9,7 +9,7 @@ from lock_support import commit_all, git, run
 from support import read_rows, write, write_rows
 
 import cujspec
-import cujspec.processes.program
+from cujspec.processes.program import isolation_method
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the agents are shell scripts")
 
@@ -76,7 +76,7 @@ def test_a_python_grader_may_read_only_what_is_hashed(repo, reading):
 
 
 def test_a_program_may_read_only_what_is_hashed(repo):
-    if not getattr(cujspec.processes.program, "isolation_method", lambda: True)():
+    if not isolation_method():
         pytest.skip("only isolation can tell")
     write(repo / "lib/rule.sh", "WORD=done\n")
     write(repo / "check.sh", '. "$(dirname "$0")/lib/rule.sh"; grep -qx $WORD\n')
@@ -169,7 +169,7 @@ def test_a_secret_that_the_repository_ignores_reaches_no_lock_build_or_run(repo)
 
 
 def test_a_linked_folder_serves_a_run_and_cannot_be_changed_in_it(repo):
-    if not getattr(cujspec.processes.program, "isolation_method", lambda: True)():
+    if not isolation_method():
         pytest.skip("only isolation makes it read-only")
     write(repo / "app/state", "open\n")
     write(repo / "app/tools/check", "grep -q done state\n")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 _KEY = "CUJSPEC_KEY"
-_A_KEY = re.compile("cujspec-key-[0-9a-f]{72}")  # CI may hold it under another name too.
+A_KEY = re.compile("cujspec-key-[0-9a-f]{72}")  # CI may hold it under another name too.
 
 # Where programs and their libraries are, and how the user's system is laid out. None is a secret.
 _HARMLESS = frozenset(
@@ -34,4 +34,4 @@ def caller_environment() -> dict[str, str]:
 
 
 def without_key(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name.upper() != _KEY and not _A_KEY.search(value)}
+    return {name: value for name, value in env.items() if name.upper() != _KEY and not A_KEY.search(value)}

@@ -14,6 +14,7 @@ from typing import Self
 
 from cujspec import limits
 from cujspec.cache import cache_folder
+from cujspec.processes.environment import A_KEY
 from cujspec.processes.isolation import Access, Isolation, Method
 from cujspec.processes.personal import PACKAGE, disks, home_folder, installed_in, private_files, tool_folders
 from cujspec.processes.reads import Bounds
@@ -25,6 +26,7 @@ from cujspec.workspaces.repository import git_folders, repository_of
 _MARKS = (("run_config.json", "status.jsonl"), ("suite.json", "manifest.json"))
 _OURS = re.compile(r"\.cuj\.(?:ya?ml|json|lock|scorings|calibration|runs)$")
 _OF_DATASETS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".parquet")
+_KEY_NAMES = re.compile(r"key|\.env", re.IGNORECASE)
 _NOT_SEARCHED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 # Each hidden path adds to a program's start. Past this many, a folder that holds nothing else stands for them.
 _MANY = 64
@@ -248,7 +250,16 @@ def _records_in(top: Path, most: int, deepest: int | None = None) -> Iterator[Pa
         if folder != str(top) and _is_marked({each.name for each in entries}):
             yield Path(folder)
         else:
-            yield from (Path(each.path) for each in entries if _OURS.search(each.name) and each.is_file())
+            ours = (each for each in entries if _OURS.search(each.name) or _holds_a_key(each))
+            yield from (Path(each.path) for each in ours if each.is_file())
+
+
+def _holds_a_key(entry: os.DirEntry[str]) -> bool:
+    """The key may come in a variable, from a file that cujspec is never told of."""
+    if _KEY_NAMES.search(entry.name) and entry.is_file():
+        with suppress(OSError), Path(entry.path).open(encoding="latin-1") as file:
+            return A_KEY.search(file.read(1 << 16)) is not None
+    return False
 
 
 def _other_names(files: set[Path], project: Path) -> Iterator[Path]:

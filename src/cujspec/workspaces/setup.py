@@ -49,10 +49,11 @@ def shared_folders(root: Path, workspace: Workspace | None, *, sealed: bool = Fa
     if workspace is None:
         return []
     source = prepared_folder(root, workspace, sealed=sealed)
+    linked = [source / name for name in linked_names(workspace)]
     if not workspace.setup:
-        return [source / name for name in linked_names(workspace)]
-    own = set(workspace_files(root, workspace))
-    return [each for each in source.iterdir() if each.name not in own]
+        return linked
+    own = {name.partition("/")[0] for name in workspace_files(root, workspace)}
+    return [*linked, *(each for each in source.iterdir() if each.name not in own)]
 
 
 def _store(sealed: bool) -> Path:
