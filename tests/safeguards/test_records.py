@@ -36,6 +36,7 @@ def test_an_edited_verdict_is_noticed_and_graded_again():
     assert "PASSED" not in said and "status.jsonl has been edited" in said
     assert problems("--run", RUN, "--require-commit") == ["run-edited", "run-regraded"]
     assert "edited" in run("review", RUN, "--note", "All is well.", status=1).stderr
+    assert "edited" in run("compare", RUN, RUN, status=1).stderr
     mended = reported("resume", RUN)
     assert (mended["verdict"], mended["attempts"], len(mended["repairs"])) == ("failed", 2, 1)
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from cujspec.analysis.comparison import Comparison, Side, compare_sides, shared_tasks
 from cujspec.analysis.facts import RunFacts
+from cujspec.analysis.summary import edited_text
 from cujspec.analysis.tally import Tally
 from cujspec.api.report import open_with_facts
-from cujspec.errors import InputError
+from cujspec.errors import CujspecError, InputError
 from cujspec.runs.stops import Notify, silent
 from cujspec.runs.store.folder import Run
 from cujspec.spec.load import resolve_suite
@@ -46,6 +47,8 @@ def compare(
 
 
 def side_of(run: Run, facts: RunFacts, epoch: int | None = None) -> Side:
+    if edited := run.edited():
+        raise CujspecError(f"in {facts.path}, {edited_text(edited)}")
     if epoch is None:
         return Side(str(facts.path), facts, run.tally())
     tally = Tally(run.suite)

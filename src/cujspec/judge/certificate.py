@@ -54,7 +54,7 @@ def failures_so_far(path: Path, hashes: Mapping[str, str]) -> int:
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))
         if hashes.items() <= stored.items():
-            return int(stored.get("earlier_failures", 0)) + (stored["verdict"] == "failed")
+            return int(stored.get("earlier_failures", 0)) + int(stored["verdict"] == "failed")
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
     return 0
