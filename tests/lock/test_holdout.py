@@ -75,7 +75,7 @@ def test_nothing_is_overwritten_in_silence(plain):
         ("h.jsonl", '{"expected": "Zanthorpe"\n', "h.jsonl:1"),
         ("h.yaml", "- {expected: Zanthorpe\n- x: [", "h.yaml:"),
         ("h.csv", "id,expected\n", "no rows"),
-        ("h.txt", "Zanthorpe", "cannot be a .txt file"),
+        ("h.txt", "Zanthorpe", "cannot be read from a .txt file"),
         ("h.sealed", "x", "sealed already"),
     ],
 )

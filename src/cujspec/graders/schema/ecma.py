@@ -30,7 +30,7 @@ _ESCAPE = r"""\\u (?P<high>[dD][89abAB][0-9a-fA-F]{2}) \\u (?P<low>[dD][c-fC-F][
     | \\ [pP] \{ [^{}]*+ \}
     | \\ ."""
 _TOKEN = re.compile(
-    rf"""\[ \^?+ (?P<members> (?: [^\]\\] | \\. )*+ ) \]
+    rf"""\[ \^?+ (?P<members> (?> (?: [^\]\\] | \\. )* ) ) \]
     | \\ (?: (?P<number>[1-9][0-9]?) | k<(?P<name>\w+)> )
     | {_ESCAPE} | [.$]""",
     re.VERBOSE | re.DOTALL,

@@ -5,8 +5,9 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from cujspec import limits
 from cujspec.graders.prose.denial import is_denied
@@ -18,7 +19,7 @@ from cujspec.patterns import LimitExceeded
 _FENCED = re.compile(
     r"""```++ (?: [ \t]*+ (?P<language> (?!select\b|with\b) [\w+-]*+ ) [ \t]*+ \n | (?:sql(?:ite)?\b)? )
         (?P<sql> .*? ) (?: ```++ | \Z )
-    | <(?P<tag> sql | query | answer )> (?P<tagged> (?:(?!</?(?P=tag)>|```).)*+ ) </(?P=tag)>""",
+    | <(?P<tag> sql | query | answer )> (?P<tagged> (?>(?:(?!</?(?P=tag)>|```).)*) ) </(?P=tag)>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _START = re.compile(
@@ -33,7 +34,7 @@ _END = re.compile(
     rf"""'[^']*+' | "[^"]*+" | --[^\n]*+
     | (?P<end> ; | [.:?] (?=\s|\Z) | ``` | </
       | [ ] (?= or,? [ ]++ [`*"]*+ select\b )                             # SELECT 1 or SELECT 2
-      | \n (?= [ \t]*+\n \s*+ (?! (?:{_KEYWORDS})\b | [(),] | -- ) )      # a new paragraph
+      | \n (?= [ \t]*+\n \s{{0,200}}+ (?! (?:{_KEYWORDS})\b | [(),] | -- ) )      # a new paragraph
       | \n (?= (?! (?:{_KEYWORDS})\b ) (?-i: [A-Z][a-z]++ (?: [ ][a-z]++[ ][a-z] | : ) ) )  # This query gives
     )""",
     re.VERBOSE | re.IGNORECASE,
@@ -49,10 +50,15 @@ _ALTERNATIVE = re.compile(
 _REACH = 200
 
 
-class _Span(NamedTuple):
+@dataclass(frozen=True)
+class _Span:
     start: int  # With the fence or the marks around the query.
     end: int
     sql: str
+
+    @cached_property
+    def squeezed(self) -> str:
+        return "".join(self.sql.lower().split()).rstrip(";")
 
 
 def queries_in(reply: str) -> list[str]:
@@ -60,7 +66,7 @@ def queries_in(reply: str) -> list[str]:
     spans = _at_most(_fenced(reply)) or _whole(reply) or _likeliest(_at_most(_in_prose(reply)))
     kept: list[_Span] = []
     for span in spans:
-        if not _is_denied(reply, span) and not any(_is_piece(span.sql, each.sql) for each in kept):
+        if not _is_denied(reply, span) and not any(_is_piece(span, each) for each in kept):
             kept.append(span)
         elif kept and kept[-1].sql == span.sql and _is_denied(reply, span):
             kept.pop()
@@ -95,7 +101,7 @@ def _whole(reply: str) -> list[_Span]:
 
 
 def _in_prose(reply: str) -> Iterator[_Span]:
-    position = 0
+    position, room = 0, limits.PARSED_CODE_CHARACTERS
     while opening := _START.search(reply, position):
         start, mark = opening.start("sql"), opening["mark"][::-1]
         end = position = next(
@@ -103,6 +109,9 @@ def _in_prose(reply: str) -> Iterator[_Span]:
         )
         if mark and (closed := reply.find(mark, start, end + len(mark) + 1)) >= 0:
             end, position = closed, closed + len(mark)
+        room -= max(end, position) - start
+        if room < 0:
+            raise _too_long()
         sql = reply[start:end].strip()
         inner = _START.search(reply, opening.end(), end)
         if inner and not sql.startswith(("SELECT", "WITH")) and not _parses(sql, needs_table=False):
@@ -125,18 +134,25 @@ def _likeliest(spans: list[_Span]) -> list[_Span]:
 def _parses(sql: str, *, needs_table: bool) -> bool:
     """Whether SQLite takes it for one query. Nothing runs: no step is authorized."""
     if len(sql) > limits.PARSED_CODE_CHARACTERS:
-        raise LimitExceeded(f"the query is over {limits.PARSED_CODE_CHARACTERS:,} characters long")
-    words = [each[0].lower() for each in tokens(bare(sql))]
+        raise _too_long()
+    sql = bare(sql)
+    words = {each[0].lower() for each in tokens(sql)}
     if ";" in words or (needs_table and "from" not in words):
         return False
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.set_authorizer(lambda *_: sqlite3.SQLITE_DENY)
         try:
             # The parser meets a stray last word only after it has handed the query on, unless it is in brackets.
-            connection.execute(f"SELECT * FROM ({bare(sql)}\n)")
+            connection.execute(f"SELECT * FROM ({sql}\n)")
         except (sqlite3.Error, ValueError) as error:
             return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_AUTH
     return False
+
+
+def _too_long() -> LimitExceeded:
+    return LimitExceeded(
+        f"the queries in the prose come to over {limits.PARSED_CODE_CHARACTERS:,} characters"
+    )
 
 
 def _is_denied(reply: str, span: _Span) -> bool:
@@ -146,7 +162,8 @@ def _is_denied(reply: str, span: _Span) -> bool:
     return is_denied(around, len(before) + 1, len(before) + 2)
 
 
-def _is_piece(sql: str, earlier: str) -> bool:
+def _is_piece(span: _Span, earlier: _Span) -> bool:
     """Whether an explanation only quotes a subquery or a clause of an earlier query."""
-    piece, whole = ("".join(text.lower().split()).rstrip(";") for text in (sql, earlier))
-    return f"({piece})" in whole or (piece in whole and not (is_query(sql) and "from" in piece))
+    if f"({span.squeezed})" in earlier.squeezed:
+        return True
+    return span.squeezed in earlier.squeezed and not (is_query(span.sql) and "from" in span.squeezed)
