@@ -30,7 +30,11 @@ _WORD = re.compile(r"[^\W_]++")
 _WORD_BEFORE = re.compile(r"[^\W\d]++[ #$]{1,2}\Z")
 _WORD_AFTER = re.compile(r" [^\W\d]++")
 _NOUN_AFTER = re.compile(r"(?: (?!of |for |in |per )[^\W\d]++){1,2}")
-_CLAUSE = re.compile(r"(?:(?! that )[^\n,:;.!?]|\.(?=\S)){8,400}+(?P<asks>\?)?")
+# A clause, up to a comma, the "is:" of a statement, or the "that" of "we see that".
+_CLAUSE = re.compile(
+    r"(?:(?! that (?!are |is |were |was |have |has )|(?<=is):)[^\n,;.!?]|\.(?=\S)){8,400}+"
+    r"(?P<asks>\?)?"
+)
 _NOT_A_FACT = Cue(r"{if}|{or}|{perhaps}|{tentative}")
 _NEGATIONS = frozenset(("not", "no", "never", "t", "isn", "aren", "doesn", "don", "wasn", "didn"))
 _STEM = 5
@@ -122,7 +126,9 @@ def restatements(reply: Reply) -> Iterator[tuple[int, int, bool]]:
             continue
         said = [word for word in content(reply, start, end) if word != "that"]
         plain = [word for word in said if word not in _NEGATIONS]
-        if tuple(plain[: len(question.topic)]) == question.topic and not _is_reported(reply, start):
+        # Two words alone may open any sentence on the subject.
+        opening = plain[: len(question.topic)] if len(question.topic) > 2 else plain
+        if tuple(opening) == question.topic and not _is_reported(reply, start):
             yield (
                 start + reply.startswith(" ", start),
                 end,

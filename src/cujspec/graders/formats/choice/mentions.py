@@ -50,7 +50,7 @@ _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
 # In "A, and B is wrong", B opens a clause and is no item.
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
 # What makes an option's text a part of a longer word or number.
-_JOINED_BEFORE = re.compile(rf"(?:[^\W_{_CJK}]|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{{?|\w['’-])\Z")
+_JOINED_BEFORE = re.compile(rf"(?:[^\W_{_CJK}]|√\{{?|\d[.,/:^]|(?<![\w ])-| -|\A-|\^\{{?|\w['’-])\Z")
 _JOINED_AFTER = re.compile(
     rf"""[^\W_{_CJK}] | [万億亿] | (?!\.0++(?!\d))[.,/:]\d | [+#^] | ['’-]\w               # 5th, 5.5, C++, Ann's
     | (?<=\d)[ ](?:hundred|thousand|[mb]illion)\b         # 5 million
@@ -65,7 +65,8 @@ _ABBREVIATES = re.compile(r"\. [a-z]")  # E. coli
 _CUE_WORDS = ("not", "or", "and", "nor", "is")
 
 _PLAIN = str.maketrans("‘’“”−–\u00a0\t", "''\"\"--  ")
-_WHOLE = re.compile(r"(?<=\d)\.0+\Z")  # 13.0 may be written 13.
+# A reply may write 13.0 as 13, and √{3} as √3.
+_UNWRITTEN = re.compile(r"(?<=\d)\.0+\Z|(?<=√)\{(\w+)\}")
 _WIDE_LETTER = re.compile("[Ａ-Ｚ]")
 
 
@@ -95,9 +96,12 @@ class Menu:
         self.by_label = {label(at): index for at, index in enumerate(same or range(26))}
         self.by_folded: dict[str, list[int]] = {}
         for text, index in first.items():
-            for spelling in {text, text.removesuffix("."), " ".join(text.split()), _WHOLE.sub("", text)} - {
-                ""
-            }:
+            for spelling in {
+                text,
+                text.removesuffix("."),
+                " ".join(text.split()),
+                _UNWRITTEN.sub(r"\1", text),
+            } - {""}:
                 if spelling.upper() not in self.by_label:  # There the letter is the label.
                     self.by_folded.setdefault(folded(spelling), []).append(index)
 
