@@ -96,7 +96,9 @@ def locale_mismatches(tasks: Iterable[Task]) -> Iterator[Diagnostic]:
     """Numbers such as 276,000 in a column whose others show that it is not written in the grader's locale."""
     columns: dict[tuple[object, tuple[int, ...], str | None], list[_Reading]] = {}
     for task in tasks:
-        for path, _ in whole_reply_parts(task.grader) if task.grader else ():
+        if task.grader is None:
+            continue
+        for path, _ in whole_reply_parts(task.grader):
             part, case = part_at(task.grader, task, path)
             typed: Data = part.own_case(case).expected
             if as_number_format(part) and isinstance(typed, str) and ("," in typed or "." in typed):
