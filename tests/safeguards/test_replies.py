@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from log_support import inspect_log, promptfoo_log, records, result, sample, sums
+from log_support import inspect_log, promptfoo_log, records, result, sample, scored, sums
 from support import cli, write_rows
 
 # Task N expects 2N, and each reply says it. Only the way that it ends differs.
@@ -28,6 +28,10 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def outcomes(*command):
     done = cli(*command, "-o", "run", cwd=Path.cwd())
     assert Path("run/status.jsonl").exists(), done.stderr
+    return recorded()
+
+
+def recorded():
     by_id = {int(id_): row for (id_, _), row in records().items()}
     return [
         row["status"] if row["status"] == "error" else row["reason"] or row["status"]
@@ -85,7 +89,8 @@ def test_anthropic_batch_results_have_it():
         {"custom_id": n, "result": {"type": "succeeded", "message": message(n, end)}}
         for n, end in ENDINGS.items()
     ]
-    assert outcomes("score", sums(ENDINGS), write_rows(Path("b.jsonl"), rows)) == [*VERDICTS.values()]
+    scored(write_rows(Path("b.jsonl"), rows), sums(ENDINGS))
+    assert recorded() == [*VERDICTS.values()]
 
 
 def test_promptfoo_results_have_it():
@@ -93,9 +98,8 @@ def test_promptfoo_results_have_it():
         result(n - 1, n, "", response={"output": str(2 * n), "finishReason": end})
         for n, end in ENDINGS.items()
     ]
-    assert outcomes("score", sums(ENDINGS), promptfoo_log(rows), "--map", "id=testCase.vars.n") == [
-        *VERDICTS.values()
-    ]
+    scored(promptfoo_log(rows), sums(ENDINGS), columns={"id": "testCase.vars.n"})
+    assert recorded() == [*VERDICTS.values()]
 
 
 def test_a_model_that_is_run_has_it_and_cannot_write_its_way_to_an_error():
