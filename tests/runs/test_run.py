@@ -35,7 +35,8 @@ def test_the_agent_is_told_the_prompt_and_vars_and_no_answer_or_key(project, mon
     """
     run("s.cuj.yaml", "run", agent=project.agent(body), agent_output="json")
     *seen, env = project.records()["../../up", 1]["output"]
-    told = {"id": "../../up", "epoch": 1, "prompt": "1 é", "vars": {"v": 1.5}}
+    told = {"id": "../../up", "epoch": 1, "prompt": "1 é", "vars": {"v": 1.5}, "turn": 1, "workspace": None}
+    told |= {"messages": [{"role": "user", "content": "1 é"}], "session": seen[0]["session"]}
     assert seen == [told, "1 é", [], ["task.json", "tmp", "work"]]
     assert not {key, "31337", "42424"} & set(env.values())
 

@@ -10,7 +10,7 @@ from cujspec.analysis.summary import Summary
 from cujspec.analysis.tally import Tally
 from cujspec.errors import InputError
 from cujspec.runs.agents import producer_of
-from cujspec.runs.agents.command import AgentCommand
+from cujspec.runs.agents.local import LocalAgent
 from cujspec.runs.cells import CellSet
 from cujspec.runs.drive import drive, left_to_do
 from cujspec.runs.executors import open_executor
@@ -101,8 +101,8 @@ def _drive_the_rest(
         ) as executor,
         noting_isolation(run, executor),
     ):
-        if isinstance(producer, AgentCommand) and any(job.saved is None for job in queue):
-            note_agent_edits(run, producer, notify)
+        if isinstance(producer.agent, LocalAgent) and any(job.saved is None for job in queue):
+            note_agent_edits(run, producer.agent, notify)
         drive(run, queue, executor, jobs or at_once, scheduler, notify)
     return run.tally()
 

@@ -12,7 +12,7 @@ from cujspec.api.score import proven
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.agents import producer_of
 from cujspec.runs.agents.chat import ModelAgent
-from cujspec.runs.agents.command import AgentCommand
+from cujspec.runs.agents.local import LocalAgent
 from cujspec.runs.drive import drive, left_to_do
 from cujspec.runs.history import concluded, count_run
 from cujspec.runs.model import AgentConfig
@@ -45,8 +45,9 @@ def run(
     fill: StrPath | Sequence[StrPath] = (),
     **keywords: Any,
 ) -> Summary:
-    """Start the command `agent` once for each task and epoch, and grade what it does, into a new run folder.
+    """Put each task to `agent` once an epoch, and grade what it does, into a new run folder.
 
+    `agent` is a command, an http(s) address, or `file.py:function`.
     With `model`, a role's name, each prompt goes to that model instead. `fill` names earlier gated runs:
     only the tasks that an amendment has left without an output in them are asked.
     """
@@ -69,8 +70,8 @@ def run(
     outline = outline_of(suite, options)
     if filled := as_paths(fill):
         outline = _only_the_emptied(outline, filled)
-    if agent_config and isinstance(producer, AgentCommand):
-        agent_config["files"] = agent_digests(producer.file_digests(), suite, outline.task_ids)
+    if agent_config and isinstance(producer.agent, LocalAgent):
+        agent_config["files"] = agent_digests(producer.agent.file_digests(), suite, outline.task_ids)
     if epochs not in (None, outline.planned_epochs) and not outline.exploratory:
         raise CujspecError(
             f"the locked plan has {count(outline.planned_epochs, 'epoch')}: "

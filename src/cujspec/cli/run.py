@@ -11,13 +11,13 @@ from cujspec.cli.running import finish, new_run_options, stopping_cleanly, worki
 
 @click.command("run")
 @click.argument("spec", type=PATH)
-@click.option("--agent", metavar="CMD", help="The command that answers one task. No shell runs it.")
+@click.option("--agent", metavar="AGENT", help="A command (no shell runs it), a URL, or FILE.py:FUNCTION.")
 @click.option("--model", metavar="ROLE", help="In place of an agent, send each prompt to this role's model.")
 @click.option(
     "--agent-output",
     type=click.Choice(["text", "json"]),
     default="text",
-    help="What the agent prints: text, or JSON such as a transcript.",
+    help="What a command prints: text, or JSON such as a transcript.",
 )
 @click.option(
     "--epochs", type=click.IntRange(min=1), metavar="N", help="Attempts at each task. Default: the plan's."
@@ -31,8 +31,8 @@ from cujspec.cli.running import finish, new_run_options, stopping_cleanly, worki
 def command(ctx: click.Context, /, output_format: str, **options: Any) -> None:
     """Drive an agent or a model, and grade what it does.
 
-    The agent starts once for each task and epoch, in a fresh copy of the task's workspace, with
-    the prompt on stdin. What it prints, and what it changes there, is its output.
+    The agent is asked once a turn, and has a fresh copy of the workspace for each task and epoch.
+    A command gets the prompt on stdin. What the agent replies, and what it changes there, is its output.
     """
     with stopping_cleanly(ctx):
         finish(ctx, run(**options, notify=note), output_format)

@@ -6,8 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cujspec import limits
+from cujspec.data import to_json
 from cujspec.errors import InputError
-from cujspec.judge.replies import Client, Reply, Unanswered, fault_without_secret, without_secret
+from cujspec.judge.replies import (
+    Client,
+    Prompt,
+    Reply,
+    Unanswered,
+    fault_without_secret,
+    messages_of,
+    without_secret,
+)
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, caller_environment, run_program
 from cujspec.spec.judges import ADDRESS, Model
@@ -64,13 +73,13 @@ class _Command:
     withheld: frozenset[str]
     key: str | None
 
-    def ask(self, prompt: str, seconds: float | None = None) -> Reply:
+    def ask(self, prompt: Prompt, seconds: float | None = None) -> Reply:
         seconds = seconds or float(self.model.timeout)
         try:
             done = run_program(
                 self.model.command,
                 cwd=self.folder,
-                stdin=prompt,
+                stdin=_as_stdin(prompt),
                 env=environment_without(self.withheld),
                 timeout=seconds,
                 output_bytes=limits.OUTPUT_CHARACTERS,
@@ -87,3 +96,9 @@ class _Command:
 
     def close(self) -> None:
         """Its programs are killed by whoever stops the threads."""
+
+
+def _as_stdin(prompt: Prompt) -> str:
+    """A lone message is its text. Any more are a JSON list."""
+    first, *more = messages_of(prompt)
+    return to_json([first, *more]) if more else str(first["content"])

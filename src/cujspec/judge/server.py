@@ -1,50 +1,37 @@
 """An OpenAI-compatible server. The SDK makes the retries, and honours Retry-After."""
 
-import re
+import json
 import threading
-import time
-from concurrent.futures import Future, wait
 
 import openai
 
-from cujspec.data import Data, as_plain, from_json
+from cujspec.data import Data, as_plain, from_json, to_json
 from cujspec.graders.output.transcript.endings import UNFINISHED, ending_of, unfinished
-from cujspec.judge.replies import Ending, Reply, Unanswered, fault_without_secret, without_secret
-from cujspec.processes.program import Interrupted
+from cujspec.judge.replies import (
+    Ending,
+    Errand,
+    Prompt,
+    Reply,
+    Unanswered,
+    fault_of_status,
+    fault_without_secret,
+    messages_of,
+    server_fault,
+    without_secret,
+)
 from cujspec.spec.judges import Model
 from cujspec.wording import shorten
 
 _LONGEST_PAUSE = 120  # Seconds: the most that the SDK waits between tries.
-_WAKE_SECONDS = 0.2
-_BY_STATUS = {
-    401: "not authorized",
-    402: "payment required",
-    403: "not authorized",
-    404: "not found",
-    429: "rate limit",
-}
-# Only these can be the task's doing, as when its prompt is too long for the model...
-_OF_THE_REQUEST = (400, 413, 422)
-# ...and some servers use them for the account or the settings too.
-_OF_THE_SET_UP = re.compile(
-    r"""
-      credit | billing | quota | api[ _]key                         # credit balance is too low
-    | (?:unsupported|unknown|unrecognized)[ _](?:param|value|request)   # Unsupported parameter: 'max_tokens'
-    | invalid[ _]model | model[ _]not[ _]found
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
-class _Call(threading.Thread):
-    """One question, in a thread that can be left behind: nothing interrupts the SDK."""
-
+class _Call(Errand):
     turned_away: int | None = None  # The status with which the server last failed a try.
 
     def too_late(self, seconds: float) -> Unanswered:
         """A model that was kept waiting did not have its time."""
         if status := self.turned_away:
-            return _server_fault(status, f"HTTP {status}, and no reply in {seconds:g} s")
+            return server_fault(status, f"HTTP {status}, and no reply in {seconds:g} s")
         return Unanswered("timeout", "model timed out", f"no reply in {seconds:g} s")
 
 
@@ -57,10 +44,6 @@ def _this_call() -> _Call:
     call = threading.current_thread()
     assert isinstance(call, _Call)
     return call
-
-
-def _server_fault(status: int, details: str) -> Unanswered:
-    return Unanswered("machine", _BY_STATUS.get(status, "server error"), details)
 
 
 class Server:
@@ -77,41 +60,32 @@ class Server:
         sdk._custom_headers = {}  # No argument keeps OPENAI_CUSTOM_HEADERS out.
         self._completions = sdk.chat.completions.with_raw_response
 
-    def ask(self, prompt: str, seconds: float | None = None) -> Reply:
+    def ask(self, prompt: Prompt, seconds: float | None = None) -> Reply:
         each_try = seconds or float(self._model.timeout)
         in_all = seconds or each_try + (each_try + _LONGEST_PAUSE) * self._model.retries
         with self._turns:
-            if self._closed.is_set():
-                raise Interrupted
             # The SDK's own timeout is for each read.
-            call: Future[Reply] = Future()
-            thread = _Call(target=self._settle, args=(call, prompt, each_try), daemon=True)
-            thread.start()
-            deadline = time.monotonic() + in_all
-            while not wait([call], _WAKE_SECONDS).done:
-                if self._closed.is_set():
-                    raise Interrupted
-                if time.monotonic() > deadline:
-                    raise thread.too_late(in_all)
-            return call.result()
+            thread = _Call(lambda: self._reply(self._request(prompt, each_try)))
+            reply: Reply | None = thread.result(in_all, self._closed)
+            if reply is None:
+                raise thread.too_late(in_all)
+            return reply
 
     def close(self) -> None:
         self._closed.set()
 
-    def _settle(self, call: Future[Reply], prompt: str, seconds: float) -> None:
-        try:
-            call.set_result(self._reply(self._request(prompt, seconds)))
-        except Exception as error:  # It is raised again in the thread that waits.
-            call.set_exception(error)
-
-    def _request(self, prompt: str, seconds: float) -> str:
+    def _request(self, prompt: Prompt, seconds: float) -> str:
         model = self._model
-        said = (("system", model.system), ("user", prompt))
-        messages: Data = [
-            {"role": role, "content": text.encode("utf-8", "replace").decode()}
-            for role, text in said
-            if text is not None
-        ]
+        messages = messages_of(prompt)
+        if model.system is not None:
+            # Many chat templates take only one system message.
+            own = messages[0].get("content") if messages[0]["role"] == "system" else None
+            if isinstance(own, str):
+                messages = [{"role": "system", "content": f"{model.system}\n\n{own}"}, *messages[1:]]
+            else:
+                messages = [{"role": "system", "content": model.system}, *messages]
+        # A lone surrogate cannot be sent.
+        messages = json.loads(to_json(messages, ascii_only=False).encode("utf-8", "replace"))
         sampling = {"temperature": model.temperature, "max_tokens": model.max_tokens}
         body = {name: value for name, value in sampling.items() if value is not None} | dict(model.params)
         try:
@@ -124,12 +98,7 @@ class Server:
             raise Unanswered("machine", "no connection", self._shown(str(error.__cause__ or error))) from None
         except openai.APIStatusError as error:
             status = error.status_code
-            details = f"HTTP {status}: {self._shown(error.response.text)}"
-            if status not in _OF_THE_REQUEST:
-                raise _server_fault(status, details) from None
-            if _OF_THE_SET_UP.search(details):
-                raise Unanswered("machine", "account or settings refused", details) from None
-            raise Unanswered("crash", "request refused", details) from None
+            raise fault_of_status(status, f"HTTP {status}: {self._shown(error.response.text)}") from None
 
     def _reply(self, response: str) -> Reply:
         """The SDK does not check a response's shape, and compatible servers differ."""

@@ -8,8 +8,8 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -210,6 +210,21 @@ class Host:
             memory_bytes=self.memory_bytes,
             isolation=self.isolation,
         )
+
+    @contextmanager
+    def alone(self) -> Iterator[Callable[..., Any]]:
+        """A worker that belongs to no pool and ends with the block, as `call(caller, *args, timeout=)`."""
+        worker = _Worker(self.env, self.memory_bytes, self.isolation)
+
+        def call(caller: Callable[..., Any], *args: Any, timeout: float) -> Any:
+            target = f"{caller.__module__}:{caller.__name__}"
+            worker.import_for(target)
+            return worker.ask(("call", target, (self.function, *args)), timeout)
+
+        try:
+            yield call
+        finally:
+            worker.end()
 
 
 def _take(pool: str) -> _Worker | None:

@@ -38,7 +38,9 @@ def drive(
 ) -> None:
     """Do what `left_to_do` found."""
     if run.config.model and (calls := sum(job.saved is None for job in queue)):
-        notify(f"model {run.config.model['name']}: {count(calls, 'call')} to make")
+        tasks = (run.suite.tasks[job.cell[0]] for job in queue)
+        further = ", and one for each further turn" * any(task.is_conversation for task in tasks)
+        notify(f"model {run.config.model['name']}: {count(calls, 'call')} to make{further}")
     jobs = jobs or executor.slots or min(core_count(), _MOST_DEFAULT_JOBS)
     errors, most_errors = 0, _FIRST_ERRORS
     stopping = Event()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
-from cujspec.runs.agents.command import AgentCommand
+from cujspec.runs.agents.local import LocalAgent
 from cujspec.runs.readers import open_source
 from cujspec.runs.readers.source import Source
 from cujspec.runs.start import (
@@ -106,7 +106,7 @@ def unchanged_sources(run: Run) -> list[Source]:
     return sources
 
 
-def note_agent_edits(run: Run, agent: AgentCommand, notify: Notify) -> None:
+def note_agent_edits(run: Run, agent: LocalAgent, notify: Notify) -> None:
     """A crash may be mended between resumes, but the report must say that two agents answered."""
     assert run.config.agent is not None
     then = run.config.agent.get("files")

@@ -1,16 +1,19 @@
-"""A plain model as the agent: each task's prompt is one message, and the reply is the output."""
+"""A plain model as the agent: it is sent the messages, and has no tools to run."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from cujspec.data import Data
 from cujspec.errors import InputError
 from cujspec.graders.output.transcript import as_reply
+from cujspec.graders.output.transcript.model import mappings
 from cujspec.judge.models import connect, key_variables
 from cujspec.judge.replies import Client, Unanswered
-from cujspec.runs.model import REPLY_CUT_OFF, Failure, Output
+from cujspec.runs.agents.answers import Answer, Ask
+from cujspec.runs.model import REPLY_CUT_OFF, Failure
 from cujspec.spec.judges import Model
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import suggest
@@ -45,22 +48,34 @@ class ModelAgent:
     def prepare(self, tasks: Sequence[Task], scratch: Path | None) -> Self:
         return replace(self, client=connect(self.model, tasks[0].root, self.keys))
 
-    def produce(self, task: Task, epoch: int, timeout: float) -> Output:
+    def attempt(self, task: Task) -> AbstractContextManager[tuple[Ask, None]]:
+        return nullcontext((self._ask, None))
+
+    def _ask(self, told: Mapping[str, Data], timeout: float) -> Answer:
         assert self.client is not None
-        began = time.monotonic()
         try:
-            reply = self.client.ask(task.full_prompt, timeout)
+            reply = self.client.ask(list(_with_results(told["messages"])), timeout)
         except Unanswered as fault:
-            return Output(task.id, epoch, failure=Failure(fault.fault, fault.mode, str(fault)))
-        more = {
-            "seconds": round(time.monotonic() - began, 3),
-            "ending": reply.ending,
-            "tokens": {"input": reply.input_tokens, "output": reply.output_tokens},
-        }
+            return Answer(failure=Failure(fault.fault, fault.mode, str(fault)))
+        usage = {"input": reply.input_tokens, "output": reply.output_tokens}
         message = {"role": "assistant", "content": reply.text, "tool_calls": reply.tool_calls}
         value = [message] if reply.tool_calls else as_reply(reply.text)
-        return Output(task.id, epoch, value, _FAILURES.get(reply.ending), more)
+        return Answer(
+            value,
+            _FAILURES.get(reply.ending),
+            usage if any(usage.values()) else None,
+            {"ending": reply.ending},
+        )
 
     def cancel(self) -> None:
         if self.client is not None:
             self.client.close()
+
+
+def _with_results(messages: Sequence[Data]) -> Iterator[Data]:
+    """A server refuses a conversation in which a call has no result."""
+    for message, following in zip(messages, [*messages[1:], {}], strict=True):
+        yield message
+        if following.get("role") != "tool":
+            for call in mappings(message.get("tool_calls")):
+                yield {"role": "tool", "tool_call_id": call.get("id"), "content": "The tool was not run."}

@@ -1,44 +1,33 @@
-"""An agent that is a command: started once for each task and epoch, with the prompt on stdin."""
+"""An agent that is a command: started once a turn, with the user's message on stdin."""
 
 import os
-import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 from cujspec import limits
 from cujspec.data import Data, from_json, to_json
-from cujspec.errors import CujspecError, InputError
-from cujspec.judge.models import environment_without
+from cujspec.errors import InputError
 from cujspec.processes.command_line import split_command
 from cujspec.processes.lookup import find_program
 from cujspec.processes.program import CannotStart, Finished, caller_environment, run_program
-from cujspec.runs.agents.isolation import Place, advice_on, place_for
+from cujspec.runs.agents.answers import TOO_LONG, Answer, Ask, answer_in, timed_out
+from cujspec.runs.agents.isolation import Place, advice_on
+from cujspec.runs.agents.local import LocalAgent
 from cujspec.runs.failure_modes import failure_mode
-from cujspec.runs.model import TOO_DEEP, Failure, Output, is_too_deep
-from cujspec.spec.hashing import file_digest
+from cujspec.runs.model import Failure
 from cujspec.spec.model import Task
-from cujspec.workspaces.changes import BadChange
-from cujspec.workspaces.files import write_file
 
 _STDERR_CHARACTERS = 4000
-_SHIPPED_BYTES = 16 * limits.MIB
 
 
-@dataclass(frozen=True)
-class AgentCommand:
+@dataclass(frozen=True, kw_only=True)
+class AgentCommand(LocalAgent):
     argv: tuple[str, ...]
     prints: Literal["text", "json"]
-    folder: Path  # Where the command was typed.
-    # The agent works elsewhere, so words that name its own files are replaced by their whole paths.
-    paths: Mapping[str, Path]
-    shipped: Mapping[str, bytes] = field(default_factory=dict, repr=False)
-    withheld: frozenset[str] = frozenset()  # The variables that hold the roles' keys.
-    hidden: frozenset[str] = frozenset()  # Those of `paths` that are the suite's, and so are never shipped.
-
-    starts_program = True
 
     @classmethod
     def parse(cls, line: str, prints: str, folder: Path) -> Self:
@@ -47,37 +36,15 @@ class AgentCommand:
         argv = split_command(line, "--agent")
         named = [_value_of(word) for index, word in enumerate(argv) if index or _has_slash(word)]
         paths = {name: folder / name for name in named if _is_local(name, folder)}
-        return cls(argv, "json" if prints == "json" else "text", folder, paths)
+        return cls(argv=argv, prints="json" if prints == "json" else "text", folder=folder, paths=paths)
 
     def named_paths(self) -> dict[str, Path]:
         absolute = {name: Path(name) for name in map(_value_of, self.argv) if Path(name).is_absolute()}
         return {**self.paths, **absolute}
 
-    def file_digests(self) -> dict[str, str]:
-        """Of the files that its words name. A large one, such as weights, is known by its size."""
-        digests = {}
-        for name, path in self.named_paths().items():
-            with suppress(OSError):  # A word that is no name, or a program that may be run and not read.
-                if path.is_file():
-                    size = path.stat().st_size
-                    digests[name] = file_digest(path) if size <= _SHIPPED_BYTES else f"{size} bytes"
-        return digests
-
-    def portable(self) -> Self:
-        files = {
-            name: path for name, path in self.paths.items() if path.is_file() and name not in self.hidden
-        }
-        small = {name: path for name, path in files.items() if path.stat().st_size <= _SHIPPED_BYTES}
-        return replace(self, shipped={name: path.read_bytes() for name, path in small.items()})
-
     def prepare(self, tasks: Sequence[Task], scratch: Path | None) -> Self:
-        paths = dict(self.paths)
-        for name, content in self.shipped.items():
-            if scratch and not (paths[name].is_file() and paths[name].read_bytes() == content):
-                paths[name] = scratch / "agent" / Path(name).name
-                while paths[name].exists():  # Two files of one name.
-                    paths[name] = paths[name].parent / "_" / paths[name].name
-                write_file(paths[name], content, executable=True)
+        ready = self.unpacked(scratch)
+        paths = ready.paths
         program = self.argv[0]
         # A relative path that is not here may be in the workspaces.
         if not (_has_slash(program) and program not in paths and any(task.workspace for task in tasks)):
@@ -86,39 +53,30 @@ class AgentCommand:
             except CannotStart as fault:
                 here = f"; for the file in this folder, write ./{program}" * (self.folder / program).is_file()
                 raise InputError(f"the agent cannot be started: {fault}{here}") from None
-        return replace(self, paths=paths, shipped={})
+        return ready
 
-    def produce(self, task: Task, epoch: int, timeout: float) -> Output:
-        started = False
-        try:
-            own = [self.folder, *self.named_paths().values()]
-            with place_for(task, environment_without(self.withheld), own) as place:
-                began = time.monotonic()
-                done = self._run(task, epoch, place, timeout)
-                started, seconds = True, round(time.monotonic() - began, 3)
-                output, failure = self._reply(task, done, timeout)
-                if failure is None and task.workspace is not None:
-                    output, failure = _with_changes(place, output)
-        except (CannotStart, CujspecError, OSError) as fault:
-            if started:
-                raise
-            what = "agent could not be started" if isinstance(fault, CannotStart) else "workspace not ready"
-            return Output(task.id, epoch, failure=Failure("machine", what, f"{what}: {fault}"))
-        extra = {"seconds": seconds, "stderr": done.stderr[-_STDERR_CHARACTERS:]}
-        return Output(task.id, epoch, output, failure, extra)
+    @contextmanager
+    def attempt(self, task: Task) -> Iterator[tuple[Ask, Place]]:
+        with self.place_for(task) as place:
+            yield partial(self._ask, place), place
 
-    def cancel(self) -> None:
-        """Its programs are killed by whoever stops the threads."""
+    def _ask(self, place: Place, told: Mapping[str, Data], timeout: float) -> Answer:
+        done = self._run(told, place, timeout)
+        value, failure = self._reply(place.task, done, timeout)
+        answer = Answer(value, failure)
+        if failure is None and not isinstance(value, str):
+            answer = answer_in(value, usage_required=not place.task.is_conversation)
+        return answer._replace(notes={"stderr": done.stderr[-_STDERR_CHARACTERS:]})
 
-    def _run(self, task: Task, epoch: int, place: Place, timeout: float) -> Finished:
+    def _run(self, told: Mapping[str, Data], place: Place, timeout: float) -> Finished:
         copy = place.copy
         task_file = copy.parent / "task.json"
-        told = {"id": task.id, "epoch": epoch, "prompt": task.full_prompt, "vars": dict(task.vars)}
+        task_file.unlink(missing_ok=True)  # An earlier turn may have left a link in its place.
         task_file.write_text(to_json(told) + "\n", encoding="utf-8")
         env = {
             **place.env,
-            "CUJSPEC_TASK_ID": task.id,
-            "CUJSPEC_EPOCH": str(epoch),
+            "CUJSPEC_TASK_ID": told["id"],
+            "CUJSPEC_EPOCH": str(told["epoch"]),
             "CUJSPEC_TASK_FILE": str(task_file),
         }
         if self._runs_local_module():
@@ -127,7 +85,7 @@ class AgentCommand:
         return run_program(
             argv,
             cwd=copy,
-            stdin=task.full_prompt,
+            stdin=told["prompt"],
             env=env,
             timeout=timeout,
             output_bytes=limits.OUTPUT_CHARACTERS,
@@ -153,7 +111,7 @@ class AgentCommand:
             "\n"
         )  # The line end is `print`'s, not the reply's.
         if done.timed_out:
-            return text, Failure("timeout", "agent timed out", f"the agent ran for over {timeout:g} s")
+            return text, timed_out(timeout)
         if done.exit_code:
             code = done.exit_code
             what = f"agent exited with status {code}" if code > 0 else f"agent was killed by signal {-code}"
@@ -162,8 +120,7 @@ class AgentCommand:
                 "crash", mode, f"the {what}\n{done.last_words()}\n{advice_on(task, done.stderr)}".strip()
             )
         if done.truncated:
-            most = limits.OUTPUT_CHARACTERS // limits.MIB
-            return None, Failure("limit", "output too long", f"the agent printed over {most} MiB")
+            return None, TOO_LONG
         if done.stdout.startswith("\ufffd\ufffd") and "\0" in text:  # UTF-16's mark, as UTF-8 reads it.
             return text, Failure("crash", "agent printed UTF-16", "the agent's stdout must be UTF-8")
         if self.prints == "text" or not text.strip():
@@ -173,14 +130,7 @@ class AgentCommand:
         except ValueError as fault:
             why = f"the agent's stdout is not one JSON value ({fault}): send its logs to stderr"
             return text, Failure("crash", "agent printed no JSON", why)
-        return (None, TOO_DEEP) if is_too_deep([value]) else (value, None)
-
-
-def _with_changes(place: Place, said: Data) -> tuple[Data, Failure | None]:
-    try:
-        return place.changes() | {"output": said}, None
-    except BadChange as bad:
-        return said, Failure("limit", "change too large", str(bad))
+        return value, None
 
 
 def _value_of(word: str) -> str:
