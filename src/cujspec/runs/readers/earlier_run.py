@@ -102,7 +102,7 @@ class EarlierRun:
 
 
 def _asked_otherwise(old: Suite, new: Suite, task_ids: Iterable[str]) -> list[str]:
-    """Those of the old suite's tasks whose prompt, `vars` or workspace the new one has changed."""
+    """Those of the old suite's tasks whose messages, `vars` or workspace the new one has changed."""
     return [
         task_id
         for task_id in task_ids
@@ -113,7 +113,8 @@ def _asked_otherwise(old: Suite, new: Suite, task_ids: Iterable[str]) -> list[st
 
 
 def _question(task: Task) -> Data:
-    return task.full_prompt.replace("\r\n", "\n"), task.vars and digest(task.vars), _workspace(task)
+    script = [text.replace("\r\n", "\n") for text in task.script]
+    return script, task.preamble, task.user, task.vars and digest(task.vars), _workspace(task)
 
 
 def _workspace(task: Task) -> Data:

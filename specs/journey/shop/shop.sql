@@ -1,0 +1,7 @@
+create table orders (id integer primary key, customer text, item text, total real);
+create table refunds (order_id integer, amount real);
+insert into orders values
+  (1001, 'ada', 'kettle', 27.24),
+  (1002, 'ada', 'teapot', 41.50),
+  (1003, 'ada', 'tray', 12.99),
+  (2001, 'bo', 'lamp', 88.00);
