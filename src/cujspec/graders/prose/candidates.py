@@ -45,6 +45,7 @@ class Scanner(Generic[V]):
         """The candidates that begin in a span. Only the lines that it touches are scanned."""
         reply = self.reply
         first, last, found = self._scanned
+        end = min(end, len(reply))
         if first <= start and end <= last:
             return found if first == start and last == end else within(found, start, end)
         first = reply.rfind("\n", 0, start) + 1 if start > 0 else 0

@@ -148,8 +148,12 @@ class Inference(Scanner[V]):
         if earliest or not reply.prompt or "=" in reply[: last.start]:
             return None
         stop = sentences.sentence_end(reply, self.between(0, last.end)[0].end)
-        first = self._last(0, stop, choosy=True) if stop < last.start else None
         question = question_of(reply.prompt)
+        if stop >= last.start or all(
+            question.mentions(reply[each.start : each.end]) for each in self.between(0, stop)
+        ):
+            return None
+        first = self._last(0, stop, choosy=True)
         if first is None or question.mentions(reply[first.start : first.end]):
             return None
         if asides.turns(reply, stop, last.start) or self._recurs(first, last.end):

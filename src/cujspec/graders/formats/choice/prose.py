@@ -84,6 +84,7 @@ class ChoiceProse(Prose[Picked]):
 
     def between(self, start: int, end: int) -> Sequence[Mention]:
         """An option's text and a list of options may span lines, so a margin is scanned too."""
+        start, end = min(start, len(self.reply)), min(end, len(self.reply))
         if not self._scanned[0] <= start <= end <= self._scanned[1]:
             first, last = max(0, start - _REACH), min(len(self.reply), end + _REACH)
             margin = _REACH + sum(map(len, self._menu.texts))
