@@ -175,6 +175,8 @@ math ¦ 5m ¦ +The answer is 5 m. ¦ +5m ¦ +So it is $5m$. ¦ +So it is 5 m.
 math ¦ 2cd ¦ +2 cd ¦ +So it is 2 cd.
 math ¦ 2 ¦ -The answer is 2 cd. ¦ -The answer is $2 m$. ¦ -The answer is 2m. ¦ -The answer is 2 b.
     ¦ -The answer is 2 $t$. ¦ +The answer is 2 N. ¦ +The answer is 2 MiB.
+math ¦ .35 ¦ -The answer is not .35 ¦ +So it is .35. ¦ +It is .35 m/(min^2).
+    ¦ +The answer is t = .35 days (approx)
 math ¦ 30000 ¦ +答案是3万。 ¦ +3万
 math ¦ -12 ¦ +答案是负12。 ¦ +The answer is minus 12. ¦ +Ответ: минус 12.
 math ¦ 3.54e-7 ¦ +The charge is 3.54 × 10^-7 C.

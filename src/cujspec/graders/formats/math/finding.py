@@ -41,6 +41,7 @@ _FACTORIAL_EQUALS = re.compile(r"[\w)}]!=\s*+\\boxed\s?\{$")  # In LaTeX, `!=` n
 _COMMA_LANGUAGES = frozenset(("de", "fr", "es", "pt", "ru"))
 _DECIMAL_COMMA = re.compile(r"[-−]?\d{1,20},(?!\d{3}\Z)\d{1,20}")
 _AFTER_VALUE = re.compile(r"[\d$})] \w+ \$?\Z")
+_ROUGHLY = re.compile(r" \((?:approx\.?|approximately|rounded)\)\.?\Z")
 _MOST_STATEMENTS = 200
 _MOST_WORDS = 4
 
@@ -103,6 +104,7 @@ def _basis_as_whole(reply: Reply, answer: Answer) -> Basis | None:
 
 def _plain_answer(text: str) -> Answer | None:
     """Outside LaTeX, the letters of "35.8 m" and "5.93 MiB" may be a unit as well as a product."""
+    text = _ROUGHLY.sub("", text)
     answer, measured = _attempt(text), with_unit_as_text(text.strip().removesuffix("."))
     quantity = _attempt(measured) if measured else None
     if answer is None or quantity is None or answer.tree.op == "text":

@@ -45,6 +45,7 @@ _ANY_WORD = "字"
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?:['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
 _OPERATORS = tuple("=+-*/^<>≤≥×·−")
 _MARKUP = ' *_"“”`#>'
+_OPENING = re.compile(rf"(?:[{_MARKUP},;:]|(?<=\.)\.|\.(?!\d))*")  # Not the point of ".5".
 _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
 _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 # Words before a value, and after it, that change what it means.
@@ -67,7 +68,7 @@ _LONGEST_UNIT = 32
 _PLAIN_NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 _BOUND_BEFORE = Cue(r"{bound_before}[ $\\(*]*+\Z")
 _BOUND_AFTER = Cue(r"[ $\\)*]*+{bound_after}")
-_UNIT_MARKUP = re.compile(r"\\(?:text\w*|math\w+|circ|[(),;! ])|\^?\{?\\circ\}?|[$°{}]")
+_UNIT_MARKUP = re.compile(r"\\(?:text\w*|math\w+|circ|[(),;! ])|\^?\{?\\circ\}?|[$°{}()]")
 _FORMULA_FOLLOWS = re.compile(r"(?:\$|\\\)|\*\*)? (?:\$|\\\()([^$\n]{1,28}?)(?:\$|\\\))")
 _UNIT_WORD = re.compile(r"[^\W\d_²³]+")
 
@@ -248,8 +249,10 @@ def _tidied(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if "\\boxed" in run or "\\fbox" in run:
         return
     run = re.sub(r"^<[a-z_]+>", lambda tag: " " * len(tag[0]), run).partition("</")[0]
-    start += len(run) - len(run.lstrip(_MARKUP + ".,;:"))
-    run = run.lstrip(_MARKUP + ".,;:").rstrip(_MARKUP + ".,;:?，；：？！")
+    opening = _OPENING.match(run)
+    skipped = opening.end() if opening else 0
+    start += skipped
+    run = run[skipped:].rstrip(_MARKUP + ".,;:?，；：？！")
     if run.endswith("!") and not any(sign in run for sign in "=/(\\"):
         run = run.rstrip("!" + _MARKUP)  # In prose, "It is 5!" is an exclamation.
     unclosed = _unclosed(run)
