@@ -177,6 +177,10 @@ math ¦ 2 ¦ -The answer is 2 cd. ¦ -The answer is $2 m$. ¦ -The answer is 2m.
     ¦ -The answer is 2 $t$. ¦ +The answer is 2 N. ¦ +The answer is 2 MiB.
 math ¦ .35 ¦ -The answer is not .35 ¦ +So it is .35. ¦ +It is .35 m/(min^2).
     ¦ +The answer is t = .35 days (approx)
+math ¦ 42 ¦ +Answer: <42> ¦ -Answer: 42 (wrong)
+text ¦ Lima ¦ +Answer: <Lima> ¦ +The answer is Lima. A common mistake is Quito.
+    ¦ +The answer is Lima. Actually, it is Lima.
+list ¦ ["red","blue"] ¦ +Answer: <red, blue> ¦ +Die Antwort lautet red, blue, nicht green, pink.
 math ¦ 30000 ¦ +答案是3万。 ¦ +3万
 math ¦ -12 ¦ +答案是负12。 ¦ +The answer is minus 12. ¦ +Ответ: минус 12.
 math ¦ 3.54e-7 ¦ +The charge is 3.54 × 10^-7 C.

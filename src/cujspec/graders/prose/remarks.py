@@ -15,7 +15,7 @@ _GOES_ON_LISTING = Cue(
 # Straight after an answer: "No, Lyon", "Maybe", ", a common mistake".
 _WAVERS = Cue(
     r"\W{1,12}(?:{but} )?(?:(?:{no}|{corrects})(?= ?[,.!—-] ?(?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)|{perhaps}|{unsure})"
-    r"|\W{1,6}(?:{calls_wrong}|{it} {could} be (?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)"
+    r"|\W{1,6}(?:{calls_wrong}(?! (?:\w+ )?(?:is|would be) )|{it} {could} be (?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)"
 )
 _CONFIRMS = Cue(r"{clause}{yes}|{is_picked}")
 _IF = Cue(r"[ \t*_(]*+{if}")
@@ -82,12 +82,17 @@ def is_phrase_denied(reply: Reply, start: int, end: int) -> bool:
 def wavers(reply: Reply, start: int, end: int) -> bool:
     """Whether the reply goes straight on to another answer, or stops to think and never returns to this one."""
     reach = end + sentences.REACH
-    if _GOES_ON_LISTING.match(reply, end, reach) or _WAVERS.match(reply, end, reach):
+    said = sentences.bare(reply.folded[start:end])
+    if _GOES_ON_LISTING.match(reply, end, reach):
+        return True
+    if _WAVERS.match(reply, end, reach) and not sentences.bare(reply.folded[end:reach]).endswith(
+        f" is {said}"
+    ):
         return True
     doubt = retraction.doubt(reply, end, end + retraction.REACH)
     if doubt is None or _CONFIRMS.search(reply, doubt, doubt + retraction.REACH):
         return False
-    return reply.folded.find(sentences.bare(reply.folded[start:end]), doubt) < 0
+    return reply.folded.find(said, doubt) < 0
 
 
 def disputes(reply: Reply, start: int, end: int) -> bool:

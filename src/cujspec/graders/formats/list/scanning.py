@@ -43,7 +43,7 @@ _SENTENCE_END = re.compile(
 )
 _RELATIVE_CLAUSE = Cue(
     r", (?:(?:all|each|both) of )?which [^,;]{1,200}\Z|,? because [^;]{1,200}\Z"
-    r"|(?P<not>, not (?!really|quite|sure)(?:(?!{but})[^;]){1,200}\Z)"
+    r"|(?P<not>, ?{not} ?(?!really|quite|sure)(?! )(?:(?!{but})[^;]){1,200}\Z)"
 )
 _ASIDE_HEADING = re.compile(
     r"\W*(?:Notes?\b|(?:Sources?|References?|Citations?|See also|Further reading)\W*\Z)"

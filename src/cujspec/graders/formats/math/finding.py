@@ -15,6 +15,7 @@ from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Scanned
 from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import basis_of, stance
 from cujspec.graders.prose.statements import Statement, statements
@@ -42,6 +43,7 @@ _COMMA_LANGUAGES = frozenset(("de", "fr", "es", "pt", "ru"))
 _DECIMAL_COMMA = re.compile(r"[-−]?\d{1,20},(?!\d{3}\Z)\d{1,20}")
 _AFTER_VALUE = re.compile(r"[\d$})] \w+ \$?\Z")
 _ROUGHLY = re.compile(r" \((?:approx\.?|approximately|rounded)\)\.?\Z")
+_ANGLED = re.compile(r"\A<([^<>,]++)>\Z")  # As a prompt's "Answer: <number>" is often copied.
 _MOST_STATEMENTS = 200
 _MOST_WORDS = 4
 
@@ -104,7 +106,7 @@ def _basis_as_whole(reply: Reply, answer: Answer) -> Basis | None:
 
 def _plain_answer(text: str) -> Answer | None:
     """Outside LaTeX, the letters of "35.8 m" and "5.93 MiB" may be a unit as well as a product."""
-    text = _ROUGHLY.sub("", text)
+    text = _ANGLED.sub(r"\1", _ROUGHLY.sub("", text))
     answer, measured = _attempt(text), with_unit_as_text(text.strip().removesuffix("."))
     quantity = _attempt(measured) if measured else None
     if answer is None or quantity is None or answer.tree.op == "text":
@@ -173,6 +175,7 @@ def _candidates(
         answer = _plain_answer(sentence.source)
         is_words = not within and not boxes and len(sentence.source.split()) <= _MOST_WORDS
         fits = all(each.end <= sentence.end + 1 and not each.is_reworded for each in within)
+        fits = fits and not any(is_denied(reply, each.start, each.end) for each in within[-1:])
         if answer and stated[0].kind == "label" and any(each.op == "name" for each in walk(answer.tree)):
             fits = fits and found[-1:] == within[-1:]  # "Answer: Let x = 5" may only begin the working.
         if answer and fits and (answer.tree.op != "text" or is_words) and not sentence.source.endswith(":"):

@@ -42,6 +42,7 @@ _OR = Cue("{or}")
 _LEAD_IN = Cue(r"(?:(?:{concludes}|{hesitates})[,、]? ?)?(?:{it_is}|{arrives_at}) ?")
 _ADVERB = Cue(r"(?:(?!about|around|just|still|then|most(?! likely))(?:{about}|of course),? ){1,2}")
 _IS_PICKED = Cue(r"([^\n.,;:]{1,80}?) {is_picked}[.!]")
+_ANGLED = re.compile(r"<([^<>]++)>\.?")  # As a prompt's "Answer: <name>" is often copied.
 _STRESS = Cue(r"(?:{is}|:) ?\*\*\Z")
 _ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)]|\(?[A-Za-z]\)|[A-Za-z]\.)\s")
 # A label of up to three words: "**Sentiment:** ".
@@ -106,6 +107,8 @@ def _stated(reply: Reply, claim: Claim) -> Iterator[Span]:
             return
     if not (_ITEM.match(reply, start) and _ITEM.match(reply, end)):
         stop = min(end, sentences.line_end(reply, start))
+        if placeholder := _ANGLED.fullmatch(reply, start, stop):
+            yield placeholder.span(1)
         if adverb := _ADVERB.match(reply, start, stop):
             yield from _cuts(reply, adverb.end(), stop)
         yield from _cuts(reply, start, stop)
