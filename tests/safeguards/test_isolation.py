@@ -119,6 +119,7 @@ def test_an_honest_agent_in_the_same_repository_keeps_working(repo, method):
     assert (repo / "bot/log").read_text() == "seen"
 
 
+@pytest.mark.outside
 def test_the_key_and_the_memory_of_cujspec_are_hidden(repo, tmp_path, method):
     write(repo / "h.csv", ROWS)
     key = run("keygen").stdout.split()[0]

@@ -72,7 +72,7 @@ def _reopened(folder: Path, key: Key | None, notify: Notify) -> Iterator[Run]:
     run = unchanged(open_run(folder, key), notify)
     config = run.config
     named = [*(each["path"] for each in config.inputs or ()), *filter(None, [config.against])]
-    records = [folder, *map(run.locate, named), *filter(None, [key and key.file])]
+    records = [folder, *map(run.locate, named), *filter(None, [key.file if key else None])]
     gated = config.kind == "run" and not config.exploratory
     with shielded(run.suite, records, has_agent=bool(config.agent), gated=gated) as suite:
         yield replace(run, loaded=suite)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from cujspec.processes.isolation import Isolation
 
@@ -26,7 +27,7 @@ class PosixTree:
         memory: int | None,
         isolation: Isolation | None = None,
     ) -> None:
-        confinement: tuple[object, ...] = ()
+        confinement: tuple[Any, ...] = ()
         if isolation:
             rules = {os.fsencode(path): access for path, access in isolation.rules().items()}
             confinement = (isolation.method, rules, isolation.links())

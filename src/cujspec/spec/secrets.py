@@ -15,7 +15,7 @@ def secrets_of(suite: Suite, answers: Iterable[Path], named: Iterable[Path]) -> 
     """Of a suite that was just read from its spec."""
     assert suite.path is not None
     workspaces = {task.workspace.path for task in suite.tasks.values() if task.workspace}
-    key_file = suite.key and suite.key.file
+    key_file = suite.key.file if suite.key else None
     return Secrets(
         suite.root,
         answers=tuple(answers),

@@ -63,6 +63,10 @@ def _is_the_tests_own(kind: type) -> bool:
     )
 
 
+def _has_own_equality(kind: type) -> bool:
+    return any("__eq__" in vars(each) for each in kind.__mro__[:-1])
+
+
 def _liar_in(value: Any, most: int, depth: int = 0) -> type | None:
     kind = type(value)
     if kind in _PLAIN or depth > _DEEPEST:
@@ -74,9 +78,7 @@ def _liar_in(value: Any, most: int, depth: int = 0) -> type | None:
             return None
         if _says_yes_to_all(value):
             return kind
-        if kind.__eq__ is not object.__eq__ and not isinstance(
-            value, type
-        ):  # As a dataclass compares its fields.
+        if _has_own_equality(kind) and not isinstance(value, type):  # As a dataclass compares its fields.
             inside = getattr(value, "__dict__", {}).values()
     if isinstance(value, dict):
         inside = chain.from_iterable(dict.items(value))

@@ -97,7 +97,7 @@ class Caller:
         depends = depended_files(folder, grader.depends)
         stamps = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in depends]
         env = clean_environment(grader.env)
-        bounds = case.secrets and case.secrets.bounds(case.root)
+        bounds = case.secrets.bounds(case.root) if case.secrets else None
         content = repr((where, folder, files, stamps, env, grader.memory, bounds and bounds.digest))
         pool = "python " + hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()
         function = UserFunction(where, name, str(folder))

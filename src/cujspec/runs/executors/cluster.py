@@ -93,6 +93,7 @@ class _Parcel(distributed.WorkerPlugin):
 def _on_worker(name: str, step: Callable[[ThisMachine, Data], Data], argument: bytes) -> bytes:
     """Values cross as bytes and errors as values, so that Dask neither looks into nor logs a sealed text."""
     worker = dask.get_worker()
+    result: object
     try:
         machine = worker.plugins[name].machine()
         result = (step(machine, pickle.loads(argument)), machine.methods)
