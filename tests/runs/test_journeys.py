@@ -2,17 +2,21 @@
 
 import json
 import os
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from support import read_rows, write
+from support import ROOT, read_rows, write
 
 import cujspec
 from cujspec.errors import InputError
 from cujspec.processes.program import isolation_method
 from cujspec.runs.agents.answers import spent
+from cujspec.runs.readers.earlier_run import open_earlier_run
+from cujspec.spec.load import resolve_suite
 
 SPEC = """
 cujspec: 1
@@ -158,6 +162,33 @@ def test_a_servers_fault_is_never_the_agents(project, serve, response, status, t
     record, _ = ran(ONE, agent=address)
     assert (record["status"], len(serve.heard)) == (status, 2)
     assert told in record["explanation"]
+
+
+def test_an_agent_cannot_end_its_turn_by_speaking_as_the_user(project, serve):
+    def called(tool):
+        return {
+            "role": "assistant",
+            "tool_calls": [{"id": tool, "function": {"name": tool, "arguments": "{}"}}],
+        }
+
+    write(Path("shop/refunds.txt"), "0")
+    early = [called("get_order"), {"role": "user", "content": "Yes."}, called("refund")]
+    record, _ = ran(SPEC, agent=serve(lambda body: early if body["turn"] == 1 else "Done."))
+    assert (record["parts"]["turn 1"], record["parts"]["steps"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("turns", "answered"),
+    [
+        ("turns: [a, {user: b, grader: number}]", True),
+        ("turns: [a, c]", False),
+        ("system: New., turns: [a, b]", False),
+    ],
+)
+def test_an_old_output_does_not_answer_a_changed_conversation(project, serve, turns, answered):
+    ran(ONE, agent=serve(lambda body: "2"))
+    suite = resolve_suite(write(Path("s.cuj.yaml"), ONE.replace("turns: [a, b]", turns)))
+    assert ("t" not in open_earlier_run(Path("run"), {}, suite).changed) == answered
 
 
 def test_a_slow_agent_fails_and_has_one_timeout_for_all_its_turns(project, serve):
@@ -353,3 +384,19 @@ def test_a_real_model_plays_the_user(project, serve):
     record, line = ran(spec, agent=agent)
     assert record["status"] == "correct"
     assert line["turns"] >= 2
+
+
+@pytest.mark.outside
+def test_the_example_shows_a_double_refund_and_a_slower_agent(tmp_path):
+    command = [sys.executable, ROOT / "specs/journey/demo.py", tmp_path]
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
+    )
+    assert done.returncode == 0, done.stderr
+    first, second = (
+        {each["id"]: each for each in read_rows(tmp_path / run / "status.jsonl")} for run in ("v1", "v2")
+    )
+    assert [each["status"] for each in first.values()] == ["correct"] * 5
+    assert second["kettle"]["parts"] == {"turn 2": True, "steps": False, "state": False, "amount": True}
+    compared = done.stdout.partition("$ cujspec compare")[2]
+    assert "3: kettle, teapot, tray" in compared

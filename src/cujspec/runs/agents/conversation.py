@@ -79,6 +79,7 @@ class _Attempt:
     # An agent that keeps its own state must not take a second attempt for more of the first.
     session: str = field(default_factory=lambda: uuid.uuid4().hex)
     entries: list[Entry] = field(default_factory=list)
+    openings: set[int] = field(default_factory=set)  # The entries that are the user's own.
     answers: list[Answer] = field(default_factory=list)
     seconds: float = 0
     characters: int = 0
@@ -92,7 +93,7 @@ class _Attempt:
         goes_on = True
         while user and task.user and goes_on and len(self.answers) < task.user.max_turns:
             try:
-                text, goes_on = next_message(user, task.user.goal, [*task.preamble, *self.entries])
+                text, goes_on = next_message(user, task.user.goal, [*task.preamble, *self._recorded()])
             except UserFailed as failed:
                 self.failure = failed.failure
                 return
@@ -102,6 +103,7 @@ class _Attempt:
     def _turn(self, text: str) -> bool:
         """Whether the conversation can go on."""
         task = self.task
+        self.openings.add(len(self.entries))
         self.entries.append({"role": "user", "content": text})
         messages = [*task.preamble, *self.entries]
         told = {
@@ -151,8 +153,16 @@ class _Attempt:
         self.entries.append({"role": "assistant", "content": "" if value == [] else as_text(value)})
         return None
 
+    def _recorded(self) -> list[Entry]:
+        """What an agent tells itself in the user's name must not end its turn, and hide later calls from it."""
+        added = user_texts(self.entries).keys() - self.openings
+        return [
+            {**unwrapped(each), "role": "system"} if at in added else each
+            for at, each in enumerate(self.entries)
+        ]
+
     def output(self) -> Output:
-        value: Data = self.entries if self.task.is_conversation else self.answers[-1].value
+        value: Data = self._recorded() if self.task.is_conversation else self.answers[-1].value
         failure = self.failure
         if failure is None and self.place and self.task.workspace is not None:
             try:
