@@ -309,7 +309,8 @@ LIARS = {
 }
 
 
-@pytest.mark.parametrize("runner", [[], pytest.param(["python", "-m", "pytest"], marks=pytest.mark.outside)])
+@pytest.mark.outside
+@pytest.mark.parametrize("runner", [[], ["python", "-m", "pytest"]])
 def test_an_object_that_equals_anything_passes_no_test(runner):
     files = {"test_it.py": TESTS, "helper.py": "def same(a, b):\n    if a != b:\n        raise ValueError\n"}
     grade = cujspec.grader(
