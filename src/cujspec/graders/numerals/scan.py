@@ -131,10 +131,11 @@ def scan_numbers(
     The value is None for digits that make no single number: 1,23, 3:45, 1/0, 2\\sqrt{3}.
     """
     end = len(text) if end is None else end
-    operands = parts.operand_spans(text, start, end)
-    may_name_set = parts.may_name_set(text[start:end])
+    matches = list(_number().finditer(text, start, end))
+    operands = parts.operand_spans(text, start, end) if matches else []
+    may_name_set = bool(matches) and parts.may_name_set(text[start:end])
     found = []
-    for match in _number().finditer(text, start, end):
+    for match in matches:
         first, last = match.span()
         if match["words"] and match[0] in ("one", "One") and _is_pronoun(text, first, last):
             continue

@@ -161,7 +161,7 @@ def _is_plainly_bare(text: str, start: int, end: int) -> bool:
 
 
 def _currency(text: str, start: int, end: int) -> tuple[str, ...]:
-    if sign := _CURRENCY_SIGN.search(text, start, end):
+    if sign := _CURRENCY_SIGN.search(text, start, min(end, start + _REACH)):
         if sign[0] == "$" and _opens_formula(text, sign.start(), end):
             return ()
         return _currency_named(_CURRENCY_BEFORE.search(text, max(0, start - 4), sign.end()) or sign)
