@@ -23,7 +23,7 @@ VALUES = {
 
 def test_each_metric_gives_a_task_its_value():
     assert {name: find_metric(name).value(TASK) for name in VALUES} == VALUES
-    assert {find_metric(name).formula for name in VALUES} == {row.formula for row in METRICS}
+    assert {find_metric(name).formula for name in VALUES} == {row.formula for row in METRICS} - {None}
 
 
 @pytest.mark.parametrize("name", ["", "Accuracy", "accuracy\n", "pass@K", "pass@0", "judge.", "judgeXa"])

@@ -1,22 +1,24 @@
 """Two runs compared task by task."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import sqrt
+from math import fsum, sqrt
 from typing import NamedTuple
 
 from cujspec.analysis.facts import RunFacts
-from cujspec.analysis.figures import confidence_of, for_json, grouped, mean, members
+from cujspec.analysis.figures import confidence_of, for_json, grouped, grouped_by_each, mean, members
 from cujspec.analysis.intervals import paired_interval
 from cujspec.analysis.power import sign_test, t_tails, ups_and_downs
 from cujspec.analysis.preference import Preference
 from cujspec.analysis.tally import Tally
+from cujspec.analysis.usage import UsageTally
 from cujspec.data import Data
 from cujspec.errors import CujspecError
 from cujspec.lock.engine import engine_changes
-from cujspec.metrics import ACCURACY
+from cujspec.metrics import ACCURACY, QUANTITIES, STATISTICS
 from cujspec.spec.model import Task
 
 MCNEMAR, PAIRED_T = "exact McNemar", "paired t over tasks"
@@ -60,7 +62,7 @@ class Difference:
     p_value: float
     gained: int
     lost: int
-    adjusted_p_value: float | None = None  # For a lane: corrected for the number of lanes.
+    adjusted_p_value: float | None = None  # For a lane, tag or part: corrected for their number.
 
     @property
     def difference(self) -> Fraction:
@@ -74,6 +76,29 @@ class Difference:
         if not self.tasks:
             data |= dict.fromkeys(("difference", "interval", "p_value", "accuracy"))
         return data
+
+
+@dataclass(frozen=True)
+class UsageDifference:
+    """One of seconds, tokens and cost in both runs, over the tasks that have it in both."""
+
+    tasks: int
+    left_out: int  # The other tasks that the runs share.
+    unfinished: int  # Paired tasks whose figure in one run is only a lower bound.
+    mean: tuple[float, float]  # Of each task's mean.
+    p95: tuple[float | None, ...]  # Of the attempts.
+    interval: tuple[float, float] | None  # Of the difference. One task gives none.
+
+    @property
+    def difference(self) -> float:
+        return self.mean[1] - self.mean[0]
+
+    @property
+    def significant(self) -> bool:
+        return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
+
+    def as_data(self) -> dict[str, Data]:
+        return members(self, "mean p95 difference interval significant tasks left_out unfinished")
 
 
 class TaskList(NamedTuple):
@@ -98,6 +123,9 @@ class Comparison:
     left_out: Mapping[str, TaskList]  # By the keys of LEFT_OUT.
     warnings: tuple[str, ...]
     judge: Preference | None = None  # It has its own figures, and no part in those above.
+    tags: Mapping[str, Difference] = field(default_factory=dict)
+    parts: Mapping[str, Difference] = field(default_factory=dict)
+    usage: Mapping[str, UsageDifference] = field(default_factory=dict)
 
     def is_significant(self, of: Difference) -> bool:
         # The correction for several lanes only ever raises it.
@@ -111,6 +139,9 @@ class Comparison:
             "runs": list(self.names),
             "confidence": self.confidence,
             "lanes": {name: with_call(each) for name, each in self.lanes.items()},
+            "tags": {name: with_call(each) for name, each in self.tags.items()},
+            "parts": {name: with_call(each) for name, each in self.parts.items()},
+            "usage": {name: each.as_data() for name, each in self.usage.items()},
             "gained_tasks": list(self.gained.ids),
             "lost_tasks": list(self.lost.ids),
             "left_out": {
@@ -126,10 +157,8 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
     shared, left_out = shared_tasks(first, second)
     pairs = []
     for task in shared:
-        counts = first.tally.counts(task.id), second.tally.counts(task.id)
-        old, new = map(ACCURACY.value, counts)
-        if old is not None and new is not None:
-            pairs.append(Pair(task, old, new, counts[0].scored == counts[1].scored == 1))
+        if pair := _pair(task, first.tally, second.tally):
+            pairs.append(pair)
         elif task.grader is not None:
             left_out["unscored"].append(task)
     if not pairs and judge is None:
@@ -147,17 +176,85 @@ def compare_sides(first: Side, second: Side, judge: Preference | None = None) ->
 
     confidence = confidence_of(second.tally.suite)
     by_move = sorted(pairs, key=lambda pair: -abs(pair.second - pair.first))
+    usage, warnings = {}, list(_engine_changes(first.facts.engine, second.facts.engine))
+    for name in QUANTITIES:
+        sides = first.tally.usage, second.tally.usage
+        if difference := _usage_difference(name, [task.id for task in shared], sides, confidence):
+            usage[name] = difference
+        elif any(side.has(name) for side in sides):
+            warnings.append(f"`{name}` is not compared, since no task has a figure for it in both runs")
     return Comparison(
         names=(first.name, second.name),
         confidence=confidence,
         overall=difference_of(pairs, confidence),
-        lanes=_lanes(pairs, confidence),
+        lanes=_groups(grouped(pairs, lambda pair: pair.task.lane), confidence),
+        tags=_groups(grouped_by_each(pairs, lambda pair: pair.task.tags), confidence),
+        parts=_groups(_part_pairs(shared, first.tally, second.tally), confidence),
+        usage=usage,
         gained=listed([pair.task for pair in by_move if pair.second > pair.first]),
         lost=listed([pair.task for pair in by_move if pair.second < pair.first]),
         left_out={why: listed(tasks) for why, tasks in left_out.items()},
-        warnings=tuple(_engine_changes(first.facts.engine, second.facts.engine)),
+        warnings=tuple(warnings),
         judge=judge,
     )
+
+
+def _pair(task: Task, first: Tally, second: Tally, part: str | None = None) -> Pair | None:
+    counts = first.counts(task.id, part), second.counts(task.id, part)
+    old, new = map(ACCURACY.value, counts)
+    if old is None or new is None:
+        return None
+    return Pair(task, old, new, counts[0].scored == counts[1].scored == 1)
+
+
+def _part_pairs(tasks: Sequence[Task], first: Tally, second: Tally) -> dict[str, list[Pair]]:
+    """Names are not hashed, so a part is paired only where its name had the same place in both runs."""
+    by_part: dict[str, list[Pair]] = {}
+    for task in tasks:
+        for name, place in task.parts.items():
+            if first.suite.tasks[task.id].parts.get(name) == place and (
+                pair := _pair(task, first, second, name)
+            ):
+                by_part.setdefault(name, []).append(pair)
+    return by_part
+
+
+def _usage_difference(
+    quantity: str, task_ids: Sequence[str], sides: tuple[UsageTally, UsageTally], confidence: float
+) -> UsageDifference | None:
+    paired: dict[str, tuple[float, float]] = {}
+    unfinished = 0
+    for task_id in task_ids if all(side.has(quantity) for side in sides) else ():
+        samples = [side.sample(quantity, [task_id]) for side in sides]
+        old, new = (each.observed(None) for each in samples)
+        if old is None or new is None:
+            continue
+        # An attempt that did not finish can show that it took more than the other, and never less.
+        if (samples[0].finished or old > new) and (samples[1].finished or new > old):
+            paired[task_id] = old, new
+            unfinished += any(each.unfinished for each in samples)
+    if not paired:
+        return None
+    before, after = (fsum(column) / len(paired) for column in zip(*paired.values(), strict=True))
+    return UsageDifference(
+        tasks=len(paired),
+        left_out=len(task_ids) - len(paired),
+        unfinished=unfinished,
+        mean=(before, after),
+        p95=tuple(side.sample(quantity, list(paired)).observed(STATISTICS["p95"]) for side in sides),
+        interval=t_interval([new - old for old, new in paired.values()], confidence),
+    )
+
+
+def t_interval(values: Sequence[float], confidence: float) -> tuple[float, float] | None:
+    """Student's interval for their mean."""
+    freedom = len(values) - 1
+    if freedom < 1:
+        return None
+    centre = fsum(values) / len(values)
+    error = sqrt(fsum((value - centre) ** 2 for value in values) / freedom / len(values))
+    millionths = bisect_left(range(1 << 60), True, key=lambda t: t_tails(t / 1e6, freedom) <= 1 - confidence)
+    return centre - millionths / 1e6 * error, centre + millionths / 1e6 * error
 
 
 def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[Task]]]:
@@ -219,13 +316,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _lanes(pairs: Sequence[Pair], confidence: float) -> dict[str, Difference]:
-    by_lane = grouped(pairs, lambda pair: pair.task.lane)
-    lanes = [difference_of(each, confidence) for each in by_lane.values()]
-    adjusted = holm([each.p_value for each in lanes])
+def _groups(by_name: Mapping[str, Sequence[Pair]], confidence: float) -> dict[str, Difference]:
+    differences = [difference_of(each, confidence) for each in by_name.values()]
+    adjusted = holm([each.p_value for each in differences])
     return {
-        name: replace(lane, adjusted_p_value=p_value)
-        for name, lane, p_value in zip(by_lane, lanes, adjusted, strict=True)
+        name: replace(difference, adjusted_p_value=p_value)
+        for name, difference, p_value in zip(by_name, differences, adjusted, strict=True)
     }
 
 

@@ -91,6 +91,15 @@ def grouped(items: Iterable[T], key: Callable[[T], K | None]) -> dict[K, list[T]
     return groups
 
 
+def grouped_by_each(items: Iterable[T], keys: Callable[[T], Iterable[K]]) -> dict[K, list[T]]:
+    """An item is in the group of each of its keys."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        for name in keys(item):
+            groups.setdefault(name, []).append(item)
+    return groups
+
+
 def ratio(part: Fraction | int, whole: int) -> Fraction | None:
     return Fraction(part, whole) if whole else None
 

@@ -93,7 +93,8 @@ def _outside_noise_band(run: Evidence) -> Iterator[Finding]:
     if not over_two_sigma(abs(accuracy - baseline)):
         return
     band = noise_band(float(baseline), floor.scored_tasks)
-    minimums = [gate.min for gate in suite.gates if gate.measure == ACCURACY and gate.min is not None]
+    gates = (gate for gate in suite.gates if gate.part is None and not gate.tags)
+    minimums = [gate.min for gate in gates if gate.measure == ACCURACY and gate.min is not None]
     hoped = Fraction(max([plan.baseline + (plan.mde or 0), *minimums]))
     side = "below" if accuracy < baseline else "above"
     if over_two_sigma(accuracy - hoped):

@@ -4,8 +4,10 @@ import operator
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.analysis.figures import confidence_of, interval_of, mean, members, plan_of
@@ -13,6 +15,7 @@ from cujspec.analysis.intervals import paired_interval, wilson
 from cujspec.analysis.judge_figures import judge_counts
 from cujspec.analysis.shares import Share, percent, points, typed_percent
 from cujspec.analysis.tally import Tally
+from cujspec.analysis.usage import amount
 from cujspec.data import Data
 from cujspec.metrics import Counts, Metric
 from cujspec.spec.model import Suite, Task
@@ -32,6 +35,10 @@ class Reach(NamedTuple):
 
 
 _UNKNOWN = Reach(None, Fraction(0), Fraction(1))
+_NO_BASELINE = (
+    "`max_drop` needs an earlier run, given with --against: "
+    "if this is the first, keep its folder as the baseline, and give later runs `--against FOLDER`"
+)
 
 
 @dataclass(frozen=True)
@@ -42,14 +49,14 @@ class GateResult:
     tasks: int = 0
     value: Fraction | None = None
     interval: tuple[float, float] | None = None
-    both_ways: tuple[Fraction, Fraction] | None = None
+    both_ways: tuple[Fraction, Fraction | None] | None = None  # None where nothing bounds it.
     drop: Fraction | None = None
 
     def as_data(self) -> dict[str, Data]:
         return {
             "name": self.gate.name,
             **members(self, "verdict why"),
-            **members(self.gate, "metric lane split use min max max_drop"),
+            **members(self.gate, "metric lane split tags part use min max max_drop"),
             **members(self, "tasks value interval both_ways drop"),
         }
 
@@ -57,18 +64,26 @@ class GateResult:
 def rule_of(gate: Gate) -> str:
     """A gate in words, such as "accuracy ≥ 70% in lane refunds"."""
     bounds = [
-        f"{words} {typed_percent(limit)}"
+        f"{words} {_limit_text(gate, limit)}"
         for words, limit in (("≥", gate.min), ("≤", gate.max))
         if limit is not None
     ]
     if gate.max_drop is not None:
         bounds.append(f"drops ≤ {typed_percent(gate.max_drop)[:-1]} points")
-    rule = f"{gate.metric} {' and '.join(bounds)}"
-    if scope := [f"{kind} {name}" for kind, name in (("lane", gate.lane), ("split", gate.split)) if name]:
+    measured = gate.metric if gate.part is None else f"{gate.metric} of part {gate.part}"
+    rule = f"{measured} {' and '.join(bounds)}"
+    kinds = {"lane": gate.lane, "tag": " or ".join(gate.tags), "split": gate.split}
+    if scope := [f"{kind} {name}" for kind, name in kinds.items() if name]:
         rule += f" in {', '.join(scope)}"
     if gate.use == "interval":
         rule += ", by interval"
     return rule
+
+
+def _limit_text(gate: Gate, limit: Decimal) -> str:
+    if quantity := gate.measure.quantity:
+        return amount(float(limit), quantity, beside=float(limit))
+    return typed_percent(limit)
 
 
 def combined(outcomes: Collection[Outcome]) -> Outcome:
@@ -96,6 +111,8 @@ def decide(
     bounds = gate
     if sealed_tasks is None:  # Then only a bound that allows no exception is beyond rescue.
         least, most = (gate.min if gate.min == 1 else None), (gate.max if gate.max == 0 else None)
+        if gate.measure.quantity:
+            least, most = None, (gate.max if gate.measure.rank == 1 else None)
         bounds = replace(gate, min=least, max=most, max_drop=None)
     result = _decide(bounds, tally, selected, epochs, against, sealed_tasks or 1)
     if result.verdict != "failed":
@@ -117,16 +134,61 @@ def _decide(
         against = None
     if metric.judge:
         return _decide_judged(gate, metric.judge, tasks, tally, epochs, against, unopened)
-    now = _reaches(metric, tally, ids, selected, epochs)
+    if metric.quantity:
+        return _decide_usage(gate, metric.quantity, ids, tally, epochs, unopened)
+    now = _reaches(gate, tally, ids, selected, epochs)
     before = None
     if against is not None:
-        before = _reaches(metric, against, ids, _unchanged(ids, against, suite), against.most_epochs)
+        before = _reaches(gate, against, ids, _unchanged(ids, against, suite), against.most_epochs)
     return decide_on(gate, now, before, confidence_of(suite), unopened)
 
 
 def _unchanged(task_ids: Iterable[str], against: Tally, now: Suite | Tally) -> set[str]:
     """A task that has changed since the earlier run is not evidence of how it went then."""
     return {each for each in task_ids if against.task_hashes.get(each) == now.task_hashes.get(each)}
+
+
+def _decide_usage(
+    gate: Gate, quantity: str, task_ids: Sequence[str], tally: Tally, epochs: int, unopened: int
+) -> GateResult:
+    """A missing figure could be anything from 0 up, and that of an unfinished attempt anything above its own."""
+    sample, tasks = tally.usage.sample(quantity, task_ids), len(task_ids) + unopened
+    observed, locked = sample.observed(gate.measure.rank), ""
+    if (
+        quantity != "seconds"
+        and tally.suite.key is None
+        and any(tally.suite.tasks[i].sealed for i in task_ids)
+    ):
+        locked = " (those of sealed tasks need the key)"
+    if observed is None:
+        mend = f"have the agent report `usage`, or add the column `{quantity}` to the outputs"
+        if quantity == "seconds":
+            mend = "add the column `seconds` to the outputs"
+        return GateResult(gate, "inconclusive", f"no result has `{quantity}`{locked or f': {mend}'}", tasks)
+    cells = unopened * epochs + sum(max(epochs, tally.counts(each).recorded) for each in task_ids)
+    low, high = sample.both_ways(gate.measure.rank, cells)
+    gaps = count(cells - sum(map(len, sample.finished)), "attempt")
+    checks: list[_Check] = []
+    for limit, clears, beyond in ((gate.min, operator.ge, "under"), (gate.max, operator.le, "over")):
+        if limit is None:
+            continue
+        least, most = (amount(end, quantity, beside=float(limit)) for end in (low, high))
+        figure = f"{gate.metric} is {least}"
+        if low != high:
+            figure = f"{gate.metric} is at least {least}" if high == inf else f"{figure} to {most}"
+        holds = [clears(end, float(limit)) for end in (low, high)]
+        if all(holds):
+            checks.append(("passed", figure))
+        elif any(holds):
+            checks.append(
+                ("inconclusive", f"{figure}, depending on {gaps} unfinished or with no figure{locked}")
+            )
+        else:
+            checks.append(("failed", f"{figure}, {beyond} {_limit_text(gate, limit)}"))
+    verdict = combined([outcome for outcome, _ in checks])
+    why = "; ".join(dict.fromkeys(text for outcome, text in checks if outcome == verdict))
+    both_ways = Fraction(low), None if high == inf else Fraction(high)
+    return GateResult(gate, verdict, why, tasks, Fraction(observed), None, both_ways)
 
 
 def _decide_judged(
@@ -190,7 +252,7 @@ def decide_on(
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None
     if gate.max_drop is not None and before is None:
-        checks.append(("inconclusive", "`max_drop` needs an earlier run, given with --against"))
+        checks.append(("inconclusive", _NO_BASELINE))
     elif gate.max_drop is not None and before is not None:
         drop, check = _drop_check(gate, Fraction(gate.max_drop), now, before, confidence)
         checks.append(check)
@@ -245,14 +307,15 @@ def covered_tasks(gate: Gate, suite: Suite) -> list[Task]:
     selected = [task for task in suite.tasks.values() if task.is_selected_by(gate)]
     if judge := gate.measure.judge:
         return [task for task in selected if judge in task.judges]
-    return [task for task in selected if task.grader is not None]
+    return [task for task in selected if task.grader is not None or gate.measure.quantity]
 
 
 def _reaches(
-    metric: Metric, tally: Tally, task_ids: Sequence[str], run: Collection[str], epochs: int
+    gate: Gate, tally: Tally, task_ids: Sequence[str], run: Collection[str], epochs: int
 ) -> list[Reach]:
     """Each task's reach. Of one that is not in `run`, nothing is known."""
-    known = {each: tally.counts(each) for each in task_ids if each in run}
+    metric = gate.measure
+    known = {each: tally.counts(each, gate.part) for each in task_ids if each in run}
     if metric.reason and not any(counts.recorded > counts.error for counts in known.values()):
         known = {}  # With no verdict at all, a rate of 0 would be no evidence.
 
@@ -266,6 +329,7 @@ def _reaches(
 
 
 def _reach(metric: Metric, counts: Counts) -> Reach:
+    assert metric.formula is not None
     worst = best = counts
     if metric.reason:  # A result that is yet to come may have the reason.
         worst = counts._replace(
@@ -293,7 +357,7 @@ def _threshold_checks(gate: Gate, whole: Reach, tasks: int, confidence: float) -
         if limit is None:
             continue
         ends: list[Share] = [whole.low, whole.high]
-        name = gate.metric
+        name = gate.metric if gate.part is None else f"the part’s {gate.metric}"
         if gate.use == "interval":
             ends = [wilson(end, tasks, confidence)[side] for end in (whole.low, whole.high)]
             name = f"the {bound} bound"

@@ -14,6 +14,7 @@ from cujspec.analysis.figures import (
     figures_of,
     for_json,
     grouped,
+    grouped_by_each,
     members,
     plan_of,
     ratio,
@@ -25,6 +26,7 @@ from cujspec.analysis.judge_figures import JudgeFigures, judges_of
 from cujspec.analysis.leads import leads_of
 from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
+from cujspec.analysis.usage import UsageFigures, usage_of
 from cujspec.data import Data
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import Basis
@@ -33,6 +35,7 @@ from cujspec.wording import count, listing
 RunVerdict: TypeAlias = Literal["passed", "failed", "inconclusive", "ungated"]
 
 _SEALED_REASON = "(sealed)"
+_OF_A_PART = "accuracy interval coverage correct incorrect unscored error missing tasks scored_tasks"
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,9 @@ class Summary:
     floor: Figures
     lanes: Mapping[str, Figures]
     splits: Mapping[str, Figures]  # Empty unless some of the holdout was run.
+    tags: Mapping[str, Figures]
+    parts: Mapping[str, Figures]  # Each over the tasks whose grader has it.
+    usage: Mapping[str, UsageFigures]  # Those of seconds, tokens and cost that some result has.
     gates: tuple[GateResult, ...]
     findings: tuple[Finding, ...]
     leads: tuple[str, ...]  # For a surprising score, what to look at first.
@@ -139,6 +145,9 @@ class Summary:
             "floor": self.floor.as_data(),
             "lanes": {name: each.as_data() for name, each in self.lanes.items()},
             "splits": {name: each.as_data() for name, each in self.splits.items()},
+            "tags": {name: each.as_data() for name, each in self.tags.items()},
+            "parts": {name: members(each, _OF_A_PART) for name, each in self.parts.items()},
+            "usage": {name: each.as_data() for name, each in self.usage.items()},
             "gates": [each.as_data() | {"binding": not facts.exploratory} for each in self.gates],
             "findings": [each.as_data() for each in self.findings],
             "judges": {name: each.as_data() for name, each in self.judges.items()},
@@ -225,6 +234,14 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         floor=floor,
         lanes=lanes,
         splits={name: figures(of) for name, of in split_tasks.items() if "holdout" in split_tasks},
+        tags={
+            name: figures(of) for name, of in sorted(grouped_by_each(graded, lambda task: task.tags).items())
+        },
+        parts={
+            name: figures_of((tally.counts(task.id, name) for task in of), epochs, confidence_of(suite))
+            for name, of in grouped_by_each(graded, lambda task: task.parts).items()
+        },
+        usage=usage_of(tally.usage, list(counts), epochs),
         gates=gates,
         findings=findings,
         leads=tuple(leads_of(evidence, reasons, findings)),

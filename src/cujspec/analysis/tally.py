@@ -10,7 +10,10 @@ from cujspec.analysis.disagreements import LOG_STATUS, LogTally
 from cujspec.analysis.figures import plan_of
 from cujspec.analysis.judged import JudgeTally
 from cujspec.analysis.looser import LooserReadings
+from cujspec.analysis.usage import UsageTally
 from cujspec.data import Data, as_text
+from cujspec.graders.base import Place
+from cujspec.graders.parts import part_status
 from cujspec.metrics import CREDIT_UNITS, Counts
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import BASES, REASONS
@@ -40,6 +43,8 @@ class Tally:
         self.task_hashes: Mapping[str, str] = suite.task_hashes
         self.planned_epochs = plan_of(suite).epochs
         self.tasks: dict[str, list[int]] = {}  # As `Counts`.
+        self.parts: dict[tuple[str, str, Place], list[int]] = {}  # As `epochs`, by task, name and place.
+        self.usage = UsageTally()
         self.epochs: dict[int, list[int]] = {}  # Correct, incorrect, unscored and error, of graded tasks.
         self.reasons: Counter[tuple[str, str]] = Counter()  # By task and reason.
         self.bases = {basis: [0] * 4 for basis in BASES}  # As `epochs`, by where the answer was read.
@@ -68,6 +73,10 @@ class Tally:
                 self.reasons[task.id, reason] += 1
             if basis := record.get("basis"):
                 self.bases[basis][column] += 1
+            if task.parts:
+                self._add_parts(task, record)
+        if "seconds" in record or "tokens" in record or "cost" in record:
+            self.usage.add(task.id, record)
         if LOG_STATUS in record:
             self.log.add(task, record)
         if column == _CORRECT:
@@ -83,6 +92,11 @@ class Tally:
             mode = record.get("failure_mode") or "unknown"
             self.modes[mode] += 1
             _keep_least(self.mode_examples, mode, _example(task, record, "explanation"))
+
+    def _add_parts(self, task: Task, record: Mapping[str, Data]) -> None:
+        for name, place in task.parts.items():
+            status = part_status(name, place, record["status"], record.get("parts"))
+            self.parts.setdefault((task.id, name, place), [0] * 4)[_COLUMNS.get(status, _UNSCORED)] += 1
 
     def _add_failure(self, task: Task, record: Mapping[str, Data]) -> None:
         if self.signatures.get(task.id) != MIXED:
@@ -101,8 +115,11 @@ class Tally:
         if self.signatures.setdefault(task_id, signature) != signature:
             self.signatures[task_id] = MIXED
 
-    def counts(self, task_id: str) -> Counts:
-        return Counts(*self.tasks.get(task_id, ()))
+    def counts(self, task_id: str, part: str | None = None) -> Counts:
+        """Of the task, or of one of its parts. An earlier run's part must have had the same place."""
+        if part is None:
+            return Counts(*self.tasks.get(task_id, ()))
+        return Counts(*self.parts.get((task_id, part, self.suite.tasks[task_id].parts.get(part, "")), ()))
 
     def judge(self, name: str) -> JudgeTally:
         return self.judges.get(name) or JudgeTally()
@@ -116,6 +133,9 @@ class Tally:
         data = other.as_data() if isinstance(other, Tally) else other
         for task_id, counts in data["tasks"].items():
             _add_into(self.tasks.setdefault(task_id, [0] * 6), counts)
+        for task_id, name, place, *counts in data.get("parts", ()):
+            _add_into(self.parts.setdefault((task_id, name, place), [0] * 4), counts)
+        self.usage.merge(data.get("usage"))
         for epoch, *counts in data["epochs"]:
             _add_into(self.epochs.setdefault(epoch, [0] * 4), counts)
         for basis, counts in data.get("bases", {}).items():
@@ -143,6 +163,8 @@ class Tally:
         return {
             "tasks": {task_id: list(counts) for task_id, counts in self.tasks.items()},
             "task_hashes": {task_id: self.task_hashes.get(task_id) for task_id in self.tasks},
+            "parts": [[*key, *counts] for key, counts in self.parts.items()],
+            "usage": self.usage.as_data() if texts and self.usage.has_any else None,
             "epochs": [[epoch, *counts] for epoch, counts in self.epochs.items()],
             "reasons": [
                 [task_id, reason, times]

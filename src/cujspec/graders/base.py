@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Final, TypeAlias
 
 from cujspec.data import Data
 from cujspec.graders import changes
@@ -13,6 +15,10 @@ from cujspec.graders.output.normalize import Step
 from cujspec.graders.output.source import InFile, Source, output_holding
 from cujspec.graders.probe import Check, Probe, WaivableProbe
 from cujspec.options import Answer, Fault, Options, option
+
+# Where the parts of one name are in a grader: for each, the steps down to it, from 1, as in "2" or "1.1 2.1".
+Place: TypeAlias = str
+WHOLE: Final[Place] = "whole"
 
 
 class Unusable(Exception):
@@ -39,12 +45,25 @@ class Grader(Options):
     negates: ClassVar[bool] = False
     # The status with which one part decides its verdict, whatever the others say.
     decided_by: ClassVar[str] = ""
+    # It passes only if each of its parts does, so that each has a rate of its own.
+    needs_every_part: ClassVar[bool] = False
+    # Its verdict is that of its one part.
+    hands_on_verdict: ClassVar[bool] = False
     # It checks only the form of a reply, so the prompt or another task's answer may rightly pass.
     checks_form: ClassVar[bool] = False
     # Blanks around the expected answer count.
     keeps_blanks: ClassVar[bool] = False
 
-    name: str | None = option("For a part of a combined grader: its name in reports.", None, hashed=False)
+    name: str | None = option(
+        "For a part of a combined grader: its name in reports and gates.", None, hashed=False
+    )
+    weight: Decimal = option(
+        "For a part of `all`: its weight in `score`. It never changes `status`.",
+        Decimal(1),
+        minimum=0,
+        maximum=1_000_000,
+        exclusive=True,
+    )
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
     expected: Answer = option("An expected answer of its own, in place of the task's.", None)
     pinned: str | None = option(
@@ -89,6 +108,38 @@ class Grader(Options):
     def parts(self) -> tuple["Grader", ...]:
         """The graders inside this one."""
         return ()
+
+    def part_names(self) -> list[str]:
+        """What reports call each part: its name, else its type, numbered from the second of a kind."""
+        names: list[str] = []
+        written = {part.name for part in self.parts()}
+        for part in self.parts():
+            name = stem = part.name or part.type
+            number = 1
+            while name in names or (name != part.name and name in written):
+                number += 1
+                name = f"{stem} {number}"
+            names.append(name)
+        return names
+
+    @cached_property
+    def named_parts(self) -> Mapping[str, Place]:
+        """What has a rate of its own: each part of `all`, any further in that has a `name`, and itself if it has."""
+        found: dict[str, list[str]] = {}
+        if self.needs_every_part and not self.hands_on_verdict:
+            for number, (name, part) in enumerate(zip(self.part_names(), self.parts(), strict=True), 1):
+                found.setdefault(name, []).append(str(number))
+                for inner, steps in part.named_within():
+                    found.setdefault(inner, []).append(f"{number}.{steps}")
+        whole = {self.name: WHOLE} if self.name else {}
+        return {name: " ".join(paths) for name, paths in found.items()} | whole
+
+    def named_within(self) -> Iterator[tuple[str, str]]:
+        """Each `name` on a part that must pass, at any depth, with the steps down to it."""
+        for number, part in enumerate(self.parts() if self.needs_every_part else (), 1):
+            if part.name:
+                yield part.name, str(number)
+            yield from ((name, f"{number}.{steps}") for name, steps in part.named_within())
 
     def reads_transcript(self) -> bool:
         """Whether it looks at more of a transcript than the last reply."""

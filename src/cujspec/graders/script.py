@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import ClassVar
 
 from cujspec.data import is_blank
@@ -32,7 +33,13 @@ def joined(grader: Grader | None, turns: Sequence[Turn]) -> Grader | None:
     from cujspec.graders.combined import AllGrader, TurnGrader
 
     parts = tuple(
-        TurnGrader(name=f"turn {number}", number=number, of=(turn.grader,), expected=turn.expected)
+        TurnGrader(
+            name=f"turn {number}",
+            number=number,
+            of=(turn.grader,),
+            expected=turn.expected,
+            weight=getattr(turn.grader, "weight", Decimal(1)),  # In a sealed entry it may be a template.
+        )
         for number, turn in enumerate(turns, 1)
         if turn.grader is not None
     )

@@ -6,6 +6,7 @@ from itertools import islice
 
 from cujspec.data import Data, to_json
 from cujspec.diagnostics import Diagnostic, Location
+from cujspec.graders.parts import part_status
 from cujspec.graders.probe import Probe
 from cujspec.proof.inputs import (
     REFUSALS,
@@ -43,6 +44,11 @@ def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[
 
     def credit(reply: Data) -> float:
         verdicts = (bench.run(Probe("constant", reply, False, "")).verdict for bench in tried)
+        if gate.part is not None:
+            return sum(
+                part_status(gate.part, bench.task.parts[gate.part], each.status, each.parts) == "correct"
+                for bench, each in zip(tried, verdicts, strict=True)
+            )
         if gate.measure.partial_credit:
             return sum(each.score or 0 for each in verdicts)
         return sum(each.status == "correct" for each in verdicts)

@@ -1,9 +1,10 @@
 """A comparison of two runs, as text or Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from cujspec.analysis.comparison import LEFT_OUT, Comparison, Difference, TaskList
+from cujspec.analysis.comparison import LEFT_OUT, Comparison, Difference, TaskList, UsageDifference
 from cujspec.analysis.shares import percent, points, typed_percent
+from cujspec.analysis.usage import amount
 from cujspec.report import judges, markup
 from cujspec.report.phrases import and_more, one_line, with_detail
 from cujspec.report.text import joined, table
@@ -11,13 +12,18 @@ from cujspec.wording import count
 
 _ROWS = 15
 _IDS = 8
-_LANE_COLUMNS = ("lane", "tasks", "first", "second", "change", "gained", "lost", "Holm p", "")
+_USAGE_WORDS = {
+    "seconds": ("is faster", "is slower"),
+    "tokens": ("uses fewer tokens", "uses more tokens"),
+    "cost": ("costs less", "costs more"),
+}
+_GROUP_COLUMNS = ("tasks", "first", "second", "change", "gained", "lost", "Holm p", "")
 
 
 def comparison_text(comparison: Comparison) -> str:
     sections = [[_title(comparison)], table(_figures(comparison))]
-    if lanes := _lane_rows(comparison):
-        sections.append(table([_LANE_COLUMNS, *lanes], range(1, 8)))
+    for kind, groups in _groups(comparison):
+        sections.append(table([(kind, *_GROUP_COLUMNS), *_group_rows(comparison, groups)], range(1, 8)))
     sections.append(list(_remarks(comparison)))
     if judge := comparison.judge:
         sections.append(
@@ -28,8 +34,8 @@ def comparison_text(comparison: Comparison) -> str:
 
 def comparison_markdown(comparison: Comparison) -> str:
     sections = [[f"## {markup.escaped(_title(comparison))}"], markup.labelled(_figures(comparison))]
-    if lanes := _lane_rows(comparison):
-        sections.append(markup.table(_LANE_COLUMNS, lanes, range(1, 8)))
+    for kind, groups in _groups(comparison):
+        sections.append(markup.table((kind, *_GROUP_COLUMNS), _group_rows(comparison, groups), range(1, 8)))
     sections += ([markup.escaped(remark)] for remark in _remarks(comparison))
     if judge := comparison.judge:
         sections.append([f"### {markup.escaped(judges.title(judge.judge))}"])
@@ -43,6 +49,26 @@ def _title(comparison: Comparison) -> str:
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, str]]:
+    yield from _accuracy(comparison)
+    for name, each in comparison.usage.items():
+        yield name, _usage(name, each, comparison.confidence)
+
+
+def _usage(name: str, of: UsageDifference, confidence: float) -> str:
+    def signed(figure: float) -> str:
+        return "+" * (figure >= 0) + amount(figure, name)
+
+    means, tails = (" → ".join(amount(figure or 0, name) for figure in pair) for pair in (of.mean, of.p95))
+    text = f"mean {means}, {signed(of.difference)}"
+    if of.interval:
+        text += f" ({typed_percent(confidence)} interval {' to '.join(map(signed, of.interval))})"
+    text += f"; p95 {tails}"
+    if of.unfinished:
+        text += f"; {count(of.unfinished, 'task')} with an unfinished attempt"
+    return with_detail(text, "; {} left out", of.left_out and count(of.left_out, "task"))
+
+
+def _accuracy(comparison: Comparison) -> Iterator[tuple[str, str]]:
     overall = comparison.overall
     if not overall.tasks:
         yield "accuracy", "n/a: no task has a grader's score in both runs"
@@ -66,34 +92,43 @@ def _tasks(tasks: TaskList, which: str = "") -> str:
     return with_detail(f"{tasks.size:,}{which}", ": {}", ", ".join(shown))
 
 
-def _lane_rows(comparison: Comparison) -> list[tuple[str, ...]]:
-    lanes = list(comparison.lanes.items())
-    if len(lanes) > _ROWS:
-        lanes = sorted(lanes, key=lambda each: each[1].p_value)[:_ROWS]
+def _groups(comparison: Comparison) -> list[tuple[str, Mapping[str, Difference]]]:
+    kinds = {"lane": comparison.lanes, "tag": comparison.tags, "part": comparison.parts}
+    return [(kind, groups) for kind, groups in kinds.items() if groups]
+
+
+def _group_rows(comparison: Comparison, groups: Mapping[str, Difference]) -> list[tuple[str, ...]]:
+    shown = list(groups.items())
+    if len(shown) > _ROWS:
+        shown = sorted(shown, key=lambda each: each[1].p_value)[:_ROWS]
     return [
         (
             one_line(name, 40),
-            f"{lane.tasks:,}",
-            percent(lane.first),
-            percent(lane.second),
-            _change(float(lane.difference)),
-            f"{lane.gained:,}",
-            f"{lane.lost:,}",
-            _p(lane.adjusted_p_value or 0),
-            _direction(comparison, lane),
+            f"{group.tasks:,}",
+            percent(group.first),
+            percent(group.second),
+            _change(float(group.difference)),
+            f"{group.gained:,}",
+            f"{group.lost:,}",
+            _p(group.adjusted_p_value or 0),
+            _direction(comparison, group),
         )
-        for name, lane in lanes
+        for name, group in shown
     ]
 
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
-    if len(comparison.lanes) > _ROWS:
-        yield f"These are the {_ROWS} of {len(comparison.lanes):,} lanes that most clearly changed."
+    for kind, groups in _groups(comparison):
+        if len(groups) > _ROWS:
+            yield f"These are the {_ROWS} of {len(groups):,} {kind}s that most clearly changed."
     yield from (f"Warning: {one_line(warning, 400)}." for warning in comparison.warnings)
     if direction := _direction(comparison, comparison.overall):
         yield f"The second run is {direction}."
     elif comparison.overall.tasks:
         yield "The difference is not significant. The interval shows how large it could still be."
+    for name, each in comparison.usage.items():
+        if each.significant:
+            yield f"The second run {_USAGE_WORDS[name][each.difference > 0]}."
 
 
 def _direction(comparison: Comparison, of: Difference) -> str:

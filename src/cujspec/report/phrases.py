@@ -9,9 +9,13 @@ from cujspec.analysis.findings import Finding
 from cujspec.analysis.history import Counted
 from cujspec.analysis.shares import percent, span, typed_percent
 from cujspec.analysis.summary import Summary
+from cujspec.analysis.usage import amount
 from cujspec.data import Data, as_text
 from cujspec.graders.format import Format
+from cujspec.metrics import STATISTICS
 from cujspec.wording import count, listing, shorten
+
+USAGE_HEADER = ("usage", *STATISTICS, "total", "")
 
 
 def one_line(text: str, width: int = 200) -> str:
@@ -58,6 +62,18 @@ def reasons_of(summary: Summary) -> str:
 
 def tokens_of(tokens: Mapping[str, int]) -> str:
     return f"{tokens['input']:,} in, {tokens['output']:,} out"
+
+
+def usage_rows(summary: Summary) -> list[tuple[str, ...]]:
+    rows = []
+    for name, each in summary.usage.items():
+        gaps = (
+            with_detail("", "{:,} unfinished, which would have taken more", each.unfinished),
+            with_detail("", "{:,} without a figure", each.missing),
+        )
+        figures = (amount(figure, name) for figure in (*each.statistics.values(), each.total))
+        rows.append((name, *figures, "; ".join(filter(None, gaps))))
+    return rows
 
 
 def has_strict(summary: Summary) -> bool:

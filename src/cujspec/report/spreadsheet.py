@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cujspec.analysis.summary import Summary
+from cujspec.graders.parts import part_status
 from cujspec.report.rows import Row, expected_of, plain
 from cujspec.runs.readers.table import REPORT_COLUMNS
 
@@ -20,7 +21,10 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     of_judges = [plain(f"judge.{name}{part}") for name in summary.judges for part in ("", ".explanation")]
     history = summary.facts.history
     of_the_run = {"history": str(history)} if history and history.others else {}
-    csv.writer(buffer, lineterminator="\n").writerow([*_COLUMNS, *of_judges, *of_the_run])
+    tags = ["tags"] if any(task.tags for task in summary.suite.tasks.values()) else []
+    of_parts = [plain(f"part.{name}") for name in summary.parts]
+    header = [*_COLUMNS, *of_judges, *of_the_run, *tags, *summary.usage, *of_parts]
+    csv.writer(buffer, lineterminator="\n").writerow(header)
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
         values = {
@@ -33,7 +37,13 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         cells = [values.get(column) for column in _COLUMNS]
         for judge in summary.judges.values():
             cells += judge.listed.get((task.id, record["epoch"]), ("", ""))
-        writer.writerow([_inert(plain(cell)) for cell in (*cells, *of_the_run.values())])
+        cells += of_the_run.values()
+        cells += [", ".join(task.tags)] if tags else []
+        cells += map(record.get, summary.usage)
+        status, parts = record["status"], record.get("parts")
+        statuses = {name: part_status(name, place, status, parts) for name, place in task.parts.items()}
+        cells += map(statuses.get, summary.parts)
+        writer.writerow([_inert(plain(cell)) for cell in cells])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)

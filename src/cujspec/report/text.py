@@ -24,6 +24,9 @@ def summary_text(summary: Summary) -> str:
         _repeats(summary),
         _groups("split", summary.splits),
         _groups("lane", summary.lanes),
+        _groups("tag", summary.tags),
+        _groups("part", summary.parts),
+        table([phrases.USAGE_HEADER, *phrases.usage_rows(summary)] if summary.usage else [], range(1, 6)),
         titled(disagreements.TITLE, _log(summary)),
         titled("Errors", _errors(summary)),
         *(titled(judges.title(name), _judge(summary, each)) for name, each in summary.judges.items()),
@@ -105,7 +108,7 @@ def _groups(kind: str, groups: Mapping[str, Figures]) -> list[str]:
         rows.append((one_line(name, 40), percent(each.accuracy), span(each.interval), right, without))
     lines = table(rows, (1, 2, 3))
     if len(shown) < len(groups):
-        lines.append(f"  These are the lowest of {len(groups):,} lanes; `report --format html` shows all.")
+        lines.append(f"  These are the lowest of {len(groups):,} {kind}s; `report --format html` shows all.")
     return lines
 
 

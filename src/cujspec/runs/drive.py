@@ -11,17 +11,19 @@ from cujspec.progress import progress
 from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.executors.batch import lines_of
 from cujspec.runs.executors.local import AttemptLost, Executor
-from cujspec.runs.model import Failure, Output
+from cujspec.runs.model import Entry, Failure, Output
 from cujspec.runs.stops import Notify, resume_command
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.journal import Journal, entries
 from cujspec.runs.store.records import RUN_MARK, saved_output, saved_record, unsealed
+from cujspec.runs.usage import usage_in
 from cujspec.wording import count
 
 # No more is started after this many errors in a row: at the start, and once something has worked.
 _FIRST_ERRORS, _LATER_ERRORS = 5, 20
 _MOST_DEFAULT_JOBS = 8
+_TIMED_OUT = "timed_out_seconds"  # In a saved output: how much of its `seconds` went on earlier attempts.
 _INTERRUPTED = Failure(
     "machine", "attempt interrupted", "the last allowed attempt was stopped before it ended"
 )
@@ -31,6 +33,7 @@ class Job(NamedTuple):
     cell: Cell
     attempts: int  # So far.
     saved: Output | None  # If there is one, it is graded and the agent is not asked.
+    timed_out: float = 0  # The seconds of its attempts that timed out.
 
 
 def drive(
@@ -97,7 +100,7 @@ def left_to_do(run: Run) -> deque[Job]:
         cells = errored if record["status"] == "error" else settled
         cells.add(record["id"], record["epoch"])
     saved = {
-        cell: saved_output(record)
+        cell: (saved_output(record), _timed_out_seconds(record))
         for record in run.saved_outputs()
         if (cell := (record["id"], record["epoch"])) not in settled
     }
@@ -106,14 +109,27 @@ def left_to_do(run: Run) -> deque[Job]:
         for task_id in run.config.task_ids:
             if (cell := (task_id, epoch)) in settled:
                 continue
-            output = saved.get(cell)
+            output, timed_out = saved.get(cell, (None, 0))
             if output is not None and not (output.failure and output.failure.is_error(policy)):
                 jobs.append(Job(cell, 0, output))
             elif attempts[cell] < policy.max_attempts:
-                jobs.append(Job(cell, attempts[cell], None))
+                jobs.append(Job(cell, attempts[cell], None, timed_out))
             elif cell not in errored:
                 jobs.append(Job(cell, attempts[cell], output or Output(*cell, failure=_INTERRUPTED)))
     return deque(sorted(jobs, key=lambda job: job.attempts))
+
+
+def _timed_out_seconds(line: Entry) -> float:
+    return float(line.get("seconds" if line.get("fault") == "timeout" else _TIMED_OUT) or 0)
+
+
+def _with_timeouts(output: Output, seconds: float) -> Output:
+    """Otherwise trying again would erase the slowest attempts from the latency."""
+    if not seconds:
+        return output
+    extra = dict(output.extra or {})
+    total = round(float(extra.get("seconds", 0)) + seconds, 3)
+    return output._replace(extra=extra | {"seconds": total, _TIMED_OUT: seconds})
 
 
 @dataclass(frozen=True)
@@ -128,7 +144,7 @@ class _Steps:
     def finish(self, job: Job) -> bool:
         """Whether it ended in an error."""
         output = job.saved or self._asked(job)
-        records = self.executor.grade([output._replace(extra=None)])
+        records = self.executor.grade([output._replace(extra=usage_in(output.extra or {}))])
         self.status.write(lines_of(self.run.suite, records))
         return records[0]["status"] == "error"
 
@@ -138,7 +154,7 @@ class _Steps:
             # On record before it starts, so that not even SIGKILL can hide it.
             self.attempts.add({"id": task_id, "epoch": epoch, "attempts": attempt})
             try:
-                output = self.executor.produce(task_id, epoch)
+                output = _with_timeouts(self.executor.produce(task_id, epoch), job.timed_out)
             except BaseException as error:
                 if self.stopping.is_set():  # The stop is not the agent's doing. The report counts it.
                     self.attempts.add(

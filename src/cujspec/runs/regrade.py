@@ -1,13 +1,15 @@
 """Grading a run's stored outputs again, to see whether its records say what the graders say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 
 from cujspec.analysis.summary import edited_text
+from cujspec.data import Data
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.lock.verification import Remark, Verification
+from cujspec.metrics import QUANTITIES
 from cujspec.processes.threads import core_count, in_order
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import graded, tasks_with_programs
@@ -15,6 +17,7 @@ from cujspec.runs.model import Output, Record
 from cujspec.runs.store.chain import folder_digest
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.records import saved_output
+from cujspec.runs.usage import usage_in
 from cujspec.spec.checks import NEEDS_KEY, Checks
 from cujspec.wording import count
 
@@ -83,14 +86,17 @@ def regrade(run: Run) -> Regraded:
     suite, result = run.suite, Regraded()
     checks, slow = Checks(suite), tasks_with_programs(suite, run.config.task_ids)
     gated_reasons = {gate.measure.reason for gate in suite.gates} - {None}
+    gated_parts = [gate.part for gate in suite.gates if gate.part is not None]
+    gated_usage = [gate.measure.quantity for gate in suite.gates if gate.measure.quantity]
 
     def again(batch: list[tuple[Record, Output]]) -> list[tuple[Record, Record]]:
         records = graded(checks, (output for _, output in batch))
         return [(then, now) for (then, _), now in zip(batch, records, strict=True)]
 
-    def claim(record: Record) -> tuple[str, float | None, str | None]:
-        reason = record.get("reason")
-        return record["status"], record.get("score"), reason if reason in gated_reasons else None
+    def claim(record: Mapping[str, Data]) -> tuple[Data, ...]:
+        reason, parts = record.get("reason"), record.get("parts") or {}
+        gated = [*map(parts.get, gated_parts), *map(usage_in(record).get, gated_usage)]
+        return record["status"], record.get("score"), reason if reason in gated_reasons else None, gated
 
     stored = _stored(run, result)
     batches = iter(lambda: list(islice(stored, 1 if slow else _BATCH_ROWS)), [])
@@ -132,6 +138,9 @@ def _note_difference(result: Regraded, then: Record, now: Record, *, sealed: boo
         result.worse += 1
     result.read_otherwise += then.get("answer") != now["answer"]
     if len(result.examples) < _EXAMPLES and not sealed:
-        names = ("status", "score", "reason")
-        said, given = next(pair for name in names if len(set(pair := (then.get(name), now.get(name)))) > 1)
+        sides = [{**each, **usage_in(each)} for each in (then, now)]
+        pairs = (
+            [side.get(name) for side in sides] for name in ("status", "score", "reason", "parts", *QUANTITIES)
+        )
+        said, given = next(pair for pair in pairs if pair[0] != pair[1])
         result.examples.append(f"{now['id']}, epoch {now['epoch']}: recorded {said}, graded {given}")

@@ -1,6 +1,7 @@
 """A `from` entry, expanded into one task a row."""
 
 import glob
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
 from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.parts import unnamed
 from cujspec.options import Options
 from cujspec.options.declare import is_template, keys_of
 from cujspec.options.placed import PlacedDict, unplaced
@@ -92,6 +94,10 @@ def expand(entry: PlacedDict, at: Location, scope: Scope, key: Key | None) -> Ex
     template = _sealed_template(values, entry, scope, reader)
     if template is None:
         return result
+    # The names of parts are shown without the key, so those that rows fill in are dropped.
+    names_from_rows = False
+    if template.grader and any(is_template(part.name) for part in template.grader.walk()):
+        template, names_from_rows = replace(template, grader=unnamed(template.grader)), True
     rows = _Rows(entry, at, scope, values | {"sealed": True}, renders, layout, wanted)
     for path in paths:
         tasks: list[Task] = []
@@ -100,11 +106,23 @@ def expand(entry: PlacedDict, at: Location, scope: Scope, key: Key | None) -> Ex
             faults = rows.read_into(tasks, path.with_suffix(suffix), content)
             result.diagnostics += (redacted(each, from_at) for each in faults)
             result.diagnostics += _unhashed_files(tasks, template, from_at)
+        if names_from_rows:
+            tasks = [replace(task, grader=task.grader and unnamed(task.grader)) for task in tasks]
         ids = tuple(task.id for task in tasks)
         result.sealed.append(SealedEntry(scope.from_root(path), file_digest(path), template, ids, layout))
         result.tasks += tasks
     result.whole = rows.whole and key is not None
     return result
+
+
+def _tags_in(value: Data) -> Data:
+    """The tags in cells that are each blank, a list, or text with commas, semicolons or bars between."""
+    value = list_in_cell(value)
+    if isinstance(value, list):
+        return [tag for each in value for tag in _tags_in(each)]
+    if isinstance(value, str):
+        return re.split("[,;|]", value)
+    return [] if value is None else [value]
 
 
 def _is_sealed(path: Path) -> bool:
@@ -241,7 +259,7 @@ class _Rows:
         task_id = as_text(written.get("id", self.shared.get("id"))).strip() or f"row {row.at.row}"
         values, sound = dict(self.shared), not self.reader.diagnostics
         for name, value in written.items():
-            if is_blank(value) and name in (*COLUMN_KEYS, "should_decline", "split"):
+            if is_blank(value) and name in (*COLUMN_KEYS, "should_decline", "split", "tags"):
                 continue
             values[name] = self._member(name, value)
             sound &= values[name] is not INVALID
@@ -255,6 +273,8 @@ class _Rows:
         key, at = keys_of(TaskEntry)[name], self.entry.places.get(name, self.at)
         if name in ("id", "lane") and isinstance(value, str):
             value = value.strip()
+        elif name == "tags":
+            value = _tags_in(value)
         elif name in _LIST_KEYS and self.all_text:
             value = list_in_cell(value)
         if name == "choices" and isinstance(value, str):

@@ -45,6 +45,7 @@ def suite_form(suite: Suite) -> Data:
         "exclude": dict(suite.exclude),
         "plan": dump(suite.plan, hashed_only=True),
         "gates": {gate.name: dump(gate, hashed_only=True) for gate in suite.gates},
+        "parts": {gate.part: _part_places(suite, gate.part) for gate in suite.gates if gate.part is not None},
         "agent": dump(suite.agent, hashed_only=True),
         "roles": dump(suite.roles, hashed_only=True),
         "judges": dump(suite.judges, hashed_only=True),
@@ -92,6 +93,19 @@ def _task_form(task: Task, graders: dict[int, Data]) -> Data:
     if task.files:
         form["files"] = task.files
     return form
+
+
+def _part_places(suite: Suite, name: str) -> Data:
+    """Names are not hashed, so this fixes which part of each grader a gate's name stands for."""
+    holders = {
+        "tasks": {id_: task for id_, task in suite.tasks.items() if not task.sealed},
+        "sealed": {entry.file: entry.template for entry in suite.sealed},
+    }
+    places = {
+        kind: {key: task.parts[name] for key, task in tasks.items() if name in task.parts}
+        for kind, tasks in holders.items()
+    }
+    return {kind: each for kind, each in places.items() if each}
 
 
 def _sealed_form(entry: SealedEntry) -> Data:

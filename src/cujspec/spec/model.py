@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from cujspec.data import Data
 from cujspec.diagnostics import Location
 from cujspec.graders import changes
-from cujspec.graders.base import Grader
+from cujspec.graders.base import Grader, Place
 from cujspec.graders.case import Case
 from cujspec.graders.conversation import SystemFile
 from cujspec.graders.probe import WaivableProbe
@@ -45,6 +46,7 @@ class Task(Case):
     """One thing that a model or agent must get right."""
 
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
+    tags: tuple[str, ...] = option("Labels that are each reported, and can be gated.", (), lone=True)
     show_choices: bool = option("Whether the lettered choices follow the prompt.", True)
     grader: Grader | None = option("A grader's name, a type's name, or a grader written in place.", None)
     judges: tuple[str, ...] = option(
@@ -57,6 +59,15 @@ class Task(Case):
     # The digest of each file that its grader and workspace name, by path from the suite's root.
     files: Mapping[str, str] = field(default_factory=dict)
     origin: Origin = field(default=Origin(), compare=False, repr=False)
+    # Of a sealed task that was read without its key, and has only a stand-in for its grader.
+    stored_parts: Mapping[str, Place] | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def parts(self) -> Mapping[str, Place]:
+        """The parts of its grader that have a rate of their own."""
+        if self.stored_parts is not None:
+            return self.stored_parts
+        return self.grader.named_parts if self.grader else {}
 
     @property
     def full_prompt(self) -> str:
@@ -108,7 +119,9 @@ class Task(Case):
         return self.waive
 
     def is_selected_by(self, gate: Gate) -> bool:
-        return gate.lane in (None, self.lane) and gate.split in (None, self.split)
+        return gate.selects(self.lane, self.split, self.tags) and (
+            gate.part is None or gate.part in self.parts
+        )
 
 
 def choice_label(index: int) -> str:
@@ -145,7 +158,7 @@ class Suite:
     judges: Mapping[str, Judge] = field(default_factory=dict)
     model_files: Mapping[str, str] = field(default_factory=dict)  # As `Task.files`, for roles and judges.
     sealed: tuple[SealedEntry, ...] = ()
-    # Without it, a spec's sealed tasks are absent, and a snapshot's have only id, lane and split.
+    # Without it, a spec's sealed tasks are absent, and a snapshot's have only id, lane, tags and split.
     key: Key | None = field(default=None, repr=False, compare=False)
 
     secrets: Secrets | None = field(default=None, repr=False, compare=False)

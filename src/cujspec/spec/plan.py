@@ -1,13 +1,13 @@
 """What is fixed before any result exists: the plan, the gates and the agent policy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from cujspec.metrics import METRICS, Metric, find_metric
 from cujspec.options import Fault, Options, option
-from cujspec.options.changes import CHANGES, UNBOUNDED, WEAKENS, Change, Pair, moved, weakens_if
+from cujspec.options.changes import CHANGES, UNBOUNDED, WEAKENS, Change, Pair, difference, moved, weakens_if
 from cujspec.wording import suggest
 
 FindingCode: TypeAlias = Literal[
@@ -35,6 +35,18 @@ def _selection_changes(pair: Pair) -> Iterator[Change]:
     """A gate that is narrowed, or taken off the holdout, leaves tasks that it held to account."""
     if (pair.old is None and pair.new != "holdout") or (pair.key == "split" and pair.old == "holdout"):
         yield moved(pair, WEAKENS)
+
+
+def _tag_changes(pair: Pair) -> Iterator[Change]:
+    """With no tags a gate covers every task, so its first tag narrows it, as does the loss of one of several."""
+    gone, _ = difference(pair.old, pair.new)
+    if pair.new and (gone or not pair.old):
+        yield moved(pair, WEAKENS)
+
+
+def _part_changes(pair: Pair) -> Iterator[Change]:
+    """Whatever it was held to before, it is held to no longer."""
+    yield moved(pair, CHANGES if pair.new is None else WEAKENS)
 
 
 def _finding_changes(pair: Pair) -> Iterator[Change]:
@@ -129,10 +141,18 @@ class Gate(Options):
     description: str = option("A note for readers. It is not hashed.", "", hashed=False)
     metric: str = option(f"One of {', '.join(_METRIC_NAMES)}.", "accuracy", looser=_metric_changes)
     min: Decimal | None = option(
-        "The lowest figure that passes.", None, minimum=0, maximum=1, looser="lower", unset=-UNBOUNDED
+        "The lowest figure that passes. A share is at most 1.",
+        None,
+        minimum=0,
+        looser="lower",
+        unset=-UNBOUNDED,
     )
     max: Decimal | None = option(
-        "The highest figure that passes.", None, minimum=0, maximum=1, looser="higher", unset=UNBOUNDED
+        "The highest figure that passes. A share is at most 1.",
+        None,
+        minimum=0,
+        looser="higher",
+        unset=UNBOUNDED,
     )
     max_drop: Decimal | None = option(
         "The largest fall from the run given with --against.",
@@ -145,6 +165,12 @@ class Gate(Options):
     lane: str | None = option("Only the tasks of this lane.", None, looser=_selection_changes)
     split: Literal["dev", "holdout"] | None = option(
         "Only the tasks of this split.", None, looser=_selection_changes
+    )
+    tags: tuple[str, ...] = option(
+        "Only the tasks with any of these tags.", (), lone=True, looser=_tag_changes
+    )
+    part: str | None = option(
+        "Measure this part of the grader, on the tasks that have it.", None, looser=_part_changes
     )
     use: Literal["estimate", "interval"] = option(
         "Hold the estimate to the threshold, or the unfavourable bound of its interval.",
@@ -159,6 +185,10 @@ class Gate(Options):
         if metric is None:
             raise ValueError(f"there is no metric `{self.metric}`")
         return metric
+
+    def selects(self, lane: str | None, split: str, tags: Collection[str]) -> bool:
+        has_a_tag = not self.tags or any(tag in tags for tag in self.tags)
+        return has_a_tag and self.lane in (None, lane) and self.split in (None, split)
 
     def faults(self) -> Iterator[Fault]:
         metric = find_metric(self.metric)
@@ -175,3 +205,22 @@ class Gate(Options):
             yield Fault(None, "the gate has no threshold", mend, "missing-key")
         if self.min is not None and self.max is not None and self.min > self.max:
             yield Fault("min", "`min` is above `max`, so nothing can pass", "swap them, or remove one")
+        if metric:
+            yield from self._unsuited_to(metric)
+
+    def _unsuited_to(self, metric: Metric) -> Iterator[Fault]:
+        for key, limit in (("min", self.min), ("max", self.max)):
+            if limit is not None and limit > 1 and not metric.quantity:
+                mend = f"write {limit}% as {limit / 100}" if limit <= 100 else "give a share from 0 to 1"
+                yield Fault(
+                    key, f"`{key}` must be at least 0 and at most 1 for `{self.metric}`, not {limit}", mend
+                )
+        if self.part is not None and not metric.of_parts:
+            usable = ", ".join(each.name for each in METRICS if each.of_parts)
+            yield Fault("part", f"a part has no `{self.metric}`", f"remove `part`, or use one of {usable}")
+        if metric.quantity and self.max_drop is not None:
+            message = f"`max_drop` is for shares, and a drop in `{self.metric}` is no loss"
+            yield Fault("max_drop", message, "set a budget with `max`; `cujspec compare` shows the change")
+        if metric.quantity and self.use == "interval":
+            message = f"`{self.metric}` has no interval: it is held to the threshold as measured"
+            yield Fault("use", message, "remove `use`")

@@ -76,7 +76,11 @@ def gate_faults(
         names.add(gate.name)
         yield from _metric_faults(gate, suite, judges, place_of(written[index], "metric", at))
         if every_task_known:
-            yield from _selection_faults(gate, suite, place_of(written[index], "lane", at))
+            faults = [
+                *_tag_faults(gate, suite, place_of(written[index], "tags", at)),
+                *_part_faults(gate, suite, place_of(written[index], "part", at)),
+            ]
+            yield from faults or _selection_faults(gate, suite, place_of(written[index], "lane", at))
 
 
 def _metric_faults(
@@ -116,6 +120,40 @@ def _unfit_to_gate(suite: Suite, judge: Judge) -> Iterator[tuple[str, str]]:
         yield "has no `calibration`, which a gate needs", mend
 
 
+def _tag_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator[Diagnostic]:
+    tasks = suite.tasks.values()
+    tags = dict.fromkeys(tag for task in tasks for tag in task.tags)
+    for tag in (tag for tag in gate.tags if tag not in tags):
+        mend = (
+            suggest(tag, tags, "tags") if tags else f"add `tags: [{tag}]` to the tasks that it should cover"
+        )
+        if any("tags" in task.origin.columns and "tags" not in task.origin.written for task in tasks):
+            mend = 'to read the dataset\'s column, add tags: "{{ tags }}" to its entry'
+        yield Diagnostic("unknown-tag", f"no task has the tag `{tag}`", mend, at)
+
+
+def _part_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator[Diagnostic]:
+    if gate.part is None:
+        return
+    graders = {id(task.grader): task.grader for task in suite.tasks.values() if task.grader}.values()
+    names = dict.fromkeys(name for grader in graders for name in grader.named_parts)
+    if gate.part not in names:
+        mend = f"add `name: {gate.part}` to a part of `all`"
+        if names:
+            mend = f"{suggest(gate.part, names, 'parts')} (or {mend})"
+        yield Diagnostic("unknown-part", f"no task's grader has the part `{gate.part}`", mend, at)
+    elif any(
+        [part.name or part.type for part in each.parts()].count(gate.part) > 1
+        for grader in graders
+        for each in grader.walk()
+        if each.needs_every_part
+    ):
+        message = (
+            f"two parts of one `all` are called `{gate.part}`, and the gate would measure only the first"
+        )
+        yield Diagnostic("duplicate-id", message, "give each a `name` of its own", at)
+
+
 def _selection_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator[Diagnostic]:
     tasks, judge = suite.tasks.values(), gate.measure.judge
     lanes = dict.fromkeys(task.lane for task in tasks if task.lane)
@@ -124,9 +162,8 @@ def _selection_faults(gate: Gate, suite: Suite, at: Location | None) -> Iterator
             "unknown-lane", f"no task is in the lane `{gate.lane}`", suggest(gate.lane, lanes, "lanes"), at
         )
     elif tasks and not any(task.is_selected_by(gate) for task in tasks):
-        yield Diagnostic(
-            "empty-gate", f"the gate `{gate.name}` selects no task", "change its `split` or `lane`", at
-        )
+        mend = "change its `split`, `lane`, `tags` or `part`: a task must match each"
+        yield Diagnostic("empty-gate", f"the gate `{gate.name}` selects no task", mend, at)
     elif judge in suite.judges and not any(judge in task.judges for task in tasks):
         mend = f"add `judges: [{judge}]` to the tasks that it should see"
         yield Diagnostic("empty-gate", f"no task has the judge of the gate `{gate.name}`", mend, at)

@@ -48,7 +48,7 @@ class _Settings(Options):
 
 
 def to_snapshot(suite: Suite) -> Data:
-    """The suite as data. Sealed tasks are encrypted, but for their ids, lanes and judges."""
+    """The suite as data. Sealed tasks are encrypted, but for their ids, lanes, tags, judges and parts' names."""
     shared: dict[tuple[int, int, object], Data] = {}
 
     def grading(task: Task) -> Data:
@@ -101,6 +101,8 @@ def from_snapshot(snapshot: Data, root: Path, key: Key | None = None) -> Suite:
         if "sealed" in members:
             members = _decrypted(members, key)
             graded_by = grading(members.pop("grading")) | {"sealed": True}
+            if key is None:
+                graded_by["stored_parts"] = stored.get("parts", {})
         else:
             graded_by = gradings[members.pop("grading")]
         values, _ = reader.members(Task, members, None, "a stored task")
@@ -212,14 +214,16 @@ def _encrypted(task: Task, members: Data, key: Key | None) -> Data:
         raise InputError(
             "sealed tasks cannot be stored without their key: set CUJSPEC_KEY or pass --key-file"
         )
-    public = {name: members[name] for name in ("id", "lane", "split", "judges") if name in members}
+    public = {name: members[name] for name in ("id", "lane", "tags", "split", "judges") if name in members}
+    if task.parts:
+        public["parts"] = dict(task.parts)
     return public | {"graded": task.grader is not None, "sealed": encrypt_text(key, to_json(members))}
 
 
 def _decrypted(stored: Data, key: Key | None) -> Data:
     if key is not None:
         return from_json(decrypt_text(key, stored["sealed"]))
-    public = {name: value for name, value in stored.items() if name not in ("sealed", "graded")}
+    public = {name: value for name, value in stored.items() if name not in ("sealed", "graded", "parts")}
     # A stand-in with no expected answer: it shows that the task counts, and cannot grade.
     stand_in = {"type": "exact"} if stored["graded"] else None
     return public | {"grading": {"grader": stand_in, "files": {}, "at": None}}

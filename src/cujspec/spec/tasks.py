@@ -80,6 +80,8 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
             )
     if is_blank(values.get("lane")):
         values.pop("lane", None)
+    if "tags" in values:  # A row may leave a cell blank.
+        values["tags"] = tuple(sorted({tag.strip() for tag in values["tags"]} - {""}))
     files: Data = {}
     try:
         files = scope.files_of(grader, workspace)

@@ -1,5 +1,6 @@
 """The graders `all`, `any` and `not`."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -30,10 +31,13 @@ class AllGrader(Combined):
 
     type: ClassVar[str] = "all"
     decided_by: ClassVar[str] = "incorrect"
+    needs_every_part: ClassVar[bool] = True
 
     def decide(self, verdicts: dict[str, Verdict], parts: dict[str, bool]) -> Verdict:
         every = verdicts.values()
-        score = sum(each.score or 0 for each in every) / len(every)
+        weights = [float(part.weight) or sys.float_info.min for part in self.of]
+        earned = sum(weight * (each.score or 0) for weight, each in zip(weights, every, strict=True))
+        score = min(1.0, earned / sum(weights))
         if not all(parts.values()):
             return failure(verdicts, parts, score)
         answer = next((each.answer for each in every if each.answer is not None), None)
@@ -88,6 +92,12 @@ class AnyGrader(Combined):
 
     type: ClassVar[str] = "any"
     decided_by: ClassVar[str] = "correct"
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if any(isinstance(part, Grader) and part.weight != 1 for part in self.of):
+            message = "`weight` has no effect on a part of `any`, which scores as its best part"
+            yield Fault("of", message, "remove it, or move it to the `any`", warning=True)
 
     def decide(self, verdicts: dict[str, Verdict], parts: dict[str, bool]) -> Verdict:
         passed = [each for each in verdicts.values() if each.status == "correct"]

@@ -11,6 +11,7 @@ from cujspec.graders.combined.merging import merged
 from cujspec.graders.differences import part_changes
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import unwaived_probes
+from cujspec.graders.parts import status_within
 from cujspec.graders.probe import Check, Probe
 from cujspec.options import Fault, option
 from cujspec.verdict import BASES, LIMIT_EXCEEDED, Basis, Verdict
@@ -32,19 +33,6 @@ class Combined(Grader):
 
     def parts(self) -> tuple[Grader, ...]:
         return self.of
-
-    def part_names(self) -> list[str]:
-        """What reports call each part: its name, else its type, numbered from the second of a kind."""
-        names: list[str] = []
-        written = {part.name for part in self.of}
-        for part in self.of:
-            name = stem = part.name or part.type
-            number = 1
-            while name in names or (name != part.name and name in written):
-                number += 1
-                name = f"{stem} {number}"
-            names.append(name)
-        return names
 
     def advice(self, case: Case) -> Iterator[Fault]:
         for part in self.of:
@@ -68,10 +56,18 @@ class Combined(Grader):
     def bind(self, case: Case) -> Check:
         checks = [part.bind(self.own_case(case)) for part in self.of]
         names = self.part_names()
+        further_in = [
+            (inner, name, part)
+            for name, part in zip(names, self.of, strict=True)
+            for inner, _ in part.named_within()
+            if self.needs_every_part
+        ]
 
         def check(output: Data) -> Verdict:
             verdicts = dict(zip(names, (run_check(each, output) for each in checks), strict=True))
             parts = {name: each.status == "correct" for name, each in verdicts.items() if each.scored}
+            if further_in:
+                parts = _with_inner_parts(verdicts, further_in)
             if not any(each.status == self.decided_by for each in verdicts.values()):
                 # An error comes first, since trying again may settle it.
                 for status in ("error", "unscored"):
@@ -95,6 +91,17 @@ class Combined(Grader):
     def decide(self, verdicts: dict[str, Verdict], parts: dict[str, bool]) -> Verdict:
         """The verdict, once any part without one is known not to matter."""
         raise NotImplementedError
+
+
+def _with_inner_parts(
+    verdicts: dict[str, Verdict], further_in: Sequence[tuple[str, str, Grader]]
+) -> dict[str, bool]:
+    """A name that several parts have, as in two turns, passes only if each of them does."""
+    statuses = {name: {each.status} for name, each in verdicts.items()}
+    for inner, name, part in further_in:
+        statuses.setdefault(inner, set()).add(status_within(part, verdicts[name], inner))
+    decided = ((name, each) for name, each in statuses.items() if "incorrect" in each or each == {"correct"})
+    return {name: "incorrect" not in each for name, each in decided}
 
 
 def failure(verdicts: dict[str, Verdict], parts: dict[str, bool], score: float) -> Verdict:

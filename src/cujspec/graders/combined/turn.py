@@ -29,6 +29,8 @@ class TurnGrader(Combined):
     """Another grader sees one turn of a conversation: what the agent said and did until the user spoke again."""
 
     type: ClassVar[str] = "turn"
+    needs_every_part: ClassVar[bool] = True
+    hands_on_verdict: ClassVar[bool] = True
 
     number: int = option("Which turn, from 1.", minimum=1, maximum=limits.TURNS)
 

@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import product
 from typing import Self
 
 from cujspec.data import Data
+from cujspec.graders.base import WHOLE
 from cujspec.graders.differences import grader_changes, negates_anywhere
 from cujspec.lines import one_line
 from cujspec.lock.diff.settings import about, setting_changes
@@ -20,6 +23,7 @@ from cujspec.options.changes import (
     Pair,
     Rule,
     apply,
+    difference,
     files,
     items,
     members,
@@ -31,6 +35,7 @@ from cujspec.options.changes import (
 from cujspec.sealing import Key, keyed_digest
 from cujspec.spec.hashing import suite_form
 from cujspec.spec.model import Suite, Task
+from cujspec.spec.plan import Gate
 from cujspec.wording import count
 
 _MARK_DIGITS = 10
@@ -70,6 +75,7 @@ def changes_between(old: Side, new: Side) -> list[Change]:
     changes = [
         *setting_changes(old.form, new.form),
         *_sealed_changes(old, new, tasks),
+        *_part_changes(old.form, new.form),
         *(replace(change, tasks=tuple(ids)) for change, ids in by_task.items()),
     ]
     return sorted(changes, key=lambda change: EFFECTS.index(change.effect))
@@ -93,7 +99,7 @@ class _Tasks:
             aliases = items(WEAKENS)
             if negates_anywhere(new.get("grader")):  # There a further answer may be one more that fails.
                 aliases = undirected(aliases)
-            rules = {"aliases": aliases, "lane": self._move, "split": self._move}
+            rules = {"aliases": aliases, "lane": self._move, "split": self._move, "tags": self._move}
             yield from members(Pair("", before, after), Task, rules)
 
     def _move(self, pair: Pair) -> Iterator[Change]:
@@ -107,7 +113,52 @@ class _Tasks:
 
 
 def _selects(gate: Data, task: Mapping[str, Data]) -> bool:
-    return all(gate.get(key) in (None, task[key]) for key in ("lane", "split"))
+    selection = Gate(name="", **{key: gate[key] for key in ("lane", "split", "tags") if key in gate})
+    return selection.selects(task["lane"], task["split"], task["tags"])
+
+
+def _part_changes(old: Data, new: Data) -> Iterator[Change]:
+    """Where a gated name has come to stand for another part of a grader, or for none."""
+    moves: dict[Change, list[str]] = {}
+    for name, kind in product(old.get("parts", {}).keys() & new.get("parts", {}).keys(), ("tasks", "sealed")):
+        before, after = (form["parts"][name].get(kind, {}) for form in (old, new))
+        for key in sorted(
+            (before.keys() | after.keys()) & old.get(kind, {}).keys() & new.get(kind, {}).keys()
+        ):
+            graders = [form[kind][key].get("entry", form[kind][key]).get("grader") for form in (old, new)]
+            if move := _part_move(graders, before.get(key), after.get(key)):
+                change = Change(move[0], f"part {name}", move[1])
+                if kind == "sealed":
+                    yield replace(change, subject=f"sealed {key}")
+                else:
+                    moves.setdefault(change, []).append(key)
+    yield from sorted((replace(change, tasks=tuple(ids)) for change, ids in moves.items()), key=str)
+
+
+def _part_move(graders: list[Data], before: str | None, after: str | None) -> tuple[Effect, str] | None:
+    if after is None:
+        return WEAKENS, "is gone, so its gate no longer covers the task"
+    if before is None:
+        return CHANGES, "is new, so its gate now covers the task"
+    was, now = _parts_at(graders[0], before), _parts_at(graders[1], after)
+    if same(was, now):
+        return None if before == after else (CHANGES, "has moved within the grader")
+    # A part that was only edited is told with its grader. One that is still there has lost its name.
+    if before != after or any(_holds(graders[1], part) for part in difference(was, now)[0]):
+        return WEAKENS, "now names another part of the grader"
+    return None
+
+
+def _parts_at(grader: Data, place: str) -> list[Data]:
+    if place == WHOLE:
+        return [grader]
+    return [
+        reduce(lambda at, step: at["of"][int(step) - 1], path.split("."), grader) for path in place.split()
+    ]
+
+
+def _holds(grader: Data, part: Data) -> bool:
+    return same(grader, part) or any(_holds(each, part) for each in grader.get("of", ()))
 
 
 def _task_changes(old: Data, new: Data, tasks: _Tasks) -> Iterator[tuple[str, Change]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -11,19 +10,12 @@ from cujspec.data import Data
 from cujspec.graders.output.transcript import as_reply
 from cujspec.runs.agents.isolation import Place
 from cujspec.runs.model import TOO_DEEP, Failure, is_too_deep
+from cujspec.runs.usage import first_figure, tokens_in
 from cujspec.spec.model import Task
 
 TOO_LONG = Failure(
     "limit", "output too long", f"the agent printed over {limits.OUTPUT_CHARACTERS // limits.MIB} MiB"
 )
-# How OpenAI, Anthropic, Bedrock and Gemini name them, after our own names.
-_INPUT = ("input", "input_tokens", "prompt_tokens", "inputTokens", "prompt_token_count")
-_OUTPUT = ("output", "output_tokens", "completion_tokens", "outputTokens", "candidates_token_count")
-_TOTAL = ("tokens", "total_tokens", "totalTokens", "total_token_count")
-_CACHED = (
-    "cache_read_input_tokens",
-    "cache_creation_input_tokens",
-)  # Anthropic leaves these out of its input.
 _COST = ("cost", "total_cost", "cost_usd", "total_cost_usd")
 
 
@@ -75,7 +67,7 @@ def answer_in(value: Data, *, usage_required: bool = False) -> Answer:
 def spent(usages: Sequence[Data]) -> dict[str, Data]:
     """`tokens` and `cost` over all turns, each only if every turn told it: a part would pass for the whole."""
     found: dict[str, Data] = {}
-    tokens, costs = [_tokens(each) for each in usages], [_figure(each, _COST) for each in usages]
+    tokens, costs = [tokens_in(each) for each in usages], [first_figure(each, _COST) for each in usages]
     if usages and all(isinstance(each, dict) for each in tokens):
         found["tokens"] = {side: sum(each[side] for each in tokens) for side in ("input", "output")}
     elif usages and None not in tokens:
@@ -83,24 +75,3 @@ def spent(usages: Sequence[Data]) -> dict[str, Data]:
     if usages and None not in costs:
         found["cost"] = sum(costs)
     return found
-
-
-def _tokens(usage: Data) -> Data:
-    if isinstance(usage, Mapping) and isinstance(usage.get("tokens"), Mapping):
-        usage = usage["tokens"]
-    read, written = _figure(usage, _INPUT), _figure(usage, _OUTPUT)
-    if read is None or written is None:
-        return _figure(usage, _TOTAL)
-    return {"input": read + sum(_figure(usage, (name,)) or 0 for name in _CACHED), "output": written}
-
-
-def _figure(usage: Data, names: Sequence[str]) -> Data:
-    for value in map(usage.get, names) if isinstance(usage, Mapping) else ():
-        if (
-            isinstance(value, int | Decimal)
-            and not isinstance(value, bool)
-            and Decimal(value).is_finite()
-            and value >= 0
-        ):
-            return value
-    return None

@@ -17,6 +17,7 @@ from cujspec.runs.store.folder import Run, is_run, open_run
 from cujspec.runs.store.journal import last_of_each_cell
 from cujspec.runs.store.owner import owner_of
 from cujspec.runs.store.records import saved_output, unsealed
+from cujspec.runs.usage import usage_in
 from cujspec.spec.hashing import digest
 from cujspec.spec.model import Suite, Task
 from cujspec.wording import listing
@@ -67,8 +68,10 @@ class EarlierRun:
         for file in self.files:
             for number, record in enumerate(last_of_each_cell(file), 1):
                 if record["id"] not in self.changed and seen.add(record["id"], record["epoch"]):
-                    task_id, epoch, output, failure, logged = saved_output(unsealed(record, self.run.key))
-                    yield number, task_id, epoch, output, failure, SEALED if "sealed" in record else logged
+                    task_id, epoch, output, failure, more = saved_output(unsealed(record, self.run.key))
+                    if "sealed" in record:
+                        more = SEALED | usage_in(more or {})
+                    yield number, task_id, epoch, output, failure, more
         if self.changed and not seen:
             names = listing(
                 dict.fromkeys("(sealed)" if hide else id_ for id_, hide in self.changed.items()), 6

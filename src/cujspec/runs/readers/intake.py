@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from cujspec import limits
 from cujspec.data import Data, as_text, is_blank
 from cujspec.errors import InputError
+from cujspec.metrics import QUANTITIES
 from cujspec.runs.cells import CellSet
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.model import TOO_DEEP, Failure, Output, is_too_deep
@@ -15,7 +16,8 @@ from cujspec.runs.readers.earlier_run import SEALED
 from cujspec.runs.readers.source import Source
 from cujspec.runs.readers.table import COPIED, is_error
 from cujspec.runs.selection import has_unopened_tasks
-from cujspec.spec.model import Suite
+from cujspec.runs.usage import figure_in
+from cujspec.spec.model import Suite, Task
 from cujspec.wording import count, quote, shorten, suggest
 
 _EMPTY_EPOCHS = 10  # So few may only be files that were not given.
@@ -40,6 +42,7 @@ class Intake:
         self._suite, self._sources, self._planned = suite, sources, planned_epochs
         self._selected = frozenset(task_ids)
         self._skipped: Counter[str] = Counter()
+        self._unread: Counter[str] = Counter()  # Cells that hold no figure, by quantity.
         self.seen = CellSet()
 
     def outputs(self) -> Iterator[Output]:
@@ -85,7 +88,12 @@ class Intake:
 
     def notes(self) -> list[str]:
         """What was skipped, for the user."""
-        return [f"skipped {count(rows, 'row')} {_SKIPPED[why]}" for why, rows in self._skipped.items()]
+        skipped = [f"skipped {count(rows, 'row')} {_SKIPPED[why]}" for why, rows in self._skipped.items()]
+        return skipped + [
+            f"`{name}` is not a number from 0 up in {count(rows, 'row')}, and counts as missing there: "
+            f"mend them, or name another column with --map {name}=COLUMN"
+            for name, rows in self._unread.items()
+        ]
 
     def _task_id(self, written: Data) -> str | None:
         """The id as text, or None if its row is to be skipped."""
@@ -123,22 +131,31 @@ class Intake:
             )
         return epoch
 
+    def _members(self, task: Task, more: Mapping[str, Data]) -> dict[str, Data]:
+        """What the record keeps of a row's further members."""
+        if COPIED.keys() <= more.keys() and self._planned is not None and self._suite.gates:
+            raise _BadRow(
+                "the row was copied out of a run's own files, where it could have been picked: "
+                "give the run's folder in its place, or pass --exploratory"
+            )
+        if SEALED.keys() <= more.keys() and not task.sealed:
+            raise _BadRow(f"the output of `{task.id}` is sealed, and this spec's task is not: `exclude` it")
+        kept: dict[str, Data] = {}
+        for name, cell in more.items():
+            if name not in QUANTITIES:
+                if name not in COPIED and name not in SEALED:
+                    kept[name] = cell
+            elif (figure := figure_in(cell, name)) is not None:
+                kept[name] = figure
+            elif is_error(cell):  # Anything but one of the ways to write an empty cell.
+                self._unread[name] += 1
+        return kept
+
     def _unusual(self, source: Source, row: Output, error: Data) -> Output:
         task_id, epoch, output, failure, more = row
         task = self._suite.tasks[task_id]
-        if more is COPIED:
-            if self._planned is not None and self._suite.gates:
-                raise _BadRow(
-                    "the row was copied out of a run's own files, where it could have been picked: "
-                    "give the run's folder in its place, or pass --exploratory"
-                )
-            more = None
-        if more is SEALED:
-            if not task.sealed:
-                raise _BadRow(
-                    f"the output of `{task_id}` is sealed, and this spec's task is not: `exclude` it"
-                )
-            more = None
+        if more:
+            more = self._members(task, more)
         if is_too_deep(output) or is_too_deep(error):
             return Output(task_id, epoch, None, TOO_DEEP, more)
         if isinstance(error, Failure):

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from cujspec.data import Data
+from cujspec.metrics import QUANTITIES
 
-COLUMNS = ("id", "epoch", "output", "error")
+COLUMNS = ("id", "epoch", "output", "error", *QUANTITIES)
 
 # Line, id, epoch, output, error, and further members for the record, such as another tool's own
 # score. All are as the file has them, and the intake checks them. `error` may be a Failure.

@@ -8,6 +8,7 @@ from cujspec import limits
 from cujspec.data import JSON_DECODER, Data
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
+from cujspec.metrics import QUANTITIES
 from cujspec.packed import PARQUET, kind_of, open_text
 from cujspec.runs.readers.source import COLUMNS, Source, StoredRow
 from cujspec.runs.store.records import RUN_MARK
@@ -124,11 +125,13 @@ def _stored_rows(
     source: Source, rows: Iterable[tuple[int, Data]], columns: Mapping[str, str]
 ) -> Iterator[StoredRow]:
     names = _names(columns)
-    id_, epoch, output, error = names
+    id_, epoch, output, error, *of_usage = names
     unseen = dict(columns)  # Mapped columns that no row has had yet.
     plain: set[str] = set()  # Keys known to need no respelling.
     cells: Data = {}
-    more = None
+    more: Data = None
+    copied: dict[str, bool] = {}
+    usage: dict[str, str] = {}  # Those of its columns that some row has had, so that others cost nothing.
     for line, cells in rows:
         if type(cells) is not dict:
             raise InputError(
@@ -136,20 +139,26 @@ def _stored_rows(
             )
         if not plain.issuperset(cells):
             if any(members <= cells.keys() for members in _OF_A_RUN):
-                more = COPIED
+                more = copied = COPIED
             if all(as_row(Location(""), {str(key): None}, names).cells.keys() == {key} for key in cells):
                 plain.update(cells)
             else:
                 cells = as_row(Location(""), {str(key): cell for key, cell in cells.items()}, names).cells
+            usage |= {
+                name: column for name, column in zip(QUANTITIES, of_usage, strict=True) if column in cells
+            }
         if id_ not in cells:
             raise _no_column(source, line, "id", id_, cells)
         if output not in cells and not is_error(cells.get(error)):
             raise _no_column(source, line, "output", output, cells)
         if unseen:
             unseen = {name: column for name, column in unseen.items() if column not in cells}
+        if usage:
+            more = copied | {name: cells.get(column) for name, column in usage.items()}
         yield line, cells[id_], cells.get(epoch), cells.get(output), cells.get(error), more
-    if cells and "epoch" in unseen:
-        raise _no_column(source, 1, "epoch", epoch, cells)
+    for name in ("epoch", *QUANTITIES):
+        if cells and name in unseen:
+            raise _no_column(source, 1, name, unseen[name], cells)
 
 
 def is_error(cell: Data) -> bool:

@@ -6,9 +6,11 @@ from json.encoder import encode_basestring_ascii as _quoted
 from typing import TYPE_CHECKING, cast
 
 from cujspec.analysis.disagreements import LOG_MEMBERS, LOG_STATUS
+from cujspec.analysis.usage import CUT_SHORT
 from cujspec.data import Data, from_json, to_json
 from cujspec.runs.failure_modes import failure_mode
 from cujspec.runs.model import Entry, Failure, Output, Record
+from cujspec.runs.usage import usage_in
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import BASES, REASONS, Verdict
 
@@ -20,7 +22,7 @@ RUN_MARK = "cujspec_run"  # In each line of outputs.jsonl, so that it is known a
 # Of a sealed task, every other member is encrypted.
 _PUBLIC = frozenset(
     {"id", "epoch", "lane", "status", "reason", "score", "strict", "basis", "failure_mode"}
-    | {"fault", "attempt", "seconds", LOG_STATUS}
+    | {"fault", "attempt", "seconds", CUT_SHORT, LOG_STATUS}
 )
 # The members that `line_of` spells out. A record with any others goes to the encoder.
 _SPELT_OUT = (
@@ -82,8 +84,9 @@ def saved_output(record: Mapping[str, Data]) -> Output:
             "no output", text, record["id"], sealed="sealed" in record
         )
         failure = Failure(fault, mode, text)
-    logged = {name: record.get(name) for name in LOG_MEMBERS} if LOG_STATUS in record else None
-    return Output(record["id"], record["epoch"], record.get("output"), failure, logged)
+    logged = {name: record.get(name) for name in LOG_MEMBERS} if LOG_STATUS in record else {}
+    extra = logged | usage_in(record)
+    return Output(record["id"], record["epoch"], record.get("output"), failure, extra or None)
 
 
 def sealed(record: Mapping[str, Data], suite: Suite) -> Entry:
@@ -93,6 +96,9 @@ def sealed(record: Mapping[str, Data], suite: Suite) -> Entry:
     # The cell is encrypted with the texts, so that equal outputs do not look alike.
     hidden = {name: value for name, value in record.items() if name in ("id", "epoch") or name not in _PUBLIC}
     shown = {name: value if name in _PUBLIC else None for name, value in record.items()}
+    # The names of a grader's parts are in the spec. Other names, such as paths into JSON, may be the answer's.
+    if (parts := record.get("parts")) is not None and (named := suite.tasks[record["id"]].parts):
+        shown["parts"] = {name: right for name, right in parts.items() if name in named}
     # A reason in a grader's own words could hold the answer. One that a gate names is in the spec anyway.
     reason = record.get("reason")
     if reason and reason not in REASONS and all(gate.measure.reason != reason for gate in suite.gates):

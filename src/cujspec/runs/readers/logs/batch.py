@@ -10,6 +10,7 @@ from cujspec.graders.output.transcript import as_reply, read_transcript, transcr
 from cujspec.runs.model import Failure, failure_of_ending
 from cujspec.runs.readers.logs.files import Opening
 from cujspec.runs.readers.logs.model import Contents, Sample
+from cujspec.runs.usage import first_figure
 from cujspec.tables import read_rows
 
 _NEVER_SENT = ("batch_expired", "batch_cancelled", "expired", "canceled")
@@ -50,8 +51,9 @@ def _samples(path: Path) -> Iterator[Sample]:
                 "for /v1/chat/completions, /v1/responses or /v1/completions"
             )
         variant = {"model": as_text(body["model"])} if body.get("model") else {}
+        usage = _usage(body) if len(replies) == 1 else {}  # With `n`, it is that of all replies together.
         for output, failure in replies or [(None, None)]:
-            yield sample(output=output, error=failure, variant=variant)
+            yield sample(output=output, error=failure, variant=variant, usage=usage)
 
 
 def _anthropic_samples(path: Path) -> Iterator[Sample]:
@@ -59,10 +61,15 @@ def _anthropic_samples(path: Path) -> Iterator[Sample]:
         sample, result = partial(Sample, at=at.line, raw=row, id=row["custom_id"]), row["result"]
         if result["type"] == "succeeded":
             output, failure = _reply(result["message"])
-            yield sample(output=output, error=failure, variant={"model": as_text(result["message"]["model"])})
+            variant = {"model": as_text(result["message"]["model"])}
+            yield sample(output=output, error=failure, variant=variant, usage=_usage(result["message"]))
         else:
             error = result.get("error") or {"type": result["type"]}
             yield sample(error=_error(error.get("error") or error, 200))
+
+
+def _usage(response: Data) -> dict[str, Data]:
+    return {"tokens": response.get("usage"), "cost": first_figure(response.get("usage"), ("cost",))}
 
 
 def _choice(choice: Data) -> tuple[Data, Failure | None]:

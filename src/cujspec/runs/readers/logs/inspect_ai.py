@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from cujspec import limits
+from cujspec.analysis.usage import CUT_SHORT
 from cujspec.data import Data, Numeral, as_text
 from cujspec.errors import InputError
 from cujspec.runs.model import Failure
@@ -20,6 +21,7 @@ from cujspec.runs.readers.logs.model import (
     prompt_of,
     status_of,
 )
+from cujspec.runs.usage import first_figure
 
 _SAMPLES = ("samples",)
 _LETTERS = {"C": "correct", "I": "incorrect", "N": "incorrect", "P": "partial"}
@@ -113,8 +115,23 @@ def _sample(at: int, raw: Data, variant: Mapping[str, str]) -> Sample:
         error=_error(raw) or failure,
         variant=variant,
         scores=dict(_scores(raw.get("scores") or {})),
+        usage=_usage(raw),
         question=Question(prompt_of(attached(raw.get("input"))), targets, raw.get("choices") or ()),
     )
+
+
+def _usage(raw: Data) -> dict[str, Data]:
+    """`working_time` leaves out the waits for rate limits and for other samples, which `total_time` has."""
+    by_model = (raw.get("model_usage") or {}).values()
+    usage = {
+        "seconds": first_figure(raw, ("working_time", "total_time")),
+        CUT_SHORT: (raw.get("limit") or {}).get("type") in ("time", "working"),
+    }
+    for name, key in (("tokens", "total_tokens"), ("cost", "total_cost")):
+        figures = [first_figure(each, (key,)) for each in by_model]
+        if figures and None not in figures:
+            usage[name] = sum(figures)
+    return usage
 
 
 def _attached(attachments: Mapping[str, str], value: Data) -> Data:

@@ -13,6 +13,7 @@ from cujspec.graders.output.extract import final_answer
 from cujspec.runs.model import Failure
 from cujspec.runs.readers.logs.model import Contents, Sample, understood
 from cujspec.runs.readers.source import StoredRow
+from cujspec.runs.usage import usage_in
 from cujspec.wording import count, listing, quote, shorten
 
 _LISTED = 30
@@ -50,7 +51,14 @@ class Log:
         for sample in self.samples():
             error = _NO_OUTPUT if _is_empty(sample) else sample.error
             more = None if error is not None else _logs_side(sample, scorer)
-            yield sample.at, sample.id, sample.epoch, sample.output, error, more
+            yield (
+                sample.at,
+                sample.id,
+                sample.epoch,
+                sample.output,
+                error,
+                (more or {}) | usage_in(sample.usage),
+            )
 
     def _mapped_id(self, sample: Sample) -> Data:
         value = sample.raw

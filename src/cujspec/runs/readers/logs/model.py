@@ -40,6 +40,7 @@ class Sample:
     error: Data = None  # Text, or a Failure.
     variant: Mapping[str, str] = field(default_factory=dict)  # Its model, prompt or filter.
     scores: Mapping[str, OwnScore] = field(default_factory=dict)  # By scorer.
+    usage: Mapping[str, Data] = field(default_factory=dict)  # Its `seconds`, `tokens` and `cost`, as logged.
     question: Question = field(default=Question("", ()))
 
 

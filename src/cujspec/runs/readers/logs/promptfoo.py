@@ -14,6 +14,7 @@ from cujspec.graders.output.transcript.model import first, mappings
 from cujspec.runs.model import failure_of_ending
 from cujspec.runs.readers.logs.files import Opening, all_but, items_at
 from cujspec.runs.readers.logs.model import Contents, OwnScore, Question, Sample
+from cujspec.runs.usage import first_figure
 from cujspec.tables import read_rows
 from cujspec.wording import count
 
@@ -128,8 +129,18 @@ def _sample(at: int, row: Data, test_id: str, variant: Mapping[str, str]) -> Sam
         else failure_of_ending(response.get("finishReason"), as_text(reply)),
         variant=variant,
         scores=_scores(row),
+        usage=_usage(row, response),
         question=_question(row),
     )
+
+
+def _usage(row: Data, response: Data) -> dict[str, Data]:
+    """The row's own `cost` and `tokenUsage` are 0 where nothing was reported. A cached reply took no time."""
+    usage = {"tokens": first_figure(response.get("tokenUsage"), ("total",)) or None}
+    if not response.get("cached"):
+        milliseconds = first_figure(row, ("latencyMs",))
+        usage |= {"seconds": milliseconds and milliseconds / 1000, "cost": response.get("cost")}
+    return usage
 
 
 def _without_thinking(response: Data) -> Data:
