@@ -51,7 +51,7 @@ def is_cut_off(reply: Reply, start: int, end: int) -> bool:
         return False
     if last >= end:
         return reply[max(0, last - _TAIL) : last].rstrip('*_ \n"”)').endswith((".", "。", "!", "?"))
-    if _NEW_CLAUSE.search(reply, end, stop):
+    if reply[stop - 1].isalpha() and _NEW_CLAUSE.search(reply, end, stop):
         return True
     return reply.count(" ", end, stop) > _MOST_WORDS and ". " in reply[max(0, start - 1000) : start]
 
