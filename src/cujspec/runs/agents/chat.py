@@ -74,8 +74,8 @@ class ModelAgent:
 
 def _with_results(messages: Sequence[Data]) -> Iterator[Data]:
     """A server refuses a conversation in which a call has no result."""
-    for message, following in zip(messages, [*messages[1:], {}], strict=True):
+    for at, message in enumerate(messages, 1):
         yield message
-        if following.get("role") != "tool":
+        if not any(each.get("role") == "tool" for each in messages[at : at + 1]):
             for call in mappings(message.get("tool_calls")):
                 yield {"role": "tool", "tool_call_id": call.get("id"), "content": "The tool was not run."}
