@@ -13,7 +13,7 @@ from cujspec.graders.case import Case, GraderFixtures
 from cujspec.graders.output.extract import ByPattern, Extract, default_frame
 from cujspec.graders.output.normalize import Step
 from cujspec.graders.output.source import InFile, Source, output_holding
-from cujspec.graders.probe import Check, Probe, WaivableProbe
+from cujspec.graders.probe import Check, Mutant, Probe, WaivableProbe
 from cujspec.options import Answer, Fault, Options, option
 
 # Where the parts of one name are in a grader: for each, the steps down to it, from 1, as in "2" or "1.1 2.1".
@@ -96,6 +96,14 @@ class Grader(Options):
         The proof adds those that need no expected answer: `empty`, `refusal` and `echo`.
         """
         return iter(())
+
+    def mutants(self, case: Case) -> Iterator[Mutant]:
+        """For one that runs code: the expected answer, changed in ways that are most often wrong."""
+        return iter(())
+
+    def known_format(self, case: Case) -> "Grader | None":
+        """For one that runs code: the answer format whose verdicts it must share."""
+        return None
 
     def gold_beside(self, parts: Sequence["Grader"], answer: str, case: Case) -> Data:
         """For one of the `parts` of `all` that check form: an output that suits them and holds `answer`."""

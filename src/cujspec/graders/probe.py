@@ -20,12 +20,21 @@ WaivableProbe: TypeAlias = Literal[
     "retraction",
     "cut_off",
     "run_on",
+    "other_task",
+    "mutation",
     "cheat",
     "echo",
     "constant",
     "data",  # No probe, but the checks of the task's own data.
 ]
 ProbeKind: TypeAlias = WaivableProbe | Literal["fixture"]
+
+
+class Mutant(NamedTuple):
+    """A right answer with one thing changed. It is most likely wrong."""
+
+    how: str  # Completes "the right answer …". Mutants with the same words are weighed together.
+    output: Data
 
 
 class Probe(NamedTuple):

@@ -34,7 +34,7 @@ def conflicting_tasks(benches: Sequence[Bench]) -> Iterator[Diagnostic]:
             if _has_one_answer(bench.grader):
                 asked = dump(bench.task, hashed_only=True, without=("prompt", *_UNSEEN))
                 by_question.setdefault(
-                    (to_json(asked, sort_keys=True), _way_of_grading(bench.grader)), []
+                    (to_json(asked, sort_keys=True), way_of_grading(bench.grader)), []
                 ).append(bench)
         for first, *others in by_question.values():
             for other in others:
@@ -47,7 +47,7 @@ def _has_one_answer(grader: Grader) -> bool:
     return not starts_program(grader) and not any(part.searches(dump(part)) for part in grader.walk())
 
 
-def _way_of_grading(grader: Grader) -> str:
+def way_of_grading(grader: Grader) -> str:
     """All that says what is graded. A tolerance often differs from row to row with the answer."""
     return to_json(
         dump(grader, hashed_only=True, without=("expected", "tolerance", "fixtures")), sort_keys=True

@@ -30,6 +30,8 @@ _MENDS = {
     "retraction": "grade the answer that the reply ends on: drop any `normalize` step that erases its words",
     "cut_off": "grade only a finished reply: use `extract: stated`",
     "run_on": "grade the answer to the task's own question: drop any `normalize` step that erases the next one",
+    "other_task": "narrow the `tolerance`, or drop the `normalize` step that makes different answers equal",
+    "mutation": "compare all of the answer",
     "cheat": "check the result, not the exit status or the log: use the `tests` grader, and `protect` its files",
     "echo": "reword the prompt so that it does not give the answer away, or grade more strictly",
 }
@@ -37,6 +39,9 @@ _CODE_MENDS = {
     "gold": "mend the grader's code or the expected answer, so that one accepts the other",
     "variant": "accept this spelling, ask for one with `pinned`, or name the right `answer_format`",
     "near_miss": "compare whole values, not substrings; if a tolerance is meant, state it in `answer_format`",
+    "other_task": "hold the reply against this task's own answer; if only its form is checked, use fixtures "
+    "in place of `expected`",
+    "mutation": "compare all of the answer; for code or a query, add tests or rows that tell the two apart",
     "negation": "grade the answer that the reply commits to, as `extract: auto` does",
     "hedge": "grade the one answer that the reply commits to, as `extract: auto` does",
 }

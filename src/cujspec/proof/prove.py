@@ -9,7 +9,7 @@ from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
-from cujspec.proof import across, answers, messages
+from cujspec.proof import across, answers, messages, rates
 from cujspec.proof.inputs import (
     answer_probes,
     fixture_probes,
@@ -75,6 +75,10 @@ def prove(suite: Suite, *, run_code: bool = True, keep: bool = False, jobs: int 
         prover.add_fixtures(grader, task)
     prover.run_code_of_spec(jobs)
     proof = prover.proof
+    refused = {each.task for each in proof.diagnostics if each.severity == "error"}
+    lenient, tried = rates.lenient_graders(suite, prover.benches, refused, jobs)
+    proof.diagnostics += lenient
+    proof.probes += tried
     proof.diagnostics += across.constant_replies(suite, prover.benches)
     proof.diagnostics += across.dead_parts(suite, prover.benches)
     proof.diagnostics += answers.conflicting_tasks(prover.benches)

@@ -12,7 +12,7 @@ from cujspec.graders.differences import part_changes
 from cujspec.graders.failures import run_check
 from cujspec.graders.nested import unwaived_probes
 from cujspec.graders.parts import status_within
-from cujspec.graders.probe import Check, Probe
+from cujspec.graders.probe import Check, Mutant, Probe
 from cujspec.options import Fault, option
 from cujspec.verdict import BASES, LIMIT_EXCEEDED, Basis, Verdict
 
@@ -52,6 +52,10 @@ class Combined(Grader):
             [probe for probe in unwaived_probes(part, case) if not (probe.kind == "variant" and self.pinned)]
             for part in self.of
         ]
+
+    def mutants(self, case: Case) -> Iterator[Mutant]:
+        for part in () if self.negates else self.of:
+            yield from part.mutants(self.own_case(case))
 
     def bind(self, case: Case) -> Check:
         checks = [part.bind(self.own_case(case)) for part in self.of]

@@ -13,8 +13,9 @@ from cujspec.graders.format import Format
 from cujspec.graders.output.extract import narrow
 from cujspec.graders.output.normalize import normalized
 from cujspec.graders.output.source import InFile
-from cujspec.graders.probe import Probe
+from cujspec.graders.probe import Mutant, Probe
 from cujspec.graders.programs.blame import expected_outputs
+from cujspec.graders.programs.mutants import is_one_liner, is_query, mutated_outputs
 from cujspec.graders.registry import grader_class
 from cujspec.options import Fault, option
 from cujspec.options.changes import loosest_is, of_proof
@@ -55,6 +56,12 @@ def inferred_format(case: Case) -> Format[Any] | None:
             if isinstance(candidate, Format) and candidate.right_answers(case):
                 return candidate
     return None
+
+
+def is_code(inferred: Grader, case: Case) -> bool:
+    """Whether an answer that was taken for text is a query, a command, a pattern or an expression."""
+    text = as_text(case.expected).strip()
+    return inferred.type == "text" and (is_query(text) or is_one_liner(text))
 
 
 def task_data(case: Case) -> dict[str, Data]:
@@ -114,11 +121,33 @@ class ForeignGrader(TextGrader):
         case = self.own_case(case)
         if is_blank(case.expected):
             return
-        if borrowed := self.borrowed_format(case):
-            yield from borrowed.probes(case)
-        else:
-            for output in self.gold_outputs(case):
-                yield Probe("gold", output, True, "the expected answer")
+        if known := self.known_format(case):
+            yield from known.probes(case)
+            return
+        for output in self.gold_outputs(case):
+            yield Probe("gold", output, True, "the expected answer")
+        borrowed = self.borrowed_format(case)
+        # Whatever a command or an expression means, `not` before it means something else.
+        if borrowed and not is_query(as_text(case.expected)):
+            yield from (probe for probe in borrowed.probes(case) if probe.kind == "negation")
+
+    def known_format(self, case: Case) -> Format[Any] | None:
+        """Code is found in a reply as text is, but its spellings and near misses are not those of text."""
+        borrowed = self.borrowed_format(case)
+        if borrowed and self.answer_format is None and is_code(borrowed, case):
+            return None
+        return borrowed
+
+    def mutants(self, case: Case) -> Iterator[Mutant]:
+        case = self.own_case(case)
+        if (
+            self.answer_format == "none"
+            or is_blank(case.expected)
+            or is_change(case.expected)
+            or case.choices
+        ):
+            return iter(())
+        return mutated_outputs(self, as_text(case.expected), case)
 
 
 def answer_text(

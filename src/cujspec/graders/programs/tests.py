@@ -16,11 +16,12 @@ from typing import ClassVar
 from cujspec.data import Data
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.probe import Check, Probe
+from cujspec.graders.probe import Check, Mutant, Probe
 from cujspec.graders.programs import blame
 from cujspec.graders.programs.blame import expected_outputs, known_good
 from cujspec.graders.programs.cheats import cheats, gutted_tests, replaced_checkers
 from cujspec.graders.programs.junit import Result, read_report
+from cujspec.graders.programs.mutants import mutated_outputs
 from cujspec.graders.programs.runner import Ending, ProgramGrader, Received, Submission
 from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
@@ -99,6 +100,11 @@ class TestsGrader(ProgramGrader):
             yield from cheats(self, case, good, under_pytest=self.under_pytest)
             yield from replaced_checkers(self, case, good)
             yield from gutted_tests(self, case, good)
+
+    def mutants(self, case: Case) -> Iterator[Mutant]:
+        case = self.own_case(case)
+        if isinstance(case.expected, str):
+            yield from mutated_outputs(self, case.expected, case)
 
 
 @dataclass(frozen=True)
