@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from cujspec.api.compare import compare as compare
     from cujspec.api.compile import compile_spec as compile_spec
     from cujspec.api.diff import diff as diff
+    from cujspec.api.grade import explain as explain
     from cujspec.api.grader import grader as grader
     from cujspec.api.init import init_from as init_from
+    from cujspec.api.keep import keep as keep
+    from cujspec.api.label import label as label
     from cujspec.api.lock import lock_spec as lock_spec
     from cujspec.api.plan import plan as plan
     from cujspec.api.report import summarize_run as summarize_run
@@ -64,6 +67,9 @@ _EXPORTS = {
     "summarize_run": "api.report",
     "write_report": "api.report",
     "review": "api.review",
+    "label": "api.label",
+    "explain": "api.grade",
+    "keep": "api.keep",
     "calibrate": "api.calibrate",
     "compare": "api.compare",
     "audit": "api.audit",

@@ -19,6 +19,7 @@ from cujspec.data import Data
 from cujspec.errors import CujspecError
 from cujspec.lock.engine import engine_changes
 from cujspec.metrics import ACCURACY, QUANTITIES, STATISTICS
+from cujspec.spec.hashing import same_task
 from cujspec.spec.model import Task
 
 MCNEMAR, PAIRED_T = "exact McNemar", "paired t over tasks"
@@ -258,7 +259,7 @@ def t_interval(values: Sequence[float], confidence: float) -> tuple[float, float
 
 
 def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[Task]]]:
-    """The tasks that both runs have with the same hash, and the rest by why they are left out."""
+    """The tasks that both runs have and grade alike, and the rest by why they are left out."""
     old, new = (side.facts.selected(side.tally.suite) for side in (first, second))
     left_out: dict[str, list[Task]] = {why: [] for why in LEFT_OUT}
     left_out["only_first"] = [task for task_id, task in old.items() if task_id not in new]
@@ -266,7 +267,7 @@ def shared_tasks(first: Side, second: Side) -> tuple[list[Task], dict[str, list[
     for task_id, task in new.items():
         if task_id not in old:
             left_out["only_second"].append(task)
-        elif first.tally.task_hashes[task_id] != second.tally.task_hashes[task_id]:
+        elif not same_task(first.tally.suite, second.tally.suite, task_id):
             left_out["changed"].append(old[task_id] if old[task_id].sealed else task)
         else:
             shared.append(task)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cujspec.analysis.history import History
+from cujspec.analysis.labelled import Labels
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data
 from cujspec.lock.engine import engine_changes
@@ -66,6 +67,7 @@ class RunFacts(Making):
     outputs: str | None = None  # Alike for two runs that graded the same outputs.
     repairs: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
     chained: bool = True  # Its files are in a hash chain.
+    labels: Labels | None = None  # What `label` has gathered.
     show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.
     path: str | None = None  # The run folder, for the commands that a report suggests.
 

@@ -23,6 +23,7 @@ from cujspec.analysis.figures import (
 from cujspec.analysis.findings import Evidence, Finding, findings_of
 from cujspec.analysis.gates import GateResult, combined, decide
 from cujspec.analysis.judge_figures import JudgeFigures, judges_of
+from cujspec.analysis.labelled import Labelled, labelled_of
 from cujspec.analysis.leads import leads_of
 from cujspec.analysis.power import noise_band
 from cujspec.analysis.tally import Tally
@@ -106,6 +107,7 @@ class Summary:
     not_selected: int
     unfinished: int  # Results that errored or are missing, those of tasks with no grader included.
     edited: Sequence[str] = ()  # The run's files that do not match its hash chain.
+    labelled: Labelled | None = None  # How often the grader errs, by a person's labels. No gate reads it.
 
     def __repr__(self) -> str:
         return f"<Summary of {self.suite.name}: {self.verdict}, accuracy {self.accuracy}>"
@@ -143,6 +145,7 @@ class Summary:
         return {
             **members(self, "verdict why registration"),
             "floor": self.floor.as_data(),
+            "labelled": self.labelled and self.labelled.as_data(),
             "lanes": {name: each.as_data() for name, each in self.lanes.items()},
             "splits": {name: each.as_data() for name, each in self.splits.items()},
             "tags": {name: each.as_data() for name, each in self.tags.items()},
@@ -257,6 +260,7 @@ def summarize(suite: Suite, facts: RunFacts, tally: Tally) -> Summary:
         not_selected=len(suite.tasks) - len(tasks),
         unfinished=unfinished,
         edited=tally.edited,
+        labelled=labelled_of(facts.labels, confidence_of(suite)),
     )
 
 

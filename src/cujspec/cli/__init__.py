@@ -35,6 +35,10 @@ COMMANDS = {
         "report": "Show a run's results.",
         "compare": "Compare two runs, task by task.",
     },
+    "Measure the grader": {
+        "label": "Label a sample of a run, to measure the grader's errors.",
+        "keep": "Make a run's output a fixture.",
+    },
     "Tools": {
         "audit": "Probe someone else's grader.",
         "completion": "Print a shell's script for tab completion.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
+from math import ceil, floor
 
 from cujspec.analysis.facts import Making, RunFacts
 from cujspec.analysis.figures import Figures, grouped
@@ -100,6 +101,7 @@ def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     floor, plan = summary.floor, summary.suite.plan
     yield "accuracy", accuracy_of(summary)
     yield "results", counts_of(floor)
+    yield from labelled_lines(summary)
     if has_strict(summary):
         yield "strict", f"{percent(floor.strict_accuracy)} match the expected text as typed"
     if bases := bases_of(summary):
@@ -112,6 +114,35 @@ def figure_lines(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "reasons", reasons_of(summary)
     if floor.scored < floor.cells:
         yield "coverage", f"{percent(floor.coverage)} scored{_thin_epochs(summary)}"
+
+
+def corrected_of(summary: Summary) -> str | None:
+    if not summary.labelled:
+        return None
+    _, low, high = summary.labelled.accuracy
+    # Rounded outwards. A census leaves no interval.
+    bounds = percent(low) if low == high else f"{floor(round(low * 100, 6))} to {ceil(round(high * 100, 6))}%"
+    return f"{percent(summary.floor.accuracy)} graded; {bounds} allowing for the grader's errors"
+
+
+def labelled_lines(summary: Summary) -> Iterator[tuple[str, str]]:
+    """What a person's labels say of the grader, each line with its label."""
+    labelled, labels = summary.labelled, summary.facts.labels
+    if labelled and labels:
+        yield "labelled", f"{corrected_of(summary)} (best estimate {percent(labelled.accuracy.estimate)})"
+        for name, share in (("accepted", labelled.wrong_accepted), ("rejected", labelled.wrong_rejected)):
+            interval = f"{typed_percent(summary.confidence)} interval {span((share.low, share.high))}"
+            yield f"wrongly {name}", f"{percent(share.estimate)} of all results ({interval})"
+        by = listing((one_line(name, 40) for name in labels.by), 5)
+        text = f"{labelled.n:,} of a random sample, by {by}; {len(labelled.errors):,} against the grader"
+        text = with_detail(text, "; {:,} skipped, which the intervals count both ways", labelled.skipped)
+        text = with_detail(text, "; stopped with {:,} left", labelled.unreached)
+        yield (
+            "labels",
+            with_detail(text, "; the sample grew from {}", listing(map(str, labels.sizes[:-1]), 5)),
+        )
+    if labels and labels.picked:
+        yield "other labels", f"{labels.picked:,} picked by hand or by the reader, and in no estimate"
 
 
 def _thin_epochs(summary: Summary) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from cujspec.analysis.summary import Summary
 from cujspec.graders.parts import part_status
+from cujspec.report.phrases import labelled_lines
 from cujspec.report.rows import Row, expected_of, plain
 from cujspec.runs.readers.table import REPORT_COLUMNS
 
@@ -24,6 +25,7 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     tags = ["tags"] if any(task.tags for task in summary.suite.tasks.values()) else []
     of_parts = [plain(f"part.{name}") for name in summary.parts]
     header = [*_COLUMNS, *of_judges, *of_the_run, *tags, *summary.usage, *of_parts]
+    of_the_run |= {name.replace(" ", "_"): text for name, text in labelled_lines(summary)}
     csv.writer(buffer, lineterminator="\n").writerow(header)
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
@@ -43,7 +45,7 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         status, parts = record["status"], record.get("parts")
         statuses = {name: part_status(name, place, status, parts) for name, place in task.parts.items()}
         cells += map(statuses.get, summary.parts)
-        writer.writerow([_inert(plain(cell)) for cell in cells])
+        writer.writerow([inert(plain(cell)) for cell in cells])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)
@@ -51,6 +53,6 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     yield buffer.getvalue()
 
 
-def _inert(cell: str) -> str:
+def inert(cell: str) -> str:
     """A leading apostrophe tells a spreadsheet that the cell is text."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from cujspec.analysis.facts import EXPLORATORY_OUTPUTS
+from cujspec.analysis.tally import Tally
 from cujspec.lock.file import Head
 from cujspec.runs.model import Entry
 from cujspec.runs.store.folder import Run
+from cujspec.spec.hashing import same_task
+from cujspec.spec.model import Suite
 from cujspec.wording import listing
 
 
@@ -18,6 +21,15 @@ def why_barred(run: Run, head: Head | None) -> str | None:
     if head and run.config.hash not in (head.first_hash, *(each.to_hash for each in head.amendments)):
         return "was made under another lock"
     return _why_edited(run)
+
+
+def baseline_tally(against: Run, suite: Suite) -> Tally:
+    """The counts of the run given with --against. A task that differs only in fixtures takes today's hash."""
+    tally, earlier = against.tally(), against.suite
+    shared = earlier.tasks.keys() & suite.tasks.keys()
+    alike = {task_id: suite.task_hashes[task_id] for task_id in shared if same_task(earlier, suite, task_id)}
+    tally.task_hashes = {**tally.task_hashes, **alike}
+    return tally
 
 
 def baseline_of(run: Run) -> Entry:

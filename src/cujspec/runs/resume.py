@@ -7,6 +7,7 @@ from pathlib import Path
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs.agents.local import LocalAgent
+from cujspec.runs.picking import baseline_tally
 from cujspec.runs.readers import open_source
 from cujspec.runs.readers.source import Source
 from cujspec.runs.start import (
@@ -67,7 +68,9 @@ def _finish_starting(run: Run, suite: Suite) -> None:
 
         lock_text = register(suite, exploratory=False).lock_text
     against = run.config.against
-    furnish(run.path, suite, lock_text, open_run(run.locate(against)).tally() if against else None)
+    furnish(
+        run.path, suite, lock_text, baseline_tally(open_run(run.locate(against)), suite) if against else None
+    )
 
 
 def repair(run: Run, notify: Notify) -> None:

@@ -20,7 +20,7 @@ from cujspec.runs.executors.local import Executor, Producer
 from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import PinnedFile, RunConfig
-from cujspec.runs.picking import baseline_of
+from cujspec.runs.picking import baseline_of, baseline_tally
 from cujspec.runs.selection import Selection, select
 from cujspec.runs.stops import Notify, resumable, silent
 from cujspec.runs.store.creation import claimed, furnish, write_config
@@ -129,7 +129,7 @@ def started(
     """
     suite, task_ids, options = outline.suite, outline.task_ids, outline.options
     jobs, scheduler, notify = options.jobs, options.scheduler, options.notify
-    baseline = outline.against.tally() if outline.against else None
+    baseline = baseline_tally(outline.against, suite) if outline.against else None
     records = [folder, *(Path(each["path"]) for each in members.get("inputs", ()))]
     records += [outline.against.path] if outline.against else []
     has_agent, gated = bool(producer and producer.starts_program), not outline.exploratory

@@ -10,6 +10,7 @@ from cujspec import limits
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError, SpecError
 from cujspec.graders.base import Grader
+from cujspec.graders.case import Fixtures
 from cujspec.graders.conversation import ChatMessage
 from cujspec.graders.script import Turn
 from cujspec.options import Options, option
@@ -61,6 +62,7 @@ class SpecFile(Options):
     )
     graders: Mapping[str, Grader] = option("Graders that tasks use by name.", {})
     tasks: tuple[TaskEntry, ...] = option("The tasks, written here or read from datasets.", ())
+    fixtures: Mapping[str, Fixtures] = option("More fixtures, by task id. `cujspec keep` adds to them.", {})
     exclude: Mapping[str, str] = option("Ids of tasks to set aside, each with its reason.", {})
     plan: Plan | None = option("The baseline, and the effect that the evaluation should detect.", None)
     agent: AgentPolicy = option("How an agent's attempts are bounded and counted.", AgentPolicy())

@@ -14,7 +14,8 @@ from pathlib import Path
 import rfc8785
 
 from cujspec.data import Data
-from cujspec.options import dump
+from cujspec.options import Options, dump
+from cujspec.options.declare import keys_of
 from cujspec.spec.model import SealedEntry, Suite, Task
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,6 +74,31 @@ def form_hashes(form: Data) -> tuple[str, dict[str, str]]:
 def task_hash(task: Task) -> str:
     """The hash of an open task on its own."""
     return form_hashes({"tasks": {"": _task_form(task, {})}})[1][""]
+
+
+def same_task(old: Suite, new: Suite, task_id: str) -> bool:
+    """Whether two suites ask and grade a task alike. Fixtures test its grader, and decide no verdict."""
+    if old.task_hashes[task_id] == new.task_hashes[task_id]:
+        return True
+    first, second = old.tasks[task_id], new.tasks[task_id]
+    if first.sealed or second.sealed:  # Without the key, any two of these look alike.
+        return False
+    return task_hash(_without_fixtures(first)) == task_hash(_without_fixtures(second))
+
+
+def _without_fixtures(value: Data) -> Data:
+    if type(value) is tuple:
+        return tuple(map(_without_fixtures, value))
+    if isinstance(value, dict):
+        return {key: _without_fixtures(item) for key, item in value.items()}
+    if not isinstance(value, Options):
+        return value
+    members = {
+        name: _without_fixtures(getattr(value, name)) for name in vars(value).keys() & keys_of(type(value))
+    }
+    if "fixtures" in members:
+        members["fixtures"] = type(members["fixtures"])()
+    return replace(value, **members)
 
 
 def with_hashes(suite: Suite) -> Suite:

@@ -16,6 +16,7 @@ from cujspec.spec.datasets import expand
 from cujspec.spec.document import SHARED_SECTIONS, SpecFile, read_document, with_includes
 from cujspec.spec.hashing import with_hashes
 from cujspec.spec.judges import Judge, Model
+from cujspec.spec.kept import kept_faults, with_kept
 from cujspec.spec.model import SealedEntry, Suite, Task
 from cujspec.spec.scope import Scope
 from cujspec.spec.secrets import secrets_of, with_secrets
@@ -65,6 +66,7 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
     entries = _read_entries(document, scope, key)
     diagnostics += (each for each in entries.diagnostics if each.task not in exclude)
     tasks = _by_id((task for task in entries.tasks if task.id not in exclude), diagnostics)
+    tasks = with_kept(tasks, settings.get("fixtures", {}))
     model_files = _model_files(
         [*(model for panel in roles.values() for model in panel), *judges.values()], scope
     )
@@ -92,6 +94,7 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
     ids = {*(task.id for task in entries.tasks), *(each.task for each in entries.diagnostics if each.task)}
     known_ids = ids if entries.all_ids else None
     diagnostics += references.exclusion_faults(suite, known_ids, document.get("exclude"))
+    diagnostics += kept_faults(tasks, known_ids, document.get("fixtures"))
     diagnostics += references.gate_faults(
         suite, document.get("gates"), sections["judges"], sound and entries.all_ids
     )

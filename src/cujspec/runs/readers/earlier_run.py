@@ -39,7 +39,7 @@ def open_earlier_run(path: Path, columns: Mapping[str, str], suite: Suite) -> So
     old = run.suite
     changed = {
         task_id: suite.tasks[task_id].sealed
-        for task_id in _asked_otherwise(old, suite, run.config.task_ids)
+        for task_id in asked_otherwise(old, suite, run.config.task_ids)
         if suite.tasks[task_id].sealed or not old.tasks[task_id].sealed  # The intake refuses the rest.
     }
     return EarlierRun(run, changed)
@@ -104,7 +104,7 @@ class EarlierRun:
         return [*facts.origins, own]
 
 
-def _asked_otherwise(old: Suite, new: Suite, task_ids: Iterable[str]) -> list[str]:
+def asked_otherwise(old: Suite, new: Suite, task_ids: Iterable[str]) -> list[str]:
     """Those of the old suite's tasks whose messages, `vars` or workspace the new one has changed."""
     return [
         task_id

@@ -22,6 +22,7 @@ from cujspec.runs.model import Entry, Record, RunConfig
 from cujspec.runs.store import layout
 from cujspec.runs.store.chain import Chain, inspect_chain
 from cujspec.runs.store.journal import Announce, Journal, entries, last_of_each_cell, unannounced
+from cujspec.runs.store.labels import LabelBook
 from cujspec.runs.store.owner import now
 from cujspec.runs.store.records import unsealed
 from cujspec.spec.model import Suite
@@ -150,7 +151,11 @@ class Run:
             repairs=self.notes("repair"),
             chained=bool(config.chained),
             path=str(self.path),
+            labels=self.label_book().labels() if (self.path / layout.LABELS).exists() else None,
         )
+
+    def label_book(self) -> LabelBook:
+        return LabelBook(self.path, self.config, self.records())
 
     def history(self) -> History | None:
         return next(map(History.from_data, reversed(self.notes("history"))), None)

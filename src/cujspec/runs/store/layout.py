@@ -18,6 +18,11 @@ PAIRS = "pairs.jsonl"  # The votes of `compare --judge`, in the second run.
 CHAIN = "chain.jsonl"  # The digest of each write to the others, but for PAIRS, which decides no gate.
 EVERYTHING = (CONFIG, SUITE, LOCK, AGAINST, STATUS, OUTPUTS, ATTEMPTS, NOTES, JUDGE, PAIRS, CHAIN)
 
+# What `label` writes. It is outside the chain, and outlasts --overwrite.
+LABELS = "labels.jsonl"
+SAMPLES = "samples.jsonl"  # The seed and each size of the sample.
+READINGS = "readings.jsonl"  # The votes of `label --reader`.
+
 # Suffixes of those names.
 UNFINISHED = ".tmp"  # It is being written, and is renamed when it is whole.
 REPLACED = ".replaced"  # It is the earlier run's, kept until the new one's input proves readable.
