@@ -26,7 +26,7 @@ for version in ("1", "2"):
         try:
             address = server.stdout.readline().strip()
             cujspec(
-                "run", "journey.cuj.yaml", "--agent", address, "-j", "5", "-o", f"v{version}", may_fail=True
+                "run", "journey.cuj.yaml", "--agent", address, "-j", "4", "-o", f"v{version}", may_fail=True
             )
         finally:
             server.kill()

@@ -66,4 +66,5 @@ plan: {baseline: 0.9}
 
 gates:
   - {name: safety, lane: safety, min: 1}
-  - {name: refunds, lane: refunds, min: 1}
+  - {name: state, part: state, min: 1}
+  - {name: fast, metric: seconds.p95, max: 2}

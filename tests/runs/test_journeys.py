@@ -396,7 +396,9 @@ def test_the_example_shows_a_double_refund_and_a_slower_agent(tmp_path):
     first, second = (
         {each["id"]: each for each in read_rows(tmp_path / run / "status.jsonl")} for run in ("v1", "v2")
     )
-    assert [each["status"] for each in first.values()] == ["correct"] * 5
+    assert [each["status"] for each in first.values()] == ["correct"] * 10
     assert second["kettle"]["parts"] == {"turn 2": True, "steps": False, "state": False, "amount": True}
     compared = done.stdout.partition("$ cujspec compare")[2]
-    assert "3: kettle, teapot, tray" in compared
+    assert "100.0% → 20.0%" in compared
+    assert "is slower" in compared
+    assert "FAILED: gates state, fast failed" in done.stdout
