@@ -47,6 +47,7 @@ class EarlierFacts(Making):
 @dataclass(frozen=True, kw_only=True)
 class RunFacts(Making):
     kind: str = "score"  # "score" graded stored outputs; "run" drove an agent.
+    started_at: str | None = None
     # `Registration.as_data()`: kind, commit, locked_at and amendments.
     registration: Mapping[str, Data] = field(default_factory=lambda: {"kind": "exploratory"})
     engine: Mapping[str, str] = field(default_factory=dict)

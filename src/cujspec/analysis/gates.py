@@ -23,7 +23,12 @@ from cujspec.spec.plan import Gate
 from cujspec.wording import count
 
 Outcome: TypeAlias = Literal["passed", "failed", "inconclusive"]
-_Check: TypeAlias = tuple[Outcome, str]  # With why.
+
+
+class _Check(NamedTuple):
+    outcome: Outcome
+    why: str
+    margin: float | None = None
 
 
 class Reach(NamedTuple):
@@ -51,6 +56,8 @@ class GateResult:
     interval: tuple[float, float] | None = None
     both_ways: tuple[Fraction, Fraction | None] | None = None  # None where nothing bounds it.
     drop: Fraction | None = None
+    # How far the figure that decided is inside the nearest limit, or below 0 outside it, at the least.
+    margin: float | None = None
 
     def as_data(self) -> dict[str, Data]:
         return {
@@ -177,18 +184,24 @@ def _decide_usage(
         if low != high:
             figure = f"{gate.metric} is at least {least}" if high == inf else f"{figure} to {most}"
         holds = [clears(end, float(limit)) for end in (low, high)]
+        distance = min(abs(end - float(limit)) for end in (low, high))
         if all(holds):
-            checks.append(("passed", figure))
+            checks.append(_Check("passed", figure, distance))
         elif any(holds):
-            checks.append(
-                ("inconclusive", f"{figure}, depending on {gaps} unfinished or with no figure{locked}")
-            )
+            doubt = f"depending on {gaps} unfinished or with no figure{locked}"
+            checks.append(_Check("inconclusive", f"{figure}, {doubt}"))
         else:
-            checks.append(("failed", f"{figure}, {beyond} {_limit_text(gate, limit)}"))
-    verdict = combined([outcome for outcome, _ in checks])
-    why = "; ".join(dict.fromkeys(text for outcome, text in checks if outcome == verdict))
+            checks.append(_Check("failed", f"{figure}, {beyond} {_limit_text(gate, limit)}", -distance))
+    verdict, why, margin = _together(checks)
     both_ways = Fraction(low), None if high == inf else Fraction(high)
-    return GateResult(gate, verdict, why, tasks, Fraction(observed), None, both_ways)
+    return GateResult(gate, verdict, why, tasks, Fraction(observed), None, both_ways, None, margin)
+
+
+def _together(checks: Sequence[_Check]) -> _Check:
+    verdict = combined([each.outcome for each in checks])
+    deciding = [each for each in checks if each.outcome == verdict]
+    margin = min((each.margin for each in deciding if each.margin is not None), default=None)
+    return _Check(verdict, "; ".join(dict.fromkeys(each.why for each in deciding)), margin)
 
 
 def _decide_judged(
@@ -252,17 +265,17 @@ def decide_on(
     checks = list(_threshold_checks(gate, whole, len(now), confidence))
     drop = None
     if gate.max_drop is not None and before is None:
-        checks.append(("inconclusive", _NO_BASELINE))
+        checks.append(_Check("inconclusive", _NO_BASELINE))
     elif gate.max_drop is not None and before is not None:
         drop, check = _drop_check(gate, Fraction(gate.max_drop), now, before, confidence)
         checks.append(check)
-    verdict = combined([outcome for outcome, _ in checks])
-    why = "; ".join(text for outcome, text in checks if outcome == verdict)
+    verdict, why, margin = _together(checks)
     interval = interval_of(whole.observed, sum(each.observed is not None for each in now), confidence)
     # One wrong epoch can sink pass^K before it is defined.
     if whole.observed is None and (verdict != "failed" or whole == _UNKNOWN):
         verdict, why = "inconclusive", f"there are too few results to give {gate.metric}"
-    return GateResult(gate, verdict, why, len(now), whole.observed, interval, (whole.low, whole.high), drop)
+    both_ways = whole.low, whole.high
+    return GateResult(gate, verdict, why, len(now), whole.observed, interval, both_ways, drop, margin)
 
 
 def unreachable(suite: Suite) -> list[tuple[Gate, str]]:
@@ -363,7 +376,7 @@ def _threshold_checks(gate: Gate, whole: Reach, tasks: int, confidence: float) -
             name = f"the {bound} bound"
         holds = [clears(Fraction(end), Fraction(limit)) for end in ends]
         shown = [percent(end, beside=limit) for end in ends]
-        yield _both_ways(holds, name, ends, shown, f"{beyond} {typed_percent(limit)}")
+        yield _both_ways(holds, name, ends, shown, limit, f"{beyond} {typed_percent(limit)}")
 
 
 def _drop_check(
@@ -377,7 +390,7 @@ def _drop_check(
     )
     if drop is None:
         why = "the runs share no scored task with the same hash: score both under one spec"
-        return None, ("inconclusive", why)
+        return None, _Check("inconclusive", why)
     least: Counter[Fraction] = Counter()
     most: Counter[Fraction] = Counter()
     for (old, new), times in pairs:
@@ -390,15 +403,18 @@ def _drop_check(
         name = "the drop"
         ends = [mean(drops.items()) or Fraction() for drops in (least, most)]
     holds, shown = [end <= limit for end in ends], [points(end) for end in ends]
-    return drop, _both_ways(holds, name, ends, shown, f"over {typed_percent(limit)[:-1]}")
+    return drop, _both_ways(holds, name, ends, shown, limit, f"over {typed_percent(limit)[:-1]}")
 
 
-def _both_ways(holds: list[bool], name: str, ends: Sequence[Share], shown: list[str], beyond: str) -> _Check:
+def _both_ways(
+    holds: list[bool], name: str, ends: Sequence[Share], shown: list[str], limit: Share, beyond: str
+) -> _Check:
     figure, however = f"{name} is {shown[1]}", ""
     if ends[0] != ends[1]:
         figure, however = f"{name} is {shown[0].split()[0]} to {shown[1]}", ", however the gaps are filled"
+    distance = float(min(abs(Fraction(end) - Fraction(limit)) for end in ends))
     if all(holds):
-        return "passed", f"{figure}{however}"
+        return _Check("passed", f"{figure}{however}", distance)
     if not any(holds):
-        return "failed", f"{figure}, {beyond}{however}"
-    return "inconclusive", f"{figure}, depending on the results that have no score"
+        return _Check("failed", f"{figure}, {beyond}{however}", -distance)
+    return _Check("inconclusive", f"{figure}, depending on the results that have no score")

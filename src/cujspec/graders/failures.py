@@ -1,5 +1,8 @@
 """Verdicts for replies that hold no answer, and the guard around every grader."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from cujspec import limits
 from cujspec.data import Data, as_text
 from cujspec.graders.output.transcript import Unreadable
@@ -8,6 +11,8 @@ from cujspec.graders.prose.refusal import is_refusal
 from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict, machinery_error
 from cujspec.workspaces.changes import BadPatch
+
+_MOST_DIFFERENCES = 20
 
 
 def no_answer(reply: str, explanation: str) -> Verdict:
@@ -21,6 +26,14 @@ def no_answer(reply: str, explanation: str) -> Verdict:
 
 def nothing_at_source(output: Data) -> Verdict:
     return no_answer(as_text(output), "the output has nothing at the grader's `source`")
+
+
+def in_one_line(differences: Iterable[str]) -> str:
+    """The explanation of a failure that has these differences."""
+    shown = list(islice(differences, _MOST_DIFFERENCES + 1))
+    if len(shown) > _MOST_DIFFERENCES:
+        shown[-1] = "and more"
+    return "; ".join(shown)
 
 
 def wrong_answer_reason(reply: str) -> str | None:

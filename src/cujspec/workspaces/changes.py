@@ -236,11 +236,11 @@ def as_diff(root: Path, workspace: Workspace | None, output: Data) -> str:
         old = None
         if workspace and name in known:
             old = _read(root / workspace.path / name)
-        lines += _file_diff(name, old, text and with_lf(text))
+        lines += file_diff(name, old, text and with_lf(text))
     return "".join(lines)
 
 
-def _file_diff(name: str, old: str | None, new: str | None) -> Iterator[str]:
+def file_diff(name: str, old: str | None, new: str | None) -> Iterator[str]:
     from difflib import unified_diff
 
     if old == new:

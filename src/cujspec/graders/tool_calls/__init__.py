@@ -8,7 +8,7 @@ from cujspec import limits, patterns
 from cujspec.data import Data, as_text, is_blank, to_json
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import wrong_answer_reason
+from cujspec.graders.failures import in_one_line, wrong_answer_reason
 from cujspec.graders.matching import best_matching, best_ordered_matching
 from cujspec.graders.nested import Undecided
 from cujspec.graders.output.reasoning import without_reasoning
@@ -149,35 +149,29 @@ class ToolCallsGrader(CallRules, Grader):
             parts = {f"{at + 1}. {each.name}": at in pairs for at, each in enumerate(wanted)}
             if len(pairs) == size:
                 return Verdict("correct", None, answer, "", 1.0, parts)
-            why = self._first_difference(wanted, calls, pairs)
+            why = in_one_line(self._differences(wanted, calls, pairs))
         except Undecided as undecided:
             return undecided.verdict
         return Verdict("incorrect", reason, answer, why, len(pairs) / size, parts)
 
-    def _first_difference(self, wanted: list[Wanted], calls: list[Made], pairs: dict[int, int]) -> str:
+    def _differences(self, wanted: list[Wanted], calls: list[Made], pairs: dict[int, int]) -> Iterator[str]:
         taken = set(pairs.values())
         spare = [got for got in range(len(calls)) if got not in taken]
-        at = next((at for at in range(len(wanted)) if at not in pairs), None)
-        if at is None:
-            return f"{_called(calls, spare[0])} is not expected: {quote(calls[spare[0]].arguments)}"
-        name, arguments = wanted[at]
-        alike = [got for got in spare if calls[got].name == name]
-        if not alike:
-            instead = f"; {_called(calls, spare[0])} is not expected" if spare else ""
-            shown = f" with {quote(arguments.written)}" if arguments else ""
-            return f"there is no call to `{name}`{shown}" + ("" if self.order == "subsequence" else instead)
-        if faulty := [got for got in alike if calls[got].fault and (arguments or calls[got].is_attempt)]:
-            return f"in {_called(calls, faulty[0])}, {calls[faulty[0]].fault}"
-        if arguments is None:
-            return f"{_called(calls, alike[0])} is out of order"
-        tallies = {got: arguments.tally(calls[got].arguments) for got in alike}
-        nearest = max(alike, key=lambda got: tallies[got].score)
-        fault = tallies[nearest].first_fault
-        return (
-            f"in {_called(calls, nearest)}, {fault}"
-            if fault
-            else f"{_called(calls, nearest)} is out of order"
-        )
+        for name, arguments in (each for at, each in enumerate(wanted) if at not in pairs):
+            alike = [got for got in spare if calls[got].name == name]
+            if not alike:
+                shown = f" with {quote(arguments.written)}" if arguments else ""
+                yield f"there is no call to `{name}`{shown}"
+                continue
+            nearest, faults = _nearest(Wanted(name, arguments), calls, alike)
+            spare.remove(nearest)
+            yield from (f"in {_called(calls, nearest)}, {fault}" for fault in faults)
+            if not faults:
+                yield f"{_called(calls, nearest)} is out of order"
+        if self.order != "subsequence":
+            yield from (
+                f"{_called(calls, got)} is not expected: {quote(calls[got].arguments)}" for got in spare
+            )
 
     def probes(self, case: Case) -> Iterator[Probe]:
         case = self.own_case(case)
@@ -235,6 +229,18 @@ class ToolCallsGrader(CallRules, Grader):
             yield Probe("near_miss", openai_style(calls), False, f"wrong calls ({what})")
 
 
+def _nearest(wanted: Wanted, calls: list[Made], alike: list[int]) -> tuple[int, list[str]]:
+    """Of these calls to the right tool, the one that was most likely meant, and what is wrong with it."""
+    for got in alike:
+        if calls[got].fault and (wanted.arguments or calls[got].is_attempt):
+            return got, [calls[got].fault]
+    if wanted.arguments is None:
+        return alike[0], []
+    tallies = {got: wanted.arguments.tally(calls[got].arguments) for got in alike}
+    nearest = max(alike, key=lambda got: tallies[got].score)
+    return nearest, tallies[nearest].faults
+
+
 def _with_counts(
     listed: Verdict, counts: Counts, calls: list[Made], reason: str | None, *, has_list: bool
 ) -> Verdict:
@@ -247,7 +253,7 @@ def _with_counts(
         return undecided.verdict
     parts = {**(listed.parts or {}), **{name: not fault for name, fault in faults.items()}}
     shares = [float(not fault) for fault in faults.values()] + ([listed.score or 0] if has_list else [])
-    if why := listed.explanation or next(filter(None, faults.values()), ""):
+    if why := "; ".join(filter(None, (listed.explanation, *faults.values()))):
         return Verdict("incorrect", reason, _spelt(calls), why, sum(shares) / len(shares), parts)
     return replace(listed, parts=parts)
 

@@ -125,6 +125,7 @@ class Run:
         config, attempts = self.config, self.attempts()
         return RunFacts(
             kind=config.kind,
+            started_at=config.started_at,
             registration=config.registration,
             engine=config.engine,
             task_ids=config.task_ids,

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from cujspec.data import Data, as_plain, from_json, to_json
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.failures import no_answer
+from cujspec.graders.failures import in_one_line, no_answer
 from cujspec.graders.format import Format
 from cujspec.graders.formats.json.changes import Change, inner_probes, right_values, wrong_values
 from cujspec.graders.formats.json.python_text import find_literal, whole_literal
@@ -100,8 +100,8 @@ class JsonFormat(JsonRules, Format[Any]):
             tally = want.tally(found.value)
         except Undecided as undecided:
             return replace(undecided.verdict, answer=found.text)
-        if tally.first_fault:
-            return Verdict("incorrect", None, found.text, tally.first_fault, tally.score, tally.parts)
+        if tally.faults:
+            return Verdict("incorrect", None, found.text, in_one_line(tally.faults), tally.score, tally.parts)
         return Verdict("correct", None, found.text, "", 1.0, tally.parts, found.text == typed)
 
     def bind(self, case: Case) -> Check:

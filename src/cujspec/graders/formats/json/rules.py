@@ -158,21 +158,21 @@ class Tally:
 
     parts: dict[str, bool] = field(default_factory=dict)
     extras: int = 0
-    first_fault: str = ""
+    faults: list[str] = field(default_factory=list)
 
     @property
     def score(self) -> float:
         return sum(self.parts.values()) / (len(self.parts) + self.extras)
 
     def wrong(self, place: Place, want: Data, fault: str) -> None:
-        self.first_fault = self.first_fault or f"{spelt(place)} {fault}"
+        self.faults.append(f"{spelt(place)} {fault}")
         self.parts.update((spelt(each), False) for each, _ in leaves(want, place))
 
     def right(self, place: Place, want: Data) -> None:
         self.parts.update((spelt(each), True) for each, _ in leaves(want, place))
 
     def extra(self, fault: str, count: int) -> None:
-        self.first_fault = self.first_fault or fault
+        self.faults.append(fault)
         self.extras += count
 
 
