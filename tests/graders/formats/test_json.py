@@ -110,7 +110,11 @@ def test_partial_credit_by_path():
         "json", {"a": 1, "b": {"c": 2, "d e": [3]}}, '{"a": 1, "b": {"c": 9, "d e": [3]}, "z": 0}'
     )
     assert verdict.parts == {"$.a": True, "$.b.c": False, '$.b["d e"][0]': True}
-    assert (verdict.status, verdict.score, verdict.explanation) == ("incorrect", 0.5, "$.b.c is 9, not 2")
+    assert (verdict.status, verdict.score, verdict.explanation) == (
+        "incorrect",
+        0.5,
+        "$.b.c is 9, not 2; $.z is not expected",
+    )
 
 
 def test_a_fault_in_the_json_is_named():

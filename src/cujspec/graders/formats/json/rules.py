@@ -20,7 +20,7 @@ from cujspec.graders.output.python_literals import Set, Spelt, Tuple, like, writ
 from cujspec.graders.output.source import PATH_MEND
 from cujspec.graders.probe import Check
 from cujspec.options import Fault, Options, option
-from cujspec.wording import quote, shorten
+from cujspec.wording import listing, quote, shorten
 
 # No leading zero and no exponent: "007" and "12e3" are more likely ids than numbers.
 NUMBER_IN_TEXT = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
@@ -260,7 +260,8 @@ class Template:
                 else:
                     tally.wrong((*place, key), item, "is missing")
             if not self.rules.extra_keys and (extras := [key for key in got if key not in want]):
-                tally.extra(f"{spelt((*place, extras[0][:60]))} is not expected", len(extras))
+                named = listing((spelt((*place, key[:60])) for key in extras), 5)
+                tally.extra(f"{named} {'is' if len(extras) == 1 else 'are'} not expected", len(extras))
         elif opens and isinstance(want, list) and _same_kind(want, got):
             self._tally_items(place, want, got, tally)
         elif self._fits(place, want, got):
