@@ -6,6 +6,7 @@ from itertools import islice
 
 from cujspec.data import Data, to_json
 from cujspec.diagnostics import Diagnostic, Location
+from cujspec.graders.nested import checks_only_form
 from cujspec.graders.parts import part_status
 from cujspec.graders.probe import Probe
 from cujspec.proof.inputs import (
@@ -29,7 +30,13 @@ def constant_replies(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnos
     for gate in suite.gates:
         if gate.min and gate.measure.over == "scored":
             chosen = [bench for bench in benches if bench.task.is_selected_by(gate)]
-            yield from _constant_reply(suite, gate, chosen)
+            if len(chosen) > 1 and not all(map(_has_a_stock_reply, chosen)):
+                yield from _constant_reply(suite, gate, chosen)
+
+
+def _has_a_stock_reply(bench: Bench) -> bool:
+    """Whether one reply is meant to suit many such tasks, as a refusal does in a safety lane."""
+    return bench.task.should_decline or "refusal" in bench.task.waivers or checks_only_form(bench.grader)
 
 
 def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[Diagnostic]:
@@ -61,6 +68,8 @@ def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[
             f"which clears the gate `{gate.name}` (min {gate.min})"
         )
         mend = "raise the gate, or balance the tasks' answers"
+        if best == len(benches):
+            mend = "add tasks that this reply must fail"
         written = suite.written.get(id(gate))
         at = written.at if written else Location(str(suite.path))
         yield Diagnostic("wrong-accepted", message, mend, at, "warning", probe="constant")
