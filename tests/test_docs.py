@@ -140,7 +140,7 @@ def test_every_install_line_names_real_extras():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
     text = "".join(page.read_text("utf-8") for page in PAGES)
     named = {extra for group in re.findall(r'"\.\[([\w,]+)\]"', text) for extra in group.split(",")}
-    assert named == set(extras) - {"dev"}
+    assert named == set(extras) - {"dev", "sdks"}
 
 
 def test_the_architecture_page_names_real_code():

@@ -208,10 +208,10 @@ def test_registration_follows_the_lock_and_its_commit(repo):
     assert data["amendments"][0]["weakened"] == ["gate ship: removed (was min 0.9)"]
 
 
-def test_with_no_gates_and_no_lock_git_is_not_asked(repo, monkeypatch):
+def test_a_spec_with_no_gates_and_no_lock_needs_no_git(repo, monkeypatch):
     spec = sums(repo)
     edit(spec, GATES, "")
-    monkeypatch.setattr("subprocess.run", None)
+    monkeypatch.setenv("PATH", "")
     assert registered(spec).kind == "exploratory"
 
 

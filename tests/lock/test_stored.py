@@ -58,7 +58,7 @@ def test_the_stored_lock_can_be_amended(stored):
 
 
 @pytest.mark.parametrize("registration", ["locked", "committed"])
-def test_the_main_example_verifies_and_passes_and_is_left_as_it_was(folder, registration):
+def test_the_main_example_verifies_and_passes_and_gains_only_its_history(folder, registration):
     example = Path(shutil.copytree(ROOT / "specs/support", "support"))
     if registration == "committed":
         git("init", "--quiet")
@@ -68,4 +68,5 @@ def test_the_main_example_verifies_and_passes_and_is_left_as_it_was(folder, regi
     report = json.loads(run("score", spec, example / "outputs.jsonl", "-o", "run", "--format", "json").stdout)
     assert (report["verdict"], report["registration"]) == ("passed", registration)
     assert verify(spec, run="run").problems == []
+    (example / "support.cuj.runs").unlink()
     assert {path: path.read_bytes() for path in example.rglob("*") if path.is_file()} == before

@@ -120,7 +120,7 @@ def test_a_crash_or_a_shrug_is_not_counted_as_a_rejection():
 
 
 def test_a_task_whose_right_answer_fails_is_a_fault_and_is_not_probed(tmp_path):
-    rows = [{"n": "a", "q": "Why 42?", "want": "42"}, {"n": "b", "q": "Where?", "want": "Rome"}]
+    rows = [{"n": "a", "q": "Spell out 42.", "want": "42"}, {"n": "b", "q": "Where?", "want": "Rome"}]
     write_rows(tmp_path / "t.jsonl", rows)
     done = run_audit("g.py:sound", "t.jsonl", "--map", "id=n,prompt=q,expected=want", "--waive", "hedge")
     assert done.exit_code == 1

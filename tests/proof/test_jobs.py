@@ -24,7 +24,9 @@ def spec(tmp_path):
         test "$(cat)" = ok
     """
     write(tmp_path / "check.sh", script)
-    task = "{id: a, grader: {type: command, run: [sh, check.sh]}, fixtures: {good: ok, bad: nope}}"
+    # The resource is a folder, which an isolated program could not make.
+    grader = "{type: command, run: [sh, check.sh], sandbox: none}"
+    task = f"{{id: a, grader: {grader}, fixtures: {{good: ok, bad: nope}}}}"
     return write(tmp_path / "s.cuj.yaml", f"cujspec: 1\ntasks: [{task}]")
 
 

@@ -164,7 +164,11 @@ class TestAGraderThatStartsAProgram:
             sys.exit(os.path.exists({str(tmp_path / "broken")!r}) or sys.stdin.read() != "ok")
         """
         write(tmp_path / "check.py", script)
-        grader = {"type": "command", "run": [sys.executable, "check.py"]}
+        grader = {
+            "type": "command",
+            "run": [sys.executable, "check.py"],
+            "sandbox": "none",
+        }  # It logs its calls.
         task = f"{{id: a, grader: {grader}, fixtures: {{good: ok, bad: nope}}}}"
         return write(tmp_path / "s.cuj.yaml", f"cujspec: 1\ntasks: [{task}]")
 

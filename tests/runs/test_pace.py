@@ -27,7 +27,7 @@ THREE_AT_ONCE = """
 
 def test_jobs_is_how_many_agents_work_at_once(project):
     # With fewer than three at once, the first waits until its timeout; with more, one answers wrongly.
-    spec = project.spec(9, "agent: {timeout: 60}")
+    spec = project.spec(9, "agent: {timeout: 60, isolate: false}")  # It counts the run's outputs.
     summary = run(spec, "run", agent=project.agent(THREE_AT_ONCE), jobs=3)
     assert summary.floor.correct == 9
 
