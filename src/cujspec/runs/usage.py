@@ -24,7 +24,7 @@ _CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _MOST = 1e15  # No real figure is near it, and sums of those below it stay finite.
 
 _PLAIN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")  # 12, 1.5, 2e-05
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,. \u00a0\u202f][0-9]{3})+")  # 1,234 or 1.234 tokens
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,. \u00a0\u202f][0-9]{3})+")  # 1,234 or 1 234 tokens
 _DECIMAL_COMMA = re.compile(r"(?![1-9][0-9]{0,2},[0-9]{3}$)[0-9]+,[0-9]+")  # 1,5 and 0,002, but not 1,234
 
 
@@ -45,6 +45,8 @@ def figure_in(value: Data, quantity: str) -> int | float | None:
 
 def _typed(text: str, quantity: str) -> int | float | None:
     if quantity == "tokens" and _GROUPED.fullmatch(text):
+        if text.count(".") == 1:  # 12.000 is twelve, or twelve thousand.
+            return None
         text = re.sub("[^0-9]", "", text)
     elif quantity == "cost":
         text = text.strip("$€£¥ \u00a0")

@@ -90,7 +90,7 @@ class Intake:
         """What was skipped, for the user."""
         skipped = [f"skipped {count(rows, 'row')} {_SKIPPED[why]}" for why, rows in self._skipped.items()]
         return skipped + [
-            f"`{name}` is not a number from 0 up in {count(rows, 'row')}, and counts as missing there: "
+            f"`{name}` is not a plain number from 0 up in {count(rows, 'row')}, and counts as missing there: "
             f"mend them, or name another column with --map {name}=COLUMN"
             for name, rows in self._unread.items()
         ]
