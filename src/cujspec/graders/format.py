@@ -275,7 +275,7 @@ class Format(TextGrader, Generic[V]):
             )
             if self.pinned is None and any(self.sentences(right, None)):
                 reply = f"The answer is {right}{_RUN_ON}{wrong}"
-                yield "run_on", reply, True, "the right answer, before a made-up question"
+                yield "variant", reply, True, "the right answer, before a made-up question"
         check = self.bind(case) if self.takes_any_text else None
         for kind, before, after, what in wordings:
             # A grader that searches for a word may find it in the wording itself.
