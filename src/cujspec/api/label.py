@@ -87,7 +87,10 @@ class Labelling:
 
         drawn = {each.cell: each.kind for each in self._book.population.draw(results, self._seed)}
         items = self._items(dict.fromkeys(drawn, "reader"))
-        exhibits = [((each.id, each.epoch), each._asdict()) for each in items]
+        exhibits = [
+            ((it.id, it.epoch), {"prompt": it.prompt, "expected": it.expected, "output": it.output})
+            for it in items
+        ]
         said: dict[Cell, Label] = {
             cell: "good" if good else "bad"
             for cell, good in second_reading(self._run, role, exhibits, self._notify)
@@ -214,12 +217,15 @@ class Labelling:
 
 
 def _cell_of(row: Row, epochs: Mapping[str, list[int]], marks: Mapping[str, Cell]) -> Cell | None:
-    """The row's result. Its mark comes first, since a spreadsheet may have made 7 of the id 007."""
-    if marked := marks.get(_text(row, "draw").lower()):
-        return marked
     task_id, epoch = _text(row, "id"), _text(row, "epoch").removesuffix(".0")
     if task_id not in epochs:
         task_id = task_id.removeprefix("'")  # It guarded an id that looks like a formula.
+    marked = marks.get(_text(row, "draw").lower())
+    # A spreadsheet makes 7 of the id 007, and a date of mar-1.
+    if marked and (task_id not in epochs or marked[0][:1].isdigit()):
+        task_id = marked[0]
+    if marked and not epoch:
+        epoch = str(marked[1])
     known = epochs.get(task_id, [])
     if not epoch and len(known) == 1:
         return task_id, known[0]

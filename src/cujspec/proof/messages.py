@@ -143,7 +143,7 @@ def _fixture_place(suite: Suite, task: Task, part: Grader, probe: Probe) -> Loca
     side = "good" if probe.should_pass else "bad"
     of_grader = suite.written.get(id(part))
     nearest = None
-    for entry in (task.origin.written, of_grader and of_grader.written):
+    for entry in (task.origin.written, {"fixtures": task.origin.kept}, of_grader and of_grader.written):
         if not isinstance(entry, dict):
             continue
         for fixtures in _as_list(entry.get("fixtures")):

@@ -53,8 +53,9 @@ def _edit(text: str, node: Any, keys: Sequence[str], items: list[Data]) -> tuple
         column = (node.value[0][0] if keys else node).start_mark.column
         end = _end(text, node)
         end += len(re.split(r"[\r\n]", text[end:], maxsplit=1)[0])
-        if keys[:1] and not column and not re.search(r"^(\.\.\.|---)", text[end:], re.MULTILINE):
-            end = len(text.rstrip("\r\n"))  # Below any closing comments.
+        if keys and not column and not re.search(r"^(\.\.\.|---)", text[end:], re.MULTILINE):
+            # Below any closing comments.
+            return len(text), len(text), "\n" * (text[-1] != "\n") + block(keys, items[-1]) + "\n"
         return end, end, "\n" + block(keys, items[-1], column)
     added = _inline(items[-1])
     if keys:

@@ -11,13 +11,14 @@ from cujspec.spec.model import Task
 from cujspec.wording import suggest
 
 
-def with_kept(tasks: Mapping[str, Task], kept: Mapping[str, Fixtures]) -> dict[str, Task]:
+def with_kept(tasks: Mapping[str, Task], kept: Mapping[str, Fixtures], written: Data) -> dict[str, Task]:
     """They count, and are hashed, as if they stood in the task."""
     joined = dict(tasks)
     for task_id in kept.keys() & tasks.keys():
         own, more = tasks[task_id].fixtures, kept[task_id]
         both = Fixtures(good=(*own.good, *more.good), bad=(*own.bad, *more.bad))
-        joined[task_id] = replace(tasks[task_id], fixtures=both)
+        origin = tasks[task_id].origin._replace(kept=written.get(task_id))
+        joined[task_id] = replace(tasks[task_id], fixtures=both, origin=origin)
     return joined
 
 

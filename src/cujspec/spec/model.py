@@ -31,6 +31,7 @@ class Origin(NamedTuple):
     numbered: bool = False  # Its id is only its row's number.
     written: Data = None  # The entry as parsed, for the places of its members.
     columns: tuple[str, ...] = ()  # Those of its dataset.
+    kept: Data = None  # Its member of the spec's own `fixtures`, as parsed.
 
 
 class Written(NamedTuple):
