@@ -83,7 +83,8 @@ def explain(
     graded = _staged(task.grader, task, record["output"], verdict, by_parts=again)
     if not any(stage.startswith("source") for stage in graded.stages):
         about["output"] = record["output"]
-    return replace(graded, stages=about | graded.stages)
+    basis = {"basis": verdict.basis} if verdict.basis else {}
+    return replace(graded, stages=about | graded.stages | basis)
 
 
 def stored_results(run: "Run", task_id: str, epoch: int | None) -> "list[Record]":

@@ -82,7 +82,6 @@ def _lines(graded: Graded, indent: str) -> Iterator[str]:
     partial = verdict.score is not None and 0 < verdict.score < 1
     outcome = {
         "verdict": verdict.status + (f" ({verdict.reason})" if verdict.reason else ""),
-        "basis": "inferred from the prose" if verdict.basis == "inferred" else "",
         "why": verdict.explanation,
         "score": f"{verdict.score:.3g}" if partial else "",
         "wrong parts": ", ".join(name for name, right in (verdict.parts or {}).items() if not right),

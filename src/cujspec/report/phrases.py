@@ -129,7 +129,8 @@ def labelled_lines(summary: Summary) -> Iterator[tuple[str, str]]:
     """What a person's labels say of the grader, each line with its label."""
     labelled, labels = summary.labelled, summary.facts.labels
     if labelled and labels:
-        yield "labelled", f"{corrected_of(summary)} (best estimate {percent(labelled.accuracy.estimate)})"
+        best = labelled.accuracy.low < labelled.accuracy.high and percent(labelled.accuracy.estimate)
+        yield "labelled", with_detail(str(corrected_of(summary)), " (best estimate {})", best)
         for name, share in (("accepted", labelled.wrong_accepted), ("rejected", labelled.wrong_rejected)):
             interval = f"{typed_percent(summary.confidence)} interval {span((share.low, share.high))}"
             yield f"wrongly {name}", f"{percent(share.estimate)} of all results ({interval})"
