@@ -42,7 +42,7 @@ class Reach(NamedTuple):
 _UNKNOWN = Reach(None, Fraction(0), Fraction(1))
 _NO_BASELINE = (
     "`max_drop` needs an earlier run, given with --against: "
-    "if this is the first, keep its folder as the baseline, and give later runs `--against FOLDER`"
+    "if this is the first gated run, keep its folder as the baseline, and give later runs `--against FOLDER`"
 )
 
 

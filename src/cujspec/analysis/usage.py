@@ -13,7 +13,7 @@ from cujspec.data import Data
 from cujspec.metrics import QUANTITIES, STATISTICS
 
 CUT_SHORT: Final = "cut_short"  # In a record: another tool stopped the attempt at its time limit.
-_RUN_LENGTH = 1 << 16  # Sorting a million floats at once would take four times their room.
+_RUN_LENGTH = 1 << 15  # Sorting a million floats at once would take four times their room.
 
 
 class UsageTally:
@@ -96,18 +96,19 @@ class UsageFigures:
 
 def usage_of(tally: UsageTally, task_ids: Sequence[str], epochs: int) -> dict[str, UsageFigures]:
     """The figures of each quantity that some result has."""
-    found = {}
-    for quantity in filter(tally.has, QUANTITIES):
-        sample = tally.sample(quantity, task_ids)
-        if sample.size:
-            found[quantity] = UsageFigures(
-                statistics={name: sample.observed(rank) or 0.0 for name, rank in STATISTICS.items()},
-                total=_tidy(fsum(chain(*sample.finished, *sample.unfinished))),
-                results=sample.size,
-                unfinished=_size(sample.unfinished),
-                missing=max(0, len(task_ids) * epochs - sample.size),
-            )
-    return found
+    cells, known = len(task_ids) * epochs, filter(tally.has, QUANTITIES)
+    found = {quantity: _figures_of(tally.sample(quantity, task_ids), cells) for quantity in known}
+    return {quantity: each for quantity, each in found.items() if each.results}
+
+
+def _figures_of(sample: Sample, cells: int) -> UsageFigures:
+    return UsageFigures(
+        statistics={name: sample.observed(rank) or 0.0 for name, rank in STATISTICS.items()},
+        total=_tidy(fsum(chain(*sample.finished, *sample.unfinished))),
+        results=sample.size,
+        unfinished=_size(sample.unfinished),
+        missing=max(0, cells - sample.size),
+    )
 
 
 def amount(figure: float | Fraction, quantity: str, *, beside: float | None = None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from cujspec.analysis.usage import CUT_SHORT
-from cujspec.data import Data
+from cujspec.data import Data, Numeral
 from cujspec.metrics import QUANTITIES
 
 # How OpenAI, Anthropic, Bedrock, Gemini and promptfoo name them, after our own names.
@@ -21,6 +21,7 @@ _OUTPUT = (
 _TOTAL = ("tokens", "total_tokens", "totalTokens", "total_token_count", "total")
 # Anthropic leaves these out of its input.
 _CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
+_NUMBERS = (int, float)
 _MOST = 1e15  # No real figure is near it, and sums of those below it stay finite.
 
 _PLAIN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")  # 12, 1.5, 2e-05
@@ -30,15 +31,17 @@ _DECIMAL_COMMA = re.compile(r"(?![1-9][0-9]{0,2},[0-9]{3}$)[0-9]+,[0-9]+")  # 1,
 
 def figure_in(value: Data, quantity: str) -> int | float | None:
     """The figure that a cell or a member holds, if it is a number from 0 up."""
-    if isinstance(value, str):
+    if type(value) is Numeral:  # As JSON gives nearly all of them, so it comes first.
+        value = float(value)
+    elif isinstance(value, str):
         value = _typed(value.strip(), quantity)
-    elif quantity == "tokens" and isinstance(value, Mapping):
+    elif quantity == "tokens" and isinstance(value, dict):
         value = tokens_in(value)
         if isinstance(value, dict):
             value = sum(value.values())
     if isinstance(value, Decimal):
         value = float(value) if value.is_finite() else None
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < _MOST:
+    if isinstance(value, _NUMBERS) and not isinstance(value, bool) and 0 <= value < _MOST:
         return value
     return None
 

@@ -17,7 +17,7 @@ from cujspec.runs.readers.source import Source
 from cujspec.runs.readers.table import COPIED, is_error
 from cujspec.runs.selection import has_unopened_tasks
 from cujspec.runs.usage import figure_in
-from cujspec.spec.model import Suite, Task
+from cujspec.spec.model import Suite
 from cujspec.wording import count, quote, shorten, suggest
 
 _EMPTY_EPOCHS = 10  # So few may only be files that were not given.
@@ -68,6 +68,8 @@ class Intake:
                         )
                     if type(output) is str and error is None and more is None:
                         yield Output(task_id, epoch, output)
+                    elif type(output) is str and error is None and more:
+                        yield Output(task_id, epoch, output, None, self._members(task_id, more))
                     else:
                         yield self._unusual(source, Output(task_id, epoch, output, None, more), error)
             except _BadRow as bad:
@@ -131,15 +133,15 @@ class Intake:
             )
         return epoch
 
-    def _members(self, task: Task, more: Mapping[str, Data]) -> dict[str, Data]:
+    def _members(self, task_id: str, more: Mapping[str, Data]) -> dict[str, Data]:
         """What the record keeps of a row's further members."""
         if COPIED.keys() <= more.keys() and self._planned is not None and self._suite.gates:
             raise _BadRow(
                 "the row was copied out of a run's own files, where it could have been picked: "
                 "give the run's folder in its place, or pass --exploratory"
             )
-        if SEALED.keys() <= more.keys() and not task.sealed:
-            raise _BadRow(f"the output of `{task.id}` is sealed, and this spec's task is not: `exclude` it")
+        if SEALED.keys() <= more.keys() and not self._suite.tasks[task_id].sealed:
+            raise _BadRow(f"the output of `{task_id}` is sealed, and this spec's task is not: `exclude` it")
         kept: dict[str, Data] = {}
         for name, cell in more.items():
             if name not in QUANTITIES:
@@ -155,7 +157,7 @@ class Intake:
         task_id, epoch, output, failure, more = row
         task = self._suite.tasks[task_id]
         if more:
-            more = self._members(task, more)
+            more = self._members(task_id, more)
         if is_too_deep(output) or is_too_deep(error):
             return Output(task_id, epoch, None, TOO_DEEP, more)
         if isinstance(error, Failure):
