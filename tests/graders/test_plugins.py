@@ -12,7 +12,7 @@ from support import ROOT
 import cujspec
 from cujspec.graders import registry
 from cujspec.lock import engine
-from cujspec.proof.trials import ProofCache
+from cujspec.proof.cache import TaskKeys
 from cujspec.spec.schema import spec_schema
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
@@ -80,10 +80,15 @@ def test_an_added_type_is_in_the_schema_the_lock_the_diff_and_a_build(install, s
 
 
 def test_a_proof_of_another_release_is_not_recalled(install, spec):
+    def key():
+        task = cujspec.load(spec).tasks["a"]
+        return TaskKeys().of(task.grader, task)
+
     install()
-    before = ProofCache(cujspec.load(spec).tasks["a"]).folder
+    before = key()
+    assert key() == before
     install(version="1.1")
-    assert ProofCache(cujspec.load(spec).tasks["a"]).folder != before
+    assert key() != before
 
 
 def test_verify_notices_that_another_package_gives_the_type(install, spec):

@@ -13,7 +13,7 @@ from cujspec.errors import InputError, SpecError
 from cujspec.proof.prove import Proof, prove
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks
-from cujspec.spec.load import resolve
+from cujspec.spec.load import Resolution, resolve
 from cujspec.spec.model import Suite
 from cujspec.verdict import Verdict
 
@@ -89,7 +89,7 @@ def check(
     keep_probes: bool = False,
     jobs: int | None = None,
 ) -> Checked:
-    """Validate a spec and prove its graders, running at most `jobs` of them at once.
+    """Validate a spec and prove its graders, on at most `jobs` cores.
 
     Faults of the spec are in the result. A file that cannot be read raises InputError.
     """
@@ -99,8 +99,12 @@ def check(
     proof = Proof()
     if resolution.suite:
         proof = prove(resolution.suite, run_code=run_code, keep=keep_probes, jobs=jobs)
+    return checked_of(Path(path), resolution, proof)
+
+
+def checked_of(path: Path, resolution: Resolution, proof: Proof) -> Checked:
     diagnostics = dict.fromkeys((*resolution.diagnostics, *proof.diagnostics))
-    return Checked(Path(path), resolution.suite, proof, tuple(sorted(diagnostics, key=_reading_order)))
+    return Checked(path, resolution.suite, proof, tuple(sorted(diagnostics, key=_reading_order)))
 
 
 def load(

@@ -1,14 +1,19 @@
 """Doubts that show only across a suite's tasks: a constant reply that scores, and a part that never objects."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 
-from cujspec.data import Data, to_json
+from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.nested import checks_only_form
 from cujspec.graders.parts import part_status
 from cujspec.graders.probe import Probe
+from cujspec.processes.forks import shared_out
+from cujspec.proof.cache import ProofCache, key_of
 from cujspec.proof.inputs import (
     REFUSALS,
     answer_probes,
@@ -17,21 +22,27 @@ from cujspec.proof.inputs import (
     starts_program,
     whole_reply_parts,
 )
+from cujspec.proof.outline import gold_digest, gold_of, only_computes
 from cujspec.proof.trials import Bench
 from cujspec.spec.model import Suite
 from cujspec.spec.plan import Gate
 from cujspec.wording import count, quote
 
 _COMMONEST = 3
+_LONGEST_STRETCH = 256
 _MOST_PROGRAM_RUNS = 50
 
 
-def constant_replies(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
+def constant_replies(
+    suite: Suite, benches: Sequence[Bench], cache: ProofCache, jobs: int | None, pause: Callable[[], None]
+) -> Iterator[Diagnostic]:
     for gate in suite.gates:
         if gate.min and gate.measure.over == "scored":
             chosen = [bench for bench in benches if bench.task.is_selected_by(gate)]
             if len(chosen) > 1 and not all(map(_has_a_stock_reply, chosen)):
-                yield from _constant_reply(suite, gate, chosen)
+                # A reply may be a sealed task's answer, of which not even a digest is stored.
+                credits = _Credits(gate, ProofCache() if suite.sealed else cache, jobs, pause)
+                yield from _constant_reply(suite, gate, chosen, credits)
 
 
 def _has_a_stock_reply(bench: Bench) -> bool:
@@ -39,29 +50,98 @@ def _has_a_stock_reply(bench: Bench) -> bool:
     return bench.task.should_decline or "refusal" in bench.task.waivers or checks_only_form(bench.grader)
 
 
-def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[Diagnostic]:
-    tried = [b for b in benches if not starts_program(b.grader) and "constant" not in b.task.waivers]
-    golds: dict[str, Data] = {}
-    tally: Counter[str] = Counter()
-    for bench in tried:
-        if gold := next(bench.grader.probes(bench.task), None):
-            golds[text := to_json(gold.output)] = gold.output
-            tally[text] += 1
-    candidates = [*(golds[text] for text, _ in tally.most_common(_COMMONEST)), "", REFUSALS[0]]
+@dataclass(frozen=True)
+class _Credits:
+    """What a reply earns towards a gate. It is summed, and cached, for a stretch of tasks at a time."""
 
-    def credit(reply: Data) -> float:
-        verdicts = (bench.run(Probe("constant", reply, False, "")).verdict for bench in tried)
-        if gate.part is not None:
-            return sum(
-                part_status(gate.part, bench.task.parts[gate.part], each.status, each.parts) == "correct"
-                for bench, each in zip(tried, verdicts, strict=True)
-            )
-        if gate.measure.partial_credit:
-            return sum(each.score or 0 for each in verdicts)
-        return sum(each.status == "correct" for each in verdicts)
+    gate: Gate
+    cache: ProofCache
+    jobs: int | None
+    pause: Callable[[], None]
 
-    best, reply = max(((credit(reply), reply) for reply in candidates), key=lambda pair: pair[0])
-    if tried and gate.min is not None and best >= gate.min * len(benches):
+    def reaching(
+        self, needed: Decimal, replies: list[Data], benches: list[Bench]
+    ) -> list[tuple[float, Data]]:
+        """The replies that earn enough, each with its credit. One is dropped once it has lost too much."""
+        earned = dict.fromkeys(range(len(replies)), 0.0)
+        stretches, left = _stretches(benches), len(benches)
+        while (earned := {at: got for at, got in earned.items() if got + left >= needed}) and left:
+            # No reply can drop out before it has met this many more.
+            enough, batch = left + min(earned.values()) - float(needed), []
+            while left and (enough >= 0 or not batch):
+                batch.append(next(stretches))
+                enough, left = enough - len(batch[-1]), left - len(batch[-1])
+            for credits in self._of(batch, [replies[at] for at in earned]):
+                earned = {at: got + more for (at, got), more in zip(earned.items(), credits, strict=True)}
+        return [(got, replies[at]) for at, got in earned.items()]
+
+    def _of(self, stretches: list[list[Bench]], replies: list[Data]) -> list[list[float]]:
+        keys = [self._keys(stretch, replies) for stretch in stretches]
+        credits = [list(map(self.cache.get, each)) for each in keys]
+
+        def completed(at: int) -> list[float]:
+            # Benches of its own, so that the bound graders are soon freed.
+            fresh = [Bench(each.grader, each.task) for each in stretches[at]]
+            return [
+                sum(self._credit(bench, reply) for bench in fresh) if known is None else known
+                for reply, known in zip(replies, credits[at], strict=True)
+            ]
+
+        missing = [at for at, each in enumerate(credits) if None in each]
+        may_fork = all(only_computes(bench) for at in missing for bench in stretches[at])
+        with closing(shared_out(completed, missing, self.jobs if may_fork else 1, "Proving")) as made:
+            for at, credits[at] in made:
+                for key, credit in zip(keys[at], credits[at], strict=True):
+                    self.cache.put(key, credit)
+                self.pause()
+        return credits
+
+    def _keys(self, stretch: list[Bench], replies: list[Data]) -> list[bytes | None]:
+        if not all(bench.key for bench in stretch):
+            return [None] * len(replies)
+        # A gate names a part by its name, which is in no task's key.
+        places = (
+            [bench.task.parts[self.gate.part] for bench in stretch] if self.gate.part is not None else None
+        )
+        tasks = key_of(
+            [bench.key for bench in stretch], self.gate.measure.partial_credit, self.gate.part, places
+        )
+        return [key_of(tasks, reply) for reply in replies]
+
+    def _credit(self, bench: Bench, reply: Data) -> float:
+        verdict, part = bench.run(Probe("constant", reply, False, "")).verdict, self.gate.part
+        if part is not None:
+            return part_status(part, bench.task.parts[part], verdict.status, verdict.parts) == "correct"
+        if self.gate.measure.partial_credit:
+            return float(verdict.score or 0)
+        return verdict.status == "correct"
+
+
+def _stretches(benches: list[Bench]) -> Iterator[list[Bench]]:
+    """About 64 each. A task's own key says whether one ends with it, so an edit changes one or two."""
+    stretch = []
+    for bench in benches:
+        stretch.append(bench)
+        if bench.key is None or bench.key[0] < 4 or len(stretch) == _LONGEST_STRETCH:
+            yield stretch
+            stretch = []
+    yield stretch
+
+
+def _constant_reply(
+    suite: Suite, gate: Gate, benches: list[Bench], credits: _Credits
+) -> Iterator[Diagnostic]:
+    graders = {id(bench.grader): bench.grader for bench in benches}
+    programs = {each for each, grader in graders.items() if starts_program(grader)}
+    tried = [b for b in benches if id(b.grader) not in programs and "constant" not in b.task.waivers]
+    if not tried or gate.min is None:
+        return
+    tally = Counter(filter(None, map(gold_digest, tried)))
+    holders = {bench.gold: bench for bench in tried}
+    golds = (gold_of(holders[digest]) for digest, _ in tally.most_common(_COMMONEST))
+    candidates = [*(gold.output for gold in golds if gold), "", REFUSALS[0]]
+    if reaching := credits.reaching(gate.min * len(benches), candidates, tried):
+        best, reply = max(reaching, key=lambda pair: pair[0])
         shown = "one reply" if any(bench.task.sealed for bench in benches) else quote(reply)
         message = (
             f"giving {shown} to every task scores {best / len(benches):.3f} on {count(len(benches), 'task')}, "
@@ -77,7 +157,7 @@ def _constant_reply(suite: Suite, gate: Gate, benches: list[Bench]) -> Iterator[
 
 def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
     by_place: dict[tuple[Location | None, tuple[int, ...]], list[Bench]] = {}
-    for bench in benches:
+    for bench in (each for each in benches if each.grader.combines):
         for path, _ in whole_reply_parts(bench.grader):
             # What stands inside `not` does its work by accepting.
             if path and not part_at(bench.grader, bench.task, path[:-1])[0].negates:

@@ -1,24 +1,31 @@
 """The proof of a suite: every fixture and probe of every task, turned into diagnostics."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 
-from cujspec.data import to_json
+from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
 from cujspec.proof import across, answers, messages, rates
-from cujspec.proof.inputs import (
-    answer_probes,
-    fixture_probes,
-    fixture_task,
-    own_probes,
-    stands_alone,
-    whole_reply_parts,
+from cujspec.proof.cache import ProofCache, TaskKeys
+from cujspec.proof.inputs import fixture_probes, fixture_task, stands_alone, whole_reply_parts
+from cujspec.proof.outline import (
+    Evidence,
+    Planned,
+    evidence_of,
+    has_setup,
+    outline_from,
+    outlines,
+    planned,
+    probes_of_answer,
+    probes_of_task,
 )
-from cujspec.proof.trials import Bench, Trial, run_together, unwaived
+from cujspec.proof.trials import Bench, ProgramVerdicts, Trial, run_together, unwaived
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.model import Origin, Suite, Task
 from cujspec.wording import count
@@ -36,138 +43,220 @@ class Proof:
     held: list[tuple[Task, list[Probe]]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Evidence:
-    """What a set of trials shows."""
+class Cancelled(Exception):
+    """The proof's caller no longer wants it."""
 
-    size: int
+
+class _Shown(NamedTuple):
+    """What a list of probes showed, with those that are to be reported or kept."""
+
+    evidence: Evidence
     failures: list[Trial]
     held: list[Probe]
-    good: bool  # Something passed the whole grader.
-    bad: bool
-    has_gold: bool
-
-    @staticmethod
-    def of(trials: Iterable[Trial], keep: bool) -> "_Evidence":
-        failures, held = [], []
-        for trial in trials:
-            if trial.held:
-                held.append(trial.probe)
-            else:
-                failures.append(trial)
-        whole = [probe for probe in held if not probe.part and probe.kind != "echo"]
-        return _Evidence(
-            len(failures) + len(held),
-            [trial for trial in failures if not trial.probe.tentative],
-            held if keep else [],
-            any(probe.should_pass for probe in whole),
-            any(not probe.should_pass for probe in whole),
-            any(probe.should_pass for probe in (*held, *(trial.probe for trial in failures))),
-        )
 
 
-def prove(suite: Suite, *, run_code: bool = True, keep: bool = False, jobs: int | None = None) -> Proof:
-    """Prove every task, running at most `jobs` programs at once. With `keep`, the proof lists the probes that held."""
-    prover = _Prover(suite, run_code, keep)
-    for task in suite.tasks.values():
-        prover.add(task)
-    for grader, task in _fixture_tasks(suite):
-        prover.add_fixtures(grader, task)
-    prover.run_code_of_spec(jobs)
-    proof = prover.proof
-    refused = {each.task for each in proof.diagnostics if each.severity == "error"}
-    lenient, tried = rates.lenient_graders(suite, prover.benches, refused, jobs)
-    proof.diagnostics += lenient
-    proof.probes += tried
-    proof.diagnostics += across.constant_replies(suite, prover.benches)
-    proof.diagnostics += across.dead_parts(suite, prover.benches)
-    proof.diagnostics += answers.conflicting_tasks(prover.benches)
-    proof.diagnostics += answers.locale_mismatches(suite.tasks.values())
-    proof.diagnostics += _not_proven(suite, proof.unproven)
+def prove(
+    suite: Suite,
+    *,
+    run_code: bool = True,
+    keep: bool = False,
+    jobs: int | None = None,
+    cache: ProofCache | None = None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Proof:
+    """Prove every task, on at most `jobs` cores. With `keep`, the proof lists the probes that held.
+
+    `cache` is by default the spec's own on disk. Once `cancelled()`, it keeps what is done, and this raises Cancelled.
+    """
+
+    def pause() -> None:
+        if cancelled():
+            raise Cancelled
+
+    cache = cache or (ProofCache.of_spec(suite.path) if suite.path else ProofCache())
+    is_whole = False
+    try:
+        prover = _Prover(suite, run_code, keep, cache, pause)
+        prover.prove_tasks(jobs)
+        proof, benches = prover.proof, prover.benches
+        refused = {each.task for each in proof.diagnostics if each.severity == "error"}
+        lenient, tried = rates.lenient_graders(suite, benches, refused, jobs)
+        proof.diagnostics += lenient
+        proof.probes += tried
+        proof.diagnostics += across.constant_replies(suite, benches, cache, jobs, pause)
+        proof.diagnostics += across.dead_parts(suite, benches)
+        proof.diagnostics += answers.conflicting_tasks(benches)
+        proof.diagnostics += answers.locale_mismatches(suite.tasks.values())
+        proof.diagnostics += _not_proven(suite, proof.unproven)
+        is_whole = True
+    finally:
+        cache.save(drop_unused=is_whole)
     return proof
 
 
 class _Prover:
-    def __init__(self, suite: Suite, run_code: bool, keep: bool) -> None:
-        self.suite, self.run_code, self.keep = suite, run_code, keep
+    def __init__(
+        self, suite: Suite, run_code: bool, keep: bool, cache: ProofCache, pause: Callable[[], None]
+    ) -> None:
+        self.suite, self.run_code, self.keep, self.cache, self.pause = suite, run_code, keep, cache, pause
         self.proof = Proof()
+        self.keys = TaskKeys()
         self.benches: list[Bench] = []
         # Tasks with the same built-in grader and the same answer meet the same probes.
-        self.by_answer: dict[object, tuple[Bench, _Evidence]] = {}
+        self.by_answer: dict[Bench, _Shown] = {}
         # Work that runs the spec's code waits, to be run side by side.
         self.waiting: list[tuple[Bench, list[Probe], list[Probe]]] = []
+        self.recalled: dict[Bench, Data] = {}  # The outlines of those that need not run again.
         self.warned: set[object] = set()
 
-    def add(self, task: Task) -> None:
-        grader = task.grader
-        if grader is None or self._is_withheld(grader, task):
-            return
-        try:
-            if runs_code(grader):
-                bench = Bench(grader, task)
-                self._queue(bench, unwaived(answer_probes(grader, task), task), own_probes(grader, task))
-            else:
-                self._prove_now(grader, task)
-            for fault in grader.advice(task):
-                is_of_data = fault.code in _OF_THE_DATA
-                if not (is_of_data and "data" in task.waivers):
-                    self._report(messages.advice(task, fault), task, once=fault.warning and not is_of_data)
-        except Unusable as fault:
-            self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
+    def prove_tasks(self, jobs: int | None) -> None:
+        plans = list(planned(self.suite, self.keys))
+        known = outlines(
+            (each for each in plans if self.run_code or not each.runs_code), self.cache, jobs, self.pause
+        )
+        for plan in plans:
+            self._add(plan, known.get(plan.bench))
+            self.pause()
+        for grader, task in _fixture_tasks(self.suite):
+            self._add_fixtures(grader, task)
+        self._run_code_of_spec(jobs)
 
-    def _is_withheld(self, grader: Grader, task: Task) -> bool:
-        """Whether even making its probes would run a `setup` that may not run."""
-        if self.run_code or not (task.workspace and task.workspace.setup):
-            return False
-        withheld = any(part.runs_setup() for part in grader.walk())
-        self.proof.unproven += withheld and bool(task.id)
-        return withheld
-
-    def add_fixtures(self, grader: Grader, task: Task) -> None:
+    def _add(self, plan: Planned, outline: Data) -> None:
+        bench = plan.bench
+        grader, task = bench.grader, bench.task
         if self._is_withheld(grader, task):
             return
         try:
-            self._queue(Bench(grader, task), [], fixture_probes(task.fixtures))
+            if outline and plan.runs_code:
+                self.waiting.append((bench, [], []))
+                self.recalled[bench] = outline
+            elif plan.runs_code:
+                bench = Bench.bound(grader, task, self.keys)
+                bench.key = plan.bench.key
+                self._queue(bench, probes_of_answer(bench), probes_of_task(bench))
+            else:
+                self._prove_now(bench, plan.first, outline)
+            if not outline or outline[2]:
+                self._advise(grader, task)
         except Unusable as fault:
             self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
 
-    def run_code_of_spec(self, jobs: int | None) -> None:
-        work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
-        trials = iter(run_together(work, jobs))
-        for bench, of_answer, own in self.waiting:
-            by_answer = _Evidence.of(islice(trials, len(of_answer)), self.keep)
-            self._conclude(bench, by_answer, _Evidence.of(islice(trials, len(own)), self.keep))
+    def _advise(self, grader: Grader, task: Task) -> None:
+        for fault in grader.advice(task):
+            is_of_data = fault.code in _OF_THE_DATA
+            if not (is_of_data and "data" in task.waivers):
+                self._report(messages.advice(task, fault), task, once=fault.warning and not is_of_data)
 
-    def _queue(self, bench: Bench, of_answer: list[Probe], own: Iterable[Probe]) -> None:
-        own = unwaived(own, bench.task)
+    def _is_withheld(self, grader: Grader, task: Task) -> bool:
+        """Whether even making its probes would run a `setup` that may not run."""
+        withheld = not self.run_code and has_setup(grader, task)
+        self.proof.unproven += withheld and bool(task.id)
+        return withheld
+
+    def _add_fixtures(self, grader: Grader, task: Task) -> None:
+        if self._is_withheld(grader, task):
+            return
+        try:
+            bench = Bench.bound(grader, task, self.keys)
+            self._queue(bench, [], unwaived(fixture_probes(task.fixtures), task))
+        except Unusable as fault:
+            self.proof.diagnostics.append(messages.unusable(self.suite, task, fault))
+
+    def _run_code_of_spec(self, jobs: int | None) -> None:
+        work = [(bench, probe) for bench, *lists in self.waiting for probes in lists for probe in probes]
+        trials = iter(run_together(work, jobs, pause=self.pause))
+        for bench, *lists in self.waiting:
+            if outline := self.recalled.get(bench):
+                of_answer = self._replayed(bench, probes_of_answer, outline[0])
+                own = self._replayed(bench, probes_of_task, outline[1])
+                bench.gold = outline[3]
+            else:
+                of_answer, own = (self._shown(islice(trials, len(probes))) for probes in lists)
+                # A failure is never kept, so that mending the machine is enough.
+                if all(each.probe.warning for each in (*of_answer.failures, *own.failures)):
+                    self._remember(bench, of_answer, own)
+            self._conclude(bench, of_answer, own)
+        if any(bench.cache for bench, _, _ in self.waiting):
+            ProgramVerdicts.forget_oldest(len(self.waiting))
+
+    def _queue(self, bench: Bench, of_answer: list[Probe], own: list[Probe]) -> None:
         if not runs_code(bench.grader):
-            self._conclude(bench, self._tried(bench, of_answer), self._tried(bench, own))
+            self._conclude(bench, self._shown(map(bench.run, of_answer)), self._shown(map(bench.run, own)))
         elif self.run_code:
             self.waiting.append((bench, of_answer, own))
         else:
             self.proof.unproven += bool(bench.task.id)
 
-    def _prove_now(self, grader: Grader, task: Task) -> None:
-        answer = task.expected if isinstance(task.expected, str) else (to_json(task.expected),)
-        aliases = to_json(task.aliases) if task.aliases else ""
-        shape = (task.workspace, task.should_decline, task.turns, task.user and task.user.max_turns)
-        key = (id(grader), answer, aliases, task.choices, *shape, *task.waive)
-        if key not in self.by_answer:
-            bench = Bench(grader, task)
-            self.by_answer[key] = (bench, self._tried(bench, unwaived(answer_probes(grader, task), task)))
-        twin, of_answer = self.by_answer[key]
-        bench = twin.for_twin(task)
-        self._conclude(bench, of_answer, self._tried(bench, unwaived(own_probes(grader, task), task)))
+    def _prove_now(self, bench: Bench, first: Bench, outline: Data) -> None:
+        if not outline:
+            bench.checks[()] = bench.grader.bind(bench.task)
+        of_answer, own, _, gold = outline or (None, None, None, None)
+        if first not in self.by_answer:
+            self.by_answer[first] = self._replayed(bench, probes_of_answer, of_answer)
+            first.gold = gold
+        bench.gold = first.gold
+        shown = self._replayed(bench, probes_of_task, own)
+        self._conclude(bench, self.by_answer[first], shown)
+        if not outline:
+            self._remember(bench, self.by_answer[first] if bench is first else None, shown)
 
-    def _tried(self, bench: Bench, probes: list[Probe]) -> _Evidence:
-        return _Evidence.of(map(bench.run, probes), self.keep)
+    def _remember(self, bench: Bench, of_answer: _Shown | None, own: _Shown) -> None:
+        if bench.key:
+            with suppress(Unusable):
+                self.cache.put(bench.key, outline_from(bench, of_answer and of_answer.evidence, own.evidence))
 
-    def _conclude(self, bench: Bench, of_answer: _Evidence, own: _Evidence) -> None:
+    def _replayed(self, bench: Bench, probes_of: Callable[[Bench], list[Probe]], outlined: Data) -> _Shown:
+        """Only the probes that failed are run again, for the verdicts that their diagnostics show."""
+        if outlined is None:
+            return self._shown(map(bench.run, probes_of(bench)))
+        evidence = Evidence(*outlined)
+        is_news = evidence.failed and (evidence.warnings, bench.task.origin.grader) not in self.warned
+        if not (is_news or self.keep):
+            return _Shown(evidence, [], [])
+        probes = probes_of(bench)
+        failures = [bench.run(probes[place]) for place in evidence.failed]
+        if any(trial.held for trial in failures):  # As when a pattern ran out of time on a busy machine.
+            return self._shown(map(bench.run, probes))
+        held = [probe for place, probe in enumerate(probes) if place not in evidence.failed]
+        return _Shown(evidence, [each for each in failures if not each.probe.tentative], held)
+
+    def _shown(self, trials: Iterable[Trial]) -> _Shown:
+        trials = list(trials)
+        failures = [each for each in trials if not (each.held or each.probe.tentative)]
+        return _Shown(
+            evidence_of(trials), failures, [each.probe for each in trials if self.keep and each.held]
+        )
+
+    def _conclude(self, bench: Bench, of_answer: _Shown, own: _Shown) -> None:
         task, proof = bench.task, self.proof
-        proof.probes += of_answer.size + own.size
+        proof.probes += of_answer.evidence.size + own.evidence.size
         if self.keep:
             proof.held.append((task, own.held + of_answer.held))
-        failures = own.failures + of_answer.failures
+        failed: set[bool] = set()
+        if failures := own.failures + of_answer.failures:
+            self._report_failures(bench, failures)
+            failed = {
+                trial.probe.should_pass for trial in failures if trial.probe.kind in ("gold", "fixture")
+            }
+            if of_answer.evidence.warnings and not own.failures:
+                # Each of them has now been given, and is given once a grader.
+                self.warned.add((of_answer.evidence.warnings, task.origin.grader))
+        if not task.id:
+            return
+        self.benches.append(bench)
+        if not (own.evidence.good or of_answer.evidence.good or True in failed):
+            proof.diagnostics.append(messages.nothing_passed(task))
+        # With no expected answer, only a written fixture can show that a wrong answer fails.
+        probes_suffice = of_answer.evidence.has_gold and not task.should_decline
+        if own.evidence.bad or False in failed or (probes_suffice and of_answer.evidence.bad):
+            return
+        # An error that a wrong answer got through says enough.
+        accepted = any(not (each.probe.should_pass or each.probe.warning) for each in of_answer.failures)
+        if not (probes_suffice and accepted):
+            proof.diagnostics.append(messages.nothing_failed(task))
+
+    def _report_failures(self, bench: Bench, failures: list[Trial]) -> None:
+        task = bench.task
         reported = set()
         # A grader that cannot take the right answer breaks alike on every probe, which is one fault.
         broken = {each.verdict.failure_mode for each in failures if each.probe.kind == "gold"} - {None}
@@ -179,18 +268,6 @@ class _Prover:
                 reported.add(fault)
                 diagnostic = messages.failed_trial(self.suite, task, bench.grader, trial)
                 self._report(diagnostic, task, once=trial.probe.warning)
-        if not task.id:
-            return
-        self.benches.append(bench)
-        failed = {trial.probe.should_pass for trial in failures if trial.probe.kind in ("gold", "fixture")}
-        if not (own.good or of_answer.good or True in failed):
-            proof.diagnostics.append(messages.nothing_passed(task))
-        # With no expected answer, only a written fixture can show that a wrong answer fails.
-        probes_suffice = of_answer.has_gold and not task.should_decline
-        # An error that a wrong answer got through says enough.
-        accepted = any(not (each.probe.should_pass or each.probe.warning) for each in of_answer.failures)
-        if not (own.bad or False in failed or (probes_suffice and (of_answer.bad or accepted))):
-            proof.diagnostics.append(messages.nothing_failed(task))
 
     def _report(self, diagnostic: Diagnostic, task: Task, *, once: bool) -> None:
         key = (diagnostic.code, diagnostic.probe, task.origin.grader)

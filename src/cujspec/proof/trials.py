@@ -1,21 +1,21 @@
 """Running probes through a task's grader."""
 
-import sys
-from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from cujspec.cache import cache_folder
+from cujspec.data import as_plain, from_json, to_json
 from cujspec.graders.base import Grader
 from cujspec.graders.failures import run_check
 from cujspec.graders.probe import Check, Probe
-from cujspec.graders.registry import plugin_releases
+from cujspec.proof.cache import TaskKeys, key_of, mark_used, prune, recalled, store
 from cujspec.proof.inputs import part_at, starts_program
-from cujspec.spec.hashing import digest, task_hash
 from cujspec.spec.model import Task
 from cujspec.verdict import Verdict
-from cujspec.version import __version__
+
+_MOST_TASKS_OF_PROGRAMS = 10_000
 
 
 class Trial(NamedTuple):
@@ -27,52 +27,51 @@ class Trial(NamedTuple):
         return self.verdict.scored and self.probe.should_pass == (self.verdict.status == "correct")
 
 
-class ProofCache:
-    """Verdicts of programs that came out as they must, remembered by content.
+class ProgramVerdicts:
+    """A program's verdicts on one task. Each is stored as it comes, so that a kill loses none."""
 
-    Each is an empty file, so that writers never conflict and a kill leaves nothing half done.
-    """
-
-    def __init__(self, task: Task) -> None:
-        # The task's hash covers its grader, and the content of every file that they name.
-        added = plugin_releases(task.grader) if task.grader else []
-        self.folder = cache_folder("proofs") / digest(
-            [__version__, sys.executable, sys.version, task_hash(task), *added]
-        )
+    def __init__(self, task_key: bytes) -> None:
+        self.folder = cache_folder("verdicts") / task_key.hex()
+        mark_used(self.folder)
 
     def recall(self, probe: Probe) -> Verdict | None:
-        for status in ("correct", "incorrect"):
-            if self._marker(probe, status).exists():
-                return Verdict(status, explanation="as in an earlier proof")
-        return None
+        stored = recalled(self._file(probe))
+        return None if stored is None else Verdict(**as_plain(from_json(stored)))
 
     def remember(self, trial: Trial) -> None:
         """A verdict that refuses the spec is never kept, so that mending the machine is enough."""
         probe, verdict = trial
         if verdict.scored and (trial.held or probe.warning or probe.kind == "echo"):
-            with suppress(OSError):  # A cache that cannot be written only costs time.
-                self.folder.mkdir(parents=True, exist_ok=True)
-                self._marker(probe, verdict.status).touch()
+            store(self._file(probe), to_json(verdict.as_data()))
 
-    def _marker(self, probe: Probe, status: str) -> Path:
-        return self.folder / f"{digest([probe.output, probe.part, probe.should_pass])[:32]}.{status}"
+    @staticmethod
+    def forget_oldest(in_use: int) -> None:
+        prune(cache_folder("verdicts"), max(in_use, _MOST_TASKS_OF_PROGRAMS))
+
+    def _file(self, probe: Probe) -> Path:
+        return self.folder / key_of(probe.output, probe.part, probe.should_pass).hex()
 
 
 class Bench:
-    """A task's grader, and any of its parts, bound and ready. Making one raises Unusable."""
+    """A task's grader and its parts, each bound when it is first needed."""
 
-    def __init__(self, grader: Grader, task: Task) -> None:
+    __slots__ = ("cache", "checks", "gold", "grader", "key", "task")
+
+    def __init__(self, grader: Grader, task: Task, key: bytes | None = None) -> None:
         self.grader, self.task = grader, task
-        self.checks: dict[tuple[int, ...], Check] = {(): grader.bind(task)}
-        self.cache = None
-        if starts_program(grader) and not task.sealed:
-            self.cache = ProofCache(task)
+        self.checks: dict[tuple[int, ...], Check] = {}
+        self.cache: ProgramVerdicts | None = None
+        self.key = key  # Of all that its verdicts depend on, if they may be cached.
+        self.gold: bytes | None = None  # The digest of its right reply, if that is known already.
 
-    def for_twin(self, task: Task) -> "Bench":
-        """This bench for another task that the grader cannot tell from its own."""
-        twin = object.__new__(Bench)
-        twin.grader, twin.task, twin.checks, twin.cache = self.grader, task, self.checks, None
-        return twin
+    @staticmethod
+    def bound(grader: Grader, task: Task, keys: TaskKeys | None = None) -> "Bench":
+        """Raises Unusable."""
+        bench = Bench(grader, task)
+        bench.checks[()] = grader.bind(task)
+        if starts_program(grader) and (key := (keys or TaskKeys()).of(grader, task, task.id)):
+            bench.cache = ProgramVerdicts(key)
+        return bench
 
     def part(self, probe: Probe) -> Grader:
         return part_at(self.grader, self.task, probe.part)[0]
@@ -90,7 +89,11 @@ class Bench:
 
 
 def run_together(
-    work: Sequence[tuple[Bench, Probe]], jobs: int | None = None, *, fresh: bool = False
+    work: Sequence[tuple[Bench, Probe]],
+    jobs: int | None = None,
+    *,
+    fresh: bool = False,
+    pause: Callable[[], None] = lambda: None,
 ) -> list[Trial]:
     """The trials of probes that run the spec's code, `jobs` at a time: by default, one on each core."""
     if not work:
@@ -104,6 +107,7 @@ def run_together(
         for trial in running:
             trials.append(trial)
             advance(1)
+            pause()
     return trials
 
 

@@ -80,7 +80,7 @@ def _work(way: Way, frame: str | None, sample: Sample) -> tuple[Sample, Bench, l
     prober = replace(grader, extract="auto", frame=frame, answer_format=sample.answer_format)
     asked = Task(prompt=sample.task.prompt, choices=sample.task.choices)
     try:
-        bench = Bench(grader, sample.task)
+        bench = Bench.bound(grader, sample.task)
         bench.cache = None  # Nothing says which files someone else's grader reads.
         probes = [*answer_probes(prober, sample.probed), *_wrong_numbers_in_list(prober, sample)]
         return sample, bench, [*probes, *own_probes(prober, asked)]
