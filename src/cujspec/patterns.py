@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import regex
 
 # A count, an escape, a class, or any other character.
-_TOKEN = re.compile(r"\{(?P<times>\d{1,12})(?:,\d*+)?\}|\\.|\[(?:[^\]\\\[]|\\.)*+\]|.", re.DOTALL)
+_TOKEN = re.compile(r"\{(?P<times>\d{1,12})(?:,\d*+)?\}|\\.|\[(?>[^\]\\\[]|\\.)*+\]|.", re.DOTALL)
 
 
 class LimitExceeded(Exception):

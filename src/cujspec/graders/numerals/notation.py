@@ -60,7 +60,7 @@ def fixed(value: Fraction, places: int, grouping: str = "") -> str:
 def _grouped(mark: str) -> re.Pattern[str]:
     """Groups of three, or the Indian groups of two before the last."""
     mark = re.escape(mark)
-    return re.compile(rf"(?!0)(?:\d{{1,3}}(?:{mark}\d{{3}})++|\d\d?(?:{mark}\d\d(?!\d))++{mark}\d{{3}})")
+    return re.compile(rf"(?!0)(?:\d{{1,3}}(?>{mark}\d{{3}})++|\d\d?(?>{mark}\d\d(?!\d))++{mark}\d{{3}})")
 
 
 @cache

@@ -67,7 +67,7 @@ _SET_OF = re.compile(
     r"""(?P<count>\d[*$]*[ ](?:[a-z]+[ ]){0,2})?
     \b(?:(?:multiples|divisors|factors|powers)[ ]of|any[ ]multiple[ ]of
       |vielfachen?[ ]von|m[uú]ltipl[eo]s?[ ]de|кратн\w+)
-    (?:[ }$*~]|\\[,; (])++\Z""",
+    (?>[ }$*~]|\\[,; (])++\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
 

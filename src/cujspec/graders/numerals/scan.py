@@ -33,8 +33,8 @@ Number: TypeAlias = Decimal | Fraction
 _MINUS = "-−–‐‑‒－﹣"
 _CURRENCY = r"(?:\\\$|(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[€£¥￥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"
 _DIGITS = r"""(?:
-    \d{1,3}(?:[ ]\d{3}(?![\d/]|-[a-z]))++(?:[.,]\d++)*+
-  | (?:\d++|(?<![\w.)])\.\d++) (?:(?:[.,'’_\u00a0\u2009\u202f．]|(?<=[０-９])，|\{[,.]\}|,\\!|\\[,; ])\d++)*+
+    \d{1,3}(?>[ ]\d{3}(?![\d/]|-[a-z]))++(?>[.,]\d++)*+
+  | (?:\d++|(?<![\w.)])\.\d++) (?>(?:[.,'’_\u00a0\u2009\u202f．]|(?<=[０-９])，|\{[,.]\}|,\\!|\\[,; ])\d++)*+
 )"""
 _VULGAR = "[¼-¾⅐-⅞]"
 _POWER = (
@@ -89,7 +89,7 @@ _NUMBER = rf"""
         (?(bracket)\)?)
         (?P<percent>{_TEXT}(?:\\?[%％]|(?i:per[ ]?cent|prozent|pour[ ]?cent|por[ ]ci?ento|процент\w*)\b))?
         (?P<more>  # What makes the digits a time, a date or a part of a formula.
-            (?:(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++
+            (?>(?:[:/]|-(?=\d\d?-\d))\d++(?:-\d++)?)++
           | [ ]?(?:\\pi\b|π|\\sqrt|√|\\[dt]?frac(?!\{{\\(?:text|mathrm)))
           | \^(?![{{ ]*+(?:\\circ|o\b|\\text))
           | /(?:\\|[π√(])
@@ -113,8 +113,8 @@ _PRONOUN_AFTER = re.compile(
     r"['’]s|-[a-z]| (?:of|another|can|could|might|may|must|should|would|by one|moment|way|thing|more time)\b",
     re.I,
 )
-_OPENING = re.compile(r"(?:[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
-_CLOSING = re.compile(r"(?:[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
+_OPENING = re.compile(r"(?>[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
+_CLOSING = re.compile(r"(?>[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
 _LONGEST_NUMBER = 4 * limits.NUMBER_DIGITS
 
 

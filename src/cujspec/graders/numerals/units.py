@@ -55,7 +55,7 @@ _REACH = 120
 _MOST_FACTORS = 6
 _MOST_READINGS = 64
 # Spacing, emphasis and LaTeX's wrappers.
-_GAP = r"""(?:[ ~\u00a0\u2009\u202f{}$]|\*\*|\\[,;:! )]|\\(?:text(?:rm|bf|normal)?|math(?:rm|bf)|mbox|rm|si|unit
+_GAP = r"""(?>[ ~\u00a0\u2009\u202f{}$]|\*\*|\\[,;:! )]|\\(?:text(?:rm|bf|normal)?|math(?:rm|bf)|mbox|rm|si|unit
     |operatorname|quad|left|right)(?![a-z]))*+"""
 _RING = rf"(?:[°º˚]|\^?{_GAP}\\(?:circ|degree|textdegree)|\^\{{?o\b\}}?)"
 _FILLERS = ("more", "extra", "additional", "full", "whole", "total", "business", "working", "calendar", "de")

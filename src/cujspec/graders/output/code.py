@@ -19,7 +19,7 @@ _NOT_CODE = ("text", "txt", "plaintext", "output", "console")
 _SHELLS = ("bash", "sh", "shell", "zsh", "powershell", "cmd")
 _DEFINITION = re.compile(
     r"""^(?:
-        (?:(?:export|default|pub|async|public|static|final)[ ])*+
+        (?>(?:export|default|pub|async|public|static|final)[ ])*+
         (?:def|class|function|func|fn)[ ](?:\([^()\n]*+\)[ ])?(\w*+)                      # def add, func (s S) Add
       | (?:export[ ])?(?:const|let|var)[ ](\w++)[ ]=[ ](?:async[ ])?(?:function|\([^()\n]*+\)[ ]=>)  # const add = () =>
       | (?!else|return)(?:[\w:<>,\[\]]++[ *&]++){1,4}(\w++)\([^()\n;]*+\)\s?\{              # int add(int a) {
@@ -30,7 +30,7 @@ _CALL = re.compile(r"(?<!\w)(\w++)(?:\(|\.\w)")
 _TEST_NAME = re.compile(r"(?:run_?|_)?[Tt]ests?(?![a-z])\w*|\w+(?:Tests?|TestCase|_tests?)")
 _DRIVER_NAME = re.compile(r"[Mm]ain|check|(?:run_)?(?:demo|example|benchmark)\w*")
 _CHECKS = re.compile(r"^(?:assert\b|>>> |console\.assert)", re.MULTILINE)
-_BODY = re.compile(r"(?:[ \t\r]*+\n)*+(?:[ \t].*+\n|\r?\n)*?[ \t]++(?:return|yield)\b")
+_BODY = re.compile(r"(?>[ \t\r]*+\n)*+(?:[ \t].*+\n|\r?\n)*?[ \t]++(?:return|yield)\b")
 _IMPORT = re.compile(r"^(?:import [\w.]++|from [\w.]++ import |#include ?[<\"])", re.MULTILINE)
 _CODE_LINE = re.compile(
     r"[ \t]++[^\s*\d-]|[\w.\[\], ]++[-+*/]?=[^=]|[\w.]++\(.*\);?\s*$|.*[;{}]\s*$|(?:SELECT|FROM|WHERE|ORDER BY) "

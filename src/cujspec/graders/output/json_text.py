@@ -24,11 +24,11 @@ _SCALAR = r"(?:-?[0-9][0-9.eE+-]*+|true|false|null)\s*+"
 _OPENER = re.compile(
     rf"""\{{\s*+(?:["'}}]|//|\w++\s*+:)                    # {{"a, {{'a, {{}}, {{// note, {{a:
     | \[\s*+(?:[\]\[{{"]                                   # [], [[, [{{, ["a
-        | {_SCALAR}(?:,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))  # [1, 2], [1, "a, or cut off""",
+        | {_SCALAR}(?>,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))  # [1, 2], [1, "a, or cut off""",
     re.VERBOSE,
 )
 # A string (which may be cut off), an opening bracket, a closing one, or a fence.
-_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
+_TOKEN = re.compile(r'"(?>[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
 _FENCE_MARK = re.compile(r"```\w*")
 _FENCED = re.compile(r"```(?:\w*+[ \t\r]*+\n)?([^`]*+)```")
 _OPENS_FENCE = re.compile(r"```\w*\s*\Z")

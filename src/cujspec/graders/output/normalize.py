@@ -119,7 +119,7 @@ _PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
 # A whole number or a decimal, but no part of a version, a name or 1e5.
 _DECIMAL = re.compile(
-    r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?:,\d{3})++|\d++|(?=\.\d))(?:\.\d++)?+(?!\.?\d|[eE][-+]?\d)"
+    r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?>,\d{3})++|\d++|(?=\.\d))(?>\.\d++)?+(?!\.?\d|[eE][-+]?\d)"
 )
 # A separator, but not the comma of 1,000.
 _ITEM_BREAK = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")

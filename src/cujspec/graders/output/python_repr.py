@@ -4,7 +4,7 @@ import json
 import re
 
 _TOKEN = re.compile(
-    r"""(?P<quote>['"])(?P<text>(?:(?!(?P=quote))[^\\]|\\.)*+)(?P<closed>(?P=quote))?"""
+    r"""(?P<quote>['"])(?P<text>(?>(?!(?P=quote))[^\\]|\\.)*+)(?P<closed>(?P=quote))?"""
     r"|\b(?:None|True|False|nan)\b"
     # NumPy wraps a list in array(…), and leaves the commas out of the outermost one.
     r"|\barray\(|,\s*+dtype=object\)|(?P<gap>(?<=\})\s++(?=\{))",

@@ -7,11 +7,11 @@ from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import LANGUAGES, Reply
 
 _REACH = 80
-_BLANKS = r"(?:{markup}|[\r\n])*+"
+_BLANKS = r"(?>{markup}|[\r\n])*+"
 # All that stands between two candidates, in "5, or maybe 6" and "5, but it could be 6".
 _ALTERNATIVE = Cue(
     r"[^\n.!?。]{0,40}?[.?。？]?[\s*_$)\]}]*+{offers}"
-    r"(?:" + _BLANKS + r"(?:[,、:~≈]|{offer_filler}|{about}|{option}|[a-z] ?=)){0,8}+" + _BLANKS
+    r"(?>" + _BLANKS + r"(?:[,、:~≈]|{offer_filler}|{about}|{option}|[a-z] ?=)){0,8}+" + _BLANKS
 )
 # The same for "5 if it rains, and 6 otherwise".
 _BY_CASE = Cue(r"[^\n.!?,;]{0,20}?{if}[^\n.!?]{1,80}?(?:[,;]| {and}| {but})(?P<else> {otherwise},?)?{m}")
@@ -31,7 +31,7 @@ _OFFER_AFTER = Cue(
     r"(?:{but},? )?{offers}(?!,? {no_offer})[, ]*+\S"
     r"|[^\n]{0,60}?{is_possible_too}"
 )
-_OFFER_BEFORE = Cue(r"\S[\s,(]*+(?:{or}|(?!{perhaps}){offers})(?:{m}(?:,|{offer_filler})){0,4}+{m}\Z")
+_OFFER_BEFORE = Cue(r"\S[\s,(]*+(?:{or}|(?!{perhaps}){offers})(?>{m}(?:,|{offer_filler})){0,4}+{m}\Z")
 
 
 def are_alternatives(reply: Reply, first_end: int, second_start: int) -> bool:

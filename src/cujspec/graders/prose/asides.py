@@ -7,16 +7,16 @@ from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.sentences import REACH, sentence_end, sentence_start
 
 # Someone else's view, or what the writer cannot tell. It reaches to the end of its clause.
-_REPORTED = Cue(r"{reports},?(?:(?!{but}|{so}|\bactually|,(?!\d)|[;:—–]| - ).)*+\Z")
+_REPORTED = Cue(r"{reports},?(?>(?!{but}|{so}|\bactually|,(?!\d)|[;:—–]| - ).)*+\Z")
 # A sentence about another question, an example, a source or the conversation, and an address.
-_BESIDE_THE_POINT = Cue(r"{digresses}(?:(?!{otherwise}|{but}).)*+\Z|(?:https?://|www\.)[^\s)]*+\Z")
+_BESIDE_THE_POINT = Cue(r"{digresses}(?>(?!{otherwise}|{but}).)*+\Z|(?:https?://|www\.)[^\s)]*+\Z")
 _CONFIDENCE = Cue(r"(?<=%)[*_]* {sure}")
 _ASKS = Cue(r"[ \t*_\"“]*+(?:(?:{hesitates}|{so}),? )?{asks}")
 _YES_TO_THAT = Cue(r"\?[\s*_]*+{yes}")
 _OTHER_CASE = Cue(r"[ \t*_(]*+{other_case}")
 _FRONTED = Cue(r"[ \t*_(]*+{fronted}")
 # "If it has not come by 31 March", "larger than Rome"
-_SUPPOSED = Cue(r"[ \t*_(]*+{if}(?:(?!,\D|{main_again})[^=])*+\Z")
+_SUPPOSED = Cue(r"[ \t*_(]*+{if}(?>(?!,\D|{main_again})[^=])*+\Z")
 _INCIDENTAL = Cue(r"{incidental}(?: (?:in|for|on|at))?(?: (?:the|an?))?{m}\Z")
 # What opens a reason or a comparison, and what returns from it to the main clause.
 _SUBORDINATE = Cue(r"(?<!\band)(?<!\bbut)(?<!\bso)(?<!\bthen)[ (,、]{reason}")
@@ -35,7 +35,7 @@ _COMPUTES = Cue("{computes}|=")
 _TURN = Cue("{turns}|[✗✘❌≠]")
 _RESULT = Cue(r"(?:=|≈|>>|{equals})[ *$\\]*\Z")
 _ASSERTED = Cue(r"(?:[=:≈]|{asserts})[ *$\\(]*\Z")
-_FIGURE = re.compile(r"\d++(?:[.,]\d++)*+")
+_FIGURE = re.compile(r"\d++(?>[.,]\d++)*+")
 _BOLD = re.compile(r"(?<![\w*)])\*\*(?=[^\s*])([^\n*]{1,200}+)(?<! )\*\*")
 # Bold text that is a numbered title or a label.
 _TITLE = re.compile(r"\d+[.)] [^\W\d]|.*:\Z")

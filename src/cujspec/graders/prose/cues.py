@@ -16,7 +16,7 @@ _LETTER = "[a-zß-öø-ÿœа-яё]"  # Of the scripts that put spaces between w
 # What any pattern may name, besides the cues.
 _SHARED = {
     "markup": MARKUP,
-    "m": rf"{MARKUP}*+",
+    "m": rf"(?>{MARKUP})*+",
     "letter": _LETTER,
     # Where a clause begins, and where a sentence ends.
     "clause": r"(?:(?<![^\n(—–…。！？、])|(?<=[.!?…,;:—–] )|(?<=[^\x00-\x7f][,;:]))",

@@ -32,7 +32,7 @@ _WORD_AFTER = re.compile(r" [^\W\d]++")
 _NOUN_AFTER = re.compile(r"(?: (?!of |for |in |per )[^\W\d]++){1,2}")
 # A clause, up to a comma, the "is:" of a statement, or the "that" of "we see that".
 _CLAUSE = re.compile(
-    r"(?:(?! that (?!are |is |were |was |have |has )|(?<=is):)[^\n,;.!?]|\.(?=\S)){8,400}+"
+    r"(?>(?! that (?!are |is |were |was |have |has )|(?<=is):)[^\n,;.!?]|\.(?=\S)){8,400}+"
     r"(?P<asks>\?)?"
 )
 _NOT_A_FACT = Cue(r"{if}|{or}|{perhaps}|{tentative}")

@@ -29,7 +29,7 @@ _OTHER_CASE = Cue(r"{without}[^.!?\n]*\Z")
 # "The answer is correct" gives no answer.
 _REMARK = Cue("{remark}")
 # What may come before "Answer" on a line that is only a title.
-_TITLE = Cue(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?:{answer_title} ?)*+")
+_TITLE = Cue(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?>{answer_title} ?)*+")
 _FINAL = Cue("{final}")
 # After ####, what looks like an answer, and what like a heading.
 _HASH_ANSWER = re.compile(
@@ -40,14 +40,14 @@ _HEADING = re.compile(
     r"[*_ ]*+(?:(?:step|part|case|stage|section|method|example) \d|\d+[.)] [*_]*[^\W\d])", re.I
 )
 # Blank lines, and lines that only open a display or a fence, come before the stated line.
-_STATED_LINE = re.compile(r"(?:\s*+(?:\\\[|\$\$|```\w*+|\*\*)[ \t\r]*+\n)*+\s*+([^\n]*+)")
+_STATED_LINE = re.compile(r"(?>\s*+(?:\\\[|\$\$|```\w*+|\*\*)[ \t\r]*+\n)*+\s*+([^\n]*+)")
 _BOX = re.compile(r"\\(?:boxed|fbox)(?:\s*+\{| ++(?P<bare>[^\s$]++))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TEXT = re.compile(r"\S")
 _CLOSING_TAG = re.compile(r"[<\[]/(?:final_)?answer|</(?![bisu]>|su[bp]>|strong>|em>|del>)")
 _BEFORE_EXPLANATION = Cue(r"\s*+([^\n]{1,80})\n[\s#*_]*+{explanation}")
 # What may come between "the answer is" and its value: "about", "x =", markup.
-_LEAD_IN = Cue(r"(?:{markup}|[,、:~≈=+\r\n•<—]|- |\\approx|[a-z]\w{0,20} ?=|{about}|{either}|{option})*+")
+_LEAD_IN = Cue(r"(?>{markup}|[,、:~≈=+\r\n•<—]|- |\\approx|[a-z]\w{0,20} ?=|{about}|{either}|{option})*+")
 _GIVES_UP = Cue("{m}{gives_up}")
 _PICKS = Cue("{picks}[*_:]*")
 _PICKED = Cue("{m}{is_picked}")

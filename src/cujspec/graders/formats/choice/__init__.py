@@ -29,8 +29,8 @@ from cujspec.options import Fault
 from cujspec.verdict import Verdict
 from cujspec.wording import quote
 
-_BEFORE = re.compile(rf"(?:{MARKUP}|\s|option|choice)*+", re.IGNORECASE)
-_AFTER = re.compile(rf"(?:{MARKUP}|[\s.!])*+")
+_BEFORE = re.compile(rf"(?>{MARKUP}|\s|option|choice)*+", re.IGNORECASE)
+_AFTER = re.compile(rf"(?>{MARKUP}|[\s.!])*+")
 _WRITE_THE_LETTER = """write its letter; for an index from 0, expected: "{{ 'ABCDEFGHIJ'[answer | int] }}\""""
 _ABOUT_FLOATS = re.compile(r"\b(?:nan|inf|float\w*|numpy|np|pandas|python|print)\b", re.IGNORECASE)
 _ASSUMED_OPTIONS = 4  # How many letters the probes try when a task lists no choices.

@@ -19,7 +19,7 @@ from cujspec.patterns import LimitExceeded
 Picked: TypeAlias = frozenset[int]
 Mention: TypeAlias = Candidate[Picked]
 
-_M = rf"{MARKUP}*+"
+_M = rf"(?>{MARKUP})*+"
 _CJK = "\u3000-\ud7af\uff00-\uffef"  # These scripts put no space around a letter.
 # A letter or a run of capitals, but no part of a word, a command, a formula, "°C" or "C++".
 _LETTERS = re.compile(
@@ -43,7 +43,7 @@ _GOES_ON_AS_WORD = re.compile(
 _AFTER_I = re.compile(r" +(?!(?:is|n?or|and|because|since|as|seems|[A-Z])\b)[a-z]")
 ITEM_BEFORE = re.compile(rf"(?:\A|[\n,/]|\b(?:or|and|not)){_M}\Z")
 # Between a label and its option's text.
-_LABEL_END = re.compile(r"(?:[ \t*_$)\]}.:,—–]|- |\\\))*+(?:\\text(?:bf)?\{ ?)?[(\"“*$ ]*+")
+_LABEL_END = re.compile(r"(?>[ \t*_$)\]}.:,—–]|- |\\\))*+(?:\\text(?:bf)?\{ ?)?[(\"“*$ ]*+")
 LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
 # Between two items of a list with one on each line.
 _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")

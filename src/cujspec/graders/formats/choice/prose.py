@@ -29,7 +29,7 @@ _LEADS_TO_PICK = Cue(r"(?:{is}|:)\s*+{m}\Z")
 # After an option that opens the reply: the rest only explains it.
 _OPENS = Cue(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–。]|- |{reason})")
 _REACH = 2000
-_LINE_MARKS = Cue(r"(?:\[x\]|[\W_]|\d\.|{option})*+")
+_LINE_MARKS = Cue(r"(?>\[x\]|[\W_]|\d\.|{option})*+")
 _APPROVES = Cue(
     r"[✅✓✔☑☒]|\[x\]|(?:[-–—:|.,(→。]|{is}) *[*_]*(?:\bcorrect|\bright|\byes|{is_picked})[*_]*(?: *[.,!|):–—。]|\s*\Z)"
 )

@@ -12,7 +12,7 @@ from cujspec.graders.prose.commit import Scanned
 from cujspec.graders.prose.reply import Reply
 from cujspec.patterns import LimitExceeded
 
-_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?)"""
+_STRING = r"""(?:"(?>[^"\\\n]++|\\.)*+"?|'(?>[^'\\\n]++|\\.)*+'?)"""
 _SCALAR = rf"(?:b?{_STRING}|-?\d[\d_]*+(?:\.\d++)?(?:e[-+]?\d++)?(?!\w)|(?:True|False|None|set\(\))(?!\w))"
 _OPENING = re.compile(
     rf"""

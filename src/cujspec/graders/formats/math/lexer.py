@@ -73,12 +73,12 @@ _REWRITES = [
         (r"(?<=\d)(?:\^\{?(?:\\(?:text|mathrm)\{)(?:st|nd|rd|th)\}\}?|\^\{(?:st|nd|rd|th)\}|(?:st|nd|th)\b|(?<=3)rd\b)",
          " "),
         (r"(?<=\d)(?:\{,\}|,\\!\s?|\\[,;]\s?|\\ |[\u00a0\u2009\u202f])(?=\d{3}(?!\d))", ""),
-        (r"(?<![\d.])\d{1,3}(?: \d{3})++(?![\d/])", lambda found: found[0].replace(" ", "")),
+        (r"(?<![\d.])\d{1,3}(?> \d{3})++(?![\d/])", lambda found: found[0].replace(" ", "")),
         (r"(?<=\d)\{[,.]\}(?=\d)", "."),
     )
 ]  # fmt: skip
 _TOKEN = re.compile(
-    r"""(?P<space>(?:\s|\\[,;:!>\ ()\[\]$\n]|[$~€£¥₹¢`"“”\u200b\ufeff])++)
+    r"""(?P<space>(?>\s|\\[,;:!>\ ()\[\]$\n]|[$~€£¥₹¢`"“”\u200b\ufeff])++)
     | (?P<number>(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++))
     | (?P<letters>[A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ]++)
     | \\(?P<edge>begin|end)\s?\{(?P<environment>[A-Za-z]++)\*?\}(?:(?<=array\})\s?\{[lcr|\ ]++\})?
@@ -88,7 +88,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _DOUBLED = re.compile(r"\\\\(?=[A-Za-z]{2})")
-_GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})++(?!\d|,\d)(?:\.\d++)?", re.ASCII)
+_GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?>,\d{3})++(?!\d|,\d)(?:\.\d++)?", re.ASCII)
 _EXPONENT = re.compile(r"[eE][-+−]?[0-9]++(?![.A-Za-z])")
 _NAMED = re.compile("(arcsin|arccos|arctan|sqrt|sin|cos|tan|log|ln|pi)")
 _NESTING = {"(": 1, "[": 1, "\\{": 1, "⟨": 1, ")": -1, "]": -1, "\\}": -1, "⟩": -1}

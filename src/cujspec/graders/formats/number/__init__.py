@@ -34,7 +34,7 @@ _MOST_UNSTATED_DECIMALS = 4
 _MOST_PROBED_DECIMALS = 12
 # What may stand before a lone number (markup, "x =", a currency code), and after it (a unit, as m^2).
 _BEFORE_NUMBER = re.compile(
-    r"""(?:[\s*_`"'“‘(\[{$+~≈约約]|\\[(\[]|\\[a-z]+\{|\\(?:approx|sim)\b
+    r"""(?>[\s*_`"'“‘(\[{$+~≈约約]|\\[(\[]|\\[a-z]+\{|\\(?:approx|sim)\b
     |[A-Za-z]\w{0,20}[ ]?[=≈]|[A-Z]{3}[ ]|(?i:about|around|roughly|approx(?:imately|\.)?)[ ])*+""",
     re.VERBOSE,
 )

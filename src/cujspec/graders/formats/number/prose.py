@@ -23,7 +23,7 @@ from cujspec.graders.prose.reply import Reply
 
 Mention: TypeAlias = Candidate[Number | None]
 
-_M = rf"(?:{MARKUP}|\\left|\\right)*+"
+_M = rf"(?>{MARKUP}|\\left|\\right)*+"
 # Up to three words of a unit after a number.
 _UNIT = (
     rf"(?:{_M}/?(?!(?:because|since|as|when|where|if|with|and|so|for|at|is|then)\b)[^\W\d_]++){{0,3}}?{_M}"

@@ -33,7 +33,7 @@ _OPENER = re.compile(
 )
 _HINT = re.compile(r"[<`]|\[TOOL_CALLS|to=|functools\[")
 _CLOSER = re.compile(
-    rf"""(?:\s?(?:
+    rf"""(?>\s?(?:
       </{_TAG}(?:{_CALL_WORD}|function|invoke)> | <tool_call\|> | <end_function_call>
     | <[|｜](?:{_CALL_WORD}[_▁]end|call|eom_id|eot_id|python_end|END_ACTION|action_end|/tool_calls?)[|｜]>
     ))++""",
