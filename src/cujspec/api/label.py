@@ -191,7 +191,8 @@ class Labelling:
                 row.at, f"{quote(typed, 40)} is no label", "write good or bad, or leave it empty"
             )
         if cell is None:
-            message = f"the run has no verdict on the task {quote(_text(row, 'id'), 60)} in this row's epoch"
+            task, epoch = (quote(_text(row, column), 60) for column in ("id", "epoch"))
+            message = f"the run has no verdict on the task {task} with the epoch {epoch}"
             raise TableError(row.at, message, "check `id` and `epoch`, and that the sheet is of this run")
         way = self._way(_text(row, "draw"), cell) if _text(row, "draw") else unmarked
         if way is None:
