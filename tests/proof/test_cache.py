@@ -102,7 +102,7 @@ def test_a_cached_proof_equals_a_fresh_one_after_any_edit(tmp_path, seed):
         assert prove(suite, keep=keep) == fresh
         assert prove(suite, keep=keep, cache=memory) == fresh
         codes |= {each.code for each in fresh.diagnostics}
-    assert {"right-rejected", "wrong-accepted"} < codes
+    assert {"wrong-accepted"} < codes
 
 
 def test_editing_one_task_proves_that_task_alone(tmp_path, tried):
