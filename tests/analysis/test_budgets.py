@@ -329,3 +329,12 @@ def test_logs_give_only_what_they_reported():
     body = {"choices": [{"message": {"role": "assistant", "content": "2"}}], "usage": {"total_tokens": 7}}
     batch = write_rows(Path("batch.jsonl"), [{"custom_id": "1", "response": {"body": body}}])
     assert used(batch)[1] == [[None, 7, None]]
+
+
+def test_worker_processes_hand_back_every_figure(monkeypatch):
+    monkeypatch.setattr("cujspec.runs.executors.batch._BATCH_ROWS", 2)
+    spec(grader=BOTH)
+    summary = scored(rows(cost=(1, 2, 3, 4), error=(None, None, None, "gone")), jobs=2)
+    stored = cujspec.summarize_run("run")
+    assert (summary.usage, summary.parts) == (stored.usage, stored.parts)
+    assert (summary.usage["cost"].total, summary.usage["cost"].unfinished) == (10, 1)

@@ -76,7 +76,9 @@ class Project:
         return [(task, int(epoch), int(pid)) for task, epoch, pid in map(str.split, lines)]
 
     def records(self, run="run"):
-        return {(row["id"], row["epoch"]): row for row in read_rows(self.folder / run / "status.jsonl")}
+        """Without `seconds`, which no two runs share."""
+        rows = read_rows(self.folder / run / "status.jsonl")
+        return {(row["id"], row["epoch"]): {k: v for k, v in row.items() if k != "seconds"} for row in rows}
 
     def config(self, run="run"):
         return json.loads((self.folder / run / "run_config.json").read_text(encoding="utf-8"))

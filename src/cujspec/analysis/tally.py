@@ -135,7 +135,8 @@ class Tally:
             _add_into(self.tasks.setdefault(task_id, [0] * 6), counts)
         for task_id, name, place, *counts in data.get("parts", ()):
             _add_into(self.parts.setdefault((task_id, name, place), [0] * 4), counts)
-        self.usage.merge(data.get("usage"))
+        if isinstance(other, Tally):
+            self.usage.merge(other.usage.pieces())
         for epoch, *counts in data["epochs"]:
             _add_into(self.epochs.setdefault(epoch, [0] * 4), counts)
         for basis, counts in data.get("bases", {}).items():
@@ -154,7 +155,7 @@ class Tally:
         self.log.merge(data.get("log"))
 
     def as_data(self, *, texts: bool = True) -> dict[str, Data]:
-        """Plain data without the suite, for JSON or pickle.
+        """Plain data without the suite or `usage`, for JSON or pickle.
 
         With `texts=False` it holds counts only, which is all that `--against` needs, and may be stored.
         """
@@ -164,7 +165,6 @@ class Tally:
             "tasks": {task_id: list(counts) for task_id, counts in self.tasks.items()},
             "task_hashes": {task_id: self.task_hashes.get(task_id) for task_id in self.tasks},
             "parts": [[*key, *counts] for key, counts in self.parts.items()],
-            "usage": self.usage.as_data() if texts and self.usage.has_any else None,
             "epochs": [[epoch, *counts] for epoch, counts in self.epochs.items()],
             "reasons": [
                 [task_id, reason, times]

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, islice
@@ -14,6 +14,11 @@ from cujspec.metrics import QUANTITIES, STATISTICS
 
 CUT_SHORT: Final = "cut_short"  # In a record: another tool stopped the attempt at its time limit.
 _RUN_LENGTH = 1 << 15  # Sorting a million floats at once would take four times their room.
+_TASKS_A_PIECE = 64
+
+Piece = tuple[
+    bool, str, Mapping[str, Sequence[float]]
+]  # Whether finished, the quantity, and figures by task.
 
 
 class UsageTally:
@@ -29,19 +34,19 @@ class UsageTally:
             if (figure := record.get(name)) is not None:
                 (by_task.get(task_id) or by_task.setdefault(task_id, array("d"))).append(figure)
 
-    def as_data(self) -> Data:
-        """For pickle."""
-        return self.finished, self.unfinished
+    def pieces(self) -> Iterator[Piece]:
+        """For `merge`. Sent between processes all at once, the figures would be held three times over."""
+        for is_finished, side in ((True, self.finished), (False, self.unfinished)):
+            for name, by_task in side.items():
+                entries = iter(by_task.items())
+                while some := dict(islice(entries, _TASKS_A_PIECE)):
+                    yield is_finished, name, some
 
-    def merge(self, data: Data) -> None:
-        for mine, theirs in zip(self.as_data(), data or (), strict=False):
-            for name, by_task in theirs.items():
-                for task_id, figures in by_task.items():
-                    mine[name].setdefault(task_id, array("d")).extend(figures)
-
-    @property
-    def has_any(self) -> bool:
-        return any(map(self.has, QUANTITIES))
+    def merge(self, pieces: Iterable[Piece]) -> None:
+        for is_finished, name, by_task in pieces:
+            mine = (self.finished if is_finished else self.unfinished)[name]
+            for task_id, figures in by_task.items():
+                mine.setdefault(task_id, array("d")).extend(figures)
 
     def has(self, quantity: str) -> bool:
         return bool(self.finished[quantity] or self.unfinished[quantity])

@@ -97,6 +97,7 @@ def in_processes(
             worker.send(pickle.dumps(None))
         for worker in workers:
             tally.merge(worker.receive())
+            tally.usage.merge(iter(worker.receive, None))
 
 
 def serve() -> None:
@@ -122,3 +123,5 @@ def serve() -> None:
             tally.add(record)
         reply((lines_of(suite, records), len(records)))
     reply(tally.as_data())
+    for piece in (*tally.usage.pieces(), None):
+        reply(piece)
