@@ -44,22 +44,24 @@ class Population:
             if each["status"] in ("correct", "incorrect")
         ]
         self._epochs = Counter(task_id for (task_id, _), *_ in scored)
-        self._cells: dict[Kind, list[tuple[int, Cell]]] = {}
+        self._cells: dict[
+            Kind, list[tuple[int, int, Cell]]
+        ] = {}  # A digest, its task's epochs, and the cell.
         most = max(self._epochs.values(), default=0)
         for cell, accepted, basis in scored:
             kind = Kind(accepted, basis, int(log(most / self._epochs[cell[0]], _ALIKE)))
             number = int.from_bytes(hashlib.sha256(ascii(cell).encode()).digest()[:8])
-            self._cells.setdefault(kind, []).append((number, cell))
+            self._cells.setdefault(kind, []).append((number, self._epochs[cell[0]], cell))
         self.sizes = {kind: len(self._cells[kind]) for kind in sorted(self._cells)}
         self.weights = {
-            kind: fsum(self._weight(cell) for _, cell in self._cells[kind]) for kind in self.sizes
+            kind: fsum(self._weight(cell) for *_, cell in self._cells[kind]) for kind in self.sizes
         }
 
     def __len__(self) -> int:
         return sum(self.sizes.values())
 
     def __iter__(self) -> Iterator[Cell]:
-        return (cell for cells in self._cells.values() for _, cell in cells)
+        return (cell for cells in self._cells.values() for *_, cell in cells)
 
     def draw(self, size: int, seed: int) -> list[Drawn]:
         """A stratified sample, in such an order that each beginning of it is one too, whatever the size."""
@@ -69,16 +71,18 @@ class Population:
 
         # A result's place depends on no other, so most of a sample outlasts a resume. The order of these
         # exponential times is that of draws without replacement, in proportion to weight.
-        def time(each: tuple[int, Cell]) -> float:
-            return -log(((each[0] * scale + shift) % _PRIME + 1) / _PRIME) * self._epochs[each[1][0]]
-
-        queues = {
-            kind: iter(heapq.nsmallest(times, self._cells[kind], key=time))
-            for kind, times in Counter(turns).items()
-        }
+        queues = {}
+        for kind, wanted in Counter(turns).items():
+            members = self._cells[kind]
+            times = [
+                -log(((number * scale + shift) % _PRIME + 1) / _PRIME) * epochs
+                for number, epochs, _ in members
+            ]
+            first = heapq.nsmallest(wanted, range(len(members)), key=times.__getitem__)
+            queues[kind] = iter([members[index][2] for index in first])
         # The strata take turns in a fixed pattern, which would give the verdicts away.
         places = sorted((index // _BLOCK, chance.random(), kind) for index, kind in enumerate(turns))
-        cells = ((next(queues[kind])[1], kind) for *_, kind in places[:size])
+        cells = ((next(queues[kind]), kind) for *_, kind in places[:size])
         return [Drawn(cell, kind, self._weight(cell)) for cell, kind in cells]
 
     def _weight(self, cell: Cell) -> float:

@@ -63,7 +63,7 @@ def explain(
     opened, facts = open_with_facts(run, key_file, show_holdout)
     record, *others = stored_results(opened, task_id, epoch)
     task, stored = opened.suite.tasks[task_id], cast(Mapping[str, Data], record)
-    verdict = Verdict(**{each.name: stored.get(each.name) for each in fields(Verdict)})
+    verdict = Verdict(**{each.name: stored[each.name] for each in fields(Verdict) if each.name in stored})
     about: dict[str, Data] = {"epoch": record["epoch"]}
     if others:
         about["other epochs"] = [each["epoch"] for each in others]

@@ -83,6 +83,8 @@ def same_task(old: Suite, new: Suite, task_id: str) -> bool:
     first, second = old.tasks[task_id], new.tasks[task_id]
     if first.sealed or second.sealed:  # Without the key, any two of these look alike.
         return False
+    if task_hash(first) == task_hash(second):  # The stored hashes differ for some other reason.
+        return False
     return task_hash(_without_fixtures(first)) == task_hash(_without_fixtures(second))
 
 
