@@ -133,6 +133,17 @@ def test_resuming_a_score_regrades_only_the_graders_errors(project):
     assert len(Path("run/status.jsonl").read_bytes().splitlines()) == 3
 
 
+def test_a_new_engine_grades_every_output_again_once(project, monkeypatch):
+    before = score(project.spec(), project.outputs(), "run")
+    records = Path("run/status.jsonl").read_text()
+    monkeypatch.setattr("cujspec.lock.engine.__version__", "99")
+    resume("run")
+    after = resume("run")
+    assert (after.floor, open_run("run").edited()) == (before.floor, [])
+    assert (after.facts.engine["cujspec"], len(after.facts.regradings)) == ("99", 1)
+    assert Path("run/superseded.jsonl").read_text() == records
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
@@ -141,7 +152,6 @@ def test_resuming_a_score_regrades_only_the_graders_errors(project):
         ("out.jsonl", '"7"', '"6"', "outputs .* have changed"),
         ("prompt.txt", "Be", "Do not be", "subject prompt.txt has changed"),
         ("agent/config.txt", "a", "b", "subject agent has changed"),
-        ("run/run_config.json", '"cujspec": "', '"cujspec": "0.', "engine has changed"),
     ],
 )
 def test_a_change_is_refused(project, name, old, new, message):

@@ -1,6 +1,5 @@
 """A calibration, a committed lock, a build and two runs of the first release. Never remake the files."""
 
-import json
 import runpy
 import shutil
 import subprocess
@@ -12,7 +11,7 @@ from lock_support import edit, git
 from support import ROOT
 
 import cujspec
-from cujspec.lock.engine import engine_versions
+from cujspec.report.text import summary_text
 
 KEY = ROOT / "tests/stored/v1/locked/test.key"
 SPEC = Path("s.cuj.yaml")
@@ -24,13 +23,6 @@ def stored(project):
     git("init", "--quiet")
     git("fetch", "--quiet", "history.bundle", "main")
     git("reset", "--quiet", "FETCH_HEAD")
-
-
-def with_todays_engine(run):
-    """`resume` refuses other versions of Python and the libraries, and any may be installed here."""
-    path = Path(run, "run_config.json")
-    config = json.loads(path.read_text("utf-8"))
-    path.write_text(json.dumps(config | {"engine": engine_versions(cujspec.check(SPEC).suite)}), "utf-8")
 
 
 @pytest.mark.parametrize(("run", "state"), [("interrupted", "stopped"), ("scored", "finished")])
@@ -45,15 +37,27 @@ def test_the_runs_verify_and_report(run, state):
     assert cujspec.status(run).state == state
 
 
-def test_the_interrupted_run_ends_as_it_did_under_the_first_release():
-    with_todays_engine("interrupted")
+@pytest.mark.parametrize("isolation", ["", "none"])
+def test_the_interrupted_run_ends_as_it_did_under_the_first_release(isolation, monkeypatch):
+    monkeypatch.setenv("CUJSPEC_ISOLATION", isolation)
     summary = cujspec.resume("interrupted", key_file=KEY)
     assert (summary.verdict, summary.floor.correct, summary.floor.incorrect) == ("passed", 3, 1)
     assert cujspec.status("interrupted").attempts == 5  # The one that was interrupted counts.
+    assert "reader 1 → " in summary.as_data()["regradings"][0]["note"]
+    assert "the stored outputs were graded again" in summary_text(summary)
+    assert cujspec.verify(SPEC, run="interrupted", require_commit=True, key_file=KEY).problems == []
+
+
+def test_no_verdict_of_the_first_reader_outlasts_a_resume_and_nor_does_its_judges():
+    shutil.copytree(ROOT / "tests/stored/v1/runs", "other")
+    saved = Path("other/finished/outputs.jsonl")
+    edit(saved, '"output": "42"', '"output": "41"')  # As if the first reader had misread it.
+    report = cujspec.resume("other/finished", key_file=KEY).as_data()
+    assert (report["floor"]["correct"], report["judges"]["brief"]["reached"]) == (1, 0)
+    assert "before, 2 correct and 2 incorrect" in report["regradings"][0]["note"]
 
 
 def test_the_scored_run_takes_up_its_judge():
-    with_todays_engine("scored")
     assert cujspec.resume("scored", key_file=KEY).as_data()["judges"]["brief"]["passed"] == 1
 
 

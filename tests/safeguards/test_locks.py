@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from gated_support import SPEC, lock, neighbour, outputs, problems, score
 from lock_support import commit_all, edit, git, run
-from support import write, write_rows
+from support import ROOT, write, write_rows
 
 import cujspec
 
@@ -18,6 +18,13 @@ def lock_again_with_a_weaker_gate():
     run("lock", SPEC)
     shutil.move("../hidden", ".git")
     commit_all()
+
+
+def revert_to_an_older_weaker_lock():
+    for old, new in (("0.9", "0.5"), ("0.5", "0.9")):
+        edit(Path(SPEC), old, new)
+        run("lock", SPEC, "--commit", "--amend", "a new bar")
+    git("revert", "--no-edit", "HEAD")
 
 
 def enter_a_shallow_clone(monkeypatch):
@@ -33,8 +40,9 @@ def give_the_repository_to_another(monkeypatch):
 
 @pytest.mark.usefixtures("gated")
 @pytest.mark.parametrize("hide", [enter_a_shallow_clone, give_the_repository_to_another])
-def test_a_weaker_lock_does_not_pass_where_the_history_is_out_of_sight(hide, monkeypatch):
-    lock_again_with_a_weaker_gate()
+@pytest.mark.parametrize("weaken", [lock_again_with_a_weaker_gate, revert_to_an_older_weaker_lock])
+def test_a_weaker_lock_does_not_pass_where_the_history_is_out_of_sight(weaken, hide, monkeypatch):
+    weaken()
     assert "does not continue" in run("score", SPEC, outputs("2", "5"), "-o", "../full", status=1).stderr
     code, mend = hide(monkeypatch)
     report = score(outputs("2", "5"))
@@ -46,11 +54,25 @@ def test_a_weaker_lock_does_not_pass_where_the_history_is_out_of_sight(hide, mon
 @pytest.mark.usefixtures("gated")
 @neighbour
 def test_an_unchecked_chain_is_never_committed(monkeypatch):
+    assert "--amend" in run("lock", SPEC, "--allow-unchecked", status=1).stderr
+    assert "weakened" in run("lock", SPEC, "--allow-unchecked", "--amend", "for CI", "--commit").stdout
     enter_a_shallow_clone(monkeypatch)
     report = score(outputs("2", "4"))
     assert (report["verdict"], report["registration"]) == ("passed", "locked")
     assert "chain is unchecked" in report["why"]
     assert (problems(), problems("--require-commit")) == ([], ["shallow-history"])
+    edit(Path(SPEC), "0.9", "0.5")
+    assert "whole history" in run("lock", SPEC, "--allow-unchecked", "--amend", "easier", status=1).stderr
+    run("lock", SPEC, "--amend", "easier")
+    assert score(outputs("2", "5"))["verdict"] == "inconclusive"
+
+
+@pytest.mark.usefixtures("repo")
+def test_the_main_example_passes_in_a_shallow_clone(monkeypatch):
+    shutil.copytree(ROOT / "specs/support", ".", dirs_exist_ok=True)
+    commit_all()
+    enter_a_shallow_clone(monkeypatch)
+    assert "chain is unchecked" in run("score", "support.cuj.yaml", "outputs.jsonl", "-o", "../run").stdout
 
 
 @pytest.mark.usefixtures("gated")

@@ -67,6 +67,7 @@ class RunFacts(Making):
     history: History | None = None  # None if it decides no gate, or is older than the count.
     outputs: str | None = None  # Alike for two runs that graded the same outputs.
     repairs: Sequence[Mapping[str, Data]] = ()  # Each has `note` and `at`.
+    regradings: Sequence[Mapping[str, Data]] = ()  # Each change of engine, with `note` and `at`.
     chained: bool = True  # Its files are in a hash chain.
     labels: Labels | None = None  # What `label` has gathered.
     show_holdout: bool = False  # Whether sealed tasks' ids and texts may be shown.

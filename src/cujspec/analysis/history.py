@@ -99,4 +99,5 @@ def _how_they_went(runs: Sequence[Counted], where: str) -> str:
 def verdicts_in_words(runs: Iterable[Counted]) -> str:
     """Such as "2 failed and 1 was not finished"."""
     times = Counter(each.verdict for each in runs).most_common()
-    return " and ".join(f"{number:,} {_VERDICTS[verdict][number > 1]}" for verdict, number in times)
+    said = [f"{number:,} {_VERDICTS[verdict][number > 1]}" for verdict, number in times]
+    return ", ".join([*said[:-2], " and ".join(said[-2:])])

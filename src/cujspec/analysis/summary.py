@@ -167,6 +167,7 @@ class Summary:
             "baseline_run": facts.baseline and dict(facts.baseline),
             "edited": list(self.edited),
             "repairs": [dict(each) for each in facts.repairs],
+            "regradings": [dict(each) for each in facts.regradings],
             "holdout_count": facts.holdout_count,
             "confidence": self.confidence,
             "noise_band": band and list(band),
@@ -302,7 +303,7 @@ def _verdict(
         noun = "gate" if len(names) == 1 else "gates"
         return verdict, f"{noun} {listing(names, 5)} {how}"
     passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
-    if facts.registration.get("unchecked") and not facts.registration.get("checked_when_locked"):
+    if facts.registration.get("unchecked") and not facts.registration.get("allow_unchecked"):
         return "inconclusive", f"{passed}, but this lock may have replaced a stricter one"
     if held := dict.fromkeys(each.code for each in findings if each.holding):
         be = "is" if len(held) == 1 else "are"

@@ -53,6 +53,7 @@ def lock_spec(
     *,
     amend: str | None = None,
     commit: bool = False,
+    allow_unchecked: bool = False,
     key_file: Path | None = None,
     jobs: int | None = None,
 ) -> Locked:
@@ -69,7 +70,7 @@ def lock_spec(
         raise CujspecError(f"the sealed tasks must be proven before they are locked: {NEEDS_KEY}")
     if faults := _plan_faults(suite) or _gate_faults(suite):
         raise SpecError(faults)
-    written = lock_suite(suite, amend and " ".join(amend.split()))
+    written = lock_suite(suite, amend and " ".join(amend.split()), allow_unchecked=allow_unchecked)
     warnings = [*suite.warnings, *_numbered(suite), *_uncalibrated(suite), *_engine_warning(suite, written)]
     held_by = written.history.commit_of(read_lock(written.path)) if written.history else None
     made = None

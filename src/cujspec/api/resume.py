@@ -19,7 +19,14 @@ from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import Output
 from cujspec.runs.readers.intake import Intake
-from cujspec.runs.resume import note_agent_edits, repair, require_rework, unchanged, unchanged_sources
+from cujspec.runs.resume import (
+    adopt_engine,
+    note_agent_edits,
+    repair,
+    require_rework,
+    unchanged,
+    unchanged_sources,
+)
 from cujspec.runs.score import score_outputs
 from cujspec.runs.start import (
     StrPath,
@@ -73,13 +80,15 @@ def _reopened(folder: Path, key: Key | None, notify: Notify) -> Iterator[Run]:
     config = run.config
     named = [*(each["path"] for each in config.inputs or ()), *filter(None, [config.against])]
     records = [folder, *map(run.locate, named), *filter(None, [key.file if key else None])]
-    gated = config.kind == "run" and not config.exploratory
+    # A run from before isolation cannot turn it off, since that changes the hash. Its report says `unknown`.
+    gated = config.kind == "run" and not config.exploratory and config.isolation is not None
     with shielded(run.suite, records, has_agent=bool(config.agent), gated=gated) as suite:
         yield replace(run, loaded=suite)
 
 
 def _take_over(run: Run, notify: Notify) -> None:
     repair(run, notify)
+    adopt_engine(run, notify)
     if not run.counted():  # It was killed first, or is older than the count.
         count_run(run, "unfinished", notify)
 

@@ -85,5 +85,5 @@ def verify_all(
 def _scored(run: Run) -> ScoredRun:
     config = run.config
     return ScoredRun(
-        run.path, run.suite, config.hash, config.registration["kind"], config.commit, config.engine
+        run.path, run.suite, config.hash, config.registration["kind"], config.commit, run.engine()
     )

@@ -14,11 +14,20 @@ from cujspec.cli.running import jobs_option
 @click.option(
     "--commit", is_flag=True, help="Commit the spec, its files, its lock and its calibrations, and no more."
 )
+@click.option(
+    "--allow-unchecked", is_flag=True, help="Let runs pass in a shallow clone, which hides earlier locks."
+)
 @jobs_option
 @key_file_option
 @format_option()
 def command(
-    spec: Path, amend: str | None, commit: bool, jobs: int | None, key_file: Path | None, output_format: str
+    spec: Path,
+    amend: str | None,
+    commit: bool,
+    allow_unchecked: bool,
+    jobs: int | None,
+    key_file: Path | None,
+    output_format: str,
 ) -> None:
     """Prove SPEC and fix it by its hash, before any result exists.
 
@@ -28,7 +37,9 @@ def command(
     from cujspec.diagnostics import render
     from cujspec.wording import count
 
-    result = lock_spec(spec, amend=amend, commit=commit, key_file=key_file, jobs=jobs)
+    result = lock_spec(
+        spec, amend=amend, commit=commit, allow_unchecked=allow_unchecked, key_file=key_file, jobs=jobs
+    )
     if output_format == "json":
         show_json(result.as_data())
         return

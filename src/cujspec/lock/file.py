@@ -58,7 +58,7 @@ class Head:
     engine: Mapping[str, str]
     sealed_tasks: Mapping[str, int]  # How many tasks each sealed file gave.
     sealed_marks: Mapping[str, str] = field(default_factory=dict)  # Which they were, as `marks_of` says.
-    chain_checked: bool = False  # It was written in sight of the repository's whole history.
+    allow_unchecked: bool = False  # A run may pass where git's history is out of sight.
     amendments: tuple[Amendment, ...] = ()
 
     @property
@@ -182,7 +182,7 @@ def _head(stated: Data) -> Head:
         engine=dict(stated["engine"]),
         sealed_tasks=dict(stated.get("sealed_tasks", {})),
         sealed_marks=dict(stated.get("sealed_marks", {})),
-        chain_checked=bool(stated.get("chain_checked")),
+        allow_unchecked=bool(stated.get("allow_unchecked")),
         amendments=amendments,
     )
 

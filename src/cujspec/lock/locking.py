@@ -8,7 +8,7 @@ from cujspec.errors import CujspecError
 from cujspec.lock.diff import Change, Side, change_lines, changes_between
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.lock.file import Amendment, DamagedLock, Head, Lock, lock_text, now, read_lock, write_lock
-from cujspec.lock.history import History, broken_chain, find_history, same_suite
+from cujspec.lock.history import History, broken_chain, find_history, same_suite, unchecked_chain
 from cujspec.lock.names import LOCK_SUFFIX, lock_path, spec_of, spec_path
 from cujspec.lock.registration import mismatch
 from cujspec.spec.model import Suite
@@ -23,13 +23,14 @@ class Written:
     history: History | None = None
 
 
-def lock_suite(suite: Suite, reason: str | None = None) -> Written:
+def lock_suite(suite: Suite, reason: str | None = None, *, allow_unchecked: bool = False) -> Written:
     """Write the suite's lock. `reason` allows an amendment."""
     path, side, engine = lock_path(suite), Side.of_suite(suite), engine_versions(suite)
     present = read_lock(path) if path.exists() else None
     first_hash = present.head.first_hash if present else suite.hash
     history = find_history(path, lambda: side.form, first_hash)
-    in_sight = history is not None and not history.repository.shallow
+    if allow_unchecked and (unchecked := unchecked_chain(path, history)):
+        raise CujspecError(f"--allow-unchecked needs git's whole history, and {unchecked}")
     if present is None:
         _refuse_if_left_behind(path, side)
     # Deleting a committed lock does not end its chain.
@@ -47,14 +48,17 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
             engine=engine,
             sealed_tasks=side.sealed_tasks,
             sealed_marks=side.sealed_marks,
-            chain_checked=in_sight,
+            allow_unchecked=allow_unchecked,
         )
         write_lock(path, lock_text(head, side.form))
         return Written("locked", path, head, history=history)
 
     fault = broken_chain(history, previous) if history else None
     new_engine = reason is not None and engine_changes(previous.head.engine, engine)
-    if previous.head.hash == suite.hash and not fault and not new_engine:
+    newly_allowed = allow_unchecked and not previous.head.allow_unchecked
+    if newly_allowed and reason is None:
+        raise CujspecError("--allow-unchecked weakens the lock: put that on record with --amend REASON")
+    if previous.head.hash == suite.hash and not (fault or new_engine or newly_allowed):
         if present is None:
             write_lock(path, previous.text)
         return Written("unchanged" if present else "restored", path, previous.head, history=history)
@@ -64,6 +68,9 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
     previous.check_form()
     changes = changes_between(Side.of_lock(previous), side)
     amendment = _amendment(reason, previous, side, changes, history)
+    if newly_allowed:
+        allowed = "lock: a run may pass where the chain is unchecked"
+        amendment = replace(amendment, weakened=(*amendment.weakened, allowed))
     engines = tuple(f"engine: {each}" for each in engine_changes(previous.head.engine, engine))
     head = replace(
         previous.head,
@@ -72,7 +79,7 @@ def lock_suite(suite: Suite, reason: str | None = None) -> Written:
         engine=engine,
         sealed_tasks=side.sealed_tasks,
         sealed_marks=side.sealed_marks,
-        chain_checked=in_sight,
+        allow_unchecked=allow_unchecked,
         amendments=(*previous.head.amendments, replace(amendment, changed=amendment.changed + engines)),
     )
     write_lock(path, lock_text(head, side.form))

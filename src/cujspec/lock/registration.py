@@ -36,7 +36,7 @@ class Registration:
             "amendments": [each.as_data() for each in head.amendments] if head else [],
             "sealed_tasks": head and sum(head.sealed_tasks.values()),
             "unchecked": self.unchecked,
-            "checked_when_locked": head and head.chain_checked,
+            "allow_unchecked": head and head.allow_unchecked,
         }
 
 

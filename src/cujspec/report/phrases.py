@@ -256,6 +256,7 @@ def _history(summary: Summary, most: int) -> Iterator[tuple[str, str]]:
     if not facts.chained:
         yield "records", "older than the hash chain: `cujspec verify SPEC --run RUN` checks them by grading"
     yield from _notes("repaired", facts.repairs, most)
+    yield from _notes("regraded", facts.regradings, most)
 
 
 def _other_run(run: Counted, summary: Summary) -> str:

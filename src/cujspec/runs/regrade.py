@@ -57,7 +57,7 @@ def check_records(result: Verification, run: Run, *, require_commit: bool) -> No
     again = regrade(run)
     result.regraded = again.as_data()
     if again.worse or again.better:
-        moved = engine_changes(run.config.engine, engine_versions(run.suite))
+        moved = engine_changes(run.engine(), engine_versions(run.suite))
         remark = Remark("run-regraded", _differences_text(run, again, moved))
         result.note(remark, is_problem=bool(again.worse or not moved))
     if again.failed:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from cujspec.data import to_json
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs.agents.local import LocalAgent
@@ -19,6 +20,7 @@ from cujspec.runs.stops import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.creation import furnish
 from cujspec.runs.store.folder import Run, open_run
+from cujspec.runs.store.journal import Journal, last_of_each_cell
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.layout import Layout
 from cujspec.spec.load import resolve_suite
@@ -27,13 +29,11 @@ from cujspec.wording import count, listing
 
 
 def unchanged(run: Run, notify: Notify) -> Run:
-    """The run with its suite, if the spec, the engine and the subject are as they were."""
+    """The run with its suite, if the spec and the subject are as they were."""
     suite = _suite(run, notify)
     tasks = [suite.tasks.get(task_id) for task_id in run.config.task_ids]
     if run.key is None and any(task is None or task.sealed for task in tasks):
         raise InputError(f"the run has sealed tasks: {NEEDS_KEY}")
-    if changes := engine_changes(run.config.engine, engine_versions(suite)):
-        raise _changed(run, f"the engine has changed ({', '.join(changes)})")
     for subject in run.config.subject:
         path = run.locate(subject["path"])
         if not path.exists() or subject_digest(path) != subject["digest"]:
@@ -94,6 +94,29 @@ def repair(run: Run, notify: Notify) -> None:
         return
     run.add_note("repair", what)
     notify(f"{what}: the report will say so")
+
+
+def adopt_engine(run: Run, notify: Notify) -> None:
+    """Set aside the verdicts of another engine, so that the stored outputs are all graded by this one."""
+    engine = engine_versions(run.suite)
+    if not (changes := engine_changes(run.engine(), engine)):
+        return
+    before = Counter(record["status"] for record in run.records())
+    errors = []  # They are no verdicts, and decide what may be tried again.
+    with Journal(run.path / layout.SUPERSEDED) as superseded:
+        for line in last_of_each_cell(run.path / layout.STATUS):
+            superseded.add(line)
+            if line.get("status") == "error":
+                errors.append(line)
+    run.drop_records()
+    with run.journal(layout.STATUS) as status:
+        status.write("".join(to_json(line) + "\n" for line in errors))
+    what = (
+        f"the engine changed ({', '.join(changes)}), so the stored outputs were graded again; "
+        f"before, {before['correct']:,} correct and {before['incorrect']:,} incorrect"
+    )
+    run.add_note("engine", what, engine=engine)
+    notify(what)
 
 
 def unchanged_sources(run: Run) -> list[Source]:

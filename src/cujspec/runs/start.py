@@ -111,6 +111,12 @@ def outline_of(suite: Suite, options: RunOptions) -> Outline:
     tasks = select(suite, selection, exploratory=registration.kind == "exploratory")
     if suite.gates and selection.is_exploratory and not options.exploratory:
         options.notify("--lane, --ids and --limit make the run exploratory, so its gates are only shown")
+    if (
+        suite.gates
+        and registration.unchecked
+        and not (registration.head and registration.head.allow_unchecked)
+    ):
+        options.notify(f"this run can fail but not pass: {registration.unchecked}")
     subject = [
         PinnedFile(name=path.as_posix(), path=str(path.absolute()), digest=subject_digest(path))
         for path in as_paths(options.subject)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 
 from cujspec.analysis.facts import EarlierFacts, RunFacts
 from cujspec.analysis.history import Counted, History, counted_from
-from cujspec.analysis.judged import JudgeTally
+from cujspec.analysis.judged import JudgeTally, reaches_judge
 from cujspec.analysis.tally import Tally
 from cujspec.data import Data, from_json
 from cujspec.errors import InputError
@@ -20,7 +20,7 @@ from cujspec.runs.cells import Cell
 from cujspec.runs.isolation import isolation_held
 from cujspec.runs.model import Entry, Record, RunConfig
 from cujspec.runs.store import layout
-from cujspec.runs.store.chain import Chain, inspect_chain
+from cujspec.runs.store.chain import Chain, Difference, inspect_chain
 from cujspec.runs.store.journal import Announce, Journal, entries, last_of_each_cell, unannounced
 from cujspec.runs.store.labels import LabelBook
 from cujspec.runs.store.owner import now
@@ -83,6 +83,16 @@ class Run:
             else:
                 on_damage()
 
+    def drop_records(self) -> None:
+        if self.config.chained:
+            self.chain.drop_unsound(Difference(layout.STATUS, 0, matters=True))
+        else:
+            (self.path / layout.STATUS).write_bytes(b"")
+
+    def engine(self) -> dict[str, str]:
+        """The versions that gave its records."""
+        return next((each["engine"] for each in reversed(self.notes("engine"))), self.config.engine)
+
     def saved_outputs(self) -> Iterator[Entry]:
         """The last attempt that `run` saved for each task and epoch."""
         return (unsealed(record, self.key) for record in last_of_each_cell(self.path / layout.OUTPUTS))
@@ -119,6 +129,11 @@ class Run:
         for line in entries(self.path / layout.JUDGE):
             if line.get("kind") in ("result", "standing"):
                 judges.setdefault(line["judge"], JudgeTally()).add(unsealed(line, self.key))
+        if judges and self.notes("engine"):  # A judged output may no longer pass its grader.
+            records = (each for each in self.records() if reaches_judge(self.suite.tasks[each["id"]], each))
+            reaching = {(each["id"], each["epoch"]) for each in records}
+            for judge in judges.values():
+                judge.results = {cell: each for cell, each in judge.results.items() if cell in reaching}
         return judges
 
     def facts(self) -> RunFacts:
@@ -127,7 +142,7 @@ class Run:
             kind=config.kind,
             started_at=config.started_at,
             registration=config.registration,
-            engine=config.engine,
+            engine=self.engine(),
             task_ids=config.task_ids,
             epochs=config.epochs,
             holdout_count=config.holdout_count,
@@ -150,6 +165,7 @@ class Run:
             history=self.history(),
             outputs=config.outputs,
             repairs=self.notes("repair"),
+            regradings=self.notes("engine"),
             chained=bool(config.chained),
             path=str(self.path),
             labels=self.label_book().labels() if (self.path / layout.LABELS).exists() else None,

@@ -16,7 +16,8 @@ NOTES = "notes.jsonl"  # Reviews, reworks, repairs, edits of the agent, tokens, 
 JUDGE = "judge.jsonl"  # Each vote, each output's result, and each judge's standing.
 PAIRS = "pairs.jsonl"  # The votes of `compare --judge`, in the second run.
 CHAIN = "chain.jsonl"  # The digest of each write to the others, but for PAIRS, which decides no gate.
-EVERYTHING = (CONFIG, SUITE, LOCK, AGAINST, STATUS, OUTPUTS, ATTEMPTS, NOTES, JUDGE, PAIRS, CHAIN)
+SUPERSEDED = "superseded.jsonl"  # The records of an earlier engine. Nothing reads them.
+EVERYTHING = (CONFIG, SUITE, LOCK, AGAINST, STATUS, OUTPUTS, ATTEMPTS, NOTES, JUDGE, PAIRS, CHAIN, SUPERSEDED)
 
 # What `label` writes. It is outside the chain, and outlasts --overwrite.
 LABELS = "labels.jsonl"
