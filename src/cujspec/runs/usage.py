@@ -1,6 +1,7 @@
 """Seconds, tokens and cost as others report them, into the members of a record."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -34,7 +35,7 @@ def figure_in(value: Data, quantity: str) -> int | float | None:
     if type(value) is Numeral:  # As JSON gives nearly all of them, so it comes first.
         value = float(value)
     elif isinstance(value, str):
-        value = _typed(value.strip(), quantity)
+        value = _typed(unicodedata.normalize("NFKC", value).strip(), quantity)
     elif quantity == "tokens" and isinstance(value, dict):
         value = tokens_in(value)
         if isinstance(value, dict):
