@@ -13,6 +13,7 @@ from typing import IO, Any
 from cujspec.processes.environment import without_key
 from cujspec.processes.isolation import Isolation, under_bubblewrap
 from cujspec.processes.lookup import CannotStart
+from cujspec.processes.warm import Warm
 
 if sys.platform == "win32":
     from cujspec.processes.windows import WindowsTree as SystemTree
@@ -51,15 +52,16 @@ def start(
     env: Mapping[str, str],
     memory: int | None,
     isolation: Isolation | None = None,
+    warm: Warm | None = None,
 ) -> Child:
     """Start a program, named by its path, with pipes for its three streams. Raises CannotStart."""
     if any("\0" in each for each in argv):
         raise CannotStart("an argument holds a NUL character")
     if isolation and isolation.method == "bubblewrap":
-        argv, isolation = under_bubblewrap(argv, cwd, env, isolation), None
+        argv, isolation, warm = under_bubblewrap(argv, cwd, env, isolation), None, None
     try:
-        if isolation:  # Only Linux has any.
-            tree = SystemTree(argv, cwd, without_key(env), memory, isolation)
+        if sys.platform == "linux":
+            tree = SystemTree(argv, cwd, without_key(env), memory, isolation, warm)
         else:
             tree = SystemTree(argv, cwd, without_key(env), memory)
     except (OSError, ValueError) as error:

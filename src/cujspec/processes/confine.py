@@ -30,6 +30,9 @@ _NO_NEW_PRIVILEGES = 38
 # What would let root past either method: DAC_READ_SEARCH, SYS_MODULE, SYS_RAWIO, SYS_PTRACE, SYS_ADMIN,
 # SYS_BOOT, MKNOD, PERFMON, BPF and CHECKPOINT_RESTORE.
 _WAYS_ROUND = sum(1 << each for each in (2, 16, 17, 19, 21, 22, 27, 38, 39, 40))
+EVERY_CAPABILITY = (
+    1 << 64
+) - 1  # A new user namespace gives them all, and `execve` leaves them only to root.
 
 
 def confine(method: str, rules: Rules, links: dict[str, str]) -> None:
@@ -41,7 +44,7 @@ def confine(method: str, rules: Rules, links: dict[str, str]) -> None:
         _mount_over(rules, links)
     else:
         _landlock(rules)
-    _drop_capabilities()
+    drop_capabilities(_WAYS_ROUND)
 
 
 def _checked(result: int) -> int:
@@ -68,11 +71,11 @@ def _above(path: bytes) -> list[bytes]:
     return found
 
 
-def _drop_capabilities() -> None:
+def drop_capabilities(dropped: int) -> None:
     header, sets = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
     _checked(_libc.capget(header, sets))
     for index in range(6):  # The low words of the three sets, then the high ones.
-        sets[index] &= ~(_WAYS_ROUND >> 32 * (index // 3))
+        sets[index] &= ~(dropped >> 32 * (index // 3))
     _checked(_libc.capset(header, sets))
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from cujspec.processes.isolation import Isolation
+from cujspec.processes.warm import Warm, forked
 
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _GRACE_SECONDS = 5.0
@@ -26,6 +27,7 @@ class PosixTree:
         env: Mapping[str, str],
         memory: int | None,
         isolation: Isolation | None = None,
+        warm: Warm | None = None,
     ) -> None:
         confinement: tuple[Any, ...] = ()
         if isolation:
@@ -36,7 +38,8 @@ class PosixTree:
         self._orders, self._news = os.fdopen(orders, "wb", 0), os.fdopen(news, "rb", 0)
         self._heard: dict[bytes, int] = {}
         try:
-            self.process = subprocess.Popen(
+            supervisor = warm and forked(warm, cwd, their_orders, their_news)
+            self.process = supervisor or subprocess.Popen(
                 [sys.executable, "-I", "-S", _SUPERVISOR, str(their_orders), str(their_news)],
                 cwd=cwd,
                 env=env,

@@ -17,6 +17,7 @@ from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import caller_environment, clean_environment
 from cujspec.processes.isolation import METHODS, Access, Isolation, Method, under_bubblewrap
 from cujspec.processes.lookup import CannotStart, find_program, with_interpreter
+from cujspec.processes.warm import Warm
 
 __all__ = ["CannotStart", "Finished", "Interrupted", "caller_environment", "clean_environment", "run_program"]
 
@@ -47,6 +48,7 @@ def run_program(
     output_bytes: int = limits.PROGRAM_OUTPUT_BYTES,
     memory_bytes: int | None = None,
     isolation: Isolation | None = None,
+    warm: Warm | None = None,
 ) -> Finished:
     """Run `argv` with no shell, and leave none of its descendants alive.
 
@@ -56,7 +58,7 @@ def run_program(
         raise CannotStart("the command is empty")
     cwd = Path(cwd)
     line = [*with_interpreter(find_program(argv[0], cwd, env)), *argv[1:]]
-    child = start(line, cwd, env, memory_bytes, isolation)
+    child = start(line, cwd, env, memory_bytes, isolation, warm)
     try:
         stdout, stderr = Capture(child.stdout, output_bytes), Capture(child.stderr, output_bytes)
         fed = stdin.encode("utf-8", "replace")

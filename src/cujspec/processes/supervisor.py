@@ -12,11 +12,18 @@ import os
 import resource
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Run = Callable[[list[bytes], dict[bytes, bytes], bool], None]
+
 _SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
 _PR_SET_CHILD_SUBREAPER, _ENOSYS = 36, 38
 
 
-def main(orders: int, news: int) -> None:
+def main(orders: int, news: int, run: "Run | None" = None) -> None:
+    """A nursery gives `run`, which takes the place of `execve`."""
     os.set_inheritable(orders, False)
     os.set_inheritable(news, False)
     # One reader throughout: an early order to stop may already lie in its buffer.
@@ -26,7 +33,7 @@ def main(orders: int, news: int) -> None:
         _adopt_orphans()
     child = os.fork()
     if child == 0:
-        _become(argv, env, memory, confinement, news)
+        _become(argv, env, memory, confinement, news, run)
     for standard in (0, 1, 2):
         os.close(standard)
     _thread.start_new_thread(_kill_when_told, (stream, child))
@@ -47,21 +54,28 @@ def _adopt_orphans() -> None:
 
 
 def _become(
-    argv: list[str], env: dict[str, str], memory: int | None, confinement: tuple[object, ...], news: int
+    argv: list[bytes],
+    env: dict[bytes, bytes],
+    memory: int | None,
+    confinement: tuple[object, ...],
+    news: int,
+    run: "Run | None",
 ) -> None:
     try:
         os.setpgid(0, 0)
         os.write(news, b"group %d\n" % os.getpid())
         if confinement:
             _confine(confinement, news)
-        signals = __import__("_signal")
-        for ignored_by_python in (_SIGPIPE, _SIGXFSZ):
-            signals.signal(ignored_by_python, signals.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # Not RLIMIT_AS: Node, Go and Java reserve far more addresses than they use.
         held = resource.getrlimit(resource.RLIMIT_DATA)[0]
         if memory and sys.platform == "linux" and (held == resource.RLIM_INFINITY or memory < held):
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+        if run:
+            run(argv, env, bool(confinement))
+        signals = __import__("_signal")
+        for ignored_by_python in (_SIGPIPE, _SIGXFSZ):
+            signals.signal(ignored_by_python, signals.SIG_DFL)
         os.execve(argv[0], argv, env)
     except OSError as error:
         os.write(news, b"errno %d\n" % (error.errno or 0))

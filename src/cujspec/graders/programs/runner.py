@@ -28,6 +28,7 @@ from cujspec.processes.environment import clean_environment
 from cujspec.processes.isolation import Isolation
 from cujspec.processes.lookup import CannotStart
 from cujspec.processes.program import Finished, isolation_method, run_program
+from cujspec.processes.warm import Warm
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, Verdict
 from cujspec.wording import listing, suggest
 from cujspec.workspaces.changes import as_change, changed_files, file_text, files_after, is_change
@@ -250,16 +251,19 @@ class ProgramGrader(TextGrader):
         readable: Sequence[Path] = (),
         env: Mapping[str, str] | None = None,
         hashed_only: bool = False,
+        script: Path | None = None,
     ) -> Ending:
-        """Fill in the placeholders and run. `hashed_only` hides every other file of the project."""
+        """Fill in the placeholders and run. `hashed_only` hides every other file of the project.
+
+        `script` is the one that `argv` has this Python run, if it can be run from a warm process.
+        """
         filled = {"answer_file": self.answer_name or "", **values}
         temporary = copy.parent / "tmp"  # So that whatever the program leaves is removed with the copy.
         temporary.mkdir()
-        env = (
-            clean_environment(self.env)
-            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
-            | dict(env or {})
-        )
+        shared = clean_environment(self.env) | {"PYTHONDONTWRITEBYTECODE": "1"}
+        env = shared | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary)) | dict(env or {})
+        # What Python finds on the user's own path, as it starts, must be found under isolation.
+        warm = Warm(str(script), shared) if script and "PYTHONPATH" not in shared else None
         if isolation := self._isolation(case, env, copy, readable, hashed_only):
             env |= {name: str(temporary / name.lower()) for name in _IN_HOME if name not in self.env}
         try:
@@ -267,10 +271,11 @@ class ProgramGrader(TextGrader):
                 [_PLACEHOLDER.sub(lambda found: filled[found[1]], each) for each in argv],
                 cwd=copy,
                 stdin=stdin,
-                env=env | {"PYTHONDONTWRITEBYTECODE": "1"},
+                env=env,
                 timeout=float(self.timeout),
                 memory_bytes=self.memory * limits.MIB or None,
                 isolation=isolation,
+                warm=warm,
             )
         except CannotStart as error:
             return Ending(f"{error}; install it, or correct `run`", blame.CANNOT_START)

@@ -226,7 +226,7 @@ class _Tests:
                 argv.append("--junitxml={junit}")
             env = self._bring_guard(copy) if self.guards_equality else {}
             if env and not grader.run:
-                argv += ["-p", _GUARD]
+                argv.append(_GUARD)
             for stale in self._own_reports(copy):
                 remove(stale)
             stdin = "" if grader.run else str(report)
@@ -240,6 +240,7 @@ class _Tests:
                 readable=readable,
                 env=env,
                 hashed_only=known_good,
+                script=None if grader.run else _RUN_PYTEST,
             )
             files = self._own_reports(copy) if grader.report else [report]
             reports = [read_report(file) for file in files]
