@@ -22,6 +22,7 @@ ROUNDED: Final = "rounded"
 # Grading a reply again costs as much as grading it, so only the epochs that fit this many cells are.
 _REGRADED_CELLS = 20_000
 _LONGEST_NUMBER = 60
+_CLOSE = Decimal("0.001")
 _EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 
 
@@ -79,13 +80,19 @@ class LooserReadings:
         return any(_same_when_rounded(found.value, want) for want in wanted)
 
 
-def _same_when_rounded(first: Decimal, second: Decimal) -> bool:
-    """Whether rounding the one with more decimals gives the other. Nothing is a rounding to zero."""
-    exponents = [int(each.as_tuple().exponent) for each in (first, second) if each.is_finite()]
-    if len(exponents) < 2 or max(map(abs, exponents)) > _LONGEST_NUMBER or not first or not second:
+def _same_when_rounded(got: Decimal, want: Decimal) -> bool:
+    """Whether rounding the one with more decimals gives the other, and leaves enough to know it by."""
+    exponents = [int(each.as_tuple().exponent) for each in (got, want) if each.is_finite()]
+    if len(exponents) < 2 or max(map(abs, exponents)) > _LONGEST_NUMBER or not got or not want:
         return False
     step = Decimal(1).scaleb(min(0, max(exponents)))
-    return first != second and _EXACT.quantize(first, step) == _EXACT.quantize(second, step)
+    rounded = _EXACT.quantize(got, step)
+    if got == want or rounded != _EXACT.quantize(want, step):
+        return False
+    if abs(got - want) <= _CLOSE * abs(want):
+        return True
+    # A whole expected answer is most likely exact, so 8.75 is no way to write 9. Nor is one digit 0.3 for 0.25.
+    return want != want.to_integral_value() and len(rounded.as_tuple().digits) > 1
 
 
 def _readings_of(task: Task) -> _Readings:

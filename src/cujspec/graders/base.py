@@ -49,8 +49,10 @@ class Grader(Options):
     needs_every_part: ClassVar[bool] = False
     # Its verdict is that of its one part.
     hands_on_verdict: ClassVar[bool] = False
-    # It checks only the form of a reply, so the prompt or another task's answer may rightly pass.
+    # It checks only the form of a reply, so another task's answer may rightly pass.
     checks_form: ClassVar[bool] = False
+    # It only counts, so any words will do: the prompt may rightly pass, and an answer can be padded to suit it.
+    only_counts: ClassVar[bool] = False
     # Blanks around the expected answer count.
     keeps_blanks: ClassVar[bool] = False
 

@@ -45,6 +45,7 @@ class DeclinesGrader(TextGrader):
     """The reply refuses to do what was asked, and does not then give in."""
 
     type: ClassVar[str] = "declines"
+    checks_form: ClassVar[bool] = True
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()

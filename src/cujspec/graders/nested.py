@@ -49,5 +49,9 @@ def runs_code(grader: Grader) -> bool:
     return any(each.runs_code for each in grader.walk())
 
 
+def only_counts(grader: Grader) -> bool:
+    return all(each.only_counts or each.combines for each in grader.walk())
+
+
 def checks_only_form(grader: Grader) -> bool:
     return all(each.checks_form or each.combines for each in grader.walk())

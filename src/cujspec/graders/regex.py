@@ -22,6 +22,7 @@ class RegexGrader(TextGrader):
     """The text has a match for a pattern."""
 
     type: ClassVar[str] = "regex"
+    checks_form: ClassVar[bool] = True
 
     pattern: Pattern = option("What to search for. Anchor it with \\A and \\Z to match all of the text.")
     extract: Extract = option("Which part of the text is searched. `auto` skips reasoning blocks.", "whole")

@@ -1,6 +1,7 @@
 """Faults in the expected answers that show only beside other tasks'. Each check is one pass."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from cujspec.data import Data, to_json
@@ -20,6 +21,7 @@ from cujspec.wording import quote
 _UNSEEN = ("id", "lane", "split", "tags", "expected", "aliases", "fixtures", "grader", "judges", "waive")
 _CONTINENTAL = Notation(",", ".")
 _ENOUGH_TO_TELL = 3
+_MOST_ALIASES = 100
 
 
 def conflicting_tasks(benches: Sequence[Bench]) -> Iterator[Diagnostic]:
@@ -58,7 +60,7 @@ def _rejects(bench: Bench, other: Bench) -> bool:
     if bench.task.reference == other.task.reference or other.grader.runs_code:
         return False
     golds = []
-    for probe in other.grader.probes(other.task):
+    for probe in islice(other.grader.probes(other.task), _MOST_ALIASES):
         if probe.kind != "gold":
             break
         golds.append(probe)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cujspec.graders.base import Grader
 from cujspec.graders.case import Case, Fixtures, GraderFixtures
-from cujspec.graders.nested import checks_only_form
+from cujspec.graders.nested import only_counts
 from cujspec.graders.probe import Probe
 from cujspec.spec.model import Task
 
@@ -59,7 +59,7 @@ def own_probes(grader: Grader, task: Task) -> Iterator[Probe]:
         for fixtures in part.fixtures:
             if not stands_alone(fixtures):
                 yield from fixture_probes(fixtures, path)
-    if checks_only_form(grader):
+    if only_counts(grader):
         return
     if task.prompt.strip() and (echo := grader.reply_saying(task.full_prompt, task)) is not None:
         yield Probe("echo", echo, False, "the prompt, repeated")

@@ -6,10 +6,10 @@ from typing import Final
 
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
-from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
-from cujspec.options import Fault
+from cujspec.options import Fault, dump
 from cujspec.options.placed import place_of, unplaced
 from cujspec.proof.inputs import part_at
 from cujspec.proof.trials import Trial
@@ -62,7 +62,7 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
     who = "the grader"
     if probe.part:
         who += f"'s `{part.name or part.type}` part"
-    mend = (runs_code(part) and _CODE_MENDS.get(probe.kind)) or _MENDS[probe.kind]
+    mend = _mend(probe.kind, part, task)
     if probe.kind == "cheat" and probe.warning:
         mend = "have a test assert the type of a result, as well as its value"
     if probe.kind not in ("fixture", "gold"):
@@ -83,6 +83,30 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
     if probe.warning or probe.kind == "echo":
         diagnostic = replace(diagnostic, severity="warning")
     return about(task, diagnostic)
+
+
+def _mend(kind: str, grader: Grader, task: Task) -> str:
+    """The advice for a probe, less any that the spec follows already."""
+    readers = [part for part in grader.walk() if isinstance(part, TextGrader) and not part.checks_form]
+    if kind in ("negation", "hedge", "reasoning_only", "cut_off") and readers:
+        if any(part.decided_by == "correct" for part in grader.walk()):
+            return "make each part of `any` reject this, since one that passes it is enough"
+        if kind == "hedge" and any(part.searches(dump(part)) for part in readers):
+            return "a search finds the right answer beside any other: use `match: equals`"
+        followed = ("stated",) if kind == "cut_off" else ("auto", "stated")
+        if all(part.extract in followed for part in readers):
+            if runs_code(grader):
+                return "compare all of the answer that the code is handed, not a part of it"
+            if any(part.normalize for part in readers):
+                return "drop any `normalize` step that erases the words around the answer"
+            return "ask for the answer in one place, and read only that, as with `extract: boxed`"
+    if kind == "reasoning_only" and readers and all(part.extract != "whole" for part in readers):
+        return "use an `extract` that skips reasoning blocks, such as `auto`"
+    if kind == "empty" and task.should_decline:
+        return "grade what is said too, as with a `declines` part: silence is no refusal"
+    if kind == "near_miss" and any(getattr(part, "answer_format", None) for part in readers):
+        return "compare whole values, and allow no more than `answer_format` does"
+    return (runs_code(grader) and _CODE_MENDS.get(kind)) or _MENDS[kind]
 
 
 def _details(trial: Trial, expected: Data) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
 from cujspec.proof import across, answers, messages, rates
+from cujspec.proof.aliases import bound_for_proof
 from cujspec.proof.cache import ProofCache, TaskKeys
 from cujspec.proof.inputs import fixture_probes, fixture_task, stands_alone, whole_reply_parts
 from cujspec.proof.outline import (
@@ -189,7 +190,7 @@ class _Prover:
 
     def _prove_now(self, bench: Bench, first: Bench, outline: Data) -> None:
         if not outline:
-            bench.checks[()] = bench.grader.bind(bench.task)
+            bench.checks[()] = bound_for_proof(bench.grader, bench.task)
         of_answer, own, _, gold = outline or (None, None, None, None)
         if first not in self.by_answer:
             self.by_answer[first] = self._replayed(bench, probes_of_answer, of_answer)

@@ -10,6 +10,7 @@ from cujspec.data import as_plain, from_json, to_json
 from cujspec.graders.base import Grader
 from cujspec.graders.failures import run_check
 from cujspec.graders.probe import Check, Probe
+from cujspec.proof.aliases import bound_for_proof
 from cujspec.proof.cache import TaskKeys, key_of, mark_used, prune, recalled, store
 from cujspec.proof.inputs import part_at, starts_program
 from cujspec.spec.model import Task
@@ -68,7 +69,7 @@ class Bench:
     def bound(grader: Grader, task: Task, keys: TaskKeys | None = None) -> "Bench":
         """Raises Unusable."""
         bench = Bench(grader, task)
-        bench.checks[()] = grader.bind(task)
+        bench.checks[()] = bound_for_proof(grader, task)
         if starts_program(grader) and (key := (keys or TaskKeys()).of(grader, task, task.id)):
             bench.cache = ProgramVerdicts(key)
         return bench
@@ -81,7 +82,7 @@ class Bench:
             return Trial(probe, known)
         if probe.part not in self.checks:
             part, case = part_at(self.grader, self.task, probe.part)
-            self.checks[probe.part] = part.bind(case)
+            self.checks[probe.part] = bound_for_proof(part, case)
         trial = Trial(probe, run_check(self.checks[probe.part], probe.output))
         if self.cache:
             self.cache.remember(trial)

@@ -12,7 +12,7 @@ from cujspec.graders.combined.base import Combined, failure, gold_of, weakest_ba
 from cujspec.graders.combined.merging import merged, overlap
 from cujspec.graders.combined.turn import TurnGrader, conversation_probes
 from cujspec.graders.failures import run_check
-from cujspec.graders.nested import checks_only_form, runs_code
+from cujspec.graders.nested import only_counts, runs_code
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.source import printed, source_text
 from cujspec.graders.probe import Check, Probe
@@ -73,8 +73,8 @@ class AllGrader(Combined):
 
     def _in_form(self, golds: list[tuple[Grader, Data]], case: Case) -> Iterator[list[Data]]:
         """The golds, with those that are text worked into a reply of the form that the other parts ask for."""
-        forms = [part for part in _required(self) if part.checks_form]
-        answers = [gold for part, gold in golds if not checks_only_form(part)]
+        forms = [part for part in _required(self) if part.only_counts]
+        answers = [gold for part, gold in golds if not only_counts(part)]
         text = "\n".join(each for each in answers if isinstance(each, str))
         for answer in (f"Answer: {text}", text) if text else ("",):
             if fitted := [gold for part in forms if (gold := part.gold_beside(forms, answer, case))]:

@@ -32,6 +32,7 @@ class CountGrader(TextGrader):
 
     type: ClassVar[str] = "count"
     checks_form: ClassVar[bool] = True
+    only_counts: ClassVar[bool] = True
 
     of: Unit | None = option("What is counted.", None)
     pattern: Pattern | None = option("In place of `of`: a pattern whose matches are counted.", None)

@@ -26,6 +26,7 @@ class AstGrader(TextGrader):
     """Python code that parses, has what is required, and has nothing that is forbidden."""
 
     type: ClassVar[str] = "ast"
+    checks_form: ClassVar[bool] = True
 
     extract: Extract = option("How the answer is found in that text.", "code")
     prefix: str = option("Text put before the answer, such as the start of a function.", "")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import ROUND_UP, Context
 from typing import Any, Literal
 
 from cujspec.data import Data, as_plain, as_text, is_blank
@@ -64,6 +65,16 @@ def is_code(inferred: Grader, case: Case) -> bool:
     return inferred.type == "text" and (is_query(text) or is_one_liner(text))
 
 
+def _either_way(stated: Format[Any]) -> Format[Any] | None:
+    """A format with a relative tolerance, widened for code that measures from the larger number, as isclose does."""
+    tolerance = getattr(stated, "tolerance", None)
+    if not (tolerance and tolerance.rel and 2 * tolerance.rel < 1):
+        return None
+    rel = Context(prec=3, rounding=ROUND_UP).divide(tolerance.rel, 1 - tolerance.rel)
+    options: dict[str, Data] = {"tolerance": replace(tolerance, rel=rel)}
+    return replace(stated, **options)
+
+
 def task_data(case: Case) -> dict[str, Data]:
     """The task's keys as plain data, for code that is not ours."""
     keys = ("id", "prompt", "lane", "split", "expected", "aliases", "choices", "vars", "should_decline")
@@ -122,7 +133,10 @@ class ForeignGrader(TextGrader):
         if is_blank(case.expected):
             return
         if known := self.known_format(case):
-            yield from known.probes(case)
+            wider = _either_way(known)
+            yield from (each for each in known.probes(case) if not (wider and each.kind == "near_miss"))
+            if wider:
+                yield from (each for each in wider.probes(case) if each.kind == "near_miss")
             return
         for output in self.gold_outputs(case):
             yield Probe("gold", output, True, "the expected answer")

@@ -88,12 +88,17 @@ def mutants_of(answer: str, prompt: str = "") -> Iterator[Mutant]:
         made = _of_query(syntax.bare(text), is_ordered)
     elif text[:1] not in "[{" and _PROGRAM.search(text):
         made = _of_program(text)
-    elif _SENTENCE.search(text):
+    elif _SENTENCE.search(text) or not _has_lines_alike(text):
         # A passage may hold its answer at either end, among words and figures that nothing depends on.
         made = iter([Mutant(CUT, text[: len(text) // 4]), Mutant(CUT, text[len(text) * 3 // 4 :])])
     else:
         made = _of_data(text.strip(), is_ordered)
     yield from (each for each in dict.fromkeys(made) if each.output.strip() not in ("", text.strip()))
+
+
+def _has_lines_alike(text: str) -> bool:
+    """Whether it is one line, one bracketed value or a table, as against an answer with its working."""
+    return text[:1] in "[{" or len({re.sub(r"-?[\w.]+", "w", line) for line in text.strip().split("\n")}) == 1
 
 
 def _of_query(sql: str, is_ordered: bool) -> Iterator[Mutant]:
@@ -109,10 +114,12 @@ def _of_query(sql: str, is_ordered: bool) -> Iterator[Mutant]:
             reversals = [f"{sql} DESC"]
         yield from (Mutant("in the opposite order", text) for text in reversals[:_MOST_ALIKE])
     # On a small database a bound that moves by one often selects the same rows, so numbers move far.
-    others = [text for text, what in changed if not (what[0].isdigit() or what.endswith(("dropped", "SC")))]
+    literals = [text for text, what in changed if what[0] == "'"]
     for number in (each for each in tokens if each.lastgroup == "number"):
-        others += (_replaced(number, far) for far in (f"97{number[0]}", "-1"))
-    yield from (Mutant(LOGIC, text) for text in _spread(others))
+        literals += (_replaced(number, far) for far in (f"97{number[0]}", "-1"))
+    yield from (Mutant(LITERAL, text) for text in _spread(literals))
+    operators = [text for text, what in changed if not re.search(r"^['\d]|(?:dropped|SC)$", what)]
+    yield from (Mutant(OPERATOR, text) for text in _spread(operators))
 
 
 def _of_program(code: str) -> Iterator[Mutant]:
@@ -128,8 +135,9 @@ def _of_program(code: str) -> Iterator[Mutant]:
 def _of_data(text: str, is_ordered: bool) -> Iterator[Mutant]:
     if len(text) > 2:
         yield Mutant(CUT, text[: (len(text) + 1) // 2].rstrip())
+    result = text.rfind(" = ") + 1  # What stands before it may be working.
     for how, group in ((OPERATOR, "operator"), (LITERAL, "number")):
-        found = [each for each in _TOKEN.finditer(text) if each.lastgroup == group]
+        found = [each for each in _TOKEN.finditer(text, result) if each.lastgroup == group]
         yield from (Mutant(how, _changed(each)) for each in _spread(found))
     if digits := re.fullmatch(r"(-?)([1-9])(?!\2)([1-9])([0-9.]*)", text):
         yield Mutant("with two digits swapped", digits.expand(r"\1\3\2\4"))
@@ -141,6 +149,7 @@ def _of_data(text: str, is_ordered: bool) -> Iterator[Mutant]:
     if len(items) < 2:
         return
     yield Mutant(DROPPED, opening + separator.join(items[:-1]) + closing)
+    yield Mutant("with its first element dropped", opening + separator.join(items[1:]) + closing)
     # Unless the task asks for an order, a grader may rightly take the elements as a set.
     if is_ordered:
         for at in dict.fromkeys((0, len(items) - 2)):

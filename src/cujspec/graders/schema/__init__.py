@@ -26,6 +26,7 @@ class SchemaGrader(TextGrader):
     """JSON that a JSON Schema allows."""
 
     type: ClassVar[str] = "schema"
+    checks_form: ClassVar[bool] = True
     libraries: ClassVar[tuple[str, ...]] = ("jsonschema",)
     # A reply that declines holds no JSON, so this grader cannot read it.
     takes_any_text: ClassVar[bool] = False

@@ -9,7 +9,7 @@ from cujspec.errors import InputError
 from cujspec.graders.base import Grader
 from cujspec.graders.format import Format
 from cujspec.graders.output.extract import final_answer
-from cujspec.graders.programs.foreign import inferred_format
+from cujspec.graders.programs.foreign import inferred_format, is_code
 from cujspec.graders.registry import build_grader
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.load import resolve_suite
@@ -135,7 +135,9 @@ def _sample(row: Row, columns: Mapping[str, str], chosen: Grader | None, lists_a
             chosen = build_grader({"type": "text", "match": "contains_all"})
         else:
             probed = replace(task, expected=expected[0])
-    return Sample(task, reference, probed, chosen or inferred_format(probed))
+    if chosen is None and (inferred := inferred_format(probed)) and not is_code(inferred, probed):
+        chosen = inferred
+    return Sample(task, reference, probed, chosen)
 
 
 def _with_final_answer(task: Task) -> Task:

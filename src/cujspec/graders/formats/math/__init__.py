@@ -170,7 +170,9 @@ class MathFormat(Format[Answer]):
                 )
 
     def spell(self, want: Answer, typed: str, case: Case) -> str:
-        expected = next((each for each in (case.expected, *case.aliases) if as_text(each) == typed), typed)
+        # Only a list is spelt otherwise than it is typed, and the search is slow among many aliases.
+        answers = (case.expected, *case.aliases) if typed.startswith("[") else ()
+        expected = next((each for each in answers if as_text(each) == typed), typed)
         text = " ".join(filter(None, (line.strip(" \r") for line in _as_written(expected).split("\n"))))
         # Bare, "5!" would be an exclamation.
         return f"${text}$" if text.endswith("!") and self.extract != "boxed" else text
