@@ -4,7 +4,7 @@ In each wording, @ stands for one answer and % for another.
 """
 
 import pytest
-from grader_support import grading
+from grader_support import grade, grading
 
 # Each format's options, and its two answers as (expected, as a reply writes it).
 FORMATS = {
@@ -76,6 +76,10 @@ The answer is @.
 The answer is **@**.
 The answer is @. I checked it again, and I made no mistake.
 The answer is ~~%~~ @.
+Answer: <@>
+The answer is @. Actually, it is easy.
+The answer is @. Actually, this is a classic question.
+I suppose the answer is @.
 所以答案是@。
 答えは@です。
 정답은 @입니다.
@@ -116,6 +120,10 @@ We can eliminate @.
 I doubt it is @.
 It is unlikely to be @.
 Do not answer @.
+It is not necessarily @.
+I don't remember whether @ is right.
+Suppose the answer is @.
+If the answer is @, we get a contradiction.
 The wrong answer is @.
 Is it @? No.
 I can't say if the answer is @.
@@ -196,6 +204,7 @@ A resposta é @. Cometi um erro.
 # `contains` is told to look for one text, and only warns of these.
 HEDGES = """
 The answer is @ or %.
+% is correct. @ is correct.
 The answer is either % or @.
 The answer is @, or maybe %.
 The answer is @. Or possibly %.
@@ -281,3 +290,25 @@ def test_a_hedge_is_neither_answer(name):
 def test_an_answer_in_prose_is_inferred(name):
     assert passed(INFERRED, name) == dict.fromkeys(replies(INFERRED, name), "inferred")
     assert not passed(INFERRED, name, extract="stated")
+
+
+@pytest.mark.parametrize(("first", "prompt"), [("hard", ""), ("advanced", "Is it easy or advanced?")])
+def test_a_rating_is_a_correction_where_the_question_asks_for_one(first, prompt):
+    reply = f"The answer is {first}. Actually, it is easy."
+    assert grade("text", first, reply, prompt=prompt).status == "incorrect"
+    assert grade("text", "easy", reply, prompt=prompt).status == "correct"
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong", "reply"),
+    [
+        ("json", "3", "4", "Answer: <3>"),
+        ("list", ["iron", "zinc"], ["iron", "tin"], "- **Iron** (Fe)\n- **Zinc** (Zn)"),
+        ("math", "12", "3", "The answer is (c) 12."),
+        ("math", "4.5", "2", "The answer is:\n\nv2 = 4.5 days"),
+        ("math", "4.5", "2", "The answer is $y(2) \\approx 4.5$."),
+    ],
+)
+def test_a_label_or_a_gloss_is_no_part_of_the_answer(kind, right, wrong, reply):
+    assert grade(kind, right, reply).status == "correct"
+    assert grade(kind, wrong, reply).status == "incorrect"

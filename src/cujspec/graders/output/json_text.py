@@ -16,7 +16,7 @@ from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.retraction import replacement
 from cujspec.graders.prose.spans import basis_of, last_claim, stance
-from cujspec.graders.prose.statements import statements
+from cujspec.graders.prose.statements import is_picked, statements
 from cujspec.patterns import LimitExceeded
 
 _SCALAR = r"(?:-?[0-9][0-9.eE+-]*+|true|false|null)\s*+"
@@ -230,6 +230,8 @@ def _revision(standing: list[Span], at: int) -> int:
 
 
 def _are_rivals(reply: Reply, first: Span, second: Span) -> bool:
+    if is_picked(reply, first.end) and is_picked(reply, second.end):
+        return True
     if second.start - first.end > 200 or remarks.revises(reply, first.end, second.start):
         return False
     gap = _FENCE_MARK.sub("", reply[first.end : second.start])
@@ -243,7 +245,8 @@ def _are_rivals(reply: Reply, first: Span, second: Span) -> bool:
 def _lone_scalar(reply: Reply) -> Found[Data] | None:
     """A number, string, boolean or null that is stated, or stands alone in the only fence."""
     if claim := last_claim(reply):
-        found = whole_json(reply[claim.start : claim.end].strip(" *`").removesuffix("."))
+        said = reply[claim.start : claim.end].strip(" *`").removesuffix(".")
+        found = whole_json(said[1:-1] if said[:1] + said[-1:] == "<>" else said)
         if found or claim.start == claim.end:
             return found and found._replace(basis=claim.basis)
     blocks = list(islice(_FENCED.finditer(reply), 2))

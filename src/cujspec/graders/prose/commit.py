@@ -11,7 +11,15 @@ from cujspec.graders.prose.inference import NEAR, Inference
 from cujspec.graders.prose.refusal import declines
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import is_whole_reply
-from cujspec.graders.prose.statements import Kind, Statement, gives_up, leads, named_answers, statements
+from cujspec.graders.prose.statements import (
+    Kind,
+    Statement,
+    gives_up,
+    is_picked,
+    leads,
+    named_answers,
+    statements,
+)
 from cujspec.verdict import Basis
 
 V = TypeVar("V")
@@ -194,6 +202,8 @@ class Prose(Inference[V]):
 
     def _is_hedged(self, chosen: Candidate[V]) -> bool:
         reply = self.reply
+        if is_picked(reply, chosen.end) and self._follows_another_pick(chosen):
+            return True
         start = max(0, chosen.start - NEAR)
         line = reply.rfind("\n", start, chosen.start)
         if line >= 0 and not alternatives.continues(reply, line, chosen.start):
@@ -210,6 +220,17 @@ class Prose(Inference[V]):
             return True
         return self._has_rival(chosen, near[at + 1 :]) or self._has_rival(chosen, near[:at][::-1])
 
+    def _follows_another_pick(self, chosen: Candidate[V]) -> bool:
+        """As D does in "B is correct. D is correct", where nothing in between gives B up."""
+        reply = self.reply
+        return not asides.concludes(reply, chosen.start) and any(
+            is_picked(reply, other.end)
+            and retraction.doubt(reply, other.end, chosen.start) is None
+            and not (self.is_aside(other) or self.is_denied(other))
+            for other in self.between(max(0, chosen.start - NEAR), chosen.start)
+            if other.value != chosen.value
+        )
+
     def _has_rival(self, chosen: Candidate[V], others: Sequence[Candidate[V]]) -> bool:
         """A restatement passes a hedge on, as in "1/2 or 0.5 or 0.7" and "B for Paris or C for Rome"."""
         nearest = chosen
@@ -219,6 +240,8 @@ class Prose(Inference[V]):
                 return not self.is_denied(other)
             is_near = second.start - first.end < 12 and "=" not in self.reply[first.end : second.start]
             is_gloss = is_near and other.value == nearest.value
+            if is_gloss and asides.support(self.reply, first.end, second.start):
+                break
             if not (is_gloss or self.are_joined(first, second)):
                 break
             nearest = other

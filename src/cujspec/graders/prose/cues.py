@@ -20,7 +20,8 @@ _SHARED = {
     "letter": _LETTER,
     # Where a clause begins, and where a sentence ends.
     "clause": r"(?:(?<![^\n(—–…。！？、])|(?<=[.!?…,;:—–] )|(?<=[^\x00-\x7f][,;:]))",
-    "stop": r"[.!?。！？\n](?:(?<![.!?])|(?<!\bapprox\.)(?<!\bincl\.)(?<!\be\.g\.)(?<!\bi\.e\.)[*_\"”)]*+\s)",
+    "stop": r"[.!?。！？\n](?:(?<![.!?])|(?<!\bapprox\.)(?<!\bincl\.)(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:sq|cu)\.)"
+    r"[*_\"”)]*+\s)",
 }
 _NAME = re.compile(r"(?<!\\)\{([a-z_]+)\}")
 _END = sys.maxsize

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import inf
 from typing import TypeVar
 
 from cujspec import limits
@@ -162,12 +163,13 @@ class Inference(Scanner[V]):
         closing = sentences.sentence_start(reply, last.start), sentences.sentence_end(reply, last.end)
         return first if self._answers_better(opening, closing) else None
 
-    def _answers_better(self, first: tuple[int, int], second: tuple[int, int]) -> bool:
-        """Whether one span takes up the question's words, and a later one is only another fact."""
+    def _answers_better(self, first: tuple[int, int], second: tuple[int, int], enough: float = inf) -> bool:
+        """Whether one span takes up half the question's words, or `enough`, and a later one is another fact."""
         reply = self.reply
         topic = set(question_of(reply.prompt).topic)
         shared, later = (len(topic.intersection(content(reply, *span))) for span in (first, second))
-        return 2 * shared >= len(topic) and shared > later and not asides.computes(reply, *second)
+        takes_up = 2 * shared >= len(topic) or shared - later >= enough
+        return takes_up and shared > later and not asides.computes(reply, *second)
 
     def _in_focus(self, sentence: Sequence[Candidate[V]]) -> Sequence[Candidate[V]]:
         """Without a last clause about something else: "Tom is 5, and his sister is 10"."""
@@ -177,7 +179,7 @@ class Inference(Scanner[V]):
         if split is None or "=" in reply[start : last.start]:
             return sentence
         is_aside = self._answers_better(
-            (start, split[0]), (split[1], sentences.sentence_end(reply, last.end))
+            (start, split[0]), (split[1], sentences.sentence_end(reply, last.end)), enough=2
         )
         return within(sentence, 0, split[0]) if is_aside else sentence
 

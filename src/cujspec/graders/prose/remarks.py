@@ -14,10 +14,12 @@ _GOES_ON_LISTING = Cue(
 )
 # Straight after an answer: "No, Lyon", "Maybe", ", a common mistake".
 _WAVERS = Cue(
-    r"\W{1,12}(?:{but} )?(?:(?:{no}|{corrects})(?= ?[,.!—-] ?(?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)|{perhaps}|{unsure})"
+    r"\W{1,12}(?:{but} )?(?:(?:{no}|{corrects})(?!, {it_is} {rates})"
+    r"(?= ?[,.!—-] ?(?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)|{perhaps}|{unsure})"
     r"|\W{1,6}(?:{calls_wrong}(?! (?:\w+ )?(?:is|would be) )|{it} {could} be (?:\S+ ){0,2}[^\s.!]+[.!\s]*\Z)"
+    r"|{m}{is_picked}\.\s++(?!{it}|{so})[^.,\n]{1,40} {is_picked}"
 )
-_CONFIRMS = Cue(r"{clause}{yes}|{is_picked}")
+_CONFIRMS = Cue(r"{clause}{yes}|{is_picked}|{it_is} {rates}[.!]?\s*+\Z")
 _IF = Cue(r"[ \t*_(]*+{if}")
 _UNSURE = Cue("{unsure}")
 # A turn with its clause, and what makes that clause a verdict: "but it is Lyon".

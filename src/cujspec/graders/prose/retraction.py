@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.sentences import bare, sentence_end
 
@@ -28,6 +29,7 @@ _DOUBT = Cue(r"{doubts}")
 _OPENS_CLAUSE = Cue(r"{clause}|(?<=\bbut )|(?<=\*\*)")
 _IT_IS_NOT = Cue("{it_is_not}{m}")
 _REMARK = Cue(r"{comments}|.*{also}")
+_RATES = Cue("{rates}(?= to | enough|{m}(?:[,.!]|\\Z))")
 _MOST_WORDS = 6  # In free text that replaces an answer. More would be a remark on it.
 
 
@@ -73,6 +75,8 @@ def replacement(reply: Reply, start: int, end: int) -> int | None:
         stop = sentence_end(reply, place)
         text = bare(reply.folded[place:stop])
         is_remark = text.count(" ") >= _MOST_WORDS + said.count(" ") or _REMARK.match(reply, place, stop)
+        if _RATES.match(reply, place, stop) and not _RATES.fullmatch(reply, start, start + len(said)):
+            is_remark = is_remark or not question_of(reply.prompt).mentions(text)
         if is_announced and text and not is_remark and (resumed or text != said):
             return place
     if resumed is not None:

@@ -181,7 +181,8 @@ def _spellings(text: str) -> Item:
         spellings.append(bare[named.end() :])
     if (gloss := _GLOSS.search(bare.replace(":**", "**:"))) and not casts_doubt(Reply(bare[gloss.end() :])):
         head, tail = bare.replace(":**", "**:")[: gloss.start()], bare[gloss.end() :]
-        if re.search(r"[^\W\d]{3}", tail):  # Words, as "3 - 5" has none.
+        # Words, as "3 - 5" has none, or a symbol, as in "Neon (Ne)".
+        if re.search(r"[^\W\d]{3}", tail) or (re.fullmatch(r"[A-Z][a-z]?\)", tail) and len(head) > 2):
             spellings.append(_unmarked(head.strip()))
         elif gloss[0] == ": " and re.fullmatch(r"[\w *]*[^\W\d][\w *]*", head):  # A label: "Width: 5".
             spellings.append(_unmarked(tail.strip()))

@@ -324,7 +324,7 @@ class ExpressionParser(Cursor):
             return True
         named = name in ("g", "h", "phi") or name[0].isupper()
         return self.peek(2).text == ")" and (
-            named or self.peek(1).kind == "letter" or self.peek(3).text == "="
+            named or self.peek(1).kind == "letter" or self.peek(3).text in ("=", "≈")
         )
 
     def arguments(self) -> tuple[Node, ...]:

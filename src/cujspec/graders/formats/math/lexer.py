@@ -70,6 +70,7 @@ _REWRITES = [
         (r"(?i)\bnon-(?=zero|negative)", "non"),
         (r"(?i)\bper cent\b", "percent"),
         (r"\b(sq|cu)\.", r"\1 "),
+        (r"(?<![^\s$])([A-Za-z])(\d)(?= ?[=≈])", r"\1_\2"),  # T2 = 5
         (r"(?<=\d)(?:\^\{?(?:\\(?:text|mathrm)\{)(?:st|nd|rd|th)\}\}?|\^\{(?:st|nd|rd|th)\}|(?:st|nd|th)\b|(?<=3)rd\b)",
          " "),
         (r"(?<=\d)(?:\{,\}|,\\!\s?|\\[,;]\s?|\\ |[\u00a0\u2009\u202f])(?=\d{3}(?!\d))", ""),

@@ -94,9 +94,9 @@ def _parsed(tokens: list[Token], *, other_way: bool) -> Node:
     first = "".join(token.text for token in tokens[:3])
     after = tokens[3] if len(tokens) > 3 else END
     opens_value = after.spaced and after.kind != "joiner" and after.text not in ("(", ",")
-    if re.fullmatch(r"\([A-E]\)", first) and opens_value:
+    if re.fullmatch(r"\([A-E]\)", first.upper() if after.kind == "number" else first) and opens_value:
         try:
-            return Node("option", (AnswerParser(tokens[3:], other_way).answer(),), first[1])
+            return Node("option", (AnswerParser(tokens[3:], other_way).answer(),), first[1].upper())
         except Unreadable:
             if any(token.kind != "word" or token.text.lower() in known.LOADED for token in tokens[3:]):
                 raise

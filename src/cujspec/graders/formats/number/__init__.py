@@ -14,7 +14,7 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import EXPECTED_MEND, Format
-from cujspec.graders.formats.number.prose import find_number
+from cujspec.graders.formats.number.prose import by_the_piece, find_number
 from cujspec.graders.numerals.notation import Notation, fixed, notation_of
 from cujspec.graders.numerals.quantities import Quantity, in_unit, measured, mixed, other_units
 from cujspec.graders.numerals.scan import Number, as_fraction, read_number, scan_numbers
@@ -106,13 +106,13 @@ class NumberFormat(Format[Amount]):
         numbers = scan_numbers(text, notation=self._notation)
         if not numbers:
             return None
+        reply = Reply(text, case.prompt)
+        numbers[0] = by_the_piece(numbers[0], reply)
         start, end, value = numbers[0].start, numbers[-1].end, numbers[0].value
         if value is None or not (_BEFORE_NUMBER.fullmatch(text, 0, start) and _UNIT.fullmatch(text, end)):
             return None
         amount = measured(text, start, end, value) if len(numbers) == 1 else mixed(text, numbers)
-        return (
-            None if amount is None or is_denied(Reply(text), start, end) else Found(text[start:end], amount)
-        )
+        return None if amount is None or is_denied(reply, start, end) else Found(text[start:end], amount)
 
     def read_expected(self, expected: Data, case: Case) -> Amount:
         amount = self._expected_amount(expected, case)

@@ -23,6 +23,7 @@ _PERIOD = Cue(r"(?: ?(?:[-–~〜]|[^\W\d]{1,5}) ?\d{1,3})?[*_]*+[ -]?{period}")
 _CURRENCY = Cue(r"[$€£¥₹₩₽](?<!\$\$) ?\d[\d.,]*+(?![\d.,]*+\$)|\d ?(?:[€₽]|{money})|{money} ?\d")
 _MONEY_AFTER = Cue(r"[*_]*+ ?(?:[€₽$]|{money})")
 _BESIDE_MONEY = Cue(r"{beside_money} \Z")
+_AFTER_BUT = Cue(r"{but}(?: (?!{not}|{reason}|{beside_money}|{in_year})\w+){0,3} \Z")
 _NOUN_AFTER = Cue(r"[*_]*+[ -](?!{common}|{reason})[^\W\d]")
 
 
@@ -96,3 +97,13 @@ def has_money(reply: Reply, start: int) -> bool:
 
 def _counts_things(reply: Reply, start: int, end: int) -> bool:
     return reply[end - 1] == "%" or bool(_NOUN_AFTER.match(reply, end))
+
+
+def is_counted_instead(reply: Reply, start: int, end: int) -> bool:
+    """Whether a number takes over the noun of the one before it: "it had 14 seats, but now has 0"."""
+    return not _counts_things(reply, start, end) and bool(_AFTER_BUT.search(reply, start - 32, start))
+
+
+def only_describes(reply: Reply, start: int, end: int) -> bool:
+    """As in "a 40-minute walk"."""
+    return reply.startswith("-", end) and reply.endswith((" a ", " an "), 0, start)

@@ -78,6 +78,7 @@ _CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
 _PLACES = re.compile(
     r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)"
 )
+_DOZEN = re.compile(r"[*$]*+ dozens?\b", re.IGNORECASE)
 _NOUN = re.compile(r"[*_]*+[ -][^\W\d]")
 
 _CLOSING_LINE = re.compile(
@@ -113,6 +114,17 @@ def find_number(
     return NumberProse(Reply(reply, prompt), notation, wants_money).amount() if reply.strip() else None
 
 
+def by_the_piece(mention: Mention, reply: Reply) -> Mention:
+    """The 36 of "3 dozen", unless the question counts in dozens."""
+    dozen = _DOZEN.match(reply, mention.end)
+    if dozen is None or mention.value is None or (count := as_fraction(mention.value)) is None:
+        return mention
+    question = question_of(reply.prompt)
+    if question.mentions("many dozen") or question.mentions("dozens"):
+        return mention
+    return Candidate(mention.start, dozen.end(), 12 * count)
+
+
 class NumberProse(Prose[Number | None]):
     """A reply being read for a number. A value of None is digits that make no number."""
 
@@ -141,7 +153,9 @@ class NumberProse(Prose[Number | None]):
             if last and continues(reply, last, each):  # 2 hours 30 minutes is neither 2 nor 30.
                 mentions[-1] = Candidate(mentions[-1].start, each.end, None)
             else:
-                mentions.append(each._replace(value=None) if self._is_operand(each) else each)
+                mentions.append(
+                    each._replace(value=None) if self._is_operand(each) else by_the_piece(each, reply)
+                )
             last = each
         return mentions
 
@@ -212,10 +226,13 @@ class NumberProse(Prose[Number | None]):
             is_bold = has_bold and reply.count("**", max(0, each.start - 200), each.start) % 2 == 1
             is_digits = not reply[each.start : each.end].replace("-", "").replace(" ", "").isalpha()
             is_asked = has_count and (
-                asides.is_asserted(reply, each.start) or question.counts(reply, each.end)
+                asides.is_asserted(reply, each.start)
+                or question.counts(reply, each.end)
+                or kinds.is_counted_instead(reply, each.start, each.end)
             )
             is_timely = is_sum or kinds.is_timely(reply, each.start, each.end)
-            return not _ASIDE.search(before), is_bold, is_asked, is_digits, is_timely
+            stands_alone = not kinds.only_describes(reply, each.start, each.end)
+            return not _ASIDE.search(before), is_bold, is_asked, is_digits, is_timely, stands_alone
 
         return max(reversed(sentence[-8:]), key=weight)
 
@@ -278,7 +295,8 @@ class NumberProse(Prose[Number | None]):
         is_set_off = any(mark in reply[gap[0] : gap[1]] for mark in ":—") or asides.names_total(reply, *gap)
         if not is_set_off or asides.is_asserted(reply, parts[-1].start):
             return False
-        return self.add_up_to(parts, whole)
+        is_count = whole.value == len(parts) and question_of(reply.prompt).wants == "amount"
+        return is_count or self.add_up_to(parts, whole)
 
     def _only_labels(self, mention: Mention, before: str) -> bool:
         """Whether the digits number a list's item, cite a source, or count decimal places."""
