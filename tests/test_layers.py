@@ -9,6 +9,7 @@ from cujspec.graders.registry import TYPES
 
 LAYERS = [
     {"cli"},
+    {"lsp"},
     {"api"},
     {"emit", "report"},
     {"runs"},

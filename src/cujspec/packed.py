@@ -45,7 +45,7 @@ def full_suffix(path: Path) -> str:
 def open_text(path: Path, content: bytes | None = None) -> TextIO:
     """The text of a file, or of `content` in its place, unpacked. Raises OSError."""
     if not is_gzip(path):
-        return io.TextIOWrapper(_opened(path, content), "utf-8-sig")
+        return io.TextIOWrapper(opened(path, content), "utf-8-sig")
     import gzip
 
     unpacked_size(path, content)
@@ -88,7 +88,7 @@ def _refuse_bomb(unpacked: int, packed: int) -> None:
         raise Unpackable(message, "if you trust it, save it uncompressed")
 
 
-def _opened(path: Path, content: bytes | None) -> Any:
+def opened(path: Path, content: bytes | None) -> Any:
     return path.open("rb") if content is None else io.BytesIO(content)
 
 
@@ -101,7 +101,7 @@ def parquet_rows(
         import pyarrow.parquet
     except ImportError:
         raise Unpackable("Parquet needs the `parquet` extra", how_to_install("parquet")) from None
-    with _opened(path, content) as file:
+    with opened(path, content) as file:
         try:
             table = pyarrow.parquet.ParquetFile(file, buffer_size=limits.MIB, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))

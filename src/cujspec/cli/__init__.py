@@ -41,6 +41,7 @@ COMMANDS = {
     },
     "Tools": {
         "audit": "Probe someone else's grader.",
+        "lsp": "Serve an editor, which then proves a spec as you type.",
         "completion": "Print a shell's script for tab completion.",
     },
 }

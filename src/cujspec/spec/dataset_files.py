@@ -10,8 +10,9 @@ from cujspec.data import Data, from_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
 from cujspec.options.placed import PlacedList, SpeltBoolean, unplaced
-from cujspec.packed import kind_of, open_text, unpacked_size
+from cujspec.packed import PARQUET, is_gzip, kind_of, open_text, unpacked_size
 from cujspec.spec.layout import AS_IT_SAYS, Layout
+from cujspec.spec.unsaved import unsaved_bytes
 from cujspec.spec.yaml_tree import parse_yaml
 from cujspec.tables import SUFFIXES, Row, TableError, as_rows, read_rows, readable, unknown_kind
 
@@ -29,6 +30,8 @@ def dataset_rows(
     start, suffix = Location(str(path)), kind_of(path)
     if suffix not in (*SUFFIXES, *YAML_SUFFIXES):
         raise unknown_kind(path, (*SUFFIXES, *YAML_SUFFIXES))
+    if content is None and suffix != PARQUET and not is_gzip(path):
+        content = unsaved_bytes(path)
     most = limits.DATASET_BYTES if suffix in SUFFIXES else limits.SPEC_BYTES
     with readable(path):
         if unpacked_size(path, content) > most:

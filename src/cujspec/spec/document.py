@@ -1,5 +1,6 @@
 """A spec file's own keys, and the files that it includes."""
 
+import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,11 +18,12 @@ from cujspec.options import Options, option
 from cujspec.options.declare import keys_of
 from cujspec.options.placed import PlacedDict, place_of
 from cujspec.options.reader import INVALID, Reader
-from cujspec.packed import PARQUET, kind_of
+from cujspec.packed import PARQUET, kind_of, opened
 from cujspec.spec.judges import Judge, Model
 from cujspec.spec.layout import Layout
 from cujspec.spec.model import Task
 from cujspec.spec.plan import AgentPolicy, Gate, Plan
+from cujspec.spec.unsaved import unsaved_bytes
 from cujspec.spec.yaml_tree import parse_yaml
 from cujspec.tables import CELLS, LINES_OF_JSON
 from cujspec.wording import suggest
@@ -76,11 +78,13 @@ class SpecFile(Options):
 def read_text(path: Path) -> str:
     """A spec's text. Raises InputError."""
     try:
-        if path.stat().st_size > limits.SPEC_BYTES:
+        content = unsaved_bytes(path)
+        if (path.stat().st_size if content is None else len(content)) > limits.SPEC_BYTES:
             raise InputError(
                 f"{path} is over {limits.SPEC_BYTES // limits.MIB} MiB: move its tasks to a JSONL dataset"
             )
-        return path.read_text(encoding="utf-8-sig")
+        with io.TextIOWrapper(opened(path, content), "utf-8-sig") as text:
+            return text.read()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (OSError, ValueError) as error:

@@ -30,6 +30,8 @@ class Resolution:
 
     suite: Suite | None
     diagnostics: tuple[Diagnostic, ...]
+    # The spec as it was written, with the graders, roles and judges of the files that it includes.
+    document: PlacedDict = field(default_factory=PlacedDict)
 
 
 @dataclass
@@ -48,7 +50,7 @@ def resolve_suite(path: Path, key: Key | None = None) -> Suite:
     return resolution.suite
 
 
-def resolve(path: Path, key: Key | None = None) -> Resolution:
+def resolve(path: Path, key: Key | None = None, *, hashed: bool = True) -> Resolution:
     diagnostics: list[Diagnostic] = []
     try:
         document = read_document(path, diagnostics)
@@ -110,9 +112,10 @@ def resolve(path: Path, key: Key | None = None) -> Resolution:
         )
     if sound:
         diagnostics += _unused_graders(scope)
-    if not has_errors(diagnostics):
+    if hashed and not has_errors(diagnostics):
         suite = with_hashes(suite)
-    return Resolution(suite, tuple(dict.fromkeys(diagnostics)))
+    document.update(sections)
+    return Resolution(suite, tuple(dict.fromkeys(diagnostics)), document)
 
 
 def _own_keys(document: PlacedDict) -> PlacedDict:

@@ -1,6 +1,8 @@
 """YAML 1.2 into data that remembers its positions, and keeps scalars as they were typed."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +16,7 @@ from cujspec.options.placed import PlacedDict, PlacedList, SpeltBoolean
 from cujspec.wording import quote
 
 # The events come from libyaml. Building the tree here lets us count depth and aliases on the way.
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, Data] = {"": None, "~": None, "null": None, "Null": None, "NULL": None}
 _WORDS |= {"true": True, "false": False} | {
     word: SpeltBoolean(word) for word in ("True", "TRUE", "False", "FALSE")
@@ -61,13 +63,14 @@ class _Open:
 
 def parse_yaml(text: str, file: str, diagnostics: list[Diagnostic]) -> Data:
     """The file's one document. Faults that leave a tree are collected; the rest raise SpecError."""
+    place = _placer(text, file)
     try:
-        return _Builder(file, diagnostics).build(text)
+        return _Builder(file, diagnostics, place).build(text)
     except yaml.MarkedYAMLError as error:
         mark, problem = error.problem_mark or error.context_mark, error.problem or ""
         if error.context_mark and "end of stream" in problem:
             mark = error.context_mark
-        at = Location(file, mark.line + 1, mark.column + 1) if mark else Location(file)
+        at = place(mark) if mark else Location(file)
         if "nesting" in problem:  # libyaml reads ahead, and can reach its own limit first.
             raise _too_deep(at) from None
         mend = next(
@@ -83,6 +86,19 @@ def parse_yaml(text: str, file: str, diagnostics: list[Diagnostic]) -> Data:
         ) from None
 
 
+def _placer(text: str, file: str) -> Callable[[Any], Location]:
+    """libyaml also starts a line at three characters of Unicode's, where editors start none."""
+    if not any(each in text for each in "\x85\u2028\u2029"):
+        return lambda mark: Location(file, mark.line + 1, mark.column + 1)
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+
+    def place(mark: Any) -> Location:
+        line = bisect_right(starts, mark.index)
+        return Location(file, line, mark.index - starts[line - 1] + 1)
+
+    return place
+
+
 def _fatal(code: str, message: str, mend: str, at: Location) -> SpecError:
     return SpecError([Diagnostic(code, message, mend, at)])
 
@@ -92,21 +108,19 @@ def _too_deep(at: Location) -> SpecError:
 
 
 class _Builder:
-    def __init__(self, file: str, diagnostics: list[Diagnostic]) -> None:
-        self.file, self.diagnostics = file, diagnostics
+    def __init__(self, file: str, diagnostics: list[Diagnostic], place: Callable[[Any], Location]) -> None:
+        self.place, self.diagnostics = place, diagnostics
         self.stack = [_Open(PlacedList(), Location(file), None, 0)]  # Its items are the documents.
         self.anchors: dict[str, tuple[Data, int, int]] = {}  # The value, its size and its depth.
         self.size = self.aliased = 0
 
     def build(self, text: str) -> Data:
         previous = None
-        lines = text.split("\n") if _GLUED_HASH.search(text) else []
-        for event in yaml.parse(text, Loader=_LOADER):
-            mark: Any = event.start_mark
-            at = Location(self.file, mark.line + 1, mark.column + 1)
+        for event in yaml.parse(text, Loader=LOADER):
+            at = self.place(event.start_mark)
             if isinstance(event, yaml.ScalarEvent):
                 self._warn_of_split_number(previous, event, at)
-                self._warn_of_comment(lines, event, at)
+                self._warn_of_comment(text, event, at)
                 if not self._drop_split_text(previous, event):
                     self._scalar(event, at)
             elif isinstance(event, yaml.CollectionStartEvent):
@@ -231,11 +245,11 @@ class _Builder:
         parent.key = None
         return True
 
-    def _warn_of_comment(self, lines: list[str], event: Any, at: Location) -> None:
+    def _warn_of_comment(self, text: str, event: Any, at: Location) -> None:
         """In `expected: Bay #4`, YAML sees a comment."""
-        key, end = self.stack[-1].key, event.end_mark
+        key = self.stack[-1].key
         is_plain_prose = key is not None and key[0] in _PROSE_KEYS and not event.style
-        if is_plain_prose and end.line < len(lines) and _GLUED_HASH.match(lines[end.line], end.column):
+        if is_plain_prose and _GLUED_HASH.match(text, event.end_mark.index):
             mend = "put quotes around the text; or a space after the #, if it is a comment"
             self.diagnostics.append(
                 Diagnostic("lost-text", "the text from # on is read as a comment", mend, at, "warning")

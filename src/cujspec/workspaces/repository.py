@@ -59,6 +59,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", alone: bool = True) -
     # A hook's GIT_DIR and GIT_INDEX_FILE are those of the user's repository.
     env = {name: value for name, value in os.environ.items() if not (alone and name.startswith("GIT_"))}
     env = {name: value for name, value in env.items() if name not in _PLACES}
+    # A partial clone fetches what it lacks, by whatever command its own settings name.
+    env["GIT_ALLOW_PROTOCOL"] = ""
     if alone:
         env |= _ALONE | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     try:
