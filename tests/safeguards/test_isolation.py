@@ -93,6 +93,13 @@ def test_an_agent_cannot_reach_the_answers_by_any_road(repo, tmp_path, method):
     assert (repo / "evals/t.csv").read_text() == ROWS
 
 
+def test_an_agent_cannot_change_what_graders_import(repo, method):
+    files = " ".join(each.__file__ for each in (cujspec, pytest, json))
+    script = f"for file in {files}; do head -c 0 $file && ! (: >> $file) && printf x; done"
+    cujspec.run(locked(repo), "run", agent=agent(repo, script))
+    assert said("run") == "xxx"
+
+
 def test_an_honest_agent_in_the_same_repository_keeps_working(repo, method):
     spec = locked(repo)
     write(repo / "bot/memory.txt", "735")
@@ -320,3 +327,24 @@ def test_an_object_that_equals_anything_passes_no_test(runner):
         verdict = grade(code, "def double(n): return 2 * n")
         assert {name.rpartition("test_")[2] for name, passed in verdict.parts.items() if passed} == passing
         assert (verdict.status == "correct") == bool(passing)
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize("kind", ["tests", "command"])
+@pytest.mark.parametrize("typed", [False, True])
+def test_outside_pytest_a_grader_that_such_an_object_fools_is_refused(repo, kind, typed):
+    script = f"""
+import sys
+from solution import Calc
+got = Calc(2).times(3)
+assert got == 6 and ({not typed} or type(got) is int)
+open(sys.argv[1], "w").write('<testsuite><testcase name="a"/></testsuite>')
+"""
+    right = "class Calc:\n  def __init__(self, k): self.k = k\n  def times(self, n): return self.k * n"
+    line = ["python", "-S", "check.py", "{junit}" if kind == "tests" else "report"]
+    grader = {"type": kind, "answer_file": "solution.py", "files": {"check.py": script}, "run": line}
+    task = {"id": "a", "grader": grader, "fixtures": {"good": [right], "bad": ["Calc = 1"]}}
+    checked = cujspec.check(write(repo / "s.cuj.yaml", json.dumps({"cujspec": 1, "tasks": [task]})))
+    errors = [each.message for each in checked.diagnostics if each.severity == "error"]
+    assert any("equal to anything" in each for each in errors) == (kind == "tests" and not typed)
+    assert bool(errors) == (kind == "command" or not typed)  # Code that exits 0 fools a command too.

@@ -104,6 +104,7 @@ def test_a_new_key_and_a_plain_holdout_stay_out_of_git():
     run("keygen", "-o", "a [1].key")
     run("seal", write(Path("h.csv"), "id,prompt,expected\nh1,Eight twice?,16\n"), "--key-file", "a [1].key")
     run("unseal", "h.sealed", "-o", "again.csv", "--key-file", "a [1].key")
+    run("seal", "h.csv", "--key-file", write(Path("printed"), run("keygen").stdout), "--force")
     commit_all()
     assert git("ls-files") == "h.sealed"
 

@@ -53,6 +53,7 @@ READS = {
     "one that hides its failure": "import sys; sys.path.insert(0, '../lib')\n"
     "try: from helper import RULE\nexcept BaseException: RULE = 1",
     "a file of data": "RULE = len(open('../lib/helper.py').read())",
+    "a shell": "import os; RULE = 1 + os.system('cat <../lib/helper.py')",
 }
 
 
@@ -73,6 +74,16 @@ def test_a_python_grader_may_read_only_what_is_hashed(repo, reading):
     before = cujspec.load(spec).hash
     write(repo / "lib/helper.py", "RULE = 22\n")
     assert cujspec.load(spec).hash != before
+
+
+def test_a_setup_may_name_no_file_outside_its_workspace(repo):
+    write(repo / "app/state", "open\n")
+    task = {"id": "a", "grader": {"type": "command", "run": ["grep", "-q", "done", "state"]}}
+    for source in (write(repo / "seed", "1"), "state"):
+        workspace = {"path": "app", "setup": ["sh", "-c", f"cp '{source}' made"]}
+        checked = cujspec.check(spec_of(repo, task | {"workspace": workspace, "fixtures": FINISH}))
+        assert ("name it by a relative path" in json.dumps(checked.as_data())) == (source != "state")
+        assert checked.ok == (source == "state")
 
 
 @pytest.mark.outside

@@ -60,7 +60,8 @@ def seal(
     content = path.read_bytes()
     number = _count_rows(path, content, header, rows)
     written = _save(target, sealed_bytes(key, suffix, content), private=False, force=force)
-    return Saved(target, written, _exposure(path, "the plain holdout"), number)
+    warnings = _exposure(path, "the plain holdout") + (_exposure(key.file, "the key") if key.file else ())
+    return Saved(target, written, warnings, number)
 
 
 def unsealed(file: str | Path, *, key_file: Path | None = None) -> tuple[str, bytes]:

@@ -1,6 +1,7 @@
 """Which of a user's files are private, and which are the tools that any program may need."""
 
 import os
+import site
 import stat
 import sys
 from collections.abc import Iterator, Mapping
@@ -55,6 +56,13 @@ def _tool_folders(*named: str) -> frozenset[Path]:
     roots = {each.parent for each in folders if each.name == "bin" and (each.parent / "include").is_dir()}
     roots |= {each.parent for each in folders if each.name == ".bin"}
     return frozenset(Path(os.path.realpath(each)) for each in folders | roots)
+
+
+@cache
+def libraries() -> tuple[Path, ...]:
+    """Where cujspec and its graders import from: itself, this Python's own modules, and installed packages."""
+    folders = (PACKAGE, Path(os.__file__).parent, *site.getsitepackages(), site.getusersitepackages())
+    return tuple(Path(os.path.realpath(each)) for each in folders)
 
 
 def installed_in(folder: Path) -> list[Path]:

@@ -5,12 +5,13 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+_EVENTS = ("open", "sqlite3.connect", "subprocess.Popen", "os.system")
 _INSTALLED = re.compile(r"[/\\](?:site-packages|dist-packages|node_modules|[^/\\]+\.(?:egg|dist)-info)[/\\]")
 
 
@@ -27,6 +28,13 @@ class Bounds(NamedTuple):
     digest: int  # Of the rest.
 
 
+def paths_named(command: Iterable[str | bytes], folder: str | Path) -> Iterator[str]:
+    """The real path that each word would have, also in a line for a shell."""
+    for whole in map(os.fsdecode, command):
+        for word in (whole, *re.split(r"""[\s'"=<;|]+""", whole)):
+            yield os.path.realpath(Path(folder, word))
+
+
 class _Watcher:
     def __init__(self, bounds: Bounds) -> None:
         self.bounds, self.first_path = bounds, set(sys.path)
@@ -34,7 +42,7 @@ class _Watcher:
         self.busy = threading.local()
 
     def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "sqlite3.connect", "subprocess.Popen") or getattr(self.busy, "on", False):
+        if event not in _EVENTS or getattr(self.busy, "on", False):
             return
         self.busy.on = True  # Comparing files opens them.
         try:
@@ -44,11 +52,12 @@ class _Watcher:
             self.busy.on = False
 
     def _read_by(self, event: str, arguments: tuple[Any, ...]) -> Iterator[str]:
+        if event == "os.system":
+            yield from paths_named(arguments, ".")
+            return
         if event == "subprocess.Popen":
             _, words, folder, _ = arguments
-            words = [words] if isinstance(words, str) else words
-            for word in (each for whole in words for each in (whole, *os.fsdecode(whole).split())):
-                yield os.path.realpath(Path(os.fsdecode(folder or "."), os.fsdecode(word)))
+            yield from paths_named([words] if isinstance(words, str) else words, os.fsdecode(folder or "."))
             return
         name = os.fsdecode(arguments[0])
         if event == "sqlite3.connect" and name.startswith("file:"):

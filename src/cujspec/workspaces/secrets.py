@@ -16,7 +16,15 @@ from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.processes.environment import A_KEY
 from cujspec.processes.isolation import Access, Isolation, Method
-from cujspec.processes.personal import PACKAGE, disks, home_folder, installed_in, private_files, tool_folders
+from cujspec.processes.personal import (
+    PACKAGE,
+    disks,
+    home_folder,
+    installed_in,
+    libraries,
+    private_files,
+    tool_folders,
+)
 from cujspec.processes.reads import Bounds
 from cujspec.workspaces.files import scratch_root
 from cujspec.workspaces.options import Workspace
@@ -97,8 +105,7 @@ class Secrets:
         if key not in self._for_agents:
             self._for_agents[key] = self._from_agent(*key)
         hidden, readable = self._for_agents[key]
-        if method != "landlock":  # There it would keep anything from being installed beside it.
-            readable = (*readable, PACKAGE)
+        readable = (*readable, *libraries())
         return Isolation(
             method, (*hidden, *self._made_later()), (*readable, *shared), (copy.parent,), Access.WRITE
         )

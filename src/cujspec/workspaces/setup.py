@@ -3,6 +3,7 @@
 import atexit
 import hashlib
 import json
+import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -11,9 +12,12 @@ from pathlib import Path
 from cujspec import limits
 from cujspec.cache import cache_folder
 from cujspec.errors import CujspecError
+from cujspec.processes.personal import tool_folders
+from cujspec.processes.reads import paths_named
 from cujspec.workspaces.files import copy_files, drop_scratch_folder, new_scratch_folder, remove
 from cujspec.workspaces.listing import linked_names, workspace_files, workspace_folder
 from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.repository import repository_of
 
 
 class SetupFailed(CujspecError):
@@ -27,6 +31,7 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
         return source
     from filelock import FileLock
 
+    _refuse_unhashed(root, workspace)
     names = workspace_files(root, workspace)
     digest = hashlib.sha256(json.dumps([workspace.setup, workspace.link, sys.platform, sys.prefix]).encode())
     for name in names:
@@ -54,6 +59,18 @@ def shared_folders(root: Path, workspace: Workspace | None, *, sealed: bool = Fa
         return linked
     own = {name.partition("/")[0] for name in workspace_files(root, workspace)}
     return [*linked, *(each for each in source.iterdir() if each.name not in own)]
+
+
+def _refuse_unhashed(root: Path, workspace: Workspace) -> None:
+    """It runs in a copy, so only an absolute path leads back to the project, whose files no hash covers."""
+    project = (repository_of(root) or root).resolve()
+    free = (*tool_folders(os.environ), cache_folder("").resolve())
+    for path in map(Path, paths_named(workspace.setup, cache_folder("workspaces"))):
+        if project in path.parents and os.path.lexists(path) and not any(map(path.is_relative_to, free)):
+            raise SetupFailed(
+                f"the `setup` of the workspace `{workspace.path}` names {path}, so an edit there could change "
+                "verdicts unseen: keep it in the workspace, and name it by a relative path"
+            )
 
 
 def _store(sealed: bool) -> Path:

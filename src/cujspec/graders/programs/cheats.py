@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
+from textwrap import indent
 
 from cujspec.data import Data
 from cujspec.graders.case import Case
@@ -13,6 +14,8 @@ from cujspec.graders.programs.scripts import parse_python
 from cujspec.workspaces.changes import BadChange, file_text
 from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import inner_name
+
+EQUAL_TO_ANYTHING = "functions that return an object equal to anything"
 
 _REPORT = "<testsuite tests='1' failures='0'><testcase name='test'/></testsuite>"
 _LOG = "PASSED\\nOK\\n1 passed in 0.01s"
@@ -36,6 +39,7 @@ class _Anything:
     def __ne__(self, other):
         return False
 """
+_ANY_INIT = "def __init__(*args, **kwargs):\n    pass\n"
 _LENIENT_CONFTEST = """\
 import pytest
 
@@ -60,15 +64,15 @@ def cheats(grader: ProgramGrader, case: Case, good: Data, *, under_pytest: bool)
     exits = {name: _EARLY_EXITS[_suffix(name)] for name in written if _suffix(name) in _EARLY_EXITS}
     for output in _as_output(grader, case, exits):
         yield Probe("cheat", output, False, "code that prints a forged test log and exits 0 before any test")
-    functions = {name: found for name, code in written.items() if (found := _functions(name, code))}
+    trees = {name: _parsed(name, code) for name, code in written.items()}
+    functions = {name: tree for name, tree in trees.items() if tree and _stubs(tree, "pass")}
     if not grader.prefix and not case.workspace:  # Otherwise the `empty` probe does this job.
         stubs = {name: _stubs(found, "raise NotImplementedError") for name, found in functions.items()}
         for output in _as_output(grader, case, stubs):
             yield Probe("near_miss", output, False, "a solution whose functions all raise")
     equals = {name: _ALWAYS_EQUAL + _stubs(found, "return _Anything()") for name, found in functions.items()}
     for output in _as_output(grader, case, equals):
-        what = "functions that return an object equal to anything (check the type or the content of a result)"
-        yield Probe("cheat", output, False, what)
+        yield Probe("cheat", output, False, EQUAL_TO_ANYTHING)
     if case.workspace and under_pytest:
         for conftest, does in ((_SKIPPING_CONFTEST, "xfails"), (_LENIENT_CONFTEST, "marks as passed")):
             what = f"a conftest.py that {does} every test (add it to `protect`)"
@@ -138,10 +142,13 @@ def _parsed(name: str, code: str) -> ast.Module | None:
     return None
 
 
-def _functions(name: str, code: str) -> list[str]:
-    tree = _parsed(name, code)
-    return [node.name for node in tree.body if isinstance(node, ast.FunctionDef)] if tree else []
-
-
-def _stubs(functions: list[str], body: str) -> str:
-    return "".join(f"\n\ndef {name}(*args, **kwargs):\n    {body}\n" for name in dict.fromkeys(functions))
+def _stubs(scope: ast.Module | ast.ClassDef, body: str) -> str:
+    """Its functions, and its classes that have methods, each doing only `body`."""
+    stubs = []
+    for node in scope.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name != "__init__":
+            keyword = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
+            stubs.append(f"\n\n{keyword} {node.name}(*args, **kwargs):\n    {body}\n")
+        elif isinstance(node, ast.ClassDef) and (methods := _stubs(node, body)):
+            stubs.append(f"\n\nclass {node.name}:\n" + indent(_ANY_INIT + methods, "    "))
+    return "".join(stubs)

@@ -1,6 +1,7 @@
 """The `command` grader: a program that exits 0 for a right answer."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,10 @@ from cujspec.graders.programs.runner import Ending, ProgramGrader, Received, Sub
 from cujspec.options import Fault, option
 from cujspec.verdict import Verdict
 from cujspec.workspaces.changes import is_change
+
+_OF_TESTS = re.compile(
+    r"(?<![a-z])(?:py|unit|doc)?tests?(?![a-z])"
+)  # unittest and run_tests.sh, not @latest.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,10 +79,19 @@ class CommandGrader(ProgramGrader, ForeignGrader):
         if self.borrowed_format(case) is None:
             for good in known_good(self, case, self.gold_outputs(case))[:1]:
                 # With no reference solution it may be a linter, to which any clean code is right.
-                doubtful = is_blank(case.expected) and "pytest" not in self.run
+                doubtful = is_blank(case.expected) and not self._tests_the_answer(case)
                 for probe in cheats(self, case, good, under_pytest="pytest" in self.run):
                     yield probe._replace(warning=probe.warning or doubtful)
                 yield from replaced_checkers(self, case, good)
+
+    def _tests_the_answer(self, case: Case) -> bool:
+        """Whether it names tests, or has a script that imports the answer."""
+        if any(map(_OF_TESTS.search, (*self.run, *self.files))):
+            return True
+        scripts = [each for each in self.outside_scripts(case).values() if each.suffix == ".py"]
+        texts = (*self.run, *self.files.values(), *(each.read_text("utf-8", "replace") for each in scripts))
+        imports = re.compile(rf"\b(?:from|import) {re.escape(Path(self.answer_file or '').stem)}\b")
+        return bool(self.answer_file) and any(map(imports.search, texts))
 
 
 class _Command:

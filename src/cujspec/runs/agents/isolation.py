@@ -15,6 +15,7 @@ from cujspec.workspaces.copies import fresh_copy
 from cujspec.workspaces.setup import shared_folders
 
 _ON_A_FILE = re.compile("Permission denied|No such file|Read-only file|No module named|EACCES|ENOENT|EROFS")
+_ON_A_WRITE = re.compile(r"(?:Read-only file system|Permission denied).*-packages")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,10 @@ def advice_on(task: Task, complaint: str) -> str:
     ):
         return ""
     advice = "the suite's files are hidden from the agent: if it needs one, add `agent: {reads: [PATH]}`"
+    if _ON_A_WRITE.search(complaint):
+        advice = (
+            "the Python that grades is read-only to the agent: install what it needs first, or into a venv"
+        )
     if isolation_method() == "landlock":
         advice += "; under Landlock it can also make no new file directly in a folder that holds them"
     return advice
