@@ -116,7 +116,7 @@ def _of_query(sql: str, is_ordered: bool) -> Iterator[Mutant]:
     # On a small database a bound that moves by one often selects the same rows, so numbers move far.
     literals = [text for text, what in changed if what[0] == "'"]
     for number in (each for each in tokens if each.lastgroup == "number"):
-        literals += (_replaced(number, far) for far in (f"97{number[0]}", "-1"))
+        literals += (_replaced(number, far) for far in (f"97{number[0]}", "0"))
     yield from (Mutant(LITERAL, text) for text in _spread(literals))
     operators = [text for text, what in changed if not re.search(r"^['\d]|(?:dropped|SC)$", what)]
     yield from (Mutant(OPERATOR, text) for text in _spread(operators))
