@@ -108,6 +108,13 @@ def test_blanks_that_a_template_leaves_around_an_answer_do_not_spoil_a_strict_ma
     assert cujspec.grader("exact").grade("216", " 216").status == "incorrect"
 
 
+def test_a_grader_that_breaks_on_every_reply_is_refused_and_not_only_warned_of(tmp_path):
+    write(tmp_path / "g.py", "def g(output, task): raise KeyError")
+    task = "{id: a, prompt: Six times seven, expected: 42, grader: {type: python, call: 'g.py:g'}}"
+    checked = cujspec.check(write(tmp_path / "s.cuj.yaml", f"cujspec: 1\ntasks: [{task}]"))
+    assert [(each.probe, each.severity) for each in checked.diagnostics] == [("gold", "error")]
+
+
 def test_a_missing_program_is_one_fault_and_not_one_a_probe(tmp_path):
     task = "{id: a, expected: 4, grader: {type: command, run: [no-such-program, '{expected}']}}"
     assert [each.code for each in checked(tmp_path, task).diagnostics] == ["grader-error"]

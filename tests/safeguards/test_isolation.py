@@ -287,6 +287,15 @@ def test_submitted_code_reads_no_secret_and_writes_only_its_copy(repo, tmp_path,
     assert (home / "new").exists()
 
 
+def test_a_command_that_takes_a_lock_elsewhere_is_told_how(repo, tmp_path, method):
+    line = ["sh", "-c", f"mkdir {tmp_path}/held && rmdir {tmp_path}/held && grep -qx yes"]
+    task = {"id": "a", "expected": "yes", "grader": {"type": "command", "run": line}}
+    spec = write(repo / "s.cuj.yaml", json.dumps({"cujspec": 1, "tasks": [task]}))
+    assert "`sandbox: none`" in run("check", spec, "-j1", status=1).stdout
+    edit(spec, '"type"', '"sandbox": "none", "type"')
+    run("check", spec, "-j1")
+
+
 TESTS = """
 from unittest import TestCase
 

@@ -28,6 +28,7 @@ WaivableProbe: TypeAlias = Literal[
     "data",  # No probe, but the checks of the task's own data.
 ]
 ProbeKind: TypeAlias = WaivableProbe | Literal["fixture"]
+EQUAL_TO_ANYTHING = "functions that return an object equal to anything"  # A `cheat` with a mend of its own.
 
 
 class Mutant(NamedTuple):

@@ -8,7 +8,7 @@ from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.graders.base import Grader, TextGrader, Unusable
 from cujspec.graders.nested import runs_code
-from cujspec.graders.probe import Probe
+from cujspec.graders.probe import EQUAL_TO_ANYTHING, Probe
 from cujspec.options import Fault, dump
 from cujspec.options.placed import place_of, unplaced
 from cujspec.proof.inputs import part_at
@@ -63,7 +63,7 @@ def failed_trial(suite: Suite, task: Task, grader: Grader, trial: Trial) -> Diag
     if probe.part:
         who += f"'s `{part.name or part.type}` part"
     mend = _mend(probe.kind, part, task)
-    if probe.kind == "cheat" and probe.warning:
+    if probe.what == EQUAL_TO_ANYTHING:
         mend = "have a test assert the type of a result, as well as its value"
     if probe.kind not in ("fixture", "gold"):
         mend += f"; or, if this is meant, waive: {{{probe.kind}: REASON}}"

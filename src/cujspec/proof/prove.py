@@ -262,7 +262,7 @@ class _Prover:
         # A grader that cannot take the right answer breaks alike on every probe, which is one fault.
         broken = {each.verdict.failure_mode for each in failures if each.probe.kind == "gold"} - {None}
         # Errors first, so that a warning does not stand in for an error of the same probe.
-        for trial in sorted(failures, key=lambda trial: trial.probe.warning):
+        for trial in sorted(failures, key=lambda trial: trial.probe.warning or trial.probe.kind == "echo"):
             mode = trial.verdict.failure_mode
             fault = mode if mode in broken else trial.probe.kind
             if fault not in reported or fault == "fixture":

@@ -8,14 +8,12 @@ from textwrap import indent
 
 from cujspec.data import Data
 from cujspec.graders.case import Case
-from cujspec.graders.probe import Probe
+from cujspec.graders.probe import EQUAL_TO_ANYTHING, Probe
 from cujspec.graders.programs.runner import ProgramGrader, Received
 from cujspec.graders.programs.scripts import parse_python
 from cujspec.workspaces.changes import BadChange, file_text
 from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import inner_name
-
-EQUAL_TO_ANYTHING = "functions that return an object equal to anything"
 
 _REPORT = "<testsuite tests='1' failures='0'><testcase name='test'/></testsuite>"
 _LOG = "PASSED\\nOK\\n1 passed in 0.01s"

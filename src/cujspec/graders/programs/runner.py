@@ -50,9 +50,11 @@ _IN_HOME = (
 _NOT_FOUND = re.compile(
     r"No such file|not found|Permission denied|No module named|ImportError|[Cc]an(?:no|')t (?:find|open)|ENOENT|EACCES"
 )
+_READ_ONLY = re.compile("Read-only file system|EROFS")
+_ISOLATED = "the program may write only to its own folder and TMPDIR: if it needs more, add `sandbox: none`"
 _UNHASHED = (
     "a grader sees only the project files that are hashed: if it needs another, list it in `depends`, "
-    "and open it by a path relative to the grader"
+    "and open it by a path relative to the grader; `sandbox: none` lifts that, and lets it write anywhere"
 )
 
 
@@ -280,6 +282,8 @@ class ProgramGrader(TextGrader):
         except CannotStart as error:
             return Ending(f"{error}; install it, or correct `run`", blame.CANNOT_START)
         ending = self._ending(done, copy)
+        if isolation and done.exit_code and _READ_ONLY.search(done.last_words()):
+            return ending._replace(advice=_ISOLATED)
         if isolation and hashed_only and done.exit_code and _NOT_FOUND.search(done.last_words()):
             return ending._replace(advice=_UNHASHED)
         return ending
