@@ -2,9 +2,10 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from importlib.resources import files
+from urllib.parse import urlencode
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
@@ -13,18 +14,21 @@ from cujspec.analysis.gates import rule_of
 from cujspec.analysis.shares import Share, percent, span, typed_percent
 from cujspec.analysis.summary import Summary
 from cujspec.report import disagreements, judges, phrases
+from cujspec.report.page import words
 from cujspec.report.page.results import results_json
 from cujspec.report.rows import Row, plain
 from cujspec.version import __version__
 
 _LISTED = 500
+_SCRIPTS = ("results.js", "marks.js", "detail.js", "page.js")  # Each uses those before it.
 
 
 def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
-    template, style, script = (
+    template, style, *scripts = (
         files(__name__).joinpath(name).read_text(encoding="utf-8")
-        for name in ("page.html.j2", "page.css", "page.js")
+        for name in ("page.html.j2", "page.css", *_SCRIPTS)
     )
+    script = "".join(scripts)
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_printable
     )
@@ -34,6 +38,8 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         "span": span,
         "x": _x,
         "coded": _coded,
+        "dated": words.dated,
+        "link": _link,
         "n": "{:,}".format,
     }
     return environment.from_string(template).generate(
@@ -41,6 +47,7 @@ def html_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         phrases=phrases,
         disagreements=disagreements,
         judges=judges,
+        words=words,
         rule_of=rule_of,
         provenance=list(phrases.provenance(summary, _LISTED)),
         findings=phrases.brief_findings(summary),
@@ -61,6 +68,11 @@ def _printable(value: object) -> object:
 def _coded(text: str) -> Markup:
     """The text, with what stands between backticks set as code. `re` would escape the tags in a Markup."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(plain(text)))))
+
+
+def _link(filters: Mapping[str, str | None]) -> str:
+    """The address of a view of the results."""
+    return "#" + urlencode({name: plain(value) for name, value in filters.items() if value})
 
 
 def _x(share: Share) -> str:
