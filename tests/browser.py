@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from base64 import b64decode
 from contextlib import contextmanager
 from http.client import HTTPConnection
@@ -17,6 +18,17 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1 , EXCLUDE localhost",
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
+
+
+ENTER = "\ue007"
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
 
 
 class Browser:
@@ -32,8 +44,37 @@ class Browser:
         assert reply.status == 200, value
         return value
 
-    def open(self, path):
-        self.call("/url", {"url": path.resolve().as_uri()})
+    def devtools(self, command, **params):
+        return self.call("/goog/cdp/execute", {"cmd": command, "params": params})
+
+    def open(self, path, fragment=""):
+        """Afresh, even if only the fragment differs from the page that is open."""
+        if fragment:
+            self.call("/url", {"url": "about:blank"})
+        self.call("/url", {"url": path.resolve().as_uri() + fragment})
+
+    def press(self, keys):
+        """Type wherever the focus is."""
+        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self.call("/actions", {"actions": [{"type": "key", "id": "keys", "actions": strokes}]})
+
+    def resize(self, width, height):
+        self.devtools(
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=height,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
+
+    def clipboard(self):
+        return self.evaluate("navigator.clipboard.readText()")
+
+    def download(self, selector, file):
+        """Click, and wait for the file that this saves."""
+        self.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(file.parent))
+        self.click(selector)
+        return until(file.exists) and file
 
     def evaluate(self, expression, *args):
         return self.call("/execute/sync", {"script": f"return {expression}", "args": args})
@@ -59,8 +100,7 @@ class Browser:
         return [each["message"] for each in self.call("/se/log", {"type": "browser"})]
 
     def screenshot(self, path, width, height):
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.call("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": size})
+        self.resize(width, height)
         path.write_bytes(b64decode(self.call("/screenshot", method="GET")))
 
 
@@ -77,6 +117,8 @@ def chromium(profile):
             wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}}
             browser.session += "/" + browser.call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
             try:
+                allowed = ["clipboardReadWrite", "clipboardSanitizedWrite"]
+                browser.devtools("Browser.grantPermissions", permissions=allowed)
                 yield browser
             finally:
                 browser.call("", method="DELETE")

@@ -14,7 +14,6 @@ from cujspec.report.junit import junit_report
 from cujspec.report.markdown import markdown_report
 from cujspec.report.markup import escaped, prose
 from cujspec.report.page import html_report
-from cujspec.report.page.results import readable
 from cujspec.report.rows import expected_of, rows_of
 from cujspec.report.spreadsheet import csv_report
 from cujspec.report.text import summary_text
@@ -122,13 +121,7 @@ def test_the_page_has_only_its_own_scripts():
     assert page.count("<script") == page.count("</script>") == 2
     assert "<img" not in page
     data = json.loads(re.search(r'application/json">(.*?)</script>', page, re.DOTALL)[1])
-    assert "</script>" in data["rows"][0][6]
-
-
-def test_transcripts_and_changes_are_laid_out():
-    messages = [{"role": "user", "content": "hi"}, {"role": "assistant", "content": None, "tool_calls": [1]}]
-    assert readable(messages) == '[user]\nhi\n\n[assistant]\n{"tool_calls": [1]}'
-    assert readable({"files": {"a": "x", "b": None}, "output": "done"}) == "done\n\n[a]\nx\n\n[b: deleted]"
+    assert "</script>" in data["rows"][0][7]
 
 
 def test_text_stays_short_with_hundreds_of_lanes_and_epochs():

@@ -67,7 +67,7 @@ function actions(row) {
     button("Copy result", () => copy(asText(row), "the result")),
     button("Copy link", () => copy(new URL(addressOf(view), location.href).href, "the link")),
     id && Object.assign(button("Copy command", () => copy(command, "the command")), { title: command }),
-    row.status !== "missing" && note);
+    canLabel(row) && note);
 }
 
 function detail(row, sought) {

@@ -37,6 +37,7 @@ function hasMark(row, wanted) {
 
 // Judges see only what the grader passed, if there is a grader.
 const gradedRight = (row) => row.status === "correct" || Boolean(row.more.judges && row.task.parts[0][2] !== null);
+const canLabel = (row) => row.status === "incorrect" || gradedRight(row);
 
 function toast(text) {
   byId("toast").textContent = text;

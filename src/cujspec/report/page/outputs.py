@@ -55,7 +55,7 @@ class Layout:
             old, what = with_lf(text_of((task.root / task.workspace.path / name).read_bytes())), "changed"
         if old is not None and is_binary(old):
             old, what = None, "written over a binary file"
-        lines = list(file_diff(name, old, with_lf(text)))[2:]
+        lines = list(file_diff(name, old, with_lf(text)))[1:]  # The title names the file.
         return Step("diff", f"{name} · {what if lines or old is None else 'unchanged'}", "".join(lines))
 
 

@@ -57,21 +57,28 @@ function markButtons(row) {
   return made;
 }
 
+// What to say under the answer, where the answer beside the expected one does not tell the story.
+function asideOf({ status, answer, basis, reason, explanation, more }) {
+  if (status === "judge failed") return more.judges.find(([, said]) => said === "failed")[2];
+  if (more.outcomes) return more.outcomes[more.lead][1] || explanation;
+  if (explanation && (reason || !answer || answer.length > 40)) return explanation;
+  return basis === "inferred" && "inferred from prose";
+}
+
 function result(row, group, place) {
   const { task, more } = row;
   const where = [group !== "lane" && task.lane, run.epochs > 1 && `epoch ${row.epoch}`].filter(Boolean);
   const wrong = more.wrong?.slice(0, 4).map((name, at) => (at < 3 ? name : "…")).join(", ");
   const why = [group !== "reason" && row.reason, wrong, more.label && `labelled ${more.label}`].filter(Boolean);
-  const part = task.parts[more.lead ?? 0][0];
+  const [part] = task.parts[more.lead ?? 0];
   const opener = Object.assign(element("button", "opener"), { type: "button", id: `row-${place}`, ariaLabel: `Details of ${task.id}` });
-  const judged = row.status === "judge failed" && more.judges.find(([, status]) => status === "failed")[2];
-  const aside = judged || (row.answer ? row.basis === "inferred" && "inferred" : row.explanation);
+  const aside = asideOf(row);
   const line = element("div", "line", opener,
     element("span", "id", Object.assign(link(task.id, { task: task.id }), { id: `task-${place}` }), element("small", "", where.join(" · "))),
     element("span", "status", tag(row.status), element("small", "", why.join(" · "))),
     element("span", "answer", element("span", "", row.answer.slice(0, 300)), aside && element("small", "", aside.slice(0, 300))),
-    element("span", "expected", element("span", "", expectedOf(row).slice(0, 300)), part && element("small", "", part)),
-    element("span", "marks", ...(row.status === "missing" ? NONE : markButtons(row))));
+    element("span", "expected", element("span", "", expectedOf(row).slice(0, 300)), part !== wrong && part && element("small", "", part)),
+    element("span", "marks", ...(canLabel(row) ? markButtons(row) : NONE)));
   const entry = element("article", "entry", line);
   function show(open) {
     opener.setAttribute("aria-expanded", open);
@@ -102,7 +109,7 @@ function groupOf([value, members], facet, most, place) {
 
 // Left to itself, the list is grouped by the first of these that tells its rows apart.
 function grouping() {
-  if (view.group) return [view.group, view.group in FACETS && !view[view.group] ? groupsOf(shown.rows, view.group) : NONE];
+  if (view.group) return [view.group, Object.hasOwn(FACETS, view.group) && !view[view.group] ? groupsOf(shown.rows, view.group) : NONE];
   for (const facet of shown.status === "all" || view.task ? NONE : ["reason", "part", "lane"]) {
     const groups = view[facet] ? NONE : groupsOf(shown.rows, facet);
     if (groups.length > 1 && groups.length < shown.rows.length) return [facet, groups];
@@ -271,7 +278,7 @@ addEventListener("storage", () => {
 });
 
 // On a narrow screen a table's rows are stacked, and each cell then needs its heading.
-for (const table of document.querySelectorAll("table:has(thead)")) {
+for (const table of document.querySelectorAll("table:has(thead):not(.pair *)")) {
   const headings = [...table.tHead.rows[0].cells].map((cell) => (cell.matches(".plot") ? "" : cell.textContent));
   table.classList.add("stacks");
   for (const cell of table.querySelectorAll("td:not([colspan])")) cell.dataset.heading = headings[cell.cellIndex];

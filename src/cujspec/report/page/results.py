@@ -22,6 +22,7 @@ from cujspec.report.rows import Row, expected_of, plain
 from cujspec.spec.hashing import digest
 from cujspec.spec.model import Task
 from cujspec.wording import count, shorten
+from cujspec.workspaces.changes import is_change
 
 # A browser has to hold the whole page, so the more results there are, the more each text is cut.
 _MOST_RESULTS = 210_000
@@ -85,7 +86,7 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         for part in parts:
             if id(part.grader) not in known:
                 known[id(part.grader)] = rules.setdefault(_cut(rule_text(part.grader), 2000), len(rules))
-        members = _task(summary.suite.tasks[task_id], parts, known, _width("tasks", len(tasks)))
+        members = _task(summary.suite.tasks[task_id], parts, known, layout, _width("tasks", len(tasks)))
         yield (",\n" if position else "") + _embedded(members)
     rest = {
         "rules": list(rules),
@@ -103,12 +104,21 @@ def _parts(task: Task) -> list[Part]:
     return list(parts_of(task.grader, task)) if task.grader else []
 
 
-def _task(task: Task, parts: Sequence[Part], rules: Mapping[int, int], width: int) -> list[Data]:
+def _expected(task: Task, part: Part, layout: Layout) -> str:
+    if is_change(part.expected):
+        return "\n".join(f"{step.title}\n{step.text}".strip() for step in layout.steps(task, part.expected))
+    if isinstance(part.expected, str) and not part.name and expected_text(part) == part.expected:
+        return expected_of(task)
+    return expected_text(part)
+
+
+def _task(
+    task: Task, parts: Sequence[Part], rules: Mapping[int, int], layout: Layout, width: int
+) -> list[Data]:
     described = [
-        [plain(part.name), _cut(expected_text(part), width // 2), rules[id(part.grader)]] for part in parts
+        [plain(part.name), _cut(_expected(task, part, layout), width // 2), rules[id(part.grader)]]
+        for part in parts
     ]
-    if len(parts) == 1 and described[0][1] == _cut(task.reference, width // 2):
-        described[0][1] = _cut(expected_of(task), width // 2)
     members: list[Data] = [
         plain(task.id),
         plain(task.lane),

@@ -38,7 +38,7 @@ def standing(summary: Summary) -> str:
 def lock_in_words(summary: Summary) -> str:
     registration = summary.facts.registration
     if summary.facts.exploratory:
-        return "This run is exploratory. Its tasks, graders and gates were held to no lock, so it passes or fails nothing."
+        return "This run is exploratory: its tasks, graders and gates were held to no lock, so it decides nothing."
     when = f" on {at}" if (at := registration.get("locked_at")) else ""
     fixed = f"The tasks, graders and gates were locked{when}, and this run used exactly those."
     if summary.registration == "committed":
@@ -78,5 +78,5 @@ def _in_tasks(summary: Summary, result: GateResult) -> str:
     if not 0 < needed <= tasks:
         return ""
     if spare < 0:
-        return f"{count(-spare, 'more right answer')} would pass it"
-    return f"{count(spare + 1, 'more wrong answer')} would fail it"
+        return f"{count(-spare, 'more pass', 'more passes')} would clear it"
+    return f"{count(spare + 1, 'more failure')} would fail it"
