@@ -1,5 +1,6 @@
 """Headless Chromium, driven through a chromedriver of its own on loopback."""
 
+import itertools
 import json
 import os
 import re
@@ -34,6 +35,7 @@ def until(condition):
 class Browser:
     def __init__(self, port):
         self.port, self.session = port, "/session"
+        self._visits = itertools.count()
 
     def call(self, path, body=None, method="POST"):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
@@ -49,9 +51,7 @@ class Browser:
 
     def open(self, path, fragment=""):
         """Afresh, even if only the fragment differs from the page that is open."""
-        if fragment:
-            self.call("/url", {"url": "about:blank"})
-        self.call("/url", {"url": path.resolve().as_uri() + fragment})
+        self.call("/url", {"url": f"{path.resolve().as_uri()}?{next(self._visits)}{fragment}"})
 
     def press(self, keys):
         """Type wherever the focus is."""

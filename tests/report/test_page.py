@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -130,7 +131,7 @@ def test_a_link_leads_to_a_task_or_a_view(browser, many, tmp_path):
     assert (browser.texts("#count"), chosen(browser, "#lane")) == (["Nothing matches"], "gone")
 
 
-def test_back_restores_the_filters_the_list_and_the_place(browser, many):
+def test_back_restores_the_filters_the_list_and_the_place(browser, many, tmp_path):
     browser.choose("#lane", "lane 1")
     before = listed(browser)
     browser.click("#list .entry:nth-child(3) .id a")
@@ -141,7 +142,7 @@ def test_back_restores_the_filters_the_list_and_the_place(browser, many):
     browser.call("/back")
     assert (listed(browser), browser.evaluate("document.querySelector('#search').value")) == (before, "")
     browser.click("#about a")
-    browser.call("/url", {"url": "about:blank"})
+    browser.open(write(tmp_path / "other.html", "<!doctype html>"))
     browser.call("/back")
     assert (listed(browser), chosen(browser, "#lane")) == (before, "lane 1")
 
@@ -195,12 +196,15 @@ def test_marks_outlast_the_page_and_download_as_label_imports_them(browser, show
         {"id": "b", "epoch": 1, "label": "bad", "note": "jumbled"},
     ]
     browser.choose("#mark", "Labelled")
-    cujspec.label(run).import_sheet(browser.download("#save-view", tmp_path / "s-results.csv"))
-    labelling = cujspec.label(run, 3)
-    labelling.import_sheet(sheet)
-    labels = cujspec.summarize_run(run).facts.labels
-    assert (labels.picked, labels.picked_errors) == (2, 1)
+    table = browser.download("#save-view", tmp_path / "s-results.csv")
+    for folder, file in ((shutil.copytree(run, tmp_path / "copy"), table), (run, sheet)):
+        cujspec.label(folder).import_sheet(file)
+        stored = [
+            (each["id"], each["label"]) for each in read_rows(folder / "labels.jsonl") if "label" in each
+        ]
+        assert stored == [("=a", "good"), ("b", "bad")]
 
+    labelling = cujspec.label(run, 3)
     for item in labelling.pending():
         labelling.give(item, "good" if item.id == "c" else "bad")
     cujspec.write_report(run, tmp_path / "labelled.html")
@@ -277,7 +281,7 @@ def test_each_part_shows_what_it_expects_and_every_difference(browser, scored):
         "there is no call to `mail`",
         "call 2 (`delete`) is not expected: {}",
     ]
-    assert "7" in browser.texts(".part:last-child li")[0]
+    assert browser.texts(".part:last-child li") == ['expected "5" (read "7")']
 
 
 def test_a_row_that_a_judge_did_not_pass_is_not_green(browser, show):

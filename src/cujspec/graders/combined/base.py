@@ -15,6 +15,7 @@ from cujspec.graders.parts import status_within
 from cujspec.graders.probe import Check, Mutant, Probe
 from cujspec.options import Fault, option
 from cujspec.verdict import BASES, LIMIT_EXCEEDED, Basis, Verdict
+from cujspec.wording import quote
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,10 +111,18 @@ def _with_inner_parts(
 
 def failure(verdicts: dict[str, Verdict], parts: dict[str, bool], score: float) -> Verdict:
     failed = {name: each for name, each in verdicts.items() if each.status == "incorrect"}
-    why = "; ".join(f"{name}: {each.explanation or 'failed'}" for name, each in failed.items())
     first = next(iter(failed.values()))
+    why = "; ".join(f"{name}: {_fault(each, first.answer)}" for name, each in failed.items())
     reason = _reason([each.reason for each in failed.values()])
     return Verdict("incorrect", reason, first.answer, why, score, parts, basis=weakest_basis(failed.values()))
+
+
+def _fault(verdict: Verdict, kept_answer: str | None) -> str:
+    """The whole keeps one part's answer. Any other that was read would be lost unless it is said here."""
+    why = verdict.explanation or "failed"
+    if verdict.basis and verdict.answer != kept_answer:
+        return f"{why} (read {quote(verdict.answer)})"
+    return why
 
 
 def weakest_basis(verdicts: Iterable[Verdict]) -> Basis | None:

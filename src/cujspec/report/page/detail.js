@@ -50,6 +50,7 @@ function partsOf(row) {
       element("div", "", element("b", "", name), " ", status && tag(status)),
       element("div", "",
         expected && element("div", "expects", element("small", "", "Expected"), pre(expected)),
+        status && at === row.more.lead && row.answer && element("div", "reads", element("small", "", "Read"), pre(row.answer)),
         differences(why),
         element("small", "rule", run.rules[rule].replaceAll("\n", " · "))));
   }));
