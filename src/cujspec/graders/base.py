@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Final, TypeAlias
 
-from cujspec.data import Data
+from cujspec.data import Data, as_text
 from cujspec.graders import changes
 from cujspec.graders.case import Case, GraderFixtures
 from cujspec.graders.output.extract import ByPattern, Extract, default_frame
@@ -175,6 +175,10 @@ class Grader(Options):
     def reply_saying(self, text: str, case: Case) -> Data:
         """An output in which this grader would find `text` as the reply, or None if there is none."""
         return text
+
+    def for_reader(self, answer: Data) -> str:
+        """An expected or a given answer, as a report shows it. Blank for one that is not for this grader."""
+        return "" if self.checks_form else as_text(answer)
 
     def own_case(self, case: Case) -> Case:
         """The task with this grader's own expected answer, if it has one."""

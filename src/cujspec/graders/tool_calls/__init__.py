@@ -101,6 +101,15 @@ class ToolCallsGrader(CallRules, Grader):
     def reads_transcript(self) -> bool:
         return True
 
+    def for_reader(self, answer: Data) -> str:
+        try:
+            if not names_calls(answer):
+                return ""
+            calls = expected_calls(answer)
+        except (Unusable, patterns.LimitExceeded):
+            return as_text(answer)
+        return "\n".join(f"{call.name} {as_text(call.arguments)}".rstrip() for call in calls) or "no calls"
+
     def bind(self, case: Case) -> Check:
         case = self.own_case(case)
         answers, counts = self._right_answers(case), self._counts(case)

@@ -1,14 +1,11 @@
 """What each part of a task's grader expects, and what a stored verdict says of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from cujspec.data import Data, as_text, from_json, is_blank, to_json
-from cujspec.graders.base import Grader, Unusable
+from cujspec.data import Data, to_json
+from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
-from cujspec.graders.tool_calls import ToolCallsGrader
-from cujspec.graders.tool_calls.expected import expected_calls, names_calls
 from cujspec.options import dump
 
 # Options that are no part of what a reply must do, or that are shown elsewhere.
@@ -73,32 +70,11 @@ def _split(explanation: str, names: Sequence[str]) -> dict[str, str]:
 
 
 def expected_text(part: Part) -> str:
-    """Blank if it expects no value of its own kind."""
-    grader, expected = part.grader, part.expected
-    if grader.negates:
-        inner = grader.parts()[0]
-        forbidden = inner.expected if inner.expected is not None else expected
-        return "" if is_blank(forbidden) else f"not {as_text(forbidden)}"
-    if not isinstance(grader, ToolCallsGrader):
-        return "" if grader.checks_form else as_text(expected)
-    if grader.expected is None and not names_calls(expected):
-        return ""
-    return _calls_text(expected)
-
-
-def answer_text(part: Part, answer: str) -> str:
-    if isinstance(part.grader, ToolCallsGrader) and answer.startswith("["):
-        with suppress(ValueError):
-            return _calls_text(from_json(answer))
-    return answer
-
-
-def _calls_text(written: Data) -> str:
-    try:
-        calls = expected_calls(written)
-    except Unusable:
-        return as_text(written)
-    return "\n".join(f"{call.name} {as_text(call.arguments)}".rstrip() for call in calls) or "no calls"
+    if not part.grader.negates:
+        return part.grader.for_reader(part.expected)
+    (inner,) = part.grader.parts()
+    forbidden = inner.for_reader(part.expected if inner.expected is None else inner.expected)
+    return forbidden and f"not: {forbidden}"
 
 
 def rule_text(grader: Grader) -> str:

@@ -12,7 +12,6 @@ from cujspec.report.page.outputs import Layout, Step
 from cujspec.report.page.parts import (
     Outcome,
     Part,
-    answer_text,
     expected_text,
     outcomes_of,
     parts_of,
@@ -178,7 +177,8 @@ def _by_part(row: Row, parts: Sequence[Part], width: int) -> tuple[str, dict[str
             if part_status(name, place, "incorrect", known) == "incorrect"
         )
         more["wrong"] = [_cut(name, 0) for name in dict.fromkeys(wrong)][:_MOST_NAMES]
-    return answer_text(parts[lead], answer) if parts else answer, more
+    shown = parts and answer and parts[lead].grader.for_reader(answer)
+    return shown or answer, more
 
 
 def _beside(summary: Summary, row: Row) -> dict[str, Data]:
