@@ -377,6 +377,7 @@ def test_with_run_code_graders_are_proven_and_a_newer_edit_cancels_the_proof(spe
         while editor.shown[spec.as_uri()]["version"] != editor.versions[spec]:
             editor.next()
         assert codes(editor.diagnostics(spec)) == ["proving"]
+        assert editor.check(spec.with_name("other.cuj.yaml"), SPEC) == []
         assert codes(editor.check(spec, FAILING)) == ["right-rejected"]
 
 

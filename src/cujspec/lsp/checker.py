@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pygls.workspace import PositionCodec
@@ -34,9 +35,13 @@ class Spec:
     reads: set[Path] = field(default_factory=set)  # Its own file, its includes and its datasets.
     watches: set[Path] = field(default_factory=set)  # Its lock, and every other file that it names.
     lacks_a_file: bool = False
-    cache: ProofCache = field(default_factory=ProofCache)
     latest: tuple[Texts, Resolution] | None = None
     problems: dict[Path, list[Problem]] = field(default_factory=dict)
+
+    @cached_property
+    def cache(self) -> ProofCache:
+        """The one that `check` uses, so that each finds the other's work done."""
+        return ProofCache.of_spec(self.path)
 
 
 class Checker:
@@ -140,13 +145,15 @@ class Checker:
                     del self._unclaimed[opened := next(iter(self._unclaimed))]
                 else:
                     del self._waiting[spec := next(iter(self._waiting))]
+                behind = len(self._waiting)
             try:
                 if opened:
                     self._claim(opened, texts)
                 elif spec:
-                    self._check(spec, texts)
-            except Cancelled:
-                continue
+                    self._check(spec, texts, behind)
+            except Cancelled:  # What is proven stays proven, and the rest has its turn again.
+                with self._changed:
+                    self._queue(filter(None, [spec]))
             except Exception as error:  # One spec's fault must not end the checks of every other.
                 logging.getLogger(__name__).exception("a check failed")
                 if spec:
@@ -171,7 +178,8 @@ class Checker:
                     self._specs[own] = Spec(owner, {own, path})
                     self._queue([self._specs[own]])
 
-    def _check(self, spec: Spec, texts: Texts) -> None:
+    def _check(self, spec: Spec, texts: Texts, behind: int) -> None:
+        """`behind` is how many specs were waiting already. Raises Cancelled once there are more."""
         if spec.reads.isdisjoint(texts.unsaved):
             self._drop(spec)
             return
@@ -195,9 +203,9 @@ class Checker:
             if time.monotonic() > patience:
                 patience = float("inf")
                 self._show(spec, texts, resolution, [*faults, PROVING])
-            return self._stopped or spec in self._waiting
+            return self._stopped or bool(self._unclaimed) or len(self._waiting) > behind
 
-        if suite and not cancelled():
+        if suite and spec not in self._waiting:
             faults += prove(suite, run_code=self.run_code, cache=spec.cache, cancelled=cancelled).diagnostics
         self._show(spec, texts, resolution, faults)
 

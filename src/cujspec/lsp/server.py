@@ -1,5 +1,6 @@
 """The protocol: each message of the editor's, handed to the function that answers it."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -40,6 +41,9 @@ server = Server("cujspec", __version__, text_document_sync_kind=types.TextDocume
 
 
 def serve() -> None:
+    # Each edit makes a whole suite anew. By default, collecting it among the protocol's types takes as long.
+    gc.freeze()
+    gc.set_threshold(50_000)
     # The protocol gets streams of its own, so that a plug-in that prints, or reads, cannot break it.
     with os.fdopen(os.dup(1), "wb") as replies_out, Path(os.devnull).open() as nothing:
         requests = os.fdopen(os.dup(0), "rb")
