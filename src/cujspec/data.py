@@ -80,7 +80,7 @@ def as_text(value: Data) -> str:
     """Text as it is, a number as typed, nothing for null, and anything else as JSON."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Decimal):
+    if type(value) is int or isinstance(value, Decimal):
         return str(value)
     return "" if value is None else to_json(value, ascii_only=False)
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -169,9 +170,17 @@ def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
             value, list
         )
         raise TableError(at, "the row is not a mapping", mend)
-    if all(name in value for name in wanted):
+    if all(map(value.__contains__, wanted)):
         return Row(at, value)
-    return Row(at, dict(zip(_respelt(list(value), wanted), value.values(), strict=True)))
+    keys = _respelt_keys(tuple(value), tuple(wanted))
+    return Row(at, value if keys is None else dict(zip(keys, value.values(), strict=True)))
+
+
+@lru_cache(maxsize=64)
+def _respelt_keys(keys: tuple[str, ...], wanted: tuple[str, ...]) -> list[str] | None:
+    """None if they stay as they are. Most rows of a file have the same keys."""
+    respelt = _respelt(list(keys), wanted)
+    return None if respelt == list(keys) else respelt
 
 
 def decode_line(line: str, at: Location, decoder: json.JSONDecoder = JSON_DECODER) -> Data:

@@ -137,14 +137,24 @@ def is_template(value: Data) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
+@cache
+def _dumped_keys(cls: Any, hashed_only: bool, without: tuple[str, ...]) -> list[tuple[str, str, Any]]:
+    keys = (
+        key for key in keys_of(cls).values() if (key.hashed or not hashed_only) and key.name not in without
+    )
+    return [(key.name, key.attribute, key.default) for key in keys]
+
+
 def dump(value: Any, *, hashed_only: bool = False, without: tuple[str, ...] = ()) -> Data:
     """Options as data that reads back equal, with everything at its default left out."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, Options):
         written = {"type": value.type} if value.type else {}
-        for key in keys_of(value.__class__).values():
-            held = getattr(value, key.attribute)
-            if held != key.default and (key.hashed or not hashed_only) and key.name not in without:
-                written[key.name] = dump(held, hashed_only=hashed_only)
+        for name, attribute, default in _dumped_keys(cast(Hashable, value.__class__), hashed_only, without):
+            held = getattr(value, attribute)
+            if held is not default and held != default:
+                written[name] = dump(held, hashed_only=hashed_only)
         return written
     if isinstance(value, dict):
         return {name: dump(item, hashed_only=hashed_only) for name, item in value.items()}

@@ -252,6 +252,14 @@ def _either(kinds: tuple[Any, ...]) -> str:
     return " or ".join(dict.fromkeys(map(describe, kinds)))
 
 
+def keeps_text(key: Key) -> bool:
+    """Whether any text is read as itself, so that a dataset's cell needs no reader."""
+    kinds = (
+        get_args(key.annotation) if get_origin(key.annotation) in (Union, UnionType) else (key.annotation,)
+    )
+    return kinds[0] in (str, Answer) and not key.lone
+
+
 def _fits(kind: Any, value: Data, custom: Mapping[Any, object]) -> bool:
     """Whether the value has the shape of the annotation: a scalar, a list or a mapping."""
     origin = get_origin(kind)

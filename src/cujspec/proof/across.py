@@ -67,7 +67,8 @@ class _Credits:
         stretches, left = _stretches(benches), len(benches)
         while (earned := {at: got for at, got in earned.items() if got + left >= needed}) and left:
             # No reply can drop out before it has met this many more.
-            enough, batch = left + min(earned.values()) - float(needed), []
+            enough = left + min(earned.values()) - float(needed)
+            batch: list[list[Bench]] = []
             while left and (enough >= 0 or not batch):
                 batch.append(next(stretches))
                 enough, left = enough - len(batch[-1]), left - len(batch[-1])

@@ -15,7 +15,7 @@ from cujspec.graders.parts import unnamed
 from cujspec.options import Options
 from cujspec.options.declare import is_template, keys_of
 from cujspec.options.placed import PlacedDict, unplaced
-from cujspec.options.reader import INVALID, Reader
+from cujspec.options.reader import INVALID, Reader, keeps_text
 from cujspec.packed import full_suffix, kind_of
 from cujspec.sealing import SEALED_SUFFIX, Key, open_sealed
 from cujspec.spec import slips
@@ -34,6 +34,7 @@ from cujspec.tables import CELLS, Row, TableError
 COLUMN_KEYS = ("id", "prompt", "lane", "expected", "aliases", "choices")
 FILE_STEM = "file_stem"  # For templates: the name of the row's file, less its suffix.
 _OF_THE_FILE = ("from", *keys_of(Layout))
+_BLANK_IS_ABSENT = frozenset((*COLUMN_KEYS, "should_decline", "split", "tags"))
 _LIST_KEYS = ("aliases", "choices", "turns")
 
 
@@ -201,6 +202,7 @@ class _Rows:
         self.shared = {name: value for name, value in values.items() if name not in renders}
         self.column_keys = [name for name in COLUMN_KEYS if name not in entry]
         self.reader = Reader([], scope.custom, from_cells=True)
+        self.text_keys = {name for name, key in keys_of(TaskEntry).items() if keeps_text(key)}
         self.graders: dict[str, Grader] = {}
         self.count = 0  # Of all files so far: a glob's rows are numbered as one table's.
         self.whole = True
@@ -259,7 +261,7 @@ class _Rows:
         task_id = as_text(written.get("id", self.shared.get("id"))).strip() or f"row {row.at.row}"
         values, sound = dict(self.shared), not self.reader.diagnostics
         for name, value in written.items():
-            if is_blank(value) and name in (*COLUMN_KEYS, "should_decline", "split", "tags"):
+            if is_blank(value) and name in _BLANK_IS_ABSENT:
                 continue
             values[name] = self._member(name, value)
             sound &= values[name] is not INVALID
@@ -270,6 +272,8 @@ class _Rows:
         return task_id, finished_task(values, origin, self.scope, self.reader)
 
     def _member(self, name: str, value: Data) -> Any:
+        if name in self.text_keys and type(value) in (str, int):  # As most cells are.
+            return str(value).strip() if name in ("id", "lane") else str(value)
         key, at = keys_of(TaskEntry)[name], self.entry.places.get(name, self.at)
         if name in ("id", "lane") and isinstance(value, str):
             value = value.strip()

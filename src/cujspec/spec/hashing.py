@@ -9,9 +9,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from json.encoder import encode_basestring
 from pathlib import Path
-
-import rfc8785
 
 from cujspec.data import Data
 from cujspec.options import Options, dump
@@ -25,7 +24,7 @@ _SHARED = ("grader", "files")
 
 def digest(value: Data) -> str:
     """SHA-256 of the value's RFC 8785 JSON."""
-    return hashlib.sha256(rfc8785.dumps(_tagged(value))).hexdigest()
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()
 
 
 def file_digest(path: Path) -> str:
@@ -141,19 +140,34 @@ def _sealed_form(entry: SealedEntry) -> Data:
     return {"ciphertext": entry.ciphertext, "id": entry.template.id, "entry": form}
 
 
-def _tagged(value: Data) -> Data:
-    """RFC 8785 has no exact numbers and no lone surrogates, so both become tagged text."""
+def _canonical(value: Data) -> str:
+    """RFC 8785 has no exact numbers and no lone surrogates, so both become tagged text.
+
+    What is left needs only its order of keys. The library, which takes five times as long, writes any float.
+    """
     if isinstance(value, str):
         if value.isascii() or not _SURROGATE.search(value):
-            return value
-        return {"#text": ascii(value)}
-    if isinstance(value, Mapping):
-        return {_tagged_key(key): _tagged(item) for key, item in value.items()}
+            return encode_basestring(value)
+        return f'{{"#text":{encode_basestring(ascii(value))}}}'
+    if isinstance(value, (dict, Mapping)):
+        return _canonical_mapping(value)
     if isinstance(value, list | tuple):
-        return [_tagged(item) for item in value]
+        return f"[{','.join(map(_canonical, value))}]"
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
-        return {"#number": str(value)}
-    return value
+        return f'{{"#number":{encode_basestring(str(value))}}}'
+    import rfc8785
+
+    return rfc8785.dumps(value).decode()
+
+
+def _canonical_mapping(value: Mapping[str, Data]) -> str:
+    together = "".join(value)
+    if together.isascii() and "#" not in together:
+        keys = sorted(value)
+    else:
+        value = {_tagged_key(key): item for key, item in value.items()}
+        keys = sorted(value, key=lambda key: key.encode("utf-16be"))
+    return "{" + ",".join([f"{encode_basestring(key)}:{_canonical(value[key])}" for key in keys]) + "}"
 
 
 def _tagged_key(key: str) -> str:
