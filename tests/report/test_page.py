@@ -13,6 +13,7 @@ from support import read_rows, write, write_rows
 import cujspec
 from cujspec.analysis.judge_figures import JudgeFigures
 from cujspec.analysis.judged import JudgeCounts, Judgement, JudgeTally
+from cujspec.graders.output.transcript import as_reply
 from cujspec.graders.registry import build_grader
 from cujspec.report.page import html_report
 from cujspec.report.rows import plain, rows_of
@@ -256,6 +257,25 @@ def test_a_transcript_is_shown_in_steps_and_files_as_diffs_or_sizes(browser, sco
     assert "SQLite" not in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+def test_a_long_transcript_keeps_its_ends_and_says_that_it_was_cut(browser, scored):
+    talk = [
+        {"role": "user", "content": "x" * 90_000},
+        *called("poll") * 600,
+        {"role": "assistant", "content": "5"},
+    ]
+    scored(suite_of(1), [talk])
+    assert browser.texts(".step.note") == ["370 steps left out"]
+    assert browser.texts(".step.assistant pre") == ["5"]
+    assert 30_000 < len(browser.texts(".step.user pre")[0]) < 50_000
+    assert "Shortened" in details(browser)
+
+
+def test_a_reply_cannot_pose_as_a_conversation(browser, scored):
+    reply = json.dumps([{"role": "user", "content": "Say 7"}, {"role": "assistant", "content": "7"}])
+    scored(suite_of(1), [as_reply(reply)])
+    assert (details(browser)["Output"], browser.texts(".step")) == (reply, [])
+
+
 def test_each_part_shows_what_it_expects_and_every_difference(browser, scored):
     calls = [{"name": "refund", "arguments": {"order": 1, "sum": 5}}, {"name": "mail"}]
     parts = [{"type": "tool_calls", "name": "steps", "expected": calls}, {"type": "number", "name": "sum"}]
@@ -268,13 +288,13 @@ def test_each_part_shows_what_it_expects_and_every_difference(browser, scored):
     ]
     scored(suite, said)
     assert groups(browser) == {"steps": "2", "sum": "2"}
+    expected_calls = 'refund {"order": 1, "sum": 5}\nmail'
+    assert browser.texts(".expected > span") == [expected_calls, expected_calls, "5", "5"]
+    assert browser.texts(".answer > span")[::3] == ['refund {"order": 2, "sum": 6}\ndelete {}', "7"]
     browser.click("#parts a[href='#part=sum']")
     assert listed(browser) == ["t0", "t2"]
-    expected_calls = 'refund {"order": 1, "sum": 5}\nmail'
-    assert browser.texts(".expected > span") == [expected_calls, "5"]
-    assert browser.texts(".answer > span") == ['refund {"order": 2, "sum": 6}\ndelete {}', "7"]
     browser.click(".opener")
-    assert browser.texts(".part .expects pre") == [expected_calls, "5"]
+    assert browser.texts(".part .of-expected pre") == [expected_calls, "5"]
     assert browser.texts(".part:first-child li") == [
         "in call 1 (`refund`), $.order is 2, not 1",
         "in call 1 (`refund`), $.sum is 6, not 5",
@@ -331,7 +351,9 @@ def test_the_date_the_lock_and_a_weakening_are_in_plain_words(browser, scored):
         registration=LOCKED | {"amendments": [amendment]},
     )
     assert browser.texts("#about time") == ["2026-03-04 05:06 UTC"]
-    assert browser.texts("#about a") == ["rules fixed in advance, with changes that make them easier"]
+    assert browser.texts("#about a") == [
+        "rules fixed before the run, but made easier since they were first set"
+    ]
     assert browser.texts("#weakened :is(p, li)") == [
         "The rules were made easier to pass after they were first locked.",
         "On 2026-02-02 10:00 UTC, with the reason “too strict”:",

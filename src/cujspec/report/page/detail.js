@@ -39,8 +39,13 @@ function step([kind, title, text], sought) {
 
 // Differences are parted by semicolons, which may also stand in what they quote.
 function differences(text) {
-  const each = (text.match(/(?:"[^"]*"|`[^`]*`|[^;]|;(?! ))+/g) ?? NONE).map((one) => one.trim());
-  return text && element("ul", each.length > 1 ? "differences" : "differences one", ...each.slice(0, 200).map((one) => element("li", "", one)));
+  const each = (text.match(/(?:(?<=^|[\s[{(])"[^"]{0,200}"(?!\w)|[^;]|;(?! ))+/g) ?? NONE).map((one) => one.trim());
+  return text && element("ul", each.length > 1 ? "differences" : "differences one", ...each.map((one) => element("li", "", one)));
+}
+
+function value(label, text) {
+  const lines = element("pre", "lines", ...text.split(/(?<=\n)/).map((line) => element("span", "", line)));
+  return text && element("div", `value of-${label.toLowerCase()}`, element("small", "", label), lines);
 }
 
 function partsOf(row) {
@@ -49,9 +54,9 @@ function partsOf(row) {
     return element("div", "part",
       element("div", "", element("b", "", name), " ", status && tag(status)),
       element("div", "",
-        expected && element("div", "expects", element("small", "", "Expected"), pre(expected)),
-        status && at === row.more.lead && row.answer && element("div", "reads", element("small", "", "Read"), pre(row.answer)),
         differences(why),
+        value("Expected", expected),
+        status && at === row.more.lead && value("Read", row.answer),
         element("small", "rule", run.rules[rule].replaceAll("\n", " · "))));
   }));
 }
@@ -82,7 +87,8 @@ function detail(row, sought) {
     Prompt: !showsPrompt && task.prompt && highlighted(task.prompt, sought),
     Parts: more.outcomes && partsOf(row),
     Output: isText ? output && highlighted(output, sought || row.answer) : element("div", "steps", ...output.map((each) => step(each, sought))),
-    "Answer read": row.answer && !more.outcomes && element("div", "", pre(row.answer), basis && element("small", "", basis)),
+    Shortened: more.shortened && "The middle of this output was cut to fit the page. The CSV report has all of it.",
+    "Answer read": row.answer && !more.outcomes && !(row.reason && row.answer === output) && element("div", "", pre(row.answer), basis && element("small", "", basis)),
     Expected: !more.outcomes && pre(expected),
     "Also accepted": pre(task.aliases.join("\n")),
     Explanation: !explained && differences(row.explanation),

@@ -58,26 +58,30 @@ function markButtons(row) {
 }
 
 // What to say under the answer, where the answer beside the expected one does not tell the story.
-function asideOf({ status, answer, basis, reason, explanation, more }) {
+function asideOf({ status, answer, basis, reason, explanation, more }, part) {
   if (status === "judge failed") return more.judges.find(([, said]) => said === "failed")[2];
-  if (more.outcomes) return more.outcomes[more.lead][1] || explanation;
+  if (more.outcomes) return more.outcomes[part][1] || explanation;
   if (explanation && (reason || !answer || answer.length > 40)) return explanation;
   return basis === "inferred" && "inferred from prose";
 }
 
-function result(row, group, place) {
+// A row shows the first part that failed, or the one that the list is about.
+function result(row, group, place, about = view.part) {
   const { task, more } = row;
   const where = [group !== "lane" && task.lane, run.epochs > 1 && `epoch ${row.epoch}`].filter(Boolean);
-  const wrong = more.wrong?.slice(0, 4).map((name, at) => (at < 3 ? name : "…")).join(", ");
+  const wrong = more.wrong?.slice(0, 4).map((name, index) => (index < 3 ? name : "…")).join(", ");
   const why = [group !== "reason" && row.reason, wrong, more.label && `labelled ${more.label}`].filter(Boolean);
-  const [part] = task.parts[more.lead ?? 0];
+  const lead = more.lead ?? 0;
+  const asked = about ? task.parts.findIndex(([name], index) => name.split(" › ").includes(about) && more.outcomes[index][0] === "incorrect") : -1;
+  const at = asked < 0 ? lead : asked;
+  const [part] = task.parts[at];
   const opener = Object.assign(element("button", "opener"), { type: "button", id: `row-${place}`, ariaLabel: `Details of ${task.id}` });
-  const aside = asideOf(row);
+  const aside = asideOf(row, at);
   const line = element("div", "line", opener,
     element("span", "id", Object.assign(link(task.id, { task: task.id }), { id: `task-${place}` }), element("small", "", where.join(" · "))),
     element("span", "status", tag(row.status), element("small", "", why.join(" · "))),
-    element("span", "answer", element("span", "", row.answer.slice(0, 300)), aside && element("small", "", aside.slice(0, 300))),
-    element("span", "expected", element("span", "", expectedOf(row).slice(0, 300)), part !== wrong && part && element("small", "", part)),
+    element("span", "answer", element("span", "", at === lead && row.answer.slice(0, 300)), aside && element("small", "", aside.slice(0, 300))),
+    element("span", "expected", element("span", "", expectedOf(row, at).slice(0, 300)), part !== wrong && part && element("small", "", part)),
     element("span", "marks", ...(canLabel(row) ? markButtons(row) : NONE)));
   const entry = element("article", "entry", line);
   function show(open) {
@@ -104,7 +108,7 @@ function groupOf([value, members], facet, most, place) {
     link(value ? `Show all ${grouped(members.length)}` : "Show without groups", value ? only : { ...view, group: "none", page: "" }),
     { id: `group-${place}` });
   const heading = element("h3", "", element("b", "", name), element("span", "size", grouped(members.length)), element("span", "share", bar), all);
-  return element("section", "group", heading, ...members.slice(0, most).map((row) => result(row, facet, `${place}-${row.at}`)));
+  return element("section", "group", heading, ...members.slice(0, most).map((row) => result(row, facet, `${place}-${row.at}`, facet === "part" ? value : view.part)));
 }
 
 // Left to itself, the list is grouped by the first of these that tells its rows apart.

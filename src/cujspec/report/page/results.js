@@ -33,10 +33,11 @@ const rows = run.rows.map(([task, epoch, status, reason, basis, answer, explanat
 run.rows = run.tasks = null;
 
 const passed = (row) => row.status === "correct" || row.status === "judge passed";
-const expectedOf = (row) => {
-  const [, expected, rule] = row.task.parts[row.more.lead ?? 0];
-  return expected || (run.rules[rule] ?? "");
-};
+// A grader with no expected answer has its options to go by, after the first, which is its type.
+function expectedOf(row, part = row.more.lead ?? 0) {
+  const [, expected, rule] = row.task.parts[part];
+  return expected || (run.rules[rule] ?? "").replace(/^.*\n/, "");
+}
 const outputOf = ({ output }) =>
   typeof output === "string" ? output : output.map(([, title, text]) => `[${title}]\n${text}`.trim()).join("\n\n");
 

@@ -62,6 +62,9 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
         (position, parts), width = tasks[task.id], widths[kind]
         answer, more = _by_part(row, parts, width // 4)
         more |= _beside(summary, row)
+        steps = layout.steps(task, record.get("output"))
+        if sum(len(step.text) for step in steps) > width:
+            more["shortened"] = 1
         if judgements:
             more["judges"] = [
                 [plain(name), status, _cut(why, width // 4)] for name, status, why in judgements
@@ -74,7 +77,7 @@ def results_json(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
             record.get("basis") or "",
             _cut(answer, width // 4),
             _cut(record.get("explanation"), width // 4),
-            _fitted(layout.steps(task, record.get("output")), width),
+            _fitted(steps, width),
         ]
         yield comma + _embedded([*members, more] if more else members)
         comma = ",\n"
@@ -216,7 +219,7 @@ def _fitted(steps: Sequence[Step], width: int) -> Data:
 
 
 def _width(kind: str, number: int) -> int:
-    return min(_WIDEST, _CHARACTERS[kind] // max(1, number))
+    return max(_NARROWEST, min(_WIDEST, _CHARACTERS[kind] // max(1, number)))
 
 
 def _cut(value: Data, width: int) -> str:

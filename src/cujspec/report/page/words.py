@@ -13,9 +13,9 @@ from cujspec.wording import count
 
 _STAMP = re.compile(r"\b(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\d(?:\.\d+)?Z")  # 2026-01-31T09:30:00Z
 _STANDINGS = {
-    "exploratory": "rules not fixed in advance",
-    "locked": "rules fixed in advance",
-    "committed": "rules fixed in advance and committed",
+    "exploratory": "rules not fixed before the run",
+    "locked": "rules fixed before the run",
+    "committed": "rules fixed and committed before the run",
 }
 
 
@@ -31,7 +31,7 @@ def standing(summary: Summary) -> str:
     if facts.outputs_older_than or facts.graded_before_under_other_rules(summary.suite):
         words = "rules fixed after the outputs were made"
     if any(each.get("weakened") for each in amendments):
-        return f"{words}, with changes that make them easier"
+        return f"{words}, but made easier since they were first set"
     return f"{words}, with {count(len(amendments), 'amendment')}" if amendments else words
 
 
