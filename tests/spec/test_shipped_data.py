@@ -218,3 +218,17 @@ def test_parquet(tmp_path):
     (tmp_path / "cut.parquet").write_bytes((tmp_path / "t-0.parquet").read_bytes()[:-20])
     for name, words in (("bomb", "unpacks to over"), ("cut", "cannot be read as Parquet")):
         assert words in resolve(spec(tmp_path, f"from: {name}.parquet")).diagnostics[0].message
+
+
+def test_a_loop_builds_each_rows_graders(tmp_path):
+    write_rows(tmp_path / "a.jsonl", [{"prompt": "Write.", "kwargs": [{"words": 3}, {"lines": 1}]}])
+    rules = """[{% for each in kwargs %}{% for of, most in each.items() %}
+        {"type": "count", "of": "{{ of }}", "max": {{ most }} }{% endfor %}{{ "," if not loop.last }}{% endfor %}]"""
+
+    def resolved(of):
+        entry = {"from": "a.jsonl", "grader": {"type": "all", "of": of}}
+        return resolve(write(tmp_path / "s.cuj.yaml", json.dumps({"cujspec": 1, "tasks": [entry]})))
+
+    assert "filter fromjson" in resolved(rules).diagnostics[0].mend
+    task = resolved("{% filter fromjson %}" + rules + "{% endfilter %}\n").suite.tasks["1"]
+    assert [(part.of, part.max) for part in task.grader.parts()] == [("words", 3), ("lines", 1)]

@@ -88,6 +88,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
         is_value = len(alone) == 1 and not isinstance(alone[0], nodes.TemplateData)
         if is_value:
             tree = nodes.Template([nodes.Assign(nodes.Name("value_", "store"), alone[0])])
+        elif len(body) == 1 and isinstance(block := body[0], nodes.FilterBlock):
+            # Only a loop can build a list from a row's list, and a loop writes text.
+            is_value = block.filter.name == "fromjson"
+            if is_value:
+                tree = nodes.Template(
+                    [nodes.AssignBlock(nodes.Name("value_", "store"), block.filter, block.body)]
+                )
         template = self.from_string(_Metered().visit(tree).set_lineno(1).set_environment(self))
 
         def render(row: dict[str, Data]) -> Data:
@@ -136,6 +143,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 def _data(value: Any) -> Data:
     """What an expression gave, as data."""
+    if type(value) is Undefined:  # Not a missing name, which is strict, but an `if` with no `else`.
+        return ""
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
     if value is None or isinstance(value, int | Decimal):

@@ -152,6 +152,8 @@ class Scope:
             if not self.all_named:  # It may be in the include that could not be read.
                 return INVALID
             mend = suggest(value, [*self.named, *type_names()], "graders and types")
+            if reader.from_cells and value.lstrip().startswith(("[", "{")):
+                mend = "read the JSON, with `| fromjson` or {% filter fromjson %}…{% endfilter %}"
             return reader.fail("unknown-grader", f"there is no grader `{value}`", mend, at)
         grader = read_grader(reader, value, at)
         if grader is INVALID:
