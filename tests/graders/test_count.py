@@ -18,6 +18,7 @@ from cujspec.graders.count.units import COUNTERS
         ("sentences", "Dr. Lee paid $3.50, e.g. in cash. Did J. K. Rowling?! Yes... maybe", 3),
         ("sentences", '"Why?" he asked. "Because." So do I. It was\nlate.', 4),
         ("sentences", "all lower case. like this.", 2),
+        ("sentences", "hi! how are you?! fine.", 3),
         ("sentences", "# Title\n\n1. First\n2. Second.\n- third", 4),
         ("sentences", "你好。再见！", 2),
         ("lines", "one\r\n\r\n  \ntwo\n***", 3),

@@ -16,7 +16,8 @@ _SENTENCE_END = re.compile(
     r"""(?P<no_end> ^[ \t]*+ \d{1,3}[.)]                                   # 1. An item
       | \b (?: (?i: mrs? | ms | dr | prof | st | jr | sr | vs | cf | fig | approx ) | [A-HJ-Z] ) \.
       | \b (?> (?: [A-Za-z]\. ){2,} ) )                                     # e.g.  U.S.  P.S.
-    | (?<![.!?…]) (?: \.(?!\.) | [.!?…]++ (?! ["'”’)]*+ [ ][a-z] ) ) ["'”’)\]*_]*+ (?=\s|\Z)   # not: "Why?" he asked
+    | (?<![.!?…]) (?: \.(?!\.) | [!?]++(?=\s) | [.!?…]++ (?! ["'”’)]*+ [ ][a-z] ) )   # not: "Why?" he asked
+      ["'”’)\]*_]*+ (?=\s|\Z)
     | [。！？।؟]++
     | \n (?= [^\S\n]*+ (?: \n | [-*•+#]++[ ] | \d{1,3}[.)][ ] ) )          # a paragraph, an item, a heading""",
     re.VERBOSE | re.MULTILINE,
