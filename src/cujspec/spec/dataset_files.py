@@ -9,6 +9,7 @@ from cujspec import limits
 from cujspec.data import Data, from_json
 from cujspec.diagnostics import Diagnostic, Location, has_errors
 from cujspec.errors import SpecError
+from cujspec.graders.output.python_literals import quiet_parser
 from cujspec.options.placed import PlacedList, SpeltBoolean, unplaced
 from cujspec.packed import PARQUET, is_gzip, kind_of, open_text, unpacked_size
 from cujspec.spec.layout import AS_IT_SAYS, Layout
@@ -76,7 +77,7 @@ def list_in_cell(cell: Data) -> Data:
             return from_json(cell)
         # NumPy leaves out the commas, and Python would join its strings into one.
         if "' '" not in cell and "'\n" not in cell:
-            with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError), quiet_parser():
                 items = ast.literal_eval(cell.strip())
                 if isinstance(items, list) and all(isinstance(item, str | int | float) for item in items):
                     return unplaced(items)

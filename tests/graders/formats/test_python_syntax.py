@@ -3,6 +3,7 @@ from grader_support import failed_probes, grade, outcome, rows, seeded
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cujspec
 from cujspec.graders.base import Unusable
 
 PYTHON = {"type": "json", "syntax": "python"}
@@ -88,3 +89,9 @@ literals = st.recursive(
 def test_every_probe_holds(value):
     assert outcome(PYTHON, repr(value), repr(value)) == "correct"
     assert failed_probes(PYTHON, repr(value)) == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_unknown_escape_is_read_whatever_the_warning_filters():
+    grader = {"type": "json", "syntax": "python"}
+    assert cujspec.grader(grader).grade(r"'\d'", r"'\\d'").status == "correct"

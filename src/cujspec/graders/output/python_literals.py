@@ -1,8 +1,10 @@
 """Python's literals and calls as data. They are parsed, and never run."""
 
 import ast
+import threading
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Self
 
@@ -10,9 +12,15 @@ from cujspec import limits
 from cujspec.data import Data, Numeral
 
 _JSON_WORDS = {"true": True, "false": False, "null": None}
-_FILE = "<cujspec literal>"
-# Python warns of an escape such as "\d". A filter for this one name is safe in threads, as catching is not.
-warnings.filterwarnings("ignore", module=_FILE)
+# Warning filters are global, and Python 3.11 miscounts depth when two threads build trees at once.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@contextmanager
+def quiet_parser() -> Iterator[None]:
+    """Python warns of an unknown escape in a string, and refuses it where the host makes warnings errors."""
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
+        yield
 
 
 class Tuple(list[Data]):
@@ -102,7 +110,8 @@ def _statements(text: str) -> list[ast.stmt]:
     if len(text) > limits.PARSED_CODE_CHARACTERS:
         raise ValueError(f"it is over {limits.PARSED_CODE_CHARACTERS:,} characters long")
     try:
-        return ast.parse(text.strip(), _FILE).body
+        with quiet_parser():
+            return ast.parse(text.strip()).body
     except SyntaxError as error:
         raise ValueError(error.msg) from None
     except (RecursionError, MemoryError):

@@ -1,21 +1,17 @@
 """Reading Python without running it: its syntax tree, what it defines, and what it imports."""
 
 import ast
-import threading
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-# Warning filters are global, and Python 3.11 miscounts depth when two threads build trees at once.
-_ONE_AT_A_TIME = threading.Lock()
+from cujspec.graders.output.python_literals import quiet_parser
 
 
 def parse_python(source: str | bytes) -> ast.Module:
     """Raises SyntaxError for all that Python would refuse to load, and RecursionError."""
-    with _ONE_AT_A_TIME, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with quiet_parser():
         try:
             # The parser alone lets through `return` outside a function, and the like.
             compile(source, "<code>", "exec", dont_inherit=True)
