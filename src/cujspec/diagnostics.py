@@ -11,6 +11,9 @@ from cujspec.wording import count, listing, printable
 
 Severity: TypeAlias = Literal["error", "warning"]
 
+PAIR = "between"  # The label of a detail that names two tasks. A shared fault shows it for each.
+
+_MOST_LISTED = 25
 _PIECE = 1 << 20
 _SOURCE_WIDTH = 110
 
@@ -78,10 +81,16 @@ def _entry(group: list[Diagnostic]) -> str:
     if first.cause and first.at and first.cause[:2] != first.at[:2]:
         lines += [f"  from {first.cause}", *_excerpt(first.cause)]
     tasks = list(dict.fromkeys(each.task for each in group if each.task is not None))
-    notes = list(first.details)
+    notes = [
+        *first.details,
+        *(note for each in group[1:_MOST_LISTED] for note in each.details if note[0] == PAIR),
+    ]
     if len(tasks) > 1:
         notes.append(
-            ("affects", f"{count(len(tasks), 'task')}: {listing(tasks, 25 if len(tasks) <= 25 else 5)}")
+            (
+                "affects",
+                f"{count(len(tasks), 'task')}: {listing(tasks, _MOST_LISTED if len(tasks) <= _MOST_LISTED else 5)}",
+            )
         )
     elif tasks:
         notes.insert(0, ("task", tasks[0]))

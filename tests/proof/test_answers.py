@@ -66,6 +66,7 @@ def test_a_conflict_shows_no_sealed_text(tmp_path, monkeypatch):
     [
         ("Pick.", ["red", " ", "blue"], ["error"]),
         ("Pick.", ["red", "nan", "blue"], ["error"]),
+        ("Pick.", ["red", "NaN", "blue"], ["warning"]),
         ("What does np.mean([]) give?", ["0", "nan", "inf"], ["warning"]),
         ("Pick.", ["red", "blue", "blue"], ["warning"]),
         ("Pick.", ["blue", "blue", "red"], ["warning"]),
@@ -115,3 +116,12 @@ def test_a_column_in_another_locale(tmp_path, locale, answers, faults):
     write_rows(tmp_path / "a.jsonl", [{"expected": each} for each in answers])
     grader = {"type": "number"} | ({"locale": locale} if locale else {})
     assert found(tmp_path, "locale-mismatch", {"from": "a.jsonl", "grader": grader}) == faults
+
+
+def test_each_conflict_names_both_of_its_rows(tmp_path):
+    write(tmp_path / "a.csv", "id,prompt,expected\na,2+2?,4\nb,3+3?,6\nc,2+2?,5\nd,3+3?,7\n")
+    shown = render(checked(tmp_path, {"from": "a.csv", "grader": "number"})).replace(
+        str(tmp_path / "a.csv"), ""
+    )
+    assert "`a` at :2:1 (row 1) and `c` at :4:1 (row 3)" in shown
+    assert "`b` at :3:1 (row 2) and `d` at :5:1 (row 4)" in shown

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from cujspec.data import Data, to_json
-from cujspec.diagnostics import Diagnostic
+from cujspec.diagnostics import PAIR, Diagnostic, Severity
 from cujspec.graders.base import Grader
 from cujspec.graders.looser import as_number_format
 from cujspec.graders.numerals.notation import PLAIN, Notation, notation_of
@@ -73,16 +73,19 @@ def _conflict(task: Task, first: Task, *, is_pair: bool) -> Diagnostic:
     is_slip = is_pair and not (task.origin.columns or first.origin.columns)
     if first.sealed and not task.sealed:
         task, first = first, task  # Only a diagnostic about a sealed task is redacted.
-    fault = Fault(
-        None,
+    message = (
         f"the task `{first.id}` asks the same, and expects {quote(first.reference, 60)} "
-        f"where this one expects {quote(task.reference, 60)}",
-        "correct or `exclude` one; if the agent can tell them apart, put what differs in `vars`, "
-        "or waive: {data: REASON}",
-        "conflicting-tasks",
-        warning=not is_slip,
+        f"where this one expects {quote(task.reference, 60)}"
     )
-    return messages.advice(task, fault)
+    mend = (
+        "correct or `exclude` one; if the agent can tell them apart, put what differs in `vars`, "
+        "or waive: {data: REASON}"
+    )
+    severity: Severity = "error" if is_slip else "warning"
+    places = " and ".join(f"`{each.id}` at {each.origin.task or each.origin.entry}" for each in (first, task))
+    return messages.about(
+        task, Diagnostic("conflicting-tasks", message, mend, None, severity, details=((PAIR, places),))
+    )
 
 
 class _Reading(NamedTuple):

@@ -166,10 +166,10 @@ def _faults_of_right_option(index: int, case: Case) -> Iterator[Fault]:
     mend = "correct the option, or `exclude` the task; if it is meant, waive: {data: REASON}"
     if not case.choices[index].strip():
         yield Fault("choices", f"the right option, {label(index)}, is blank", mend, "bad-choice")
-    elif texts[index] in ("nan", "<NA>"):
+    elif texts[index] in ("nan", "NaN", "<NA>"):
         message = f"the right option, {label(index)}, is {texts[index]}, as tables mark a missing value"
         others = " ".join(text for text in texts if text != texts[index])
-        may_be_meant = bool(_ABOUT_FLOATS.search(f"{case.prompt} {others}"))
+        may_be_meant = texts[index] == "NaN" or bool(_ABOUT_FLOATS.search(f"{case.prompt} {others}"))
         yield Fault("choices", message, mend, "bad-choice", warning=may_be_meant)
     elif twins := [label(at) for at, text in enumerate(texts) if text == texts[index]][1:]:
         message = f"the right option, {label(index)}, stands again as {', '.join(twins)}, which passes too"
