@@ -61,7 +61,12 @@ def _tool_folders(*named: str) -> frozenset[Path]:
 @cache
 def libraries() -> tuple[Path, ...]:
     """Where cujspec and its graders import from: itself, this Python's own modules, and installed packages."""
-    folders = (PACKAGE, Path(os.__file__).parent, *site.getsitepackages(), site.getusersitepackages())
+    folders = (
+        str(PACKAGE),
+        str(Path(os.__file__).parent),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+    )
     return tuple(Path(os.path.realpath(each)) for each in folders)
 
 

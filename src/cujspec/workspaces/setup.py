@@ -31,7 +31,6 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
         return source
     from filelock import FileLock
 
-    _refuse_unhashed(root, workspace)
     names = workspace_files(root, workspace)
     digest = hashlib.sha256(json.dumps([workspace.setup, workspace.link, sys.platform, sys.prefix]).encode())
     for name in names:
@@ -44,7 +43,9 @@ def prepared_folder(root: Path, workspace: Workspace, *, sealed: bool = False) -
             # In its final place, since virtual environments and the like record where they were made.
             folder.mkdir(parents=True)
             copy_files(source, names, folder)
+            before = _project_paths(root, workspace)
             _run_setup(folder, workspace)
+            _refuse_unhashed(workspace, before, _project_paths(root, workspace))
             ready.touch()
     return folder
 
@@ -61,16 +62,26 @@ def shared_folders(root: Path, workspace: Workspace | None, *, sealed: bool = Fa
     return [*linked, *(each for each in source.iterdir() if each.name not in own)]
 
 
-def _refuse_unhashed(root: Path, workspace: Workspace) -> None:
-    """It runs in a copy, so only an absolute path leads back to the project, whose files no hash covers."""
+def _project_paths(root: Path, workspace: Workspace) -> dict[Path, list[int]]:
+    """What `setup` names by an absolute path in the project, with when each file there was last changed."""
     project = (repository_of(root) or root).resolve()
     free = (*tool_folders(os.environ), cache_folder("").resolve())
-    for path in map(Path, paths_named(workspace.setup, cache_folder("workspaces"))):
-        if project in path.parents and os.path.lexists(path) and not any(map(path.is_relative_to, free)):
-            raise SetupFailed(
-                f"the `setup` of the workspace `{workspace.path}` names {path}, so an edit there could change "
-                "verdicts unseen: keep it in the workspace, and name it by a relative path"
-            )
+    return {
+        path: [each.lstat().st_mtime_ns for each in (path, *path.rglob("*"))]
+        for path in map(Path, paths_named(workspace.setup, cache_folder("workspaces")))
+        if project in path.parents and os.path.lexists(path) and not any(map(path.is_relative_to, free))
+    }
+
+
+def _refuse_unhashed(
+    workspace: Workspace, before: dict[Path, list[int]], after: dict[Path, list[int]]
+) -> None:
+    """What it named and did not write to, as it would to a log, it has read."""
+    if read := [path for path in before if before[path] == after.get(path)]:
+        raise SetupFailed(
+            f"the `setup` of the workspace `{workspace.path}` uses {read[0]}, which is not hashed, so an edit "
+            "could change verdicts unseen: keep it in the workspace, and name it by a relative path"
+        )
 
 
 def _store(sealed: bool) -> Path:
