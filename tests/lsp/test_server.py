@@ -1,8 +1,10 @@
 """The real language server, driven over stdio."""
 
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from textwrap import dedent
 
@@ -311,13 +313,15 @@ def spec_with_code(spec):
     """Each piece of code leaves a file in the folder that is returned."""
     marks = spec.parent.with_name(spec.parent.name + "-marks")
     marks.mkdir()
-    write(spec.with_name("mark.py"), f"import sys\nopen({str(marks)!r} + '/' + sys.argv[1], 'w')\n")
+    script = f"import sys\nopen({str(marks)!r} + '/' + sys.argv[1], 'w')\n"
+    write(spec.with_name("mark.py"), script)
+    write(spec.parent / "shop/mark.py", script)
     write(
         spec.with_name("own.py"),
         f"open({str(marks / 'python')!r}, 'w')\ndef grade(output, task):\n    return True\n",
     )
     write(spec.parent / "shop/state.json", '{"status": "open"}')
-    run = f"'{sys.executable}', '{spec.with_name('mark.py')}'"
+    run = f"'{sys.executable}', mark.py"
     workspace = f"workspace: {{path: shop, setup: [{run}, setup]}}"
     text = dedent(f"""\
         cujspec: 1
@@ -381,9 +385,22 @@ def test_with_run_code_graders_are_proven_and_a_newer_edit_cancels_the_proof(spe
         assert codes(editor.check(spec, FAILING)) == ["right-rejected"]
 
 
-def type_through(editor, path):
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_newer_edit_stops_the_listing_of_a_vast_folder(editor, spec):
+    """As when `workspace: /` is typed on the way to a longer path."""
+    for depth in range(30):  # Two links at each level make a billion folders.
+        (spec.parent / f"d{depth}").mkdir()
+        for name in "ab":
+            (spec.parent / f"d{depth}" / name).symlink_to(f"../d{depth + 1}")
+    editor.check(spec, SPEC)
+    editor.type(spec, SPEC + "    workspace: d0\n")
+    time.sleep(0.2)  # For the listing to start.
+    assert codes(editor.check(spec, FAILING)) == ["right-rejected"]
+
+
+def type_through(editor, path, step=1):
     text = path.read_text("utf-8")
-    for end in range(len(text)):
+    for end in range(0, len(text), step):
         assert "check-failed" not in codes(editor.check(path, text[:end])), text[:end]
         for method in ("completion", "hover", "definition"):
             editor.at(method, path, text[:end] + "‸")
@@ -397,5 +414,6 @@ def test_half_typed_yaml_never_stops_the_server(editor, spec):
 
 @pytest.mark.outside  # Only for its time.
 @pytest.mark.parametrize("path", sorted(ROOT.glob("specs/*/*.cuj.yaml")), ids=lambda path: path.name)
-def test_nor_does_any_prefix_of_an_example(editor, path):
-    type_through(editor, path)
+def test_nor_does_a_prefix_of_an_example(editor, path):
+    """CUJSPEC_PREFIX_STEP=1 tries every one, which takes minutes."""
+    type_through(editor, path, int(os.environ.get("CUJSPEC_PREFIX_STEP", 11)))

@@ -23,6 +23,7 @@ from cujspec.spec.dataset_files import YAML_SUFFIXES
 from cujspec.spec.document import SHARED_SECTIONS, only_shares
 from cujspec.spec.load import Resolution, resolve
 from cujspec.spec.unsaved import reading_from, real_path
+from cujspec.workspaces.pauses import pausing_with
 
 _SPEC_SUFFIXES = (".cuj.yaml", ".cuj.yml", ".cuj.json")
 _FOLDERS_SEARCHED = 3  # For the specs that read a file: its own, and those above.
@@ -55,7 +56,8 @@ class Checker:
         self._uris: dict[Path, str] = {}
         self._versions: dict[Path, int] = {}  # Of the open files.
         self._specs: dict[Path, Spec] = {}
-        self._waiting: dict[Spec, None] = {}
+        self._waiting: dict[Spec, None] = {}  # Those that changed since their last check began.
+        self._interrupted: dict[Spec, None] = {}  # Their proofs go on when nothing else waits.
         self._unclaimed: dict[Path, None] = {}  # Files whose specs are yet to be found.
         self._changed = threading.Condition()
         self._stopped = False
@@ -124,7 +126,10 @@ class Checker:
     def resolution(self, spec: Spec, texts: Texts) -> Resolution:
         if (latest := spec.latest) and latest[0] is texts:
             return latest[1]
-        return _resolved(spec.path, texts)[0]
+        try:
+            return _resolved(spec.path, texts, lambda: self._stopped or self.texts is not texts)[0]
+        except Cancelled:
+            return Resolution(None, ())
 
     def _readers(self, path: Path) -> list[Spec]:
         return [spec for spec in self._specs.values() if path in spec.reads]
@@ -132,28 +137,33 @@ class Checker:
     def _queue(self, specs: Iterable[Spec]) -> None:
         for spec in specs:
             spec.latest, self._waiting[spec] = None, None
+            self._interrupted.pop(spec, None)
         self._changed.notify()
+
+    def _has_news(self) -> bool:
+        return bool(self._stopped or self._unclaimed or self._waiting)
 
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._stopped or self._unclaimed or self._waiting)
+                self._changed.wait_for(lambda: self._has_news() or self._interrupted)
                 if self._stopped:
                     return
                 texts, opened, spec = self.texts, None, None
                 if self._unclaimed:
                     del self._unclaimed[opened := next(iter(self._unclaimed))]
                 else:
-                    del self._waiting[spec := next(iter(self._waiting))]
-                behind = len(self._waiting)
+                    line = self._waiting or self._interrupted
+                    del line[spec := next(iter(line))]
             try:
                 if opened:
                     self._claim(opened, texts)
                 elif spec:
-                    self._check(spec, texts, behind)
+                    self._check(spec, texts)
             except Cancelled:  # What is proven stays proven, and the rest has its turn again.
                 with self._changed:
-                    self._queue(filter(None, [spec]))
+                    if spec and spec not in self._waiting:
+                        self._interrupted[spec] = None
             except Exception as error:  # One spec's fault must not end the checks of every other.
                 logging.getLogger(__name__).exception("a check failed")
                 if spec:
@@ -178,12 +188,12 @@ class Checker:
                     self._specs[own] = Spec(owner, {own, path})
                     self._queue([self._specs[own]])
 
-    def _check(self, spec: Spec, texts: Texts, behind: int) -> None:
-        """`behind` is how many specs were waiting already. Raises Cancelled once there are more."""
+    def _check(self, spec: Spec, texts: Texts) -> None:
+        """Raises Cancelled."""
         if spec.reads.isdisjoint(texts.unsaved):
             self._drop(spec)
             return
-        resolution, reads = _resolved(spec.path, texts)
+        resolution, reads = _resolved(spec.path, texts, lambda: self._stopped or spec in self._waiting)
         faults, suite = list(resolution.diagnostics), resolution.suite
         with self._changed:
             # While it does not parse, it names no file, and those that it had are not let go.
@@ -203,7 +213,7 @@ class Checker:
             if time.monotonic() > patience:
                 patience = float("inf")
                 self._show(spec, texts, resolution, [*faults, PROVING])
-            return self._stopped or bool(self._unclaimed) or len(self._waiting) > behind
+            return self._has_news()
 
         if suite and spec not in self._waiting:
             faults += prove(suite, run_code=self.run_code, cache=spec.cache, cancelled=cancelled).diagnostics
@@ -242,12 +252,19 @@ def _has_key(path: Path, texts: Texts, keys: Iterable[str]) -> bool:
     return is_yaml and any(line.startswith(openings) for line in texts[real_path(path)].lines)
 
 
-def _resolved(path: Path, texts: Texts) -> tuple[Resolution, set[Path]]:
-    """With no key, so that no sealed text is ever in this process."""
-    with reading_from(texts.unsaved) as reads:
+def _resolved(
+    path: Path, texts: Texts, is_stale: Callable[[], bool] = lambda: False
+) -> tuple[Resolution, set[Path]]:
+    """With no key, so that no sealed text is ever in this process. Raises Cancelled."""
+
+    def pause() -> None:
+        if is_stale():
+            raise Cancelled
+
+    with reading_from(texts.unsaved) as reads, pausing_with(pause):
         try:
             return resolve(path, hashed=False), reads
-        except CujspecError as error:
+        except (CujspecError, OSError) as error:
             return Resolution(None, (Diagnostic("missing-file", str(error), at=Location(str(path))),)), reads
 
 

@@ -25,6 +25,7 @@ from cujspec.spec.plan import Gate
 from cujspec.wording import suggest
 from cujspec.workspaces.listing import workspace_files
 from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.pauses import pause
 
 # These are written about a hash, so a workspace or a glob that takes them in could never match its lock.
 _RECORDS = (".cuj.lock", ".cuj.scorings", ".cuj.runs", ".cuj.calibration")
@@ -102,6 +103,7 @@ class Scope:
             names = sorted({self.from_root(path) for path in paths if not path.name.endswith(_RECORDS)})
             for name in names:
                 if name not in self._digests:
+                    pause()
                     self._digests[name] = file_digest(self.root / name)
         except (InputError, OSError, ValueError) as error:
             raise Unusable(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cujspec.errors import InputError
 from cujspec.workspaces.options import Workspace
+from cujspec.workspaces.pauses import pause
 from cujspec.workspaces.repository import repository_of, tracked_in
 
 if TYPE_CHECKING:
@@ -238,6 +239,7 @@ def _walk(
     found: list[str] = []
     with os.scandir(folder) as entries:
         for entry in entries:
+            pause()
             path = Path(entry.path)
             name = inside + entry.name
             if path.is_dir():
