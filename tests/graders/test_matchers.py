@@ -150,3 +150,9 @@ def test_every_probe_holds(arguments, order, loose):
         )
         == []
     )
+
+
+def test_a_pattern_means_what_it_does_in_a_json_schema():
+    replies = [json.dumps({"zip": each}) for each in ("12345", "12345\n", "１２３４５")]
+    statuses = [grade(JSON, {"zip": {"$regex": r"^\d{5}$"}}, reply).status for reply in replies]
+    assert statuses == ["correct", "incorrect", "incorrect"]

@@ -7,7 +7,7 @@ import pytest
 from grader_support import outcome
 
 from cujspec import limits, patterns
-from cujspec.graders.schema.ecma import respelt
+from cujspec.graders.ecma import respelt
 
 
 def passes(schema, value):

@@ -14,9 +14,9 @@ from referencing.jsonschema import specification_with
 
 from cujspec import limits, patterns
 from cujspec.data import Data, as_plain, from_json
+from cujspec.graders.ecma import respelt
 from cujspec.graders.formats.json.rules import identity
 from cujspec.graders.output.paths import spelt
-from cujspec.graders.schema.ecma import respelt
 from cujspec.options import Fault
 from cujspec.wording import closest, quote, shorten
 

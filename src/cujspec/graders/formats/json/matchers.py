@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cujspec import limits, patterns
 from cujspec.data import Data
 from cujspec.graders.base import Unusable
+from cujspec.graders.ecma import respelt
 from cujspec.graders.output.paths import Place, spelt
 from cujspec.graders.output.python_literals import like
 from cujspec.wording import quote, suggest
@@ -54,8 +55,8 @@ def _read(written: Mapping[str, Data], place: Place) -> Matcher:
     is_optional = written.get("$optional", False)
     if not isinstance(alternatives, list | tuple) or ("$any" in written and not alternatives):
         raise refuse("`$any` is no list of values", "write it as {$any: [cm, centimetre]}")
-    if "$regex" in written and (not isinstance(pattern, str) or patterns.pattern_fault(pattern)):
-        why = patterns.pattern_fault(pattern) if isinstance(pattern, str) else "it is not text"
+    why = patterns.pattern_fault(respelt(pattern)) if isinstance(pattern, str) else "it is not text"
+    if "$regex" in written and why:
         raise refuse(f"`$regex` is no pattern: {why}", "correct it, and put it in single quotes")
     if not isinstance(is_optional, bool) or not (is_optional or alternatives or pattern is not None):
         raise refuse("`$optional` is not true", "write `$optional: true`, or give `$any` or `$regex`")
@@ -70,7 +71,7 @@ def _example(pattern: str, place: Place) -> str:
         # No public module parses a pattern into a tree.
         tree = import_module("re._parser").parse(pattern)
         for at_least in (1, 0):
-            if patterns.search(pattern, guess := _spelling(tree, at_least)):
+            if patterns.search(respelt(pattern), guess := _spelling(tree, at_least)):
                 return guess
     except (re.error, ValueError, RecursionError, patterns.LimitExceeded):
         pass

@@ -11,6 +11,7 @@ from cujspec.data import Data, Numeral
 from cujspec.graders.base import Grader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.differences import field_changes
+from cujspec.graders.ecma import respelt
 from cujspec.graders.formats.json.matchers import Matcher, as_key, split
 from cujspec.graders.matching import best_matching
 from cujspec.graders.nested import as_reply, item_case, item_verdict
@@ -129,7 +130,7 @@ class Matched(NamedTuple):
         is_number = isinstance(got, int | Decimal) and not isinstance(got, bool)
         if pattern is None or not (isinstance(got, str) or (is_number and not strict_types)):
             return False
-        return bool(patterns.search(pattern, str(got)))
+        return bool(patterns.search(respelt(pattern), str(got)))
 
     def described(self) -> str:
         listed = [f"one of {quote([each.written for each in self.alternatives[:20]], 80)}"]
