@@ -124,3 +124,16 @@ def test_the_benchmark_of_graders(tmp_path):
     missed, refused = graders["measure"](tmp_path)
     assert len(missed) <= 0.05 * len(graders["UNSOUND"]), missed
     assert refused == []
+
+
+@pytest.mark.parametrize(
+    ("suite", "body"),
+    [
+        ("sql", "(rows(out) or [])[:1] == rows(want)[:1]"),
+        ("number", "number(out) // 1 == number(want) // 1"),
+    ],
+)
+def test_a_grader_that_reads_only_the_first_row_or_the_whole_part_is_refused(tmp_path, suite, body):
+    graders = benchmark("graders")
+    spec = graders["write_spec"](graders["python"]("g", suite, body), tmp_path)
+    assert ("error", "mutation") in faults(spec)

@@ -106,6 +106,8 @@ def _of_query(sql: str, is_ordered: bool) -> Iterator[Mutant]:
     yield Mutant(CUT, sql[: tokens[min(2, len(tokens) - 1)].start()].rstrip())
     yield Mutant("with all its rows dropped", f"SELECT * FROM ({sql}) AS t LIMIT 0")
     yield Mutant("with its columns replaced", f"SELECT 'qz' FROM ({sql}) AS t")
+    nulls = f"SELECT t.* FROM (SELECT 1) AS o LEFT JOIN ({sql}) AS t ON 0 = 1"
+    yield Mutant("with a row added", f"SELECT * FROM ({sql}) AS t UNION ALL {nulls}")
     changed = list(syntax.mutants(sql))
     yield from (Mutant(DROPPED, text) for text, what in changed if what.startswith("its WHERE"))
     if is_ordered and syntax.has_order(sql):
@@ -141,6 +143,8 @@ def _of_data(text: str, is_ordered: bool) -> Iterator[Mutant]:
         yield from (Mutant(how, _changed(each)) for each in _spread(found))
     if digits := re.fullmatch(r"(-?)([1-9])(?!\2)([1-9])([0-9.]*)", text):
         yield Mutant("with two digits swapped", digits.expand(r"\1\3\2\4"))
+    if re.fullmatch(r"-?[0-9]{1,6}", text):  # In a longer number, it may be within rounding error.
+        yield Mutant("with a fraction added", f"{text}.9")
     opening, inside, closing = "", text, ""
     if text[0] + text[-1] in ("[]", "()", "{}"):
         opening, inside, closing = text[0], text[1:-1], text[-1]
