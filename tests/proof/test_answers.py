@@ -125,3 +125,24 @@ def test_each_conflict_names_both_of_its_rows(tmp_path):
     )
     assert "`a` at :2:1 (row 1) and `c` at :4:1 (row 3)" in shown
     assert "`b` at :3:1 (row 2) and `d` at :5:1 (row 4)" in shown
+    said, outputs = [], write_rows(tmp_path / "o.jsonl", [{"id": "a", "output": "4"}])
+    cujspec.score(tmp_path / "s.cuj.yaml", outputs, tmp_path / "run", notify=said.append)
+    assert "the task `a` asks the same" in said[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "entry", "strays"),
+    [
+        ("id,prompt,expected\na,A?,4\nb,B?,1.5\nTotal,,5.5", {}, [("Total", "error")]),
+        ("q,expected\nA?,4\nB?,6\nSum,10", {"id": "{{ q }}", "prompt": "Q: {{ q }}"}, [("Sum", "error")]),
+        ("prompt,expected\nA?,4\nB?,6\nTotal,10", {"waive": {"data": "meant"}}, []),
+        ("id,prompt,expected\na,A?,4\nb,B?,6\ntotal,What do I owe?,12", {}, []),
+        ("prompt,expected\nA?,4\n,6", {}, [("2", "warning")]),
+        ("id,expected\na,4\nb,6", {}, []),
+        ("Question,Answer\nA?,x", {"columns": ["prompt", "expected"]}, [("1", "warning")]),
+        ("A?,x\nReply?,answer", {"columns": ["prompt", "expected"]}, []),
+    ],
+)
+def test_a_row_that_is_no_task(tmp_path, table, entry, strays):
+    write(tmp_path / "a.csv", table)
+    assert found(tmp_path, "stray-row", {"from": "a.csv", "grader": "text"} | entry) == strays

@@ -10,6 +10,7 @@ from cujspec.analysis.summary import Summary
 from cujspec.analysis.tally import Tally
 from cujspec.api.suite import load
 from cujspec.data import Data
+from cujspec.diagnostics import render
 from cujspec.errors import InputError
 from cujspec.options import dump
 from cujspec.runs.executors.batch import tasks_with_programs
@@ -127,6 +128,9 @@ def proven(spec: StrPath, folder: Path, options: RunOptions) -> Suite:
     check_jobs(options.jobs)
     check_free(folder, overwrite=options.overwrite)
     suite = load(spec, key_file=options.key_file, jobs=options.jobs)
+    # Whatever the model says, one task of each pair fails.
+    if conflicts := [each for each in suite.warnings if each.code == "conflicting-tasks"]:
+        options.notify(render(conflicts))
     if codes := ", ".join(sorted({each.code for each in suite.warnings})):
         options.notify(f"the spec has warnings ({codes}): `cujspec check {os.fspath(spec)}` shows them")
     return suite

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cujspec.data import Data, as_text
 from cujspec.diagnostics import Diagnostic, has_errors
 from cujspec.errors import InputError, SpecError
+from cujspec.proof.answers import stray_rows
 from cujspec.proof.prove import Proof, prove
 from cujspec.sealing import find_key
 from cujspec.spec.checks import Checks
@@ -103,7 +104,8 @@ def check(
 
 
 def checked_of(path: Path, resolution: Resolution, proof: Proof) -> Checked:
-    diagnostics = dict.fromkeys((*resolution.diagnostics, *proof.diagnostics))
+    stray = stray_rows(resolution.suite.tasks.values()) if resolution.suite else ()
+    diagnostics = dict.fromkeys((*resolution.diagnostics, *stray, *proof.diagnostics))
     return Checked(path, resolution.suite, proof, tuple(sorted(diagnostics, key=_reading_order)))
 
 

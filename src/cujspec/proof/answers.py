@@ -1,15 +1,16 @@
 """Faults in the expected answers that show only beside other tasks'. Each check is one pass."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from cujspec.data import Data, to_json
+from cujspec.data import Data, as_text, to_json
 from cujspec.diagnostics import PAIR, Diagnostic, Severity
 from cujspec.graders.base import Grader
 from cujspec.graders.looser import as_number_format
 from cujspec.graders.numerals.notation import PLAIN, Notation, notation_of
-from cujspec.graders.numerals.scan import Number, read_number
+from cujspec.graders.numerals.scan import Number, as_fraction, read_number
 from cujspec.options import Fault, dump
 from cujspec.proof import messages
 from cujspec.proof.inputs import part_at, starts_program, whole_reply_parts
@@ -21,6 +22,18 @@ from cujspec.wording import quote
 _UNSEEN = ("id", "lane", "split", "tags", "expected", "aliases", "fixtures", "grader", "judges", "waive")
 _CONTINENTAL = Notation(",", ".")
 _ENOUGH_TO_TELL = 3
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_NAMES_OF_ANSWERS = (
+    "answer",
+    "answers",
+    "expected",
+    "gold",
+    "label",
+    "output",
+    "reference",
+    "solution",
+    "target",
+)
 _MOST_ALIASES = 100
 
 
@@ -86,6 +99,43 @@ def _conflict(task: Task, first: Task, *, is_pair: bool) -> Diagnostic:
     return messages.about(
         task, Diagnostic("conflicting-tasks", message, mend, None, severity, details=((PAIR, places),))
     )
+
+
+def stray_rows(tasks: Iterable[Task]) -> Iterator[Diagnostic]:
+    """Rows of a dataset that are unlike its others, and are most likely no task."""
+    entries: dict[object, list[Task]] = {}
+    for task in tasks:
+        if task.origin.columns and "data" not in task.waivers:
+            entries.setdefault(task.origin.entry, []).append(task)
+
+    def stray(task: Task, message: str, mend: str, *, warning: bool = True) -> Diagnostic:
+        mend += "; if it is a task, waive: {data: REASON}"
+        return messages.advice(task, Fault(None, message, mend, "stray-row", warning=warning))
+
+    for rows in entries.values():
+        if _ends_in_total(rows):
+            yield stray(rows.pop(), "this row is the total of those above it", "remove it", warning=False)
+        some_ask = any(task.prompt.strip() for task in rows)
+        for task in rows:
+            if some_ask and not (task.prompt.strip() or task.turns):
+                yield stray(task, "this row has no prompt, and others have", "fill it in, or remove the row")
+            elif _is_header(task):
+                message = f"this row expects {quote(task.expected)}, so it may be the table's header"
+                yield stray(task, message, "remove `columns`, and use the header's names in templates")
+
+
+def _ends_in_total(rows: list[Task]) -> bool:
+    if len(rows) < 3 or not any(_TOTAL.fullmatch(each.strip()) for each in (rows[-1].id, rows[-1].prompt)):
+        return False
+    numbers = (read_number(as_text(task.expected)) for task in rows)
+    *parts, total = (number and as_fraction(number) for number in numbers)
+    return total == sum(filter(None, parts))
+
+
+def _is_header(task: Task) -> bool:
+    at = task.origin.task
+    is_first = at is not None and at.row == 1 and "columns" in task.origin.written
+    return is_first and as_text(task.expected).strip().casefold() in _NAMES_OF_ANSWERS
 
 
 class _Reading(NamedTuple):
