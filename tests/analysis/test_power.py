@@ -57,3 +57,7 @@ def test_too_few_tasks_detect_nothing():
 def test_the_noise_band_is_two_sigma_within_0_and_1():
     assert power.noise_band(0.5, 100) == pytest.approx((0.4, 0.6))
     assert power.noise_band(0.9, 4)[1] == 1
+
+
+def test_a_noise_band_that_ends_at_zero_holds_zero():
+    assert power.noise_band(0.8, 1) == (0, 1)

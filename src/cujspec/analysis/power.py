@@ -17,7 +17,8 @@ _TIE = 1 + 1e-12  # A tail that equals the level must not miss it by a rounding 
 def noise_band(baseline: float, tasks: int) -> tuple[float, float]:
     """Two standard errors either side of the baseline."""
     half = 2 * sqrt(baseline * (1 - baseline) / tasks)
-    return max(0.0, baseline - half), min(1.0, baseline + half)
+    # Rounded, or 0.8 - 0.8 comes out above zero.
+    return max(0.0, round(baseline - half, 14)), min(1.0, round(baseline + half, 14))
 
 
 def power_at(tasks: int, baseline: float, accuracy: float, confidence: float = 0.95) -> float:
