@@ -80,6 +80,8 @@ def test_helix(tmp_path, env):
         assert shows(b"What is the total")
         os.write(keyboard, b"/7\\.\rr8h")  # Select "7.", and make it "88".
         assert shows(b"the grader rejects a good fixture")
+        os.write(keyboard, b" k")  # Hover. As Markdown, the tag would vanish.
+        assert shows(b"<think>")
     finally:
         helix.kill()
         helix.wait()

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -106,7 +107,7 @@ def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
             server.checker.saved(path, is_new=change.type == types.FileChangeType.Created)
 
 
-@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "{", "["]))
+@server.feature(types.TEXT_DOCUMENT_COMPLETION)
 def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     path, line = _path(params.text_document.uri), params.position.line
     if path is None or not server.checker.is_spec_text(path):
@@ -181,8 +182,13 @@ def _path(uri: str) -> Path | None:
 
 
 def _plain(text: str) -> types.MarkupContent:
-    """Users' text, and replies made from it, must not act as Markdown."""
-    return types.MarkupContent(types.MarkupKind.PlainText, printable(text))
+    """Users' text must not act as Markdown. Helix reads everything as Markdown, and says so."""
+    of_text = server.client_capabilities.text_document
+    formats = of_text and of_text.hover and of_text.hover.content_format
+    if not (text and formats) or types.MarkupKind.PlainText in formats:
+        return types.MarkupContent(types.MarkupKind.PlainText, printable(text))
+    fence = "```" + max(re.findall("`+", text), key=len, default="")
+    return types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{printable(text)}\n{fence}")
 
 
 def _cursor(path: Path, position: types.Position) -> Cursor | None:
