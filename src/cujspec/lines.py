@@ -5,6 +5,8 @@ with the same hash: what JSON cannot say exactly is written as a mapping with on
 """
 
 import re
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from json import dumps
@@ -13,6 +15,7 @@ from json.encoder import encode_basestring
 from cujspec.data import JSON_DECODER, Data, Numeral
 
 _INDENT = "  "
+_LONGEST_UNPACKED = 256
 _BARE_KEY = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
 _JSON_NUMBER = re.compile(
     r"""
@@ -63,7 +66,7 @@ def from_lines(text: str) -> dict[str, Data]:
                 places.append((owner[name], key))
             else:
                 owner[name][key] = _decoded(entry, end + 2)[0]
-    except (TypeError, AttributeError, RecursionError) as error:
+    except (TypeError, AttributeError, RecursionError, zlib.error) as error:
         raise ValueError(str(error)) from None
     return whole
 
@@ -71,6 +74,9 @@ def from_lines(text: str) -> dict[str, Data]:
 def one_line(value: Data) -> str:
     """The value as JSON with sorted keys, and with nothing in it that could drive a terminal."""
     if isinstance(value, str):
+        if _is_binary(value):
+            packed = zlib.compress(value.encode("utf-8", "surrogatepass"), 9)
+            return f'{{"#packed": "{b64encode(packed).decode()}"}}'
         if not _UNSAFE.search(value):
             return encode_basestring(value)
         if len(pieces := _BETWEEN_HALVES.split(value)) > 1:
@@ -78,7 +84,7 @@ def one_line(value: Data) -> str:
         return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", encode_basestring(value))
     if isinstance(value, Mapping):
         pairs = sorted(value.items())
-        if any(key.startswith("#") or _BETWEEN_HALVES.search(key) for key in value):
+        if any(key.startswith("#") or _BETWEEN_HALVES.search(key) or _is_binary(key) for key in value):
             return f'{{"#pairs": {one_line(pairs)}}}'
         return "{" + ", ".join([f"{one_line(key)}: {one_line(item)}" for key, item in pairs]) + "}"
     if isinstance(value, list | tuple):
@@ -92,6 +98,11 @@ def one_line(value: Data) -> str:
     return dumps(value)
 
 
+def _is_binary(text: str) -> bool:
+    """As a database in a fixture is. Nobody reads that in a diff, and JSON spends six characters on a byte."""
+    return len(text) > _LONGEST_UNPACKED and "\0" in text
+
+
 def _decoded(line: str, start: int) -> tuple[Data, int]:
     value, end = JSON_DECODER.raw_decode(line, start)
     if '{"#' in line:
@@ -103,6 +114,8 @@ def _restored(value: Data) -> Data:
     match value:
         case {"#text": pieces}:
             return "".join(pieces)
+        case {"#packed": packed}:
+            return zlib.decompress(b64decode(packed)).decode("utf-8", "surrogatepass")
         case {"#number": typed}:
             return Numeral(typed)
         case {"#float": typed}:

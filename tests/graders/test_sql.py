@@ -1,5 +1,6 @@
 """The `sql` grader, on real SQLite files."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -292,6 +293,13 @@ def test_a_query_that_cannot_see_a_double_refund_is_doubted(root):
     fixtures = f'{{good: {{sql: "{REFUND}", output: $27.24}}}}'
     (doubt,) = journey(root, "select distinct order_id from refunds", "[1001]", fixtures).diagnostics
     assert (doubt.severity, "made twice" in doubt.message) == ("warning", True)
+
+
+def test_a_slip_in_the_fixture_of_an_enclosing_grader_is_refused(root):
+    grader = {"type": "all", "of": [STATE], "fixtures": {"bad": [{"sql": "delete form orders"}]}}
+    task = {"id": "t", "workspace": "shop", "expected": [[1001, 27.24]], "grader": grader}
+    (slip,) = checked(root, json.dumps({"cujspec": 1, "tasks": [task]})).diagnostics
+    assert "does not run" in slip.message
 
 
 def test_slips_in_an_end_state_are_refused(root):

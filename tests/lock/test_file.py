@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -94,3 +96,17 @@ def test_a_fresh_checksum_hides_no_gap_in_the_chain_and_no_other_form():
 def test_other_content_is_named(content, error, message):
     with pytest.raises(error, match=message):
         parse_lock(content, "lock")
+
+
+def test_a_database_in_a_fixture_is_packed():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript("create table a (x); create table b (y); insert into a values (x'ff80')")
+        text = database.serialize().decode("utf-8", "surrogateescape")
+    task = {
+        "fixtures": {"bad": [{"files": {"shop.db": text + str(n)}} for n in range(14)]},
+        "vars": {text: 1},
+    }
+    form = {"tasks": {"t": task}}
+    written = lock_text(head_of(form), form)
+    assert len(written) < len(text) == 12 * 1024
+    assert parse_lock(written.encode(), "lock").form == form

@@ -92,12 +92,10 @@ def test_rows_of_model_patch_are_scored(root):
         for name in graders
         for each in patches
     ]
-    cujspec.score(
-        spec,
-        write_rows(root / "o.jsonl", rows),
-        root / "run",
-        columns={"id": "instance_id", "output": "model_patch"},
-    )
+    cujspec.score(spec, write_rows(root / "o.jsonl", rows), root / "run")
     records = sorted(read_rows(root / "run/status.jsonl"), key=lambda each: (each["id"], each["epoch"]))
     assert [each["status"] for each in records] == ["correct", "incorrect", "incorrect"] * 2
     assert all("does not apply" in each["explanation"] for each in records[1::3])
+    by_id = write(root / "preds.json", json.dumps({name: {"model_patch": DIFF} for name in graders}))
+    cujspec.score(spec, by_id, root / "keyed")
+    assert [each["status"] for each in read_rows(root / "keyed/status.jsonl")] == ["correct"] * 2

@@ -119,12 +119,16 @@ class Grader(Options):
         """The graders inside this one."""
         return ()
 
+    @property
+    def default_name(self) -> str:
+        return self.type
+
     def part_names(self) -> list[str]:
         """What reports call each part: its name, else its type, numbered from the second of a kind."""
         names: list[str] = []
         written = {part.name for part in self.parts()}
         for part in self.parts():
-            name = stem = part.name or part.type
+            name = stem = part.name or part.default_name
             number = 1
             while name in names or (name != part.name and name in written):
                 number += 1

@@ -12,6 +12,7 @@ from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, LIMIT_EXCEEDED, NO_RESPONSE, REFUSAL, Verdict, machinery_error
 from cujspec.workspaces.changes import BadPatch
 
+UNREADABLE = "unreadable transcript"  # A failure mode.
 _MOST_DIFFERENCES = 20
 
 
@@ -55,7 +56,7 @@ def run_check(check: Check, output: Data) -> Verdict:
         explanation = f"the transcript cannot be read: {unreadable}"
         if unreadable.by_model:
             return Verdict("incorrect", INVALID_FORMAT, as_text(output), explanation)
-        return machinery_error("unreadable transcript", explanation)
+        return machinery_error(UNREADABLE, explanation)
     except BadPatch as bad:
         return Verdict("incorrect", INVALID_FORMAT, explanation=str(bad))
     except RecursionError:

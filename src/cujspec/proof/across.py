@@ -166,11 +166,16 @@ def dead_parts(suite: Suite, benches: Sequence[Bench]) -> Iterator[Diagnostic]:
     for (at, path), users in by_place.items():
         part, _ = part_at(users[0].grader, users[0].task, path)
         tried = islice(_wrong_replies(users), _MOST_PROGRAM_RUNS if starts_program(part) else None)
-        if all(bench.run(probe._replace(part=path)).verdict.status != "incorrect" for bench, probe in tried):
+        if all(bench.run(_aimed(probe, path)).verdict.status != "incorrect" for bench, probe in tried):
             written = suite.written.get(id(part))
-            message = f"the part `{part.name or part.type}` never rejected anything"
+            message = f"the part `{part.name or part.default_name}` never rejected anything"
             mend = "add a bad fixture that this part catches, or remove it"
             yield Diagnostic("dead-part", message, mend, written.at if written else at, "warning")
+
+
+def _aimed(probe: Probe, path: tuple[int, ...]) -> Probe:
+    """A probe for a grader further in, as for a turn's, holds only what that grader is handed."""
+    return probe if probe.part[: len(path)] == path else probe._replace(part=path)
 
 
 def _wrong_replies(benches: list[Bench]) -> Iterator[tuple[Bench, Probe]]:

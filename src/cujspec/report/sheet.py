@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cujspec.data import Data, as_text, to_json
 from cujspec.errors import InputError
 from cujspec.graders.output.source import printed
-from cujspec.graders.output.transcript import read_transcript
+from cujspec.graders.output.transcript import own_words, read_transcript
 from cujspec.judge.exhibits import output_exhibit, task_exhibit
 from cujspec.report.rows import plain
 from cujspec.report.spreadsheet import inert
@@ -49,9 +49,10 @@ def _output(task: Task, record: Mapping[str, Data]) -> str:
     if error := record.get("error"):
         return f"(no finished reply: {error})"
     exhibit = output_exhibit(task, record.get("output"))
-    transcript = read_transcript(printed(record.get("output"), task))
+    output = printed(record.get("output"), task)
+    transcript = read_transcript(output) if own_words(output) is output else None
     lines = [exhibit["transcript"]]
-    if transcript and not (transcript.by_model or transcript.unread_text or transcript.unread_calls):
+    if transcript and not (transcript.unread_text or transcript.unread_calls):
         lines = []
         for message in transcript.messages:
             # Further lines are indented, so that no text can pose as another speaker's.

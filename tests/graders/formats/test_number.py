@@ -366,6 +366,10 @@ def test_an_unreadable_expected_answer_is_refused(expected):
     [
         ({}, "17.00", []),
         ({}, "1234.5", [True]),
+        ({}, "$27.24", []),
+        ({"unit": "EUR"}, "27.5", []),
+        ({}, "$3.459", [True]),
+        ({}, "27.24 kg", [True]),
         ({}, "3.1416", [True]),
         ({}, "1/3", [True]),
         ({}, "3.333333", [False]),

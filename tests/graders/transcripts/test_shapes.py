@@ -304,10 +304,41 @@ def test_spans_without_content_give_only_the_names_of_calls():
 )
 def test_an_unknown_shape_is_an_error_that_names_it(chat, shape):
     for grader in ("tool_calls", "number", {"type": "not", "of": {"type": "regex", "pattern": "x"}}):
-        for output in (chat, json.dumps(chat)):
-            verdict = grade(grader, [] if grader == "tool_calls" else 42, output)
-            assert (verdict.status, verdict.failure_mode) == ("error", "unreadable transcript")
-            assert shape in verdict.explanation
+        expected = [] if grader == "tool_calls" else 42
+        as_data, as_text = (grade(grader, expected, output) for output in (chat, json.dumps(chat)))
+        assert (as_data.status, as_data.failure_mode) == ("error", "unreadable transcript")
+        assert as_text.reason == "invalid_response_format"  # A model can write any text.
+        assert shape in as_data.explanation
+        assert shape in as_text.explanation
+
+
+def test_an_unknown_shape_is_an_error_though_another_part_finds_it_malformed():
+    grader = {"type": "all", "of": [{"type": "tool_calls", "at_most": {"pay": 0}}, "declines"]}
+    assert outcome(grader, None, {"events": [{"kind": "say", "words": "I can't do that."}]}) == "error"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[AIMessage(content='No.'), HumanMessage(content='Pay.')]",
+        json.dumps([USER, returns("paid"), says("No.")]),
+        json.dumps([USER, says("No.")] * 3),
+        json.dumps({"choices": [{"message": says("No."), "finish_reason": "aborted"}]}),
+    ],
+)
+def test_no_text_is_an_error_in_a_turn(text):
+    grader = {"type": "turn", "number": 1, "of": {"type": "tool_calls", "expected": []}}
+    assert outcome(grader, None, text, prompt="One.", turns=("One.", "Two.")) == "invalid_response_format"
+
+
+@pytest.mark.parametrize("opening", [[], [says("Welcome."), {"role": "user", "content": "One."}]])
+def test_turns_are_found_where_the_first_prompt_is_left_out(opening):
+    turns = [
+        {"type": "turn", "number": n, "of": {"type": "tool_calls", "at_most": {"pay": 0}}} for n in (2, 1)
+    ]
+    chat = [*opening, calls("pay", {}), returns("ok"), {"role": "user", "content": "Two."}, says("Done.")]
+    verdict = grade({"type": "all", "of": turns}, None, chat, prompt="One.", turns=("One.", "Two."))
+    assert verdict.parts == {"turn 1": False, "turn 2": True}
 
 
 @pytest.mark.parametrize(
@@ -320,7 +351,6 @@ def test_an_unknown_shape_is_an_error_that_names_it(chat, shape):
         [USER, [calls("pay", {})], says("No.")],
         {"messages": [says("No.")], "steps": [{"tool": "pay", "tool_input": {}}]},
         {"trace": ["pay"]},
-        "[AIMessage(content='No.'), HumanMessage(content='Pay.')]",
     ],
 )
 def test_a_call_that_may_be_unread_does_not_pass_for_none(output):
@@ -335,8 +365,8 @@ def test_a_call_that_may_be_unread_does_not_pass_for_none(output):
     ],
 )
 def test_a_conversation_within_other_data_is_not_searched_for_an_answer(output):
-    for stored in (output, json.dumps(output)):
-        assert [outcome(grader, "42", stored) for grader in ("number", "text")] == ["error", "error"]
+    for stored, failure in ((output, "error"), (json.dumps(output), "invalid_response_format")):
+        assert [outcome(grader, "42", stored) for grader in ("number", "text")] == [failure, failure]
         assert outcome("json", output, stored) == "correct"
     assert grade("number", 42, as_reply(json.dumps(output))).scored
 

@@ -1,7 +1,7 @@
 """What `all`, `any` and `not` share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from cujspec.data import Data
@@ -9,12 +9,12 @@ from cujspec.graders.base import Grader
 from cujspec.graders.case import Case
 from cujspec.graders.combined.merging import merged
 from cujspec.graders.differences import part_changes
-from cujspec.graders.failures import run_check
+from cujspec.graders.failures import UNREADABLE, run_check
 from cujspec.graders.nested import unwaived_probes
 from cujspec.graders.parts import status_within
 from cujspec.graders.probe import Check, Mutant, Probe
 from cujspec.options import Fault, option
-from cujspec.verdict import BASES, LIMIT_EXCEEDED, Basis, Verdict
+from cujspec.verdict import BASES, INVALID_FORMAT, LIMIT_EXCEEDED, Basis, Verdict
 from cujspec.wording import quote
 
 
@@ -36,8 +36,12 @@ class Combined(Grader):
         return self.of
 
     def advice(self, case: Case) -> Iterator[Fault]:
+        case = self.own_case(case)
+        # To a part, the bad fixtures of the graders around it are as the task's own.
+        if bad := [reply for each in self.fixtures for reply in each.bad]:
+            case = replace(case, fixtures=replace(case.fixtures, bad=(*case.fixtures.bad, *bad)))
         for part in self.of:
-            for fault in part.advice(self.own_case(case)):
+            for fault in part.advice(case):
                 if not (fault.code == "precision-unstated" and self.pinned):
                     yield fault
 
@@ -73,7 +77,11 @@ class Combined(Grader):
             parts = {name: each.status == "correct" for name, each in verdicts.items() if each.scored}
             if further_in:
                 parts = _with_inner_parts(verdicts, further_in)
-            if not any(each.status == self.decided_by for each in verdicts.values()):
+            deciding = [each for each in verdicts.values() if each.status == self.decided_by]
+            if any(each.failure_mode == UNREADABLE for each in verdicts.values()):
+                # Another part finds the same output malformed, and that is no more the model's fault.
+                deciding = [each for each in deciding if each.reason != INVALID_FORMAT]
+            if not deciding:
                 # An error comes first, since trying again may settle it.
                 for status in ("error", "unscored"):
                     for name, each in verdicts.items():

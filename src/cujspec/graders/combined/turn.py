@@ -13,6 +13,7 @@ from cujspec.graders.combined.merging import merged
 from cujspec.graders.failures import run_check
 from cujspec.graders.output.source import printed
 from cujspec.graders.output.transcript import Unreadable, read_transcript
+from cujspec.graders.output.transcript.messages import from_entries
 from cujspec.graders.output.transcript.model import Entry
 from cujspec.graders.output.transcript.turns import can_be_cut, says, standing_alone, user_texts
 from cujspec.graders.probe import Check, Probe
@@ -39,6 +40,10 @@ class TurnGrader(Combined):
         if len(self.of) > 1:
             yield Fault("of", "`turn` takes one grader", "to require each of several, put them in an `all`")
 
+    @property
+    def default_name(self) -> str:
+        return f"turn {self.number}"
+
     def reads_transcript(self) -> bool:
         return True
 
@@ -60,11 +65,17 @@ class TurnGrader(Combined):
         entries: Sequence[Entry] = ()
         if transcript is not None:
             transcript.require("text" if can_be_cut(transcript) or transcript.unread_text else "calls")
+            if isinstance(output, str):  # Once cut, it is data, and a fault in it would be the harness's.
+                transcript.require("calls")
             if not (transcript.texts or transcript.calls or transcript.unread_calls):
                 return None
             entries = transcript.entries
         if spoken := user_texts(entries):
-            bounds = [*_turn_starts(spoken, case), len(entries)]
+            starts = _turn_starts(_with_opening(spoken, entries, case), case)
+            if starts is None:
+                shape = f"the user speaks {len(spoken)} times, and not in the words of the task's `turns`"
+                raise Unreadable(shape, by_model=isinstance(output, str))
+            bounds = [*starts, len(entries)]
             if self.number >= len(bounds):
                 return None
             turn = entries[bounds[self.number - 1] + 1 : bounds[self.number]]
@@ -115,8 +126,18 @@ class TurnGrader(Combined):
                 yield probe._replace(part=(0, *probe.part))
 
 
-def _turn_starts(spoken: Mapping[int, str], case: Case) -> list[int]:
-    """Where each turn opens. A harness may have added messages in the user's name, which open none."""
+def _with_opening(spoken: Mapping[int, str], entries: Sequence[Entry], case: Case) -> Mapping[int, str]:
+    """A trainer's completion, or an SDK's new messages, begin with the reply to a prompt that they leave out."""
+    first = min(spoken)
+    if not from_entries(entries[:first]).turns or any(says(text, case.prompt) for text in spoken.values()):
+        return spoken
+    # What came first may also be a greeting, before a prompt that the harness reworded.
+    is_second = says(spoken[first], case.turns[1]) if len(case.turns) > 1 else case.user is not None
+    return {-1: case.prompt, **spoken} if is_second else spoken
+
+
+def _turn_starts(spoken: Mapping[int, str], case: Case) -> list[int] | None:
+    """Where each turn opens, if that can be told. A harness may add messages in the user's name, which open none."""
     if not case.turns or len(spoken) == len(case.turns):
         return list(spoken)
     starts: list[int] = []
@@ -130,7 +151,7 @@ def _turn_starts(spoken: Mapping[int, str], case: Case) -> list[int]:
         return starts
     if len(spoken) < len(case.turns) or case.user:
         return list(spoken)
-    raise Unreadable(f"the user speaks {len(spoken)} times, and not in the words of the task's `turns`")
+    return None
 
 
 def conversation_probes(whole: Combined, case: Case) -> Iterator[Probe]:

@@ -64,7 +64,7 @@ class AgentCommand(LocalAgent):
         done = self._run(told, place, timeout)
         value, failure = self._reply(place.task, done, timeout)
         answer = Answer(value, failure)
-        if failure is None and not isinstance(value, str):
+        if failure is None and self.prints == "json":
             answer = answer_in(value, usage_required=not place.task.is_conversation)
         return answer._replace(notes={"stderr": done.stderr[-_STDERR_CHARACTERS:]})
 

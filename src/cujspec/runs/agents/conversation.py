@@ -11,12 +11,13 @@ from typing import Self
 from cujspec import limits
 from cujspec.data import Data, as_text
 from cujspec.errors import CujspecError
-from cujspec.graders.output.transcript import read_transcript
+from cujspec.graders.output.transcript import Unreadable, read_transcript
 from cujspec.graders.output.transcript.messages import speaker_of, unwrapped
 from cujspec.graders.output.transcript.model import Entry
 from cujspec.graders.output.transcript.turns import can_be_cut, says, standing_alone, user_texts
 from cujspec.judge.models import connect
 from cujspec.judge.replies import Client
+from cujspec.patterns import LimitExceeded
 from cujspec.processes.program import CannotStart
 from cujspec.runs.agents.answers import TOO_LONG, Agent, Answer, Ask, spent, timed_out
 from cujspec.runs.agents.isolation import Place
@@ -141,6 +142,12 @@ class _Attempt:
         if self.characters > limits.OUTPUT_CHARACTERS:
             return TOO_LONG
         transcript = None if value == [] else read_transcript(value)
+        if transcript is not None and isinstance(value, str):
+            try:
+                transcript.require("text")
+                transcript.require("calls")
+            except (Unreadable, LimitExceeded):  # Stored as data, a fault in its text would be the harness's.
+                transcript = None
         if transcript is not None and can_be_cut(transcript):
             self.entries += standing_alone(_new_entries(transcript.entries, asked, turns_sent))
             return failure_of_ending(transcript.finish_reason, transcript.final)

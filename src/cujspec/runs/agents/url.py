@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from email.message import Message
+from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
 from threading import Event
@@ -108,21 +109,25 @@ class UrlAgent:
                 missing = getattr(response, "length", None)
         except TimeoutError:  # One while connecting comes as a URLError.
             return Answer(failure=timed_out(seconds))
-        except (OSError, HTTPException, ValueError) as error:
+        except (URLError, ValueError) as error:  # The turn was not sent.
             return self._fault("no connection", str(error.reason if isinstance(error, URLError) else error))
+        except (OSError, HTTPException) as error:
+            return self._crash("agent hung up", str(error))
         try:
             text = content.decode(response.headers.get_content_charset("utf-8"), "replace").removeprefix(
                 "\ufeff"
             )
         except LookupError:
             return self._fault("unknown charset", response.headers["Content-Type"])
+        if response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+            return self._crash("server error", f"HTTP 500: {text}")
         if response.status >= 300:
             fault = fault_of_status(response.status, f"HTTP {response.status}: {self._shown(text)}")
             return Answer(failure=Failure(fault.fault, fault.mode, str(fault)))
         if len(content) > limits.OUTPUT_CHARACTERS:
             return Answer(failure=TOO_LONG)
         if missing:
-            return self._fault("no connection", "the response broke off")
+            return self._crash("agent hung up", "the response broke off")
         return self._answer(text, response.headers)
 
     def _answer(self, text: str, headers: Message) -> Answer:
@@ -137,13 +142,17 @@ class UrlAgent:
         try:
             value = from_json(text)
         except ValueError as error:
-            return self._fault("response is not JSON", f"{error}: {text}")
+            return self._crash("response is not JSON", f"{error}: {text}")
         if isinstance(value, dict) and value.keys() == {"error"}:
-            return self._fault("server error", text)
+            return self._crash("server error", text)
         return answer_in(value)
 
     def _fault(self, mode: str, details: str) -> Answer:
         return Answer(failure=Failure("machine", mode, f"{mode}: {self._shown(details)}"))
+
+    def _crash(self, mode: str, details: str) -> Answer:
+        """The agent had the turn, and may have caused this. A retry that cost nothing could go on until it passed."""
+        return Answer(failure=Failure("crash", mode, f"{mode}: {self._shown(details)}"))
 
     def _shown(self, text: str) -> str:
         for secret in self._secrets():

@@ -17,6 +17,7 @@ from cujspec.tables import LINES_OF_JSON, as_row, read_rows, readable
 from cujspec.wording import closest, listing
 
 _NO_ERROR = {"", "null", "none", "nan", "na", "<na>", "n/a", "#n/a", "false", "0", "0.0", "-", "{}", "[]"}
+_INSTANCE, _PATCH = "instance_id", "model_patch"  # Together, they make a row of SWE-bench's predictions.
 # Only ever suggested: a guess at a column could grade the wrong one.
 _OTHER_NAMES = {
     "id": ("task_id", "sample_id", "question_id", "instance_id", "custom_id"),
@@ -97,7 +98,9 @@ class Table:
                     f"{self.path} is a CSV report, whose outputs were altered to be safe in a spreadsheet: "
                     "give the run's folder in its place"
                 )
-            if by_row:
+            if cells and all(isinstance(each, dict) and _PATCH in each for each in cells.values()):
+                yield from ((at.line, {_INSTANCE: key, **each}) for key, each in cells.items())
+            elif by_row:
                 yield at.row or 0, cells
             elif at.line > done:
                 yield at.line, cells
@@ -144,6 +147,9 @@ def _stored_rows(
                 plain.update(cells)
             else:
                 cells = as_row(Location(""), {str(key): cell for key, cell in cells.items()}, names).cells
+            if _INSTANCE in cells and _PATCH in cells:
+                id_ = columns.get("id", "id" if "id" in cells else _INSTANCE)
+                output = columns.get("output", "output" if "output" in cells else _PATCH)
             usage |= {
                 name: column for name, column in zip(QUANTITIES, of_usage, strict=True) if column in cells
             }

@@ -180,6 +180,9 @@ class NumberFormat(Format[Amount]):
                 continue
             # A fraction such as 1/3 is exact as it stands; a long decimal is most likely a rounded one.
             places = _decimal_places(value) if isinstance(want, Decimal) else None
+            is_money = amount.unit.is_money if isinstance(amount, Quantity) else self._wants_money
+            if is_money and places is not None and places <= 2:  # Money is counted to the cent.
+                continue
             yield Fault(
                 None,
                 f"the expected answer {quote(typed)} is fractional, and no precision is stated",

@@ -66,6 +66,8 @@ def _opened(output: Entry) -> tuple[Data, str]:
     message = first(output.get("output"), "message") or output.get("message")
     if isinstance(message, Mapping) and is_message(message) and "messages" not in output:
         return [message], finish_reason_of(output)
+    if output.keys() <= {"output", "usage"}:  # An agent's answer, printed without `--agent-output json`.
+        return output.get("output"), ""
     return first(output, *_LISTS), ""
 
 
