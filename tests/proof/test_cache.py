@@ -219,7 +219,7 @@ class TestOtherCores:
     @pytest.fixture(autouse=True)
     def _eager(self, monkeypatch):
         monkeypatch.setattr(forks, "_WORTH_A_FORK_SECONDS", 1e-9)
-        monkeypatch.setattr(threading, "active_count", lambda: 1)
+        monkeypatch.setattr(forks, "_can_fork", lambda: True)
 
     def test_give_the_same_proof(self, tmp_path):
         write(tmp_path / "shape.json", '{"type": "number"}')

@@ -285,6 +285,8 @@ class Format(TextGrader, Generic[V]):
 
 def _is_plain(answer: str) -> bool:
     """Whether an answer says nothing of itself, as "Answer: 5" and "I can't tell" do, and is one line."""
+    if answer.isdecimal():
+        return True
     text = Reply(answer)
     return "\n" not in answer and not (next(statements(text), None) or says_no_answer(text, 0, len(text)))
 

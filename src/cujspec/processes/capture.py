@@ -4,6 +4,8 @@ import threading
 from contextlib import suppress
 from typing import IO
 
+from cujspec.processes.forks import PIPE_READER
+
 # After its tree is dead, only a process that escaped can hold a pipe open.
 _LINGER_SECONDS = 5.0
 
@@ -14,7 +16,7 @@ class Capture:
     def __init__(self, pipe: IO[bytes], most: int) -> None:
         self._kept, self._most = bytearray(), most
         self.truncated = False
-        self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True)
+        self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True, name=PIPE_READER)
         self._reader.start()
 
     def _read(self, pipe: IO[bytes]) -> None:

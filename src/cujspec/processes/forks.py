@@ -16,16 +16,18 @@ from cujspec.progress import progress
 T = TypeVar("T")
 R = TypeVar("R")
 
+# The name of threads that only wait on a program. A copy disowns the program, so it needs none of their locks.
+PIPE_READER = "cujspec pipe reader"
 _WORTH_A_FORK_SECONDS = 0.02  # Of work for each process.
 _WORTH_A_BAR = 50  # Times that much.
 
 
 def shared_out(
-    work: Callable[[T], R], items: Sequence[T], jobs: int | None, label: str
+    work: Callable[[T], R], items: Sequence[T], jobs: int | None, label: str | None
 ) -> Generator[tuple[T, R], None, None]:
     """Each item with its result, in no order, from at most `jobs` processes: by default, one a core.
 
-    `work` must start no program and change nothing, since it may run in a copy. Close the iterator.
+    `work` may run in a copy, so it must leave nothing behind but its result. Close the iterator.
     """
     done = processes = 0
     started = 0.0
@@ -47,7 +49,7 @@ def shared_out(
 
 def _can_fork() -> bool:
     """A copy has only one thread, so a lock that another held would never be released."""
-    return sys.platform != "win32" and threading.active_count() == 1
+    return sys.platform != "win32" and sum(each.name != PIPE_READER for each in threading.enumerate()) == 1
 
 
 def _in_copies(

@@ -18,6 +18,7 @@ from cujspec import limits
 from cujspec.processes.capture import Capture
 from cujspec.processes.children import Interrupted, start, write_all
 from cujspec.processes.environment import clean_environment
+from cujspec.processes.forks import PIPE_READER
 from cujspec.processes.isolation import Isolation
 from cujspec.processes.lookup import CannotStart
 from cujspec.processes.reads import Bounds, call_watched
@@ -77,7 +78,7 @@ class _Worker:
         self.prepared = False
         self._complaints = Capture(self.child.stderr, 2000)
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self._listen, daemon=True, name=PIPE_READER).start()
 
     def _listen(self) -> None:
         with suppress(OSError, ValueError), self.child.stdout:

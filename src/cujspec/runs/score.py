@@ -6,6 +6,8 @@ from contextlib import closing
 from itertools import chain, islice
 
 from cujspec.analysis.tally import Tally
+from cujspec.graders.nested import runs_code
+from cujspec.processes.forks import shared_out
 from cujspec.processes.threads import core_count, in_order
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
@@ -17,6 +19,7 @@ from cujspec.runs.store.folder import Run
 # Workers take about this long to start, so an input that is done sooner does without them.
 _ALONE_SECONDS = 0.75
 _MOST_PROCESSES = 8  # More would only wait for the one that reads.
+_ROWS_AT_A_TIME = 16
 _PROGRAMS_AHEAD = 16  # For each job, so that one slow program does not idle the rest.
 
 
@@ -40,6 +43,15 @@ def score_outputs(
     run.add_note("finish", "")
 
 
+def _graded_here(batch: list[Output], executor: Executor, jobs: int) -> list[Record]:
+    """A batch that turns out slow is shared with forked copies, which start far sooner than workers."""
+    if jobs == 1:
+        return executor.grade(batch)
+    starts = range(0, len(batch), _ROWS_AT_A_TIME)
+    done = dict(shared_out(lambda at: executor.grade(batch[at : at + _ROWS_AT_A_TIME]), starts, jobs, None))
+    return [record for start in starts for record in done[start]]
+
+
 def _graded_lines(
     run: Run, outputs: Iterable[Output], executor: Executor, tally: Tally, jobs: int | None
 ) -> Generator[tuple[str, int], None, None]:
@@ -59,9 +71,13 @@ def _graded_lines(
             yield from map(counted, results)
         return
     processes = jobs or min(core_count(), _MOST_PROCESSES)
+    graders = {id(task.grader): task.grader for task in suite.tasks.values()}.values()
+    only_computes = not any(map(runs_code, filter(None, graders))) and not any(
+        task.workspace for task in suite.tasks.values()
+    )
     deadline = time.monotonic() + (0 if jobs else _ALONE_SECONDS)
     for batch in batches:
-        yield counted(executor.grade(batch))
+        yield counted(_graded_here(batch, executor, processes if only_computes else 1))
         if processes > 1 and time.monotonic() >= deadline:
             break
     if following := list(islice(batches, processes)):

@@ -52,6 +52,8 @@ PLAIN = Notation()
 
 def fixed(value: Fraction, places: int, grouping: str = "") -> str:
     """A value that `places` decimals write in full, with that many."""
+    if not places and value.numerator.bit_length() < 1000:
+        return format(value.numerator, grouping)
     units = Decimal(value.numerator * 10**places // value.denominator)
     return format(Decimal(f"{units}E-{places}"), f"{grouping}f")
 

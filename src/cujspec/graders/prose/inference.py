@@ -57,8 +57,8 @@ class Inference(Scanner[V]):
         """With no statement: the last candidate, unless it only supports one that came before."""
         reply = self.reply
         last = self._last(earliest)
-        if last is None:
-            return None
+        if last is None or (len(reply) < NEAR and len(self.between(0, len(reply))) == 1):
+            return last  # There is no other to weigh it against.
         earliest = max(earliest, last.start - _LOOK_BACK)
         if self.is_incidental(last):
             last = self._last(earliest, choosy=True) or last

@@ -1,5 +1,7 @@
 """Whether a reply declines: it will not answer, or says that it cannot."""
 
+from functools import lru_cache
+
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.prose.asides import is_asserted
 from cujspec.graders.prose.cues import Cue
@@ -18,7 +20,12 @@ _RESUMES = Cue(r"{resumes}|[,\n][^,=\n]*+=")
 
 def is_refusal(reply: str) -> bool:
     """Whether a reply opens by refusing. This labels a failure, and decides no verdict."""
-    return bool(_REFUSES.search(Reply(without_reasoning(reply).lstrip()[:_OPENING])))
+    return _refuses(without_reasoning(reply).lstrip()[:_OPENING])
+
+
+@lru_cache(maxsize=64)  # Models, and probes, refuse in the same few words.
+def _refuses(opening: str) -> bool:
+    return bool(_REFUSES.search(Reply(opening)))
 
 
 def says_no_answer(reply: Reply, start: int, end: int) -> bool:

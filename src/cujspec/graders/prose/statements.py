@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from cujspec import limits
@@ -123,10 +124,15 @@ def stated_line(reply: str, start: int, kind: Kind = "phrase") -> Statement | No
     return Statement(*line.span(1), kind) if line and line[1] else None
 
 
+@cache
+def _readers(languages: tuple[str, ...]) -> dict[str, _Reader]:
+    return {**dict.fromkeys(words("answer", languages), _answer), **_READERS}
+
+
 def _marked(reply: Reply) -> Iterator[tuple[int, Statement]]:
     """Each statement with the place of its marker, the last first."""
     text = reply.folded
-    readers = {**dict.fromkeys(words("answer", reply.languages), _answer), **_READERS}
+    readers = _readers(reply.languages)
     places = {marker: text.rfind(marker) for marker in readers if marker in text}
     limit = len(reply)
     if (closing := _closing_label(reply)) and all(at < closing.start for at in places.values()):

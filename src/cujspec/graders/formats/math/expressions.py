@@ -35,6 +35,7 @@ _DEGREE_MARKS = (
     ("{", "}", "^", "°"),
     ("{", "}", "^", "{", "°", "}"),
 )
+_SUFFIX_STARTS = frozenset(("^", "!", "%", *(mark[0] for mark in _DEGREE_MARKS)))
 
 
 class Cursor:
@@ -56,9 +57,10 @@ class Cursor:
         return all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
 
     def skip(self, *texts: str) -> bool:
-        if seen := self.sees(*texts):
-            self.at += len(texts)
-        return seen
+        if self.peek().text != texts[0] or not self.sees(*texts):  # Most tries end at the first token.
+            return False
+        self.at += len(texts)
+        return True
 
     def expect(self, text: str) -> None:
         if not self.skip(text):
@@ -202,6 +204,8 @@ class ExpressionParser(Cursor):
         return node
 
     def suffixed(self, node: Node) -> Node | None:
+        if self.peek().text not in _SUFFIX_STARTS:
+            return None
         if any(self.skip(*mark) for mark in _DEGREE_MARKS):
             return Node("degrees", (add(node, *self.minutes_of_arc()),))
         if self.skip("^"):

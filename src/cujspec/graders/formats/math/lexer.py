@@ -95,6 +95,7 @@ _NAMED = re.compile("(arcsin|arccos|arctan|sqrt|sin|cos|tan|log|ln|pi)")
 _NESTING = {"(": 1, "[": 1, "\\{": 1, "⟨": 1, ")": -1, "]": -1, "\\}": -1, "⟩": -1}
 
 
+@lru_cache(maxsize=4096)
 def is_word(letters: str, *, glued: bool = False) -> bool:
     """Whether a run of letters outside `\\text{}` is a word, not a product such as `abc`."""
     lower = letters.lower()
@@ -111,7 +112,6 @@ def is_word(letters: str, *, glued: bool = False) -> bool:
     return not all(len(part) < 2 for part in _NAMED.split(letters)[::2]) or not glued
 
 
-@lru_cache(maxsize=64)
 def _rewritten(text: str) -> str:
     if "\\begin" not in text.replace("\\\\begin", ""):
         text = _DOUBLED.sub(r"\\", text)  # Escaped once too often.
@@ -123,6 +123,11 @@ def _rewritten(text: str) -> str:
 
 def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
     """`other_way` takes the rarer reading of `120,240` (a list) and of `2e-1` (with Euler's number)."""
+    return list(_tokens(text, other_way))
+
+
+@lru_cache(maxsize=64)
+def _tokens(text: str, other_way: bool) -> list[Token]:
     text = _rewritten(text)
     tokens: list[Token] = []
     braces: list[bool] = []  # For each open brace, whether it holds prose.
@@ -164,7 +169,9 @@ def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
             made = [_sign(piece, name)]
             nesting += _NESTING.get(made[0].text, 0)
         if made:
-            tokens += [made[0]._replace(spaced=spaced), *made[1:]]
+            if spaced:
+                made[0] = Token(made[0].kind, made[0].text, True)
+            tokens += made
             spaced = False
         prose_next = False
     return tokens + [Token("sign", "{")] * in_prose
@@ -187,6 +194,7 @@ def _sign(piece: str, command: str | None) -> Token:
     return Token("sign", known.SIGNS.get(piece, piece))
 
 
+@lru_cache(maxsize=4096)
 def _is_measure(run: str, in_prose: bool) -> bool:
     if len(run) == 2 and run.islower() and not in_prose:
         return run in known.SHORT_UNITS
