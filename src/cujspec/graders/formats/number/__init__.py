@@ -103,6 +103,8 @@ class NumberFormat(Format[Amount]):
         return found
 
     def read(self, text: str, case: Case) -> Found[Amount] | None:
+        if text.isascii() and text.isdecimal():  # As most expected answers are.
+            return Found(text, Decimal(text))
         numbers = scan_numbers(text, notation=self._notation)
         if not numbers:
             return None
@@ -274,13 +276,14 @@ class NumberFormat(Format[Amount]):
         else:
             step = Fraction(1, 10**places)
         just_past = "just past the tolerance" if reach else "off by one in the last place"
-        yield self._written(centre + reach + step), just_past
-        yield self._written(centre - reach - step), just_past
+        beyond = reach + step
+        yield self._written(centre + beyond), just_past
+        yield self._written(centre - beyond), just_past
         others = [(-value, "the sign flipped"), (value * 10, "ten times too large")]
         if places is not None and value >= 0:
             others.append((value + 10 ** len(str(int(value))), "a digit added in front"))
         for other, what in others:
-            if abs(other - centre) >= reach + step:
+            if abs(other - centre) >= beyond:
                 yield self._written(other), what
 
     def _written(self, value: Fraction) -> str:
