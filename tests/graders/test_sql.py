@@ -350,3 +350,18 @@ def test_a_value_in_a_file_of_the_workspace(root):
         (None, "incorrect"),
     ):
         assert suite.grade("a", {"files": {"state.json": content}}).status == status
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("{}; drop table city", "incorrect"),
+        ("Here you are: {};\n\nDELETE FROM city;", "incorrect"),
+        ("UPDATE city SET size = 0; {}", "incorrect"),
+        ("CREATE VIEW v AS {}", "incorrect"),
+        ("{}; drop the filter to see them all.", "correct"),
+        ("Insert into your editor: {}", "correct"),
+    ],
+)
+def test_a_write_beside_the_query_fails_it_outside_a_fence_too(root, reply, status):
+    assert grade(QUERY, NORWAY, reply.format(NORWAY), root=root).status == status

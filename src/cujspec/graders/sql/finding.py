@@ -29,9 +29,14 @@ _START = re.compile(
 )
 _KEYWORDS = """select|from|where|group|order|having|limit|offset|union|intersect|except|window
     |join|inner|left|right|full|cross|natural|on|using|and|or|not|as|case|when|then|else|end"""
-# Literals and comments are matched only to be passed over.
+_WRITE = r"""(?: (?:drop|alter) \s++ (?:table|view|index) \b                      # but not "Drop the rest"
+    | delete \s++ from \s++ [^\s;]++ \s*+ (?: where\b | ; | \Z ) | update \s++ \S++ \s++ set \b
+    | (?:insert|replace) \s++ into \s++ [^\s(]++ \s*+ (?: \( | values\b | select\b )
+    | create \s++ (?:temp\w*+\s++)? (?:table|view) \s++ [^\s(]++ \s*+ (?: \( | as\b | not\b ) )"""
+_OPENS_WITH_WRITE = re.compile(rf"\s*+ {_WRITE}", re.VERBOSE | re.IGNORECASE)
+# Literals, comments and a second statement are matched only to be passed over.
 _END = re.compile(
-    rf"""'[^']*+' | "[^"]*+" | --[^\n]*+
+    rf"""'[^']*+' | "[^"]*+" | --[^\n]*+ | ; \s*+ (?= {_WRITE} )
     | (?P<end> ; | [.:?] (?=\s|\Z) | ``` | </
       | [ ] (?= or,? [ ]++ [`*"]*+ select\b )                             # SELECT 1 or SELECT 2
       | \n (?= [ \t]*+\n \s{{0,200}}+ (?! (?:{_KEYWORDS})\b | [(),] | -- ) )      # a new paragraph
@@ -95,7 +100,7 @@ def _fenced(reply: str) -> Iterator[_Span]:
 
 
 def _whole(reply: str) -> list[_Span]:
-    if is_query(reply) and _parses(reply, needs_table=False):
+    if _OPENS_WITH_WRITE.match(reply) or (is_query(reply) and _parses(reply, needs_table=False)):
         return [_Span(0, len(reply), reply.strip())]
     return []
 
