@@ -96,6 +96,8 @@ def operand_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
 def follows_operator(text: str, start: int) -> bool:
     """Whether what stands before a number makes it an argument or a term."""
     before = text[max(0, start - 4) : start].rstrip(" ")
+    if before[-1:].isdigit() and text.find("_", max(0, start - 16), start) < 0:
+        return False  # Only the base of a logarithm ends in a digit.
     return before.endswith(_MAY_PRECEDE) and bool(_BEFORE.search(text, max(0, start - 16), start))
 
 

@@ -83,6 +83,8 @@ class Span(NamedTuple):
 
 def spans(text: str) -> Iterator[Span]:
     """The outermost objects and arrays. What stands inside a broken one is never a value of its own."""
+    if "{" not in text and "[" not in text:
+        return
     end = 0
     while opener := _OPENER.search(text, end):
         start, end = opener.start(), _end_of(text, opener.start())

@@ -24,7 +24,7 @@ _DIALECTS = {
     "<|inner_suffix|>": "</think>",
 }
 # gpt-oss with its special tokens stripped, which leaves the names of its channels glued to their text.
-_BARE_ANALYSIS = re.compile(r"\s*+(?:assistant)?analysis(?=[A-Z\d])(?![\w.]*+\s*+(?:[=(]|\Z))")
+_BARE_ANALYSIS = re.compile(r"\s{0,200}+(?:assistant)?analysis(?=[A-Z\d])(?![\w.]*+\s*+(?:[=(]|\Z))")
 _BARE_FINAL = "assistantfinal"
 _ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}:|channel|unused)")
 
@@ -38,7 +38,8 @@ def without_reasoning(reply: str) -> str:
     if not (("<" in reply and _ANY_TAG.search(reply)) or "THINK]" in reply or "▷" in reply):
         return reply
     for delimiter, tag in _DIALECTS.items():
-        reply = reply.replace(delimiter, tag)
+        if delimiter[1] in reply and delimiter[-2] in reply:  # One character is far quicker to search for.
+            reply = reply.replace(delimiter, tag)
     kept: list[str] = []
     start, open_tag = 0, None
     for found in _TAG.finditer(reply):

@@ -16,4 +16,6 @@ def visible(text: str) -> str:
     if "\x1b" in text:
         # What stands on either side of a move is not one word, or one number.
         text = _ESCAPE.sub("", _CURSOR_MOVE.sub("\n", text))
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    return text.removeprefix("\ufeff")

@@ -12,7 +12,7 @@ from cujspec.verdict import Basis
 V = TypeVar("V")
 
 LONG_LINE = 2000
-_TOKEN_END = re.compile(r"[^\w.,]|\Z")
+_REST_OF_TOKEN = re.compile(r"[0-9.,\w]*+")
 start_of = itemgetter(0)
 
 
@@ -54,8 +54,8 @@ class Scanner(Generic[V]):
             last = len(reply)
         if start - first > LONG_LINE or last - end > LONG_LINE:
             # A margin stands in for the rest of a long line; what it cuts in two lies outside the span.
-            cut = _TOKEN_END.search(reply, min(end + LONG_LINE, last))
-            found = self.scan(max(first, start - LONG_LINE), cut.start() if cut else last)
+            cut = _REST_OF_TOKEN.match(reply, min(end + LONG_LINE, last))
+            found = self.scan(max(first, start - LONG_LINE), cut.end() if cut else last)
             return within(found, start, end)
         found = self.scan(first, last)
         self._scanned = first, last, found

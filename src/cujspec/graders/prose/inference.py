@@ -62,7 +62,9 @@ class Inference(Scanner[V]):
         earliest = max(earliest, last.start - _LOOK_BACK)
         if self.is_incidental(last):
             last = self._last(earliest, choosy=True) or last
-        if asides.concludes(reply, last.start) or not _BREAK.search(reply, 0, last.start):
+        if asides.concludes(reply, last.start) or not _BREAK.search(
+            reply, last.start - _LOOK_BACK, last.start
+        ):
             return last
         last = (
             self._supported(earliest, last)
@@ -227,7 +229,7 @@ class Inference(Scanner[V]):
             passed += len(found)
             # A span that begins inside a line may begin inside a denial, as in "not 41 or 42".
             is_cut = found and start > earliest and reply[start - 1] != "\n"
-            every = self.between(max(earliest, start - NEAR), end) if is_cut else found
+            every = [*self.between(max(earliest, start - NEAR), start), *found] if is_cut else found
             # No denial runs on past a full stop, so the last sentence can be tried alone, and mostly settles it.
             tail = self._last_sentence(found) if len(found) > 2 else found
             for weighed in (tail, every) if len(tail) < len(found) else (every,):

@@ -74,7 +74,8 @@ def replacement(reply: Reply, start: int, end: int) -> int | None:
     for place, is_announced in reversed(amendments(reply, resumed or end, end + REACH)[-10:]):
         stop = sentence_end(reply, place)
         text = bare(reply.folded[place:stop])
-        is_remark = text.count(" ") >= _MOST_WORDS + said.count(" ") or _REMARK.match(reply, place, stop)
+        is_long = text.count(" ") >= _MOST_WORDS + said.count(" ")
+        is_remark = is_long or bool(_REMARK.match(reply, place, stop))
         if _RATES.match(reply, place, stop) and not _RATES.fullmatch(reply, start, start + len(said)):
             is_remark = is_remark or not question_of(reply.prompt).mentions(text)
         if is_announced and text and not is_remark and (resumed or text != said):

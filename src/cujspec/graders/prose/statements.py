@@ -133,7 +133,8 @@ def _marked(reply: Reply) -> Iterator[tuple[int, Statement]]:
     """Each statement with the place of its marker, the last first."""
     text = reply.folded
     readers = _readers(reply.languages)
-    places = {marker: text.rfind(marker) for marker in readers if marker in text}
+    # One character is far quicker to search for.
+    places = {marker: text.rfind(marker) for marker in readers if marker[0] in text and marker in text}
     limit = len(reply)
     if (closing := _closing_label(reply)) and all(at < closing.start for at in places.values()):
         yield closing.start - len("A: "), closing

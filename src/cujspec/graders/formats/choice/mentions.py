@@ -23,7 +23,8 @@ _M = rf"(?>{MARKUP})*+"
 _CJK = "\u3000-\ud7af\uff00-\uffef"  # These scripts put no space around a letter.
 # A letter or a run of capitals, but no part of a word, a command, a formula, "°C" or "C++".
 _LETTERS = re.compile(
-    rf"(?=[A-Za-z])(?<![^\W_{_CJK}])(?<![\\°^])(?<!\w['’._-])(?<!\b[Nn]/)(?![Nn]/[Aa]\b)(?:[A-Z]{{1,10}}|[a-z])"
+    rf"[A-Za-z](?<![^\W_{_CJK}].)(?![a-z])(?<![\\°^].)(?<!\w['’._-].)(?<!\b[Nn]/.)(?!(?<=[Nn])/[Aa]\b)"
+    r"(?:(?<=[A-Z])[A-Z]{1,9})?"
     rf"(?![^\W_{_CJK}]|['’._]\w|-\w|[+#^]|\(\w\w| ?=)"
 )
 _WRAPPED = {"(": ")", "[": "]", "{": "}", "“": "”", ">": "<", "<": ">", "（": "）", "「": "」"} | {
@@ -173,10 +174,12 @@ class MentionFinder:
             return False  # P(A), f(x)
         if letters == "a" and _GOES_ON_AS_WORD.match(reply, end):
             return False
-        is_named = bool(_NAMED.search(reply, start - 40, start))
         is_wrapped = _WRAPPED.get(before[-1:]) == after and (
             after != "}" or before.endswith(("boxed{", "text{", "bf{", "rm{"))
         )
+        if is_wrapped and letters.isupper() and letters in self._menu.by_label:
+            return True
+        is_named = bool(_NAMED.search(reply, start - 40, start))
         if len(letters) > 1 and letters not in self._menu.by_label:
             is_alone = len(reply) < 200 and sentences.bare(reply) == letters
             return (is_named or is_wrapped or is_alone) and sentences.ends_clause(reply, end)

@@ -73,7 +73,9 @@ def dates(
 ) -> Iterator[Candidate[Moment]]:
     """The dates in a span. With `sure`, not the forms that are often something else, as 2010-11."""
     lowered = text[start:end].lower()
-    if not any(each in lowered for each in _MONTH_STARTS) and not _FIGURES.search(text, start, end):
+    if not any(each[0] in lowered and each in lowered for each in _MONTH_STARTS) and not _FIGURES.search(
+        text, start, end
+    ):
         return
     for found in _DATE.finditer(text, start, end):
         shape = found.lastgroup

@@ -206,9 +206,8 @@ def _plain(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             first = chunk.start()
         last = chunk.end()
         depth += piece.count("{") - piece.count("}")
-        inside = _unclosed(text[max(first, last - 400) : last]) > 0
         ends_clause = len(piece) > 1 and piece.rstrip(_MARKUP).endswith(tuple(".,;:?，；："))
-        if depth <= 0 and not inside and ends_clause:
+        if depth <= 0 and ends_clause and _unclosed(text[max(first, last - 400) : last]) <= 0:
             yield from _tidied(text, first, last)
             first, depth = -1, 0
     if first >= 0:
@@ -228,7 +227,7 @@ def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
         return False
     word = _WORD.fullmatch(piece)
     if word is None:
-        return not re.fullmatch(r"</?[a-z_]+>", piece)
+        return piece[0] != "<" or not re.fullmatch(r"</?[a-z_]+>", piece)
     letters = word[1]
     if after.startswith(_OPERATORS) and len(letters) < 4 and not after.startswith("**"):
         return letters.lower() not in known.SHORT_WORDS | {"are", "and", "not", "get", "was"}

@@ -42,7 +42,7 @@ _OPENING = re.compile(
     ) | \s*+\{{(?=.{{0,200}}?["']ATIF-v)""",
     re.DOTALL | re.VERBOSE,
 )
-_NAMES_A_USER = re.compile(r'[\[{].*?:\s?"(?:user|human)"', re.DOTALL | re.IGNORECASE)
+_NAMES_A_USER = re.compile(r':\s?"(?i:user|human)"')
 _VERBATIM = "verbatim"
 
 
@@ -78,7 +78,7 @@ def _from_text(output: str) -> Transcript | None:
 
 def _spelt(text: str) -> Data:
     """What a text that may hold messages spells: as JSON, as JSON lines, or as Python prints it."""
-    if _MESSAGE_KEY.search(text):
+    if ('"' in text or "'" in text) and _MESSAGE_KEY.search(text):
         with suppress(ValueError):
             return from_json(text)
         with suppress(ValueError):
@@ -90,7 +90,7 @@ def _spelt(text: str) -> Data:
 
 def names_a_user(text: str) -> bool:
     """Whether it may be JSON with a conversation somewhere in it."""
-    return bool(_NAMES_A_USER.match(text))
+    return text.startswith(("[", "{")) and '"' in text and bool(_NAMES_A_USER.search(text))
 
 
 def as_reply(text: Data) -> Data:
