@@ -23,7 +23,7 @@ _PERIOD = Cue(r"(?: ?(?:[-–~〜]|[^\W\d]{1,5}) ?\d{1,3})?[*_]*+[ -]?{period}")
 _CURRENCY = Cue(r"[$€£¥₹₩₽](?<!\$\$) ?\d[\d.,]*+(?![\d.,]*+\$)|\d ?(?:[€₽]|{money})|{money} ?\d")
 _MONEY_AFTER = Cue(r"[*_]*+ ?(?:[€₽$]|{money})")
 _BESIDE_MONEY = Cue(r"{beside_money} \Z")
-_AFTER_BUT = Cue(r"{but}(?: (?!{not}|{reason}|{beside_money}|{in_year})\w+){0,3} \Z")
+_AFTER_BUT = Cue(r"{but}(?: \w+){0,2} {in_fact}(?: (?!{not}|{reason}|{beside_money}|{in_year})\w+){0,2} \Z")
 _NOUN_AFTER = Cue(r"[*_]*+[ -](?!{common}|{reason})[^\W\d]")
 
 
