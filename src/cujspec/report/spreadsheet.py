@@ -22,10 +22,10 @@ def csv_report(summary: Summary, rows: Iterable[Row]) -> Iterator[str]:
     of_judges = [plain(f"judge.{name}{part}") for name in summary.judges for part in ("", ".explanation")]
     history = summary.facts.history
     of_the_run = {"history": str(history)} if history and history.others else {}
+    of_the_run |= {name.replace(" ", "_"): text for name, text in labelled_lines(summary)}
     tags = ["tags"] if any(task.tags for task in summary.suite.tasks.values()) else []
     of_parts = [plain(f"part.{name}") for name in summary.parts]
     header = [*_COLUMNS, *of_judges, *of_the_run, *tags, *summary.usage, *of_parts]
-    of_the_run |= {name.replace(" ", "_"): text for name, text in labelled_lines(summary)}
     csv.writer(buffer, lineterminator="\n").writerow(header)
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL, lineterminator="\n")
     for task, record in rows:
