@@ -56,6 +56,15 @@ def test_every_format_gives_the_estimate_beside_the_graded_figure(scored):
         assert "75.0% graded; " in text.getvalue() and "allowing for the grader" in text.getvalue(), format
 
 
+def test_the_csv_report_has_a_heading_over_each_cell_of_a_labelled_run(scored):
+    scored(spec="cujspec: 1\ntasks: [{from: tasks.jsonl, grader: number, tags: [p0]}]\n")
+    labelling = cujspec.label("run", 5)
+    agree(labelling, labelling.pending())
+    cujspec.write_report("run", text := io.StringIO(), format="csv")
+    row = next(csv.DictReader(io.StringIO(text.getvalue())))
+    assert None not in row and row["tags"] == "p0" and row["labelled"].startswith("75.0% graded")
+
+
 def test_labels_decide_no_gate(scored):
     spec = "cujspec: 1\ntasks: [{from: tasks.jsonl, grader: number}]\ngates: [{name: g, min: 0.9}]\n"
     scored(spec=spec + "plan: {baseline: 0.5}\n", exploratory=True, run="first")
@@ -128,7 +137,7 @@ def test_rows_picked_by_hand_enter_no_estimate_even_if_the_sample_has_them(score
     assert {(each["by"], each["drawn"]) for each in read_rows(LABELS)} == {("bo", "hand")}
     agree(labelling, items)
     labelling.import_sheet(sheet)
-    assert (estimate().n, estimate().accuracy.estimate, estimate().labels.picked) == (10, 0.75, 30)
+    assert (estimate().n, estimate().accuracy.estimate, len(estimate().labels.picked)) == (10, 0.75, 30)
 
 
 @pytest.mark.parametrize(
@@ -178,6 +187,24 @@ def test_sealed_tasks_need_the_key_and_leave_no_text_behind(sealed, monkeypatch)
     assert estimate().n == 1
     with pytest.raises(cujspec.InputError, match="CUJSPEC_KEY"):
         cujspec.label("run")
+
+
+@pytest.mark.parametrize("options", [[], ["--export", "sheet.csv"]])
+def test_sealed_text_goes_to_no_pipe_or_sheet_unasked_and_never_to_git(sealed, options):
+    subprocess.run(["git", "init", "-q"], check=True)
+    refused = CliRunner().invoke(main, ["label", "run", *options])
+    assert refused.exit_code == 2 and "--show-holdout" in refused.output and "Secret" not in refused.output
+    assert not Path("sheet.csv").exists()
+    shown = CliRunner().invoke(main, ["label", "run", *options, "--show-holdout"]).output
+    assert "Secret?" in (Path("sheet.csv").read_text() if options else shown)
+    assert b"sheet.csv" not in subprocess.check_output(["git", "status", "--porcelain"])
+
+
+def test_a_long_line_is_wrapped_behind_the_bar(scored):
+    scored({"t0": "word " * 60 + "7"})
+    shown = CliRunner().invoke(main, ["label", "run"], env={"COLUMNS": "60"}).output
+    lines = [line for line in shown.splitlines() if "word" in line]
+    assert all(line.startswith("│ word") and len(line) < 60 for line in lines) and shown.count("word") == 60
 
 
 def test_keys_can_be_piped(scored):

@@ -205,6 +205,11 @@ def test_marks_outlast_the_page_and_download_as_label_imports_them(browser, show
         ]
         assert stored == [("=a", "good"), ("b", "bad")]
 
+    cujspec.write_report(run, tmp_path / "picked.html")
+    browser.evaluate("localStorage.clear()")
+    browser.open(tmp_path / "picked.html", "#mark=any")
+    assert sorted(listed(browser)) == ["=a", "b"]
+
     labelling = cujspec.label(run, 3)
     for item in labelling.pending():
         labelling.give(item, "good" if item.id == "c" else "bad")

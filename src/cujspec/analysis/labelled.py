@@ -1,7 +1,7 @@
 """How often the grader errs on a run, estimated from a person's labels of a sample."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import fsum
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Labels:
     sizes: Sequence[int] = ()  # Of the sample, each time that it grew.
     seed: int = 0
     by: Sequence[str] = ()
-    picked: int = 0  # Other results with a person's label.
+    picked: Mapping[Cell, bool] = field(default_factory=dict)  # Other results with a person's label.
 
 
 class Estimate(NamedTuple):
@@ -56,7 +56,7 @@ class Labelled:
             "sizes": list(self.labels.sizes),
             "seed": self.labels.seed,
             "by": list(self.labels.by),
-            "picked": self.labels.picked,
+            "picked": len(self.labels.picked),
         }
 
 

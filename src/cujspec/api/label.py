@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cujspec.analysis.summary import Summary, edited_text, summarize
 from cujspec.api.report import open_with_facts
+from cujspec.api.seal import kept_from_git
 from cujspec.data import Data, as_text
 from cujspec.errors import CujspecError, InputError
 from cujspec.report.sheet import Item, check_new_sheet, item_of, write_sheet
@@ -65,7 +66,8 @@ class Labelling:
         self._run = run = open_with_facts(path, key_file)[0]
         if edited := run.edited():
             raise CujspecError(edited_text(edited))
-        if run.key is None and any(run.suite.tasks[task_id].sealed for task_id in run.config.task_ids):
+        self.sealed = any(run.suite.tasks[task_id].sealed for task_id in run.config.task_ids)
+        if self.sealed and run.key is None:
             raise InputError(f"{path} has sealed tasks, and a sample must be of the whole run: {NEEDS_KEY}")
         self._book, self._by, self._notify = run.label_book(), by, notify
         if not self._book.population:
@@ -127,16 +129,23 @@ class Labelling:
             raise InputError("give `good`, `bad` or `skip` to an item of this run's `pending()`")
         self._book.add([_line(cell, label, self._by, way)])
 
-    def export_sheet(self, sheet: str | PathLike[str]) -> int:
+    def export_sheet(self, sheet: str | PathLike[str], *, show_holdout: bool = False) -> int:
         """Write `pending()` to a new CSV or JSONL file, and say how many rows it has."""
         check_new_sheet(Path(sheet))
+        if self.sealed and not show_holdout:
+            raise InputError(
+                "a sheet would hold sealed tasks in the clear: label them at the terminal, or add --show-holdout"
+            )
         if not (items := self.pending()):
             raise CujspecError(f"all {self._size:,} of the sample are labelled: give a larger -n for more")
         write_sheet(Path(sheet), items)
         if not self._disputed:
             self._book.add_sample(self._seed, self._size, sheet=_digest((it.id, it.epoch) for it in items))
         if sealed := sum(self._run.suite.tasks[each.id].sealed for each in items):
-            self._notify(f"{sheet} holds {count(sealed, 'sealed result')} in the clear: do not commit it")
+            Path(sheet).chmod(0o600)
+            for warning in kept_from_git(Path(sheet), count(sealed, "sealed result")):
+                self._notify(warning)
+            self._notify(f"an agent can read the sealed tasks in {sheet}: remove it before the next run")
         return len(items)
 
     def import_sheet(self, sheet: str | PathLike[str]) -> int:

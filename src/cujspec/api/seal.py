@@ -30,7 +30,7 @@ def save_new_key(path: Path) -> Saved:
     if os.path.lexists(path):
         raise CujspecError(f"{path} exists, and a key is never overwritten: choose another name")
     _save(path, f"{keygen()}\n".encode("ascii"), private=True, force=False)
-    return Saved(path, True, _exposure(path, "the key"))
+    return Saved(path, True, kept_from_git(path, "the key"))
 
 
 def seal(
@@ -60,7 +60,9 @@ def seal(
     content = path.read_bytes()
     number = _count_rows(path, content, header, rows)
     written = _save(target, sealed_bytes(key, suffix, content), private=False, force=force)
-    warnings = _exposure(path, "the plain holdout") + (_exposure(key.file, "the key") if key.file else ())
+    warnings = kept_from_git(path, "the plain holdout") + (
+        kept_from_git(key.file, "the key") if key.file else ()
+    )
     return Saved(target, written, warnings, number)
 
 
@@ -79,7 +81,7 @@ def unseal(
         raise InputError(f"{target} would hold plain text under a sealed file's name: end it with {suffix}")
     written = _save(target, content, private=True, force=force)
     renamed = () if full_suffix(target) == suffix else (f"{target} holds the rows of a {suffix} file",)
-    return Saved(target, written, (*renamed, *_exposure(target, "the plain holdout")))
+    return Saved(target, written, (*renamed, *kept_from_git(target, "the plain holdout")))
 
 
 def _needed_key(key_file: Path | None) -> Key:
@@ -130,7 +132,7 @@ def _save(path: Path, content: bytes, *, private: bool, force: bool) -> bool:
     return True
 
 
-def _exposure(path: Path, what: str) -> tuple[str, ...]:
+def kept_from_git(path: Path, what: str) -> tuple[str, ...]:
     """Keep git from taking the file in. A warning if git holds it, once held it, or would still take it in."""
     repository = find_repository(path.parent)
     name = repository and repository.name_of(path)

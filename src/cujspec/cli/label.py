@@ -1,6 +1,8 @@
 import os
 import shlex
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +12,7 @@ import click
 
 from cujspec.cli.common import PATH, format_option, key_file_option, note, show, show_json
 from cujspec.errors import InputError
-from cujspec.wording import count, shorten
+from cujspec.wording import count, printable, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -41,6 +43,7 @@ _LISTED = 20
     help="How many results the reader reads.",
 )
 @click.option("--by", metavar="NAME", help="Who gives the labels. Default: your user name.")
+@click.option("--show-holdout", is_flag=True, help="Let sealed tasks go into a sheet or a pipe.")
 @key_file_option
 @format_option()
 def command(
@@ -52,6 +55,7 @@ def command(
     reader: str | None,
     read: int,
     by: str | None,
+    show_holdout: bool,
     key_file: Path | None,
     output_format: str,
 ) -> None:
@@ -61,10 +65,12 @@ def command(
     if sheet and (export or reader):
         raise InputError("--import goes with neither --export nor --reader: give one command after the other")
     labelling = label(run, size, seed=seed, by=by, key_file=key_file, notify=note)
+    if labelling.sealed and not (show_holdout or export or sheet or sys.stderr.isatty()):
+        raise InputError("sealed tasks are shown only at a terminal: label them there, or add --show-holdout")
     if reader:
         note(f"the reader disputes {count(labelling.ask_reader(reader, read), 'verdict')}")
     if export:
-        rows = labelling.export_sheet(export)
+        rows = labelling.export_sheet(export, show_holdout=show_holdout)
         if output_format == "json":
             show_json({"sheet": str(export), "rows": rows})
         else:
@@ -107,6 +113,7 @@ def _ask(labelling: "Labelling", items: "Sequence[Item]") -> None:
 def _screen(item: "Item", progress: str, width: int) -> Iterator[str]:
     from cujspec.report.phrases import one_line
 
+    columns = max(20, shutil.get_terminal_size().columns - 3)
     yield f"\n── {progress}: {one_line(item.id)}, epoch {item.epoch}"
     for title, text in (
         ("Task", item.prompt),
@@ -116,7 +123,8 @@ def _screen(item: "Item", progress: str, width: int) -> Iterator[str]:
         if text:
             yield title + f" (shortened from {len(text):,} characters)" * (len(text) > width)
             # Behind a bar, no line of a reply can pose as one of ours.
-            yield from (f"│ {line}" for line in shorten(text, width).replace("\r\n", "\n").split("\n"))
+            for line in printable(shorten(text, width).replace("\r\n", "\n")).split("\n"):
+                yield from (f"│ {piece}" for piece in textwrap.wrap(line, columns) or [""])
     yield _ASK
 
 

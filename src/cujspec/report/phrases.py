@@ -143,7 +143,7 @@ def labelled_lines(summary: Summary) -> Iterator[tuple[str, str]]:
             with_detail(text, "; the sample grew from {}", listing(map(str, labels.sizes[:-1]), 5)),
         )
     if labels and labels.picked:
-        yield "other labels", f"{labels.picked:,} picked by hand or by the reader, and in no estimate"
+        yield "other labels", f"{len(labels.picked):,} picked by hand or by the reader, and in no estimate"
 
 
 def _thin_epochs(summary: Summary) -> str:

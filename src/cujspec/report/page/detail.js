@@ -98,7 +98,7 @@ function detail(row, sought) {
     Grader: !more.outcomes && rule !== null && element("small", "rule", run.rules[rule].replaceAll("\n", " · ")),
     Figures: more.figures?.join(" · "),
     Tags: task.tags.join(", "),
-    Labelled: more.label && `${more.label}, in the run’s sample`,
+    Labelled: more.label,
   };
   const shown = Object.entries(members).filter(([, content]) => content);
   const list = element("dl", "", ...shown.flatMap(([label, content]) => [element("dt", "", label), element("dd", "", content)]));

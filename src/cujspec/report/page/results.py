@@ -195,8 +195,8 @@ def _beside(summary: Summary, row: Row) -> dict[str, Data]:
         figures.insert(0, f"score {float(record['score']):.3g}")
     if figures:
         more["figures"] = figures
-    labels = summary.facts.labels
-    if labels and (good := labels.good.get((task.id, record["epoch"]))) is not None:
+    labels, cell = summary.facts.labels, (task.id, record["epoch"])
+    if labels and (good := labels.good.get(cell, labels.picked.get(cell))) is not None:
         more["label"] = "good" if good else "bad"
     return more
 

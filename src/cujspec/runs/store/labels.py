@@ -79,7 +79,7 @@ class LabelBook:
             sizes,
             seed,
             by=sorted({str(line.get("by")) for line in counted.values()}),
-            picked=len(every) - len(counted),
+            picked={cell: line["label"] == "good" for cell, line in every.items() if cell not in counted},
         )
 
     def _own(self, name: str) -> Iterator[Entry]:
