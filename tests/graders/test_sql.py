@@ -11,7 +11,9 @@ from support import write
 
 import cujspec
 from cujspec.api.compile import compile_spec
+from cujspec.api.grade import grade_in_stages
 from cujspec.api.lock import lock_spec
+from cujspec.spec.load import resolve_suite
 from cujspec.workspaces.changes import changes_in
 from cujspec.workspaces.options import Workspace
 
@@ -300,6 +302,14 @@ def test_a_slip_in_the_fixture_of_an_enclosing_grader_is_refused(root):
     task = {"id": "t", "workspace": "shop", "expected": [[1001, 27.24]], "grader": grader}
     (slip,) = checked(root, json.dumps({"cujspec": 1, "tasks": [task]})).diagnostics
     assert "does not run" in slip.message
+
+
+def test_the_stages_of_an_end_state_show_its_rows_and_no_reply(root):
+    journey(root)
+    (task_id,) = resolve_suite(root / "s.cuj.yaml").tasks
+    graded = grade_in_stages(root / "s.cuj.yaml", task_id, {"sql": REFUND, "output": "$27.24"})
+    assert graded.parts[0].stages.keys() == {"query (shop.db)", "expected"}
+    assert graded.parts[0].stages["query (shop.db)"] == "(1001, 27.24)"
 
 
 def test_slips_in_an_end_state_are_refused(root):

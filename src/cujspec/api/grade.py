@@ -113,7 +113,9 @@ def _staged(grader: Grader, case: Case, output: Data, verdict: Verdict, *, by_pa
         handed = grader.handed(output, case)
     case = grader.own_case(case)
     stages: dict[str, Data] = {}
-    if isinstance(grader, TextGrader) and verdict.reason != "limit_exceeded":
+    if isinstance(grader, TextGrader) and grader.source == "final" and (database := grader.workspace_file()):
+        stages[f"query ({database})"] = verdict.answer  # An end state: the reply is not read.
+    elif isinstance(grader, TextGrader) and verdict.reason != "limit_exceeded":
         with suppress(Unreadable):  # The verdict says why.
             stages[_label("source", grader.source)] = source_text(grader.source, output, case)
         answer = verdict.answer if verdict.reason is None else None
