@@ -1,4 +1,15 @@
+import compileall
+from pathlib import Path
+
 import pytest
+
+import cujspec
+
+
+def pytest_configure(config):
+    """Compile cujspec once. Under PYTHONDONTWRITEBYTECODE every child process would do it again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(cujspec.__file__).parent, quiet=2)
 
 
 @pytest.fixture(autouse=True, scope="session")
