@@ -55,7 +55,10 @@ class Scanner(Generic[V]):
         if start - first > LONG_LINE or last - end > LONG_LINE:
             # A margin stands in for the rest of a long line; what it cuts in two lies outside the span.
             cut = _REST_OF_TOKEN.match(reply, min(end + LONG_LINE, last))
-            found = self.scan(max(first, start - LONG_LINE), cut.end() if cut else last)
+            stop = cut.end() if cut else last
+            found = self.scan(max(first, start - LONG_LINE), stop)
+            reach = last if stop == last else end
+            self._scanned = start, reach, within(found, start, reach)
             return within(found, start, end)
         found = self.scan(first, last)
         self._scanned = first, last, found
