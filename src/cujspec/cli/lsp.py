@@ -7,7 +7,9 @@ from cujspec.wording import how_to_install
 
 
 @click.command("lsp")
-@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors always pass it.
+@click.option(
+    "--stdio", is_flag=True, expose_value=False, help="Change nothing. Some editors always pass it."
+)
 def command() -> None:
     """Run the language server on standard input and output. An editor starts it.
 
