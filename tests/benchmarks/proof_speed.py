@@ -96,19 +96,8 @@ def throughput(folder, options):
         costs = []
         for program in (options.old, "cujspec"):
             shutil.rmtree(folder / "run", ignore_errors=True)
-            costs.append(
-                cold(
-                    folder,
-                    program,
-                    "score",
-                    "spec.cuj.yaml",
-                    "outputs.jsonl",
-                    "-o",
-                    "run",
-                    "--format",
-                    "json",
-                )
-            )
+            scoring = ("score", "spec.cuj.yaml", "outputs.jsonl", "-o", "run", "--format", "json")
+            costs.append(cold(folder, program, *scoring, ok=(0, 3)))
         old, new = costs
         right = [json.loads(each.stdout)["floor"]["correct"] for each in costs]
         print(f"{size:,} rows: the other cujspec took {old.seconds:.2f} s; correct there and here: {right}")
