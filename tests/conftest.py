@@ -1,4 +1,5 @@
 import compileall
+import gc
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,9 @@ import cujspec
 
 
 def pytest_configure(config):
-    """Compile cujspec once. Under PYTHONDONTWRITEBYTECODE every child process would do it again."""
+    gc.set_threshold(50_000, 10, 100)  # As the command sets it, so that no test depends on which ran first.
     if not hasattr(config, "workerinput"):
+        # Under PYTHONDONTWRITEBYTECODE, every child process would compile the package again.
         compileall.compile_dir(Path(cujspec.__file__).parent, quiet=2)
 
 

@@ -4,10 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from click.testing import CliRunner
+
+from cujspec.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("CUJSPEC_SHARED", ROOT.parent / "shared"))
@@ -30,6 +34,14 @@ def cli(*args, cwd=None, env=None, stdin=""):
         encoding="utf-8",
         check=False,
     )
+
+
+def invoke(*args, cwd=".", env=None, stdin=""):
+    """As `cli`, but in this process, which saves half a second of imports."""
+    words = list(map(str, args))
+    with chdir(cwd):
+        done = CliRunner().invoke(main, words, stdin, env, catch_exceptions=False, prog_name="cujspec")
+    return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)
 
 
 def write(path, text):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT, cli, write
+from support import ROOT, cli, invoke, write
 
 import cujspec
 from cujspec.cli import COMMANDS, main
@@ -14,25 +14,25 @@ SUPPORT = ROOT / "specs/support/support.cuj.yaml"
 
 def test_a_file_to_include_is_no_spec_and_can_be_skipped(tmp_path):
     common, emptied = SUPPORT.with_name("common.cuj.yaml"), write(tmp_path / "s.cuj.yaml", "cujspec: 1")
-    assert "[no-tasks]" in cli("check", common).stdout
-    assert cli("check", "--skip-includes", common).returncode == 0
-    assert cli("check", "--skip-includes", common, emptied).returncode == 1
+    assert "[no-tasks]" in invoke("check", common).stdout
+    assert invoke("check", "--skip-includes", common).returncode == 0
+    assert invoke("check", "--skip-includes", common, emptied).returncode == 1
 
 
 def test_the_starter_checks_and_scores_and_is_never_overwritten(tmp_path):
     assert cli("init", cwd=tmp_path).returncode == 0
-    checked = json.loads(cli("check", "starter.cuj.yaml", "--format", "json", cwd=tmp_path).stdout)
+    checked = json.loads(invoke("check", "starter.cuj.yaml", "--format", "json", cwd=tmp_path).stdout)
     assert (checked["ok"], checked["tasks"], checked["diagnostics"]) == (True, 5, [])
     scored = cli("score", "starter.cuj.yaml", "outputs.jsonl", "-o", "run", "--format", "json", cwd=tmp_path)
     assert json.loads(scored.stdout)["floor"]["accuracy"] == 0.8
     write(tmp_path / "starter.csv", "mine")
-    assert cli("init", cwd=tmp_path).returncode == 1
+    assert invoke("init", cwd=tmp_path).returncode == 1
     assert (tmp_path / "starter.csv").read_text() == "mine"
 
 
 def test_check_takes_several_specs_and_fails_if_one_does(tmp_path):
     bad = write(tmp_path / "bad.cuj.yaml", "cujspec: 1\ntasks: [{id: a, expected: x, grader: number}]")
-    done = cli("check", SUPPORT, bad, "--format", "json")
+    done = invoke("check", SUPPORT, bad, "--format", "json")
     result = json.loads(done.stdout)
     assert (done.returncode, [each["ok"] for each in result["specs"]]) == (1, [True, False])
     assert {"code", "severity", "message", "file", "line", "column", "task", "probe"} <= set(
@@ -44,7 +44,7 @@ def test_check_takes_several_specs_and_fails_if_one_does(tmp_path):
 def test_a_spec_that_cannot_be_read_exits_2_in_text_and_json(tmp_path, content):
     if content:
         (tmp_path / "s.yaml").write_bytes(content)
-    done = cli("check", "s.yaml", "--format", "json", cwd=tmp_path)
+    done = invoke("check", "s.yaml", "--format", "json", cwd=tmp_path)
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (2, False)
     assert done.stderr.startswith("error: ")
 
@@ -60,7 +60,7 @@ def test_grade_shows_each_stage_and_exits_by_the_verdict():
         "verdict",
     ]
     assert "\x1b" not in right.stdout
-    wrong = cli("grade", SUPPORT, "cart-total", "-8", "--format", "json")
+    wrong = invoke("grade", SUPPORT, "cart-total", "-8", "--format", "json")
     assert (wrong.returncode, json.loads(wrong.stdout)["answer"]) == (1, "-8")
 
 

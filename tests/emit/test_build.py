@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, cli, read_rows, write
+from support import ROOT, cli, invoke, read_rows, write
 
 import cujspec
 from cujspec.emit.build import TARGETS
@@ -99,7 +99,7 @@ def test_spec_text_stays_data_and_a_python_grader_travels(tmp_path):
 
 def test_a_failed_proof_writes_no_build(tmp_path):
     spec = write(tmp_path / "s.cuj.yaml", "cujspec: 1\ntasks: [{id: a, expected: 1234.5, grader: exact}]")
-    done = cli("compile", spec, "--format", "json", cwd=tmp_path)
+    done = invoke("compile", spec, "--format", "json", cwd=tmp_path)
     assert (done.returncode, json.loads(done.stdout)["diagnostics"][0]["probe"]) == (1, "variant")
     assert list(tmp_path.iterdir()) == [spec]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from lock_support import commit_all, edit, git, run, sums
-from support import cli, write, write_rows
+from support import cli, invoke, write, write_rows
 
 from cujspec import verify
 from cujspec.lock.file import lock_text, read_lock
@@ -48,17 +48,17 @@ def score(name, *options, status=1):
 def test_a_lowered_gate_is_refused_until_amended_and_then_shows_in_the_report(repo):
     sums(repo)
     outputs = write_rows(repo / "outputs.jsonl", OUTPUTS)
-    assert cli("lock", SPEC, "--commit").returncode == 0
+    assert invoke("lock", SPEC, "--commit").returncode == 0
     first = json.loads(cli("score", SPEC, outputs, "-o", "one", "--format", "json").stdout)
     assert (first["verdict"], first["registration"]) == ("failed", "committed")
 
     edit(SPEC, "min: 0.9", "min: 0.7")
-    refused = cli("score", SPEC, outputs, "-o", "two")
+    refused = invoke("score", SPEC, outputs, "-o", "two")
     assert refused.returncode == 1 and "gate ship: min 0.9 → 0.7" in refused.stderr
     assert not Path("two").exists()
 
-    assert cli("lock", SPEC, "--amend", "the bar was too high", "--commit").returncode == 0
-    assert cli("score", SPEC, outputs, "-o", "two").returncode == 0
+    assert invoke("lock", SPEC, "--amend", "the bar was too high", "--commit").returncode == 0
+    assert invoke("score", SPEC, outputs, "-o", "two").returncode == 0
     for form in ("text", "markdown", "html"):
         report = run("report", "two", "--format", form).stdout.replace("\\", "")
         assert "weakened" in report.lower() and "min 0.9 → 0.7" in report and "the bar was too high" in report

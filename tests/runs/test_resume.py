@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import cli, write
+from support import cli, invoke, write
 
 from cujspec import CujspecError, InputError, resume, run, score, status, summarize_run
 from cujspec.runs import start
@@ -98,7 +98,7 @@ def test_a_damaged_line_is_told_of_until_it_is_made_up_for(project):
     file.write_bytes(file.read_bytes().replace(b'"id": "t2"', b'"id": \0') + b'{"id": "cut')
     why = summarize_run("run").why
     assert "1 result errored or is missing" in why and why.endswith("1 line of status.jsonl cannot be read")
-    shown = cli("status", "run").stdout
+    shown = invoke("status", "run").stdout
     assert "1 line of status.jsonl cannot be read" in shown and "cujspec resume run" in shown
     assert resume("run").why == "the spec has no gates"
 
@@ -107,7 +107,7 @@ def test_status_says_how_long_ago_the_last_progress_was(project):
     score(project.spec(), project.outputs(), "run")
     for path in Path("run").iterdir():
         os.utime(path, (time.time() - 3.5 * 86_400,) * 2)
-    assert "(3 days ago)" in cli("status", "run").stdout
+    assert "(3 days ago)" in invoke("status", "run").stdout
 
 
 @posix_only

@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import cli, read_rows, write
+from support import cli, invoke, read_rows, write
 
 import cujspec
 from cujspec import CujspecError, InputError, limits, resume, run, score
@@ -104,7 +104,7 @@ def test_only_errors_are_retried_and_only_up_to_max_attempts(project):
     assert (summary.facts.attempts, summary.facts.retried) == (6, 2)
     dead_end = "1 error has no attempt left (`agent.max_attempts`): start a new run"
     assert dead_end in summary.why
-    assert dead_end in cli("status", "run").stdout
+    assert dead_end in invoke("status", "run").stdout
     assert resume("run", reworked="nothing is retried").facts.reworks == []
 
 
@@ -204,7 +204,7 @@ def test_two_failure_modes_need_a_rework_for_each_new_crop(project):
     with pytest.raises(InputError):
         resume("run", reworked=" ")
     assert len(project.calls()) == 3
-    shown = cli("status", "run").stdout
+    shown = invoke("status", "run").stdout
     assert "t3, epoch 1" in shown and "KeyError: x" in shown and "--reworked" in shown
     assert resume("run", reworked="a stale proxy").facts.reworks[0]["note"] == "a stale proxy"
     with pytest.raises(CujspecError, match="2 failure modes"):

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import cli, read_rows, write
+from support import cli, invoke, read_rows, write
 
 import cujspec
 from cujspec import CujspecError, InputError, score
@@ -19,7 +19,7 @@ def counts(summary):
 
 
 def test_the_command_writes_a_folder_that_stands_alone(project):
-    done = cli("score", project.spec(), project.outputs(), "-o", "run", "--format", "json")
+    done = invoke("score", project.spec(), project.outputs(), "-o", "run", "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["floor"]["accuracy"]) == (0, 0.75)
     assert project.records()["t2", 1] == {
         "id": "t2", "epoch": 1, "lane": "even", "status": "correct", "reason": None, "answer": "4",
@@ -88,7 +88,7 @@ def test_crlf_changes_no_verdict(project, grader, expected, output):
 def test_map_renames_columns(project):
     rows = [{"task_id": "t1", "id": "other", "reply": "2", "output": "9", "trial": 2}]
     maps = ("--map", "id=task_id,output=reply", "--map", "epoch=trial")
-    assert cli("score", project.spec(1), project.outputs(rows), "-o", "run", *maps).returncode == 3
+    assert invoke("score", project.spec(1), project.outputs(rows), "-o", "run", *maps).returncode == 3
     assert [(cell, row["status"]) for cell, row in project.records().items()] == [(("t1", 2), "correct")]
 
 
@@ -261,7 +261,7 @@ def test_the_run_keeps_what_it_was_held_against(project):
     score(spec, perfect, "old")
     assert score(spec, project.outputs(), "run", against="old").verdict == "failed"
     Path("old").rename("gone")
-    assert json.loads(cli("report", "run", "--format", "json").stdout)["verdict"] == "failed"
+    assert json.loads(invoke("report", "run", "--format", "json").stdout)["verdict"] == "failed"
 
 
 def test_a_dir_is_read_only_for_a_task_with_a_workspace(project):
@@ -327,17 +327,17 @@ def test_a_loop_of_links_is_refused_as_a_place_to_write(project):
     Path("loop").symlink_to("loop")
     score(project.spec(), project.outputs(), "run")
     for done in (
-        cli("score", project.spec(), project.outputs(), "-o", "loop"),
-        cli("report", "run", "-o", "loop"),
+        invoke("score", project.spec(), project.outputs(), "-o", "loop"),
+        invoke("report", "run", "-o", "loop"),
     ):
         assert done.returncode in (1, 2) and done.stderr.splitlines()[-1].startswith("error: loop")
 
 
 def test_an_agent_that_prints_utf_16_is_an_error_and_no_wrong_answer(project):
     agent = project.agent("sys.stdout.buffer.write(str(right).encode('utf-16'))")
-    assert cli("run", project.spec(1), "--agent", agent, "-o", "run").returncode == 3
+    assert invoke("run", project.spec(1), "--agent", agent, "-o", "run").returncode == 3
     assert project.records()["t1", 1]["failure_mode"] == "agent printed UTF-16"
 
 
 def test_verify_refuses_a_folder_that_was_named_and_holds_no_lock(project):
-    assert (cli("verify").returncode, cli("verify", ".").returncode) == (0, 1)
+    assert (invoke("verify").returncode, invoke("verify", ".").returncode) == (0, 1)

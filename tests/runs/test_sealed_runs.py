@@ -2,7 +2,7 @@ import hashlib
 from pathlib import Path
 
 import pytest
-from support import cli, write, write_rows
+from support import cli, invoke, write, write_rows
 
 import cujspec
 from cujspec import InputError, resume, score
@@ -18,7 +18,7 @@ def spec(project, monkeypatch):
     rows = [
         {"id": f"h{i}", "prompt": f"{n} + {n}", "expected": 2 * n} for i, n in enumerate([7654321, 1234567])
     ]
-    assert cli("seal", write_rows(Path("h.jsonl"), rows), "-o", "h.sealed").returncode == 0
+    assert invoke("seal", write_rows(Path("h.jsonl"), rows), "-o", "h.sealed").returncode == 0
     Path("h.jsonl").unlink()
     made = project.spec(1, "plan: {baseline: 0.5}", entry="  - {from: h.sealed, grader: number}\n")
     cujspec.lock_spec(Path(made))
@@ -38,7 +38,7 @@ def test_nothing_of_a_sealed_task_is_in_the_clear(project, spec, monkeypatch):
         if task == "h0":
             print("Zanzibar", prompt, file=sys.stderr)
     """
-    done = [cli("run", spec, "--agent", project.agent(body), "-o", "run"), cli("status", "run")]
+    done = [cli("run", spec, "--agent", project.agent(body), "-o", "run"), invoke("status", "run")]
     assert "agent exited with status 1" in done[1].stdout
     assert_nothing_shows(project, *(each.stdout + each.stderr for each in done))
     opened = {row["id"]: row for row in open_run("run", find_key()).records()}

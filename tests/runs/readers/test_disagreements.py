@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from log_support import inspect_log, records, sample, scored, sums
-from support import cli, write, write_rows
+from support import invoke, write, write_rows
 
 import cujspec
 from cujspec.analysis.summary import summarize
@@ -50,7 +50,7 @@ def test_disagreements_are_grouped_by_reason_in_every_format():
     ]
     assert summarize(*reread()).as_data()["log"] == data
     for name in ("text", "markdown", "html"):
-        page = cli("report", "run", "--format", name).stdout
+        page = invoke("report", "run", "--format", name).stdout
         assert "cujspec disagrees on 4 of 6" in page
         assert "incorrect (no_response)" in page
         assert "it holds 6 of its run" in page
@@ -114,16 +114,18 @@ def test_resume_keeps_the_pick_and_the_scores():
 
 
 def test_a_sealed_task_shows_only_the_logs_status():
-    env = {"CUJSPEC_KEY": cli("keygen").stdout.strip()}
+    env = {"CUJSPEC_KEY": invoke("keygen").stdout.strip()}
     write_rows(Path("t.jsonl"), [{"id": 1, "prompt": "Name it.", "expected": "zebrafish"}])
     entry = "tasks: [{from: t.sealed, grader: text}]\nplan: {baseline: 0.5, mde: 0.2}"
     write(Path("s.cuj.yaml"), f"cujspec: 1\nname: s\n{entry}\n")
     own = {"value": "I", "reason": "not zebrafish", "answer": "zebrafish"}
     log = inspect_log([sample(1, "zebrafish", own, target="zebrafish larva")])
     for args in (("seal", "t.jsonl", "-o", "t.sealed"), ("lock", "s.cuj.yaml")):
-        assert cli(*args, env=env).returncode == 0
-    with_key = cli("score", "s.cuj.yaml", log, "-o", "run", "--format", "json", env=env).stdout
+        assert invoke(*args, env=env).returncode == 0
+    with_key = invoke("score", "s.cuj.yaml", log, "-o", "run", "--format", "json", env=env).stdout
     assert json.loads(with_key)["log"]["disagreed"] == 1
-    assert json.loads(cli("report", "run", "--format", "json").stdout)["log"] == json.loads(with_key)["log"]
+    assert (
+        json.loads(invoke("report", "run", "--format", "json").stdout)["log"] == json.loads(with_key)["log"]
+    )
     kept = [path.read_bytes() for path in Path("run").rglob("*") if path.is_file()]
     assert not any(b"zebrafish" in each for each in (with_key.encode(), *kept))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from log_support import doc, harness_log, inspect_log, promptfoo_log, result, sample, scored
-from support import cli, write_rows
+from support import invoke, write_rows
 
 from cujspec.api.init import init_from
 from cujspec.errors import CujspecError, InputError
@@ -94,9 +94,9 @@ def test_a_promptfoo_draft_takes_targets_from_assertions():
 
 def test_the_printed_commands_work():
     log = harness_log([doc(1, "2"), doc(1, "2", filter="it's loose")])
-    made = cli("init", "my draft", "--from", log, "--pick", "filter=it's loose", "--map", "id=doc.key")
+    made = invoke("init", "my draft", "--from", log, "--pick", "filter=it's loose", "--map", "id=doc.key")
     commands = made.stdout.partition("Next:\n")[2].splitlines()
-    assert [cli(*shlex.split(line)[1:]).returncode for line in commands] == [0, 0]
+    assert [invoke(*shlex.split(line)[1:]).returncode for line in commands] == [0, 0]
 
 
 def test_refusals_write_nothing():
