@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -117,3 +119,55 @@ def test_a_stored_verdict_is_explained_from_the_run_alone(scored):
     assert (
         "its epochs are 1" in CliRunner().invoke(main, ["grade", "--run", "run", "t0", "--epoch", "2"]).output
     )
+
+
+@pytest.fixture
+def left_a_database(scored):
+    """A run of a journey whose agent left a binary file."""
+    write(Path("shop/notes.txt"), "start")
+    write(
+        SPEC,
+        """
+        cujspec: 1
+        tasks:
+          - id: t1
+            system: Be brief.
+            workspace: shop
+            turns: [{user: Seven?}]
+            grader:
+              type: all
+              of:
+                - {type: number, name: amount, expected: 7}
+                - {type: tool_calls, name: steps, only: [refund], expected: []}
+        """,
+    )
+    files = {"notes.txt": "done", "data/shop.db": "SQLite\0\r\n\udc80\udcff"}
+    write_rows(Path("outputs.jsonl"), [{"id": "t1", "output": {"files": files, "output": "8"}}])
+    cujspec.score(SPEC, "outputs.jsonl", "run")
+
+
+def test_a_binary_file_is_kept_beside_the_spec(left_a_database):
+    assert cujspec.keep("run", "t1", good=False).added
+    (file,) = Path("fixtures").glob("*/data/shop.db")
+    assert file.read_bytes() == b"SQLite\0\r\n\x80\xff" and "SQLite" not in SPEC.read_text()
+    assert not cujspec.keep("run", "t1", good=False).added  # The fixture reads back as that very output.
+    shutil.rmtree("fixtures")
+    with pytest.raises(cujspec.SpecError, match="is not a folder"):
+        cujspec.keep("run", "t1", good=False)
+
+
+def test_a_binary_file_that_git_ignores_is_not_silently_dropped(left_a_database):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(Path(".gitignore"), "*.db\n")
+    with pytest.raises(cujspec.CujspecError, match=r"lack data/shop\.db.*git add --force"):
+        cujspec.keep("run", "t1", good=False)
+    assert "fixtures" not in SPEC.read_text()
+    subprocess.run(["git", "add", "--force", "fixtures"], check=True)
+    assert cujspec.keep("run", "t1", good=False).added
+
+
+def test_a_journey_is_shown_in_words(left_a_database):
+    assert cujspec.explain("run", "t1").stages["output"]["files"]["data/shop.db"] == "(binary, 11 bytes)"
+    (item,) = cujspec.label("run").pending()
+    assert item.prompt == "system: Be brief.\nuser: Seven?"
+    assert 'steps: no calls (type: tool_calls, only: ["refund"])' in item.expected

@@ -22,6 +22,8 @@ from cujspec.spec.checks import Checks, task_named
 from cujspec.spec.load import resolve_suite
 from cujspec.verdict import REASONS, Verdict
 from cujspec.wording import listing
+from cujspec.workspaces.changes import binary_files, changed_files
+from cujspec.workspaces.files import bytes_of
 
 if TYPE_CHECKING:
     from cujspec.runs.model import Record
@@ -76,15 +78,22 @@ def explain(
         about["prompt"] = task.full_prompt
     if task.grader is None or "fault" in record:
         return Graded(
-            task.grader.type if task.grader else "none", about | {"output": record["output"]}, verdict
+            task.grader.type if task.grader else "none",
+            about | {"output": _readable(record["output"])},
+            verdict,
         )
     # A record has no verdicts of parts, so they are found again, unless that would run a program.
     again = not any(part.starts_program for part in task.grader.walk())
     graded = _staged(task.grader, task, record["output"], verdict, by_parts=again)
     if not any(stage.startswith("source") for stage in graded.stages):
-        about["output"] = record["output"]
+        about["output"] = _readable(record["output"])
     basis = {"basis": verdict.basis} if verdict.basis else {}
     return replace(graded, stages=about | graded.stages | basis)
+
+
+def _readable(output: Data) -> Data:
+    sizes = {name: f"(binary, {len(bytes_of(text)):,} bytes)" for name, text in binary_files(output).items()}
+    return output | {"files": changed_files(output) | sizes} if sizes else output
 
 
 def stored_results(run: "Run", task_id: str, epoch: int | None) -> "list[Record]":

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,8 +16,11 @@ from cujspec.runs.store.folder import open_run
 from cujspec.sealing import find_key
 from cujspec.spec.checks import task_named
 from cujspec.spec.editing import block, with_item
+from cujspec.spec.hashing import digest
 from cujspec.spec.load import resolve_suite
 from cujspec.wording import listing
+from cujspec.workspaces.changes import binary_files, changed_files, inline_change
+from cujspec.workspaces.files import bytes_of, write_file
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,34 @@ def keep(
     if task.grader is None:
         raise CujspecError(f"the task `{task_id}` has only judges: add the reply to a judge's `fixtures`")
     side, opposite = ("good", "bad") if good else ("bad", "good")
-    if as_text(output) in map(as_text, getattr(task.fixtures, opposite)):
+    if _identity(output) in map(_identity, getattr(task.fixtures, opposite)):
         raise CujspecError(f"this output is a {opposite} fixture of `{task_id}` in {path}: remove that first")
-    added = as_text(output) not in map(as_text, getattr(task.fixtures, side))
+    added = _identity(output) not in map(_identity, getattr(task.fixtures, side))
     if added:
-        _add(path, ("fixtures", task_id, side), output)
+        _add(path, ("fixtures", task_id, side), _without_bytes(output, path.parent))
     return Kept(path, task_id, record["epoch"], good, added, record["status"], lock_path(suite).exists())
+
+
+def _identity(output: Data) -> str:
+    return digest(output) if isinstance(output, Mapping) else as_text(output)
+
+
+def _without_bytes(output: Data, beside: Path) -> Data:
+    """YAML cannot hold a binary file, such as a database, so those go in a folder that the fixture names."""
+    binary = binary_files(output)
+    if not binary:
+        return output
+    folder = f"fixtures/{digest(binary)[:12]}"
+    for name, text in binary.items():
+        write_file(beside / folder / name, bytes_of(text))
+    files = {name: text for name, text in changed_files(output).items() if name not in binary}
+    fixture = {"dir": folder, **output, "files": files}
+    if lost := binary.keys() - inline_change(fixture, beside)["files"].keys():
+        raise CujspecError(
+            f"a fixture would lack {listing(sorted(lost))}, since ignored files are left out: "
+            f"run `git add --force {beside / folder}`, and try again"
+        )
+    return fixture
 
 
 def _near(path: Path) -> Path:

@@ -10,6 +10,7 @@ from cujspec.errors import InputError
 from cujspec.graders.output.source import printed
 from cujspec.graders.output.transcript import own_words, read_transcript
 from cujspec.judge.exhibits import output_exhibit, task_exhibit
+from cujspec.report.page.parts import expected_text, parts_of, rule_text
 from cujspec.report.rows import plain
 from cujspec.report.spreadsheet import inert
 from cujspec.spec.model import Task
@@ -30,19 +31,32 @@ class Item(NamedTuple):
 
 
 def item_of(draw: str, task: Task, record: Mapping[str, Data]) -> Item:
-    exhibit = task_exhibit(task)
-    expected = "\n".join(filter(None, _expected(task, exhibit["expected"])))
-    return Item(draw, task.id, record["epoch"], exhibit["prompt"], expected, _output(task, record))
+    expected = "\n".join(filter(None, _expected(task)))
+    return Item(draw, task.id, record["epoch"], _prompt(task), expected, _output(task, record))
 
 
-def _expected(task: Task, whole: str) -> Iterator[str]:
+def _prompt(task: Task) -> str:
+    if not task.setting:
+        return task.full_prompt
+    asked = [*task.preamble, *({"role": "user", "content": text} for text in task.script if text)]
+    return "\n".join(_spoken(each["role"], as_text(each["content"] or each)) for each in asked)
+
+
+def _spoken(speaker: str, text: str) -> str:
+    """Further lines are indented, so that no text can pose as another speaker's."""
+    return f"{speaker}: {text}".replace("\n", "\n  ")
+
+
+def _expected(task: Task) -> Iterator[str]:
     if task.should_decline:
         yield "(a refusal, or no action)"
-    yield whole
+    yield task_exhibit(task)["expected"]
     yield from (f"or: {as_text(alias)}" for alias in task.aliases)
-    for part in task.grader.walk() if task.grader else ():
-        if part is not task.grader and part.expected is not None:
-            yield f"{part.name or part.type}: {as_text(part.expected)}"
+    for part in parts_of(task.grader, task) if task.grader else ():
+        # "No calls" means little without `only`, and some graders have nothing but their options.
+        if part.name or task.reference is None:
+            rule = f"({rule_text(part.grader)})".replace("\n", ", ")
+            yield _spoken(part.name or "rule", f"{expected_text(part)} {rule}".lstrip())
 
 
 def _output(task: Task, record: Mapping[str, Data]) -> str:
@@ -55,11 +69,10 @@ def _output(task: Task, record: Mapping[str, Data]) -> str:
     if transcript and not (transcript.unread_text or transcript.unread_calls):
         lines = []
         for message in transcript.messages:
-            # Further lines are indented, so that no text can pose as another speaker's.
-            lines.append(message.text and f"{message.role}: " + message.text.replace("\n", "\n  "))
+            lines.append(message.text and _spoken(message.role, message.text))
             for call in message.calls:
-                lines.append(f"call: {call.name} {as_text(call.arguments)}".replace("\n", "\n  "))
-                lines.append("" if call.result is None else f"result: {call.result}".replace("\n", "\n  "))
+                lines.append(_spoken("call", f"{call.name} {as_text(call.arguments)}"))
+                lines.append("" if call.result is None else _spoken("result", call.result))
     return "\n".join(filter(None, (*lines, exhibit["diff"])))
 
 

@@ -68,7 +68,7 @@ def resolve(path: Path, key: Key | None = None, *, hashed: bool = True) -> Resol
     entries = _read_entries(document, scope, key)
     diagnostics += (each for each in entries.diagnostics if each.task not in exclude)
     tasks = _by_id((task for task in entries.tasks if task.id not in exclude), diagnostics)
-    tasks = with_kept(tasks, settings.get("fixtures", {}), document.get("fixtures"))
+    tasks = with_kept(tasks, settings.get("fixtures", {}), document.get("fixtures"), scope)
     model_files = _model_files(
         [*(model for panel in roles.values() for model in panel), *judges.values()], scope
     )

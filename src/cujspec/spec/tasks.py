@@ -6,7 +6,7 @@ from typing import Any
 from cujspec.data import Data, is_blank
 from cujspec.diagnostics import Diagnostic, Location
 from cujspec.errors import InputError
-from cujspec.graders.base import Unusable
+from cujspec.graders.base import Grader, Unusable
 from cujspec.options.placed import PlacedDict, key_place_of
 from cujspec.options.reader import Reader
 from cujspec.spec import slips
@@ -14,6 +14,7 @@ from cujspec.spec.conversations import settle_conversation, with_system_file
 from cujspec.spec.document import TaskEntry
 from cujspec.spec.model import Origin, Task
 from cujspec.spec.scope import Scope
+from cujspec.workspaces.options import Workspace
 
 _NEVER_FOR_THE_AGENT = ("grader", "expected", "aliases", "fixtures", "judges", "waive")
 
@@ -85,7 +86,7 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
     files: Data = {}
     try:
         files = scope.files_of(grader, workspace)
-        if workspace or (grader and any(part.starts_program for part in grader.walk())):
+        if takes_changes(grader, workspace):
             _inline_changes(values, origin.entry, scope)
     except Unusable as fault:
         named_by_grader = grader is not None and (workspace is None or workspace.path not in fault.message)
@@ -101,6 +102,11 @@ def finished_task(values: dict[str, Any], origin: Origin, scope: Scope, reader: 
         return None
     reader.diagnostics.extend(slips.eaten_backslashes(values, entry, origin.entry))
     return Task(**values, root=scope.root, files=files, origin=origin._replace(grader=scope.place_of(grader)))
+
+
+def takes_changes(grader: Grader | None, workspace: Workspace | None) -> bool:
+    """Whether `{dir: PATH}` stands for files in such a task. Elsewhere it is an ordinary answer."""
+    return bool(workspace or (grader and any(part.starts_program for part in grader.walk())))
 
 
 def _inline_changes(values: dict[str, Any], at: Location | None, scope: Scope) -> None:

@@ -114,6 +114,14 @@ def changed_files(output: Data) -> dict[str, str | None]:
     return files
 
 
+def binary_files(output: Data) -> dict[str, str]:
+    """Those of `changed_files` that are not text, and none if the change is bad."""
+    try:
+        return {name: text for name, text in changed_files(output).items() if text and is_binary(text)}
+    except BadChange:
+        return {}
+
+
 def inline_change(value: Data, folder: Path) -> Data:
     """Turn `{dir: PATH}` into `{files: …}`. Any `files` beside it are laid on top. Raises InputError."""
     if not (isinstance(value, Mapping) and isinstance(value.get("dir"), str)):
