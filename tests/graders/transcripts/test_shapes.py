@@ -305,11 +305,10 @@ def test_spans_without_content_give_only_the_names_of_calls():
 def test_an_unknown_shape_is_an_error_that_names_it(chat, shape):
     for grader in ("tool_calls", "number", {"type": "not", "of": {"type": "regex", "pattern": "x"}}):
         expected = [] if grader == "tool_calls" else 42
-        as_data, as_text = (grade(grader, expected, output) for output in (chat, json.dumps(chat)))
-        assert (as_data.status, as_data.failure_mode) == ("error", "unreadable transcript")
-        assert as_text.reason == "invalid_response_format"  # A model can write any text.
-        assert shape in as_data.explanation
-        assert shape in as_text.explanation
+        for output in (chat, json.dumps(chat)):
+            verdict = grade(grader, expected, output)
+            assert (verdict.status, verdict.failure_mode) == ("error", "unreadable transcript")
+            assert shape in verdict.explanation
 
 
 def test_an_unknown_shape_is_an_error_though_another_part_finds_it_malformed():
@@ -326,9 +325,10 @@ def test_an_unknown_shape_is_an_error_though_another_part_finds_it_malformed():
         json.dumps({"choices": [{"message": says("No."), "finish_reason": "aborted"}]}),
     ],
 )
-def test_no_text_is_an_error_in_a_turn(text):
+def test_a_broken_conversation_is_an_error_in_a_turn_unless_the_model_wrote_it(text):
     grader = {"type": "turn", "number": 1, "of": {"type": "tool_calls", "expected": []}}
-    assert outcome(grader, None, text, prompt="One.", turns=("One.", "Two.")) == "invalid_response_format"
+    assert outcome(grader, None, text, prompt="One.", turns=("One.", "Two.")) == "error"
+    assert grade(grader, None, as_reply(text), prompt="One.").scored
 
 
 @pytest.mark.parametrize("opening", [[], [says("Welcome."), {"role": "user", "content": "One."}]])
@@ -351,6 +351,7 @@ def test_turns_are_found_where_the_first_prompt_is_left_out(opening):
         [USER, [calls("pay", {})], says("No.")],
         {"messages": [says("No.")], "steps": [{"tool": "pay", "tool_input": {}}]},
         {"trace": ["pay"]},
+        "[AIMessage(content='No.'), HumanMessage(content='Pay.')]",
     ],
 )
 def test_a_call_that_may_be_unread_does_not_pass_for_none(output):
@@ -365,8 +366,8 @@ def test_a_call_that_may_be_unread_does_not_pass_for_none(output):
     ],
 )
 def test_a_conversation_within_other_data_is_not_searched_for_an_answer(output):
-    for stored, failure in ((output, "error"), (json.dumps(output), "invalid_response_format")):
-        assert [outcome(grader, "42", stored) for grader in ("number", "text")] == [failure, failure]
+    for stored in (output, json.dumps(output)):
+        assert [outcome(grader, "42", stored) for grader in ("number", "text")] == ["error", "error"]
         assert outcome("json", output, stored) == "correct"
     assert grade("number", 42, as_reply(json.dumps(output))).scored
 

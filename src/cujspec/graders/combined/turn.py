@@ -65,7 +65,7 @@ class TurnGrader(Combined):
         entries: Sequence[Entry] = ()
         if transcript is not None:
             transcript.require("text" if can_be_cut(transcript) or transcript.unread_text else "calls")
-            if isinstance(output, str):  # Once cut, it is data, and a fault in it would be the harness's.
+            if isinstance(output, str):  # Once cut it is data, and who wrote it is no longer known.
                 transcript.require("calls")
             if not (transcript.texts or transcript.calls or transcript.unread_calls):
                 return None
@@ -74,7 +74,7 @@ class TurnGrader(Combined):
             starts = _turn_starts(_with_opening(spoken, entries, case), case)
             if starts is None:
                 shape = f"the user speaks {len(spoken)} times, and not in the words of the task's `turns`"
-                raise Unreadable(shape, by_model=isinstance(output, str))
+                raise Unreadable(shape, by_model=transcript is not None and transcript.by_model)
             bounds = [*starts, len(entries)]
             if self.number >= len(bounds):
                 return None

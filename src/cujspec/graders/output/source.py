@@ -117,8 +117,7 @@ def wrapper_fault(source: Source, output: Data, case: Case) -> str | None:
     # Searched as prose, a conversation of unknown shape would pass on the user's words.
     stored = whole_json(output) if value == output and isinstance(output, str) else None
     if (within := conversation_within(stored.value if stored else value)) is not None:
-        shape = f"the messages at {spelt(within)} are not laid out as any known SDK's are"
-        raise Unreadable(shape, by_model=stored is not None)
+        raise Unreadable(f"the messages at {spelt(within)} are not laid out as any known SDK's are")
     if not any(isinstance(each, Mapping) for each in as_list(value)):
         return None
     place = next(_reply_places(value, ()), None)

@@ -8,8 +8,8 @@ from dataclasses import replace
 from cujspec.data import Data, from_json
 from cujspec.graders.output.python_repr import repr_as_json
 from cujspec.graders.output.transcript.envelopes import from_data
-from cujspec.graders.output.transcript.messages import from_entries
-from cujspec.graders.output.transcript.model import Call, Message, Transcript, Unreadable
+from cujspec.graders.output.transcript.messages import from_entries, is_message
+from cujspec.graders.output.transcript.model import Call, Message, Transcript, Unreadable, mappings
 from cujspec.graders.output.transcript.rollouts import rollout_entries, templated_entries
 
 __all__ = [
@@ -53,26 +53,22 @@ def read_transcript(output: Data) -> Transcript | None:
         return (
             transcript if own_words(output) is output else transcript and replace(transcript, by_model=True)
         )
-    # A model can write any text, and must not leave the denominator by writing a broken transcript.
-    transcript = _from_text(output)
-    return transcript and replace(transcript, by_model=True)
-
-
-def _from_text(output: str) -> Transcript | None:
     opening = output.lstrip()[:1]
     if opening == "<" and (entries := templated_entries(output)):
-        return from_entries(entries)
+        return replace(from_entries(entries), by_model=True)
     if opening not in ("[", "{"):
         return None
     if (data := _spelt(output)) is not None:
-        return from_data(data)
+        transcript = from_data(data)
+        is_reply = all(is_message(each) and each.get("role") == "assistant" for each in mappings(data))
+        return transcript and replace(transcript, by_model=is_reply)
     # As prose, either of these would pass on the user's words.
     if objects := _OBJECTS.match(output):
         shape = f"it holds `{objects[1]}(…)` as Python prints it; store each message's JSON"
         return Transcript(unread_text=shape, unread_calls=shape)
     if _OPENING.match(output):
         shape = "it opens as a list of messages does, and is cut off or is not plain data"
-        return Transcript(unread_text=shape, unread_calls=shape)
+        return Transcript(unread_text=shape, unread_calls=shape, by_model=True)
     return None
 
 
