@@ -184,6 +184,7 @@ def test_a_change_on_disk_is_checked(editor, spec):
         ("  - id: b\n    grader:\n      type: all\n      of:\n        - mo‸", {"money", "type"}, {"id"}),
         ("  - id: b\n    grader: {type: text, extract: ‸}", {"auto", "whole"}, {"money"}),
         ("    waive:\n      ne‸", {"near_miss", "negation"}, {"id"}),
+        ("gates: [{name: ship, metric: ‸}]", {"accuracy", "seconds.p95"}, {"money"}),
         ("    should_decline: ‸", {"true", "false"}, {"money"}),
         ("    description: |\n      gra‸", set(), {"grader"}),
         ("    # gra‸", set(), {"grader"}),

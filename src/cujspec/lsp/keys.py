@@ -9,12 +9,14 @@ from cujspec.data import as_text
 from cujspec.graders.base import Grader
 from cujspec.graders.registry import TypeUnavailable, grader_class, type_names
 from cujspec.lsp.cursor import Cursor, Step
+from cujspec.metrics import METRICS
 from cujspec.options import dump
 from cujspec.options.declare import Key, is_options, keys_of
 from cujspec.options.placed import PlacedDict, unplaced
 from cujspec.options.reader import bounds, describe
 from cujspec.options.schema import summary_of
 from cujspec.spec.document import SpecFile
+from cujspec.spec.plan import Gate
 from cujspec.wording import shorten
 
 # The keys whose text names something in a section of the spec.
@@ -72,6 +74,8 @@ def _values(cursor: Cursor, document: PlacedDict) -> Iterator[Offer]:
         yield Offer(name, "name", _named_text(name, written, section == "graders"))
     if section == "graders" or (cursor.keys[-1] == "type" and Grader in _kinds(cursor.steps[:-1])):
         yield from (Offer(name, "type", _type_text(name)) for name in type_names())
+    if cursor.keys[-1] == "metric" and Gate in _kinds(cursor.steps[:-1]):
+        yield from (Offer(each.name, "value") for each in METRICS)
     for kind in _kinds(cursor.steps):
         if kind is bool:
             yield from (Offer(word, "value") for word in ("true", "false"))
