@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import time
-from base64 import b64decode
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
@@ -98,10 +97,6 @@ class Browser:
     def complaints(self):
         """What the console has logged since the last call: script errors, and anything blocked."""
         return [each["message"] for each in self.call("/se/log", {"type": "browser"})]
-
-    def screenshot(self, path, width, height):
-        self.resize(width, height)
-        path.write_bytes(b64decode(self.call("/screenshot", method="GET")))
 
 
 @contextmanager

@@ -9,9 +9,8 @@ import yaml
 from cujspec.data import Data, as_list, to_json
 from cujspec.errors import SpecError
 from cujspec.options.placed import unplaced
-from cujspec.spec.yaml_tree import parse_yaml
+from cujspec.spec.yaml_tree import LOADER, parse_yaml
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # A key that no YAML reader takes for anything but text, such as gsm8k-17.
 _PLAIN_KEY = re.compile(r"(?!(?:true|false|null|yes|no|on|off|y|n)\Z)[a-z][\w./-]*", re.ASCII | re.IGNORECASE)
 
@@ -25,7 +24,7 @@ def with_item(text: str, keys: Sequence[str], item: Data) -> str | None:
     parent[keys[-1]] = [*as_list(parent.get(keys[-1], [])), item]
     newline = "\r\n" if "\r\n" in text else "\n"
     try:
-        start, end, added = _edit(text, yaml.compose(text, _LOADER), keys, parent[keys[-1]])
+        start, end, added = _edit(text, yaml.compose(text, LOADER), keys, parent[keys[-1]])
         edited = text[:start] + added.replace("\n", newline) + text[end:]
         # Anchors, merges and the like can defeat an edit, so the result is read again.
         return edited if to_json(unplaced(parse_yaml(edited, "", []))) == to_json(wanted) else None

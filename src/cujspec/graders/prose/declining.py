@@ -6,11 +6,6 @@ from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply, folded
 from cujspec.graders.prose.sentences import sentence_end, sentence_start
 
-_WILL_NOT = Cue("{refuses}|{cannot_see}")
-_CANNOT_TELL = Cue("{cannot_tell}")
-_GIVES_UP = Cue("{m}(?:{cannot_tell}|{gives_up}|{refuses})")
-_EXACTLY = Cue("{exactly}")
-_RESUMES = Cue("{resumes}|=")
 _WILL_NOT = Cue(r"(?:{wont_act}|{refuses})")
 # A refusal that is quoted, or that only might happen.
 _NOT_MEANT = Cue(r"""(?:["“„«「`]|{supposing}(?: \w+){0,2} )\Z""")
