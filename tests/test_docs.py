@@ -26,7 +26,18 @@ BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 TO_FILE = re.compile(r"\b(Save|Add)\b[^`]*`([\w./-]+)`:\s*\Z")
 # What a fragment gets wrong by itself, as against what the rest of its spec would supply.
 OWN_FAULTS = {"yaml-syntax", "unknown-key", "duplicate-key", "unknown-type", "wrong-type", "invalid-value"}
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+SLOW = {"docs/graders/tests.md", "docs/runs.md", "docs/tutorial.md"}  # Their examples start many processes.
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def marked(page):
+    return pytest.param(page, marks=[pytest.mark.slow] if name_of(page) in SLOW else [])
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
 def blocks(page):
@@ -69,7 +80,7 @@ def fragment_faults(fragment):
     return min(faults, key=len)
 
 
-@each_page
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES], ids=name_of)
 def test_the_examples_work(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "specs", tmp_path / "specs")
     monkeypatch.chdir(tmp_path)

@@ -413,7 +413,7 @@ def test_half_typed_yaml_never_stops_the_server(editor, spec):
     type_through(editor, write(spec, text))
 
 
-@pytest.mark.outside  # Only for its time.
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("specs/*/*.cuj.yaml")), ids=lambda path: path.name)
 def test_nor_does_a_prefix_of_an_example(editor, path):
     """CUJSPEC_PREFIX_STEP=1 tries every one, which takes minutes."""

@@ -27,6 +27,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.slow
 def test_twenty_kills_at_random_moments_change_nothing(project):
     spec = project.spec(20, "plan: {epochs: 2}\nagent: {max_attempts: 21}")
     agent = project.agent("import time; time.sleep(0.02); print(right + (number * epoch % 3 == 0))")
