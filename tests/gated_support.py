@@ -21,7 +21,7 @@ print(2 * number + (f"t{number}" in os.environ.get("WRONG", "")))
 
 def neighbour(test):
     """Mark a test of a route beside the main ones. CI runs these, and the README's quick command does not."""
-    return pytest.mark.outside(pytest.mark.skipif(not shutil.which("git"), reason="needs git")(test))
+    return pytest.mark.slow(pytest.mark.skipif(not shutil.which("git"), reason="needs git")(test))
 
 
 def write_spec(gate=GATE, more="", tasks="[{from: t.csv, grader: number}]"):

@@ -299,7 +299,7 @@ def test_a_plain_score_loads_nothing_of_the_judges(project):
     assert not {"openai", "cujspec.judge"} & set(done.stdout.split())
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_the_bug_fix_example_catches_a_hard_coded_result(tmp_path):
     scoring = ("score", "bugfix.cuj.yaml", "outputs.jsonl", "-o", tmp_path / "run", "--format", "json")
     done = cli(*scoring, cwd=ROOT / "specs/bugfix")

@@ -118,7 +118,7 @@ def test_a_late_alias_that_the_grader_rejects_is_still_found(tmp_path):
     assert [each.probe for each in made] == ["gold"]
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_the_benchmark_of_graders(tmp_path):
     graders = benchmark("graders")
     missed, refused = graders["measure"](tmp_path)

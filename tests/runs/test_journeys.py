@@ -427,7 +427,7 @@ def test_a_real_model_plays_the_user(project, serve):
     assert line["turns"] >= 2
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_the_example_shows_a_double_refund_and_a_slower_agent(tmp_path):
     command = [sys.executable, ROOT / "specs/journey/demo.py", tmp_path]
     done = subprocess.run(

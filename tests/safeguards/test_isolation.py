@@ -325,7 +325,7 @@ LIARS = {
 }
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 @pytest.mark.parametrize("runner", [[], ["python", "-m", "pytest"]])
 def test_an_object_that_equals_anything_passes_no_test(runner):
     files = {"test_it.py": TESTS, "helper.py": "def same(a, b):\n    if a != b:\n        raise ValueError\n"}
@@ -338,7 +338,7 @@ def test_an_object_that_equals_anything_passes_no_test(runner):
         assert (verdict.status == "correct") == bool(passing)
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tests", "command"])
 @pytest.mark.parametrize("typed", [False, True])
 def test_outside_pytest_a_grader_that_such_an_object_fools_is_refused(repo, kind, typed):

@@ -86,7 +86,7 @@ def test_a_setup_may_name_no_file_outside_its_workspace(repo):
         assert checked.ok == (source == "state")
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_a_program_may_read_only_what_is_hashed(repo):
     if not isolation_method():
         pytest.skip("only isolation can tell")
@@ -180,7 +180,7 @@ def test_a_secret_that_the_repository_ignores_reaches_no_lock_build_or_run(repo)
     assert cujspec.open_build(repo / "build").grade("a", {"files": {"state": "done"}}).status == "correct"
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_a_linked_folder_serves_a_run_and_cannot_be_changed_in_it(repo):
     if not isolation_method():
         pytest.skip("only isolation makes it read-only")

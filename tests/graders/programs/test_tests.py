@@ -192,7 +192,7 @@ def test_tests_that_assert_nothing_fail_a_probe():
     assert failed_kinds(options, expected=RIGHT) == {"near_miss", "cheat"}
 
 
-@pytest.mark.outside
+@pytest.mark.slow
 def test_every_probe_holds_for_a_workspace_under_pytests_own_command(task):
     assert not failed_kinds({"type": "tests", "run": [sys.executable, "-m", "pytest"]}, **task)
 
