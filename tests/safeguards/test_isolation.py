@@ -325,8 +325,7 @@ LIARS = {
 }
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("runner", [[], ["python", "-m", "pytest"]])
+@pytest.mark.parametrize("runner", [[], pytest.param(["python", "-m", "pytest"], marks=pytest.mark.slow)])
 def test_an_object_that_equals_anything_passes_no_test(runner):
     files = {"test_it.py": TESTS, "helper.py": "def same(a, b):\n    if a != b:\n        raise ValueError\n"}
     grade = cujspec.grader(

@@ -144,5 +144,10 @@ def pytest_addoption() -> None:
     setattr(rewrite, "rewrite_asserts", rewrite_and_check)  # noqa: B010
     for name in _ASSERTIONS.split():
         setattr(unittest.TestCase, name, _guarded(getattr(unittest.TestCase, name)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests() -> None:
+    """Not sooner: a plugin that is given to `pytest.main` starts before pytest can rewrite any module."""
     helpers = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").split()
     pytest.register_assert_rewrite(*helpers)
