@@ -23,11 +23,12 @@ _WORTH_A_BAR = 50  # Times that much.
 
 
 def shared_out(
-    work: Callable[[T], R], items: Sequence[T], jobs: int | None, label: str | None
+    work: Callable[[T], R], items: Sequence[T], jobs: int | None, label: str | None, steps: int | None = None
 ) -> Generator[tuple[T, R], None, None]:
     """Each item with its result, in no order, from at most `jobs` processes: by default, one a core.
 
     `work` may run in a copy, so it must leave nothing behind but its result. Close the iterator.
+    The progress bar counts to `steps`: by default, one for each item.
     """
     done = processes = 0
     started = 0.0
@@ -42,9 +43,8 @@ def shared_out(
         from cujspec.processes.threads import core_count
 
         most = min(jobs or core_count(), len(rest)) if _can_fork() else 1
-        yield from _in_copies(
-            work, rest, max(1, min(most, processes)), label if processes > _WORTH_A_BAR else None
-        )
+        shown = (steps or len(items)) if label and processes > _WORTH_A_BAR else 0
+        yield from _in_copies(work, rest, max(1, min(most, processes)), label or "", shown)
 
 
 def _can_fork() -> bool:
@@ -53,16 +53,16 @@ def _can_fork() -> bool:
 
 
 def _in_copies(
-    work: Callable[[T], R], items: Sequence[T], processes: int, label: str | None
+    work: Callable[[T], R], items: Sequence[T], processes: int, label: str, steps: int
 ) -> Iterator[tuple[T, R]]:
     own, *shares = (items[first::processes] for first in range(processes))
     with ExitStack() as stack:
         pipes = [_forked(work, share, stack) for share in shares]
         # The bar has a thread, so it comes after the forks. The copies keep pace with this process.
-        advance = stack.enter_context(progress(label or "", len(items) if label else 0))
-        for item in own:
+        advance = stack.enter_context(progress(label, steps))
+        for at, item in enumerate(own):
             yield item, work(item)
-            advance(processes)
+            advance(steps * (at + 1) // len(own) - steps * at // len(own))
         for share, pipe in zip(shares, pipes, strict=True):
             # The share of a copy that failed is done here, where an exception can be raised.
             yield from zip(share, _results(pipe) or map(work, share), strict=True)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from itertools import zip_longest
 from typing import NamedTuple
 
 from cujspec.data import Data, to_json
 from cujspec.graders.base import Grader, Unusable
+from cujspec.graders.format import Format
 from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import Probe
 from cujspec.processes.forks import shared_out
@@ -13,6 +15,9 @@ from cujspec.proof.cache import ProofCache, TaskKeys, key_of
 from cujspec.proof.inputs import answer_probes, own_probes, starts_program
 from cujspec.proof.trials import Bench, Trial, unwaived
 from cujspec.spec.model import Suite, Task
+
+_LARGEST_GROUP = 24
+_FEWEST_GROUPS = 64  # So that the cores get even shares.
 
 
 class Evidence(NamedTuple):
@@ -115,25 +120,47 @@ def outlines(
             found[plan.bench] = outline
         elif not plan.runs_code and plan.bench.task.workspace is None:
             missing.append(plan)
-    with closing(shared_out(_outline, missing, jobs, "Proving")) as made:
-        for (bench, _, _), outline in made:
-            if outline:
-                found[bench] = outline
-                cache.put(bench.key, outline)
+    size = _group_size(missing)
+    groups = [missing[at : at + size] for at in range(0, len(missing), size)]
+    with closing(shared_out(_outlines_of, groups, jobs, "Proving", steps=len(missing))) as made:
+        for group, results in made:
+            for (bench, _, _), outline in zip(group, results, strict=True):
+                if outline:
+                    found[bench] = outline
+                    cache.put(bench.key, outline)
             pause()
     return found
 
 
-def _outline(plan: Planned) -> Data:
-    """None if the grader cannot grade the task."""
+def _group_size(plans: list[Planned]) -> int:
+    """Only formats are proven in groups. Other graders may hold much for each task, such as a database."""
+    if not all(isinstance(plan.bench.grader, Format) for plan in plans):
+        return 1
+    return max(1, min(_LARGEST_GROUP, len(plans) // _FEWEST_GROUPS))
+
+
+def _outlines_of(group: list[Planned]) -> list[Data]:
+    """None for a task that its grader cannot grade."""
     try:
-        # A bench of its own, since 100,000 bound graders would fill the memory.
-        bench, of_answer = Bench.bound(plan.bench.grader, plan.bench.task), None
-        if plan.first is plan.bench:
-            of_answer = evidence_of(map(bench.run, probes_of_answer(bench)))
-        return outline_from(bench, of_answer, evidence_of(map(bench.run, probes_of_task(bench))))
+        # Benches of their own, since 100,000 bound graders would fill the memory.
+        benches = [Bench.bound(plan.bench.grader, plan.bench.task) for plan in group]
+        firsts = [bench for bench, plan in zip(benches, group, strict=True) if plan.first is plan.bench]
+        of_answer, own = _in_step(firsts, probes_of_answer), _in_step(benches, probes_of_task)
+        return [outline_from(bench, of_answer.get(bench), own[bench]) for bench in benches]
     except Unusable:
-        return None
+        if len(group) == 1:
+            return [None]
+    return [_outlines_of([plan])[0] for plan in group]
+
+
+def _in_step(benches: list[Bench], probes_of: Callable[[Bench], list[Probe]]) -> dict[Bench, Evidence]:
+    """Run every task's first probe, then every second: like work stays in the processor's caches."""
+    trials: dict[Bench, list[Trial]] = {bench: [] for bench in benches}
+    for probes in zip_longest(*map(probes_of, benches)):
+        for bench, probe in zip(benches, probes, strict=True):
+            if probe is not None:
+                trials[bench].append(bench.run(probe))
+    return {bench: evidence_of(each) for bench, each in trials.items()}
 
 
 def outline_from(bench: Bench, of_answer: Evidence | None, own: Evidence) -> Data:

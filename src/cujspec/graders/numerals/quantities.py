@@ -93,8 +93,10 @@ def continues(text: str, first: Candidate[Number | None], second: Candidate[Numb
     if first.value is None or second.value is None or not _NEXT_PART.fullmatch(text, first.end, second.start):
         return False
     size = common_measure(text, first, second)
+    if size is None or size[0] == size[1] or size[0] % size[1]:
+        return False
     one, other = as_fraction(first.value), as_fraction(second.value)
-    if size is None or size[0] == size[1] or size[0] % size[1] or not one or other is None:
+    if not one or other is None:
         return False
     return one * size[0] != other * size[1]
 

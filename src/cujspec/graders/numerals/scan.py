@@ -188,7 +188,7 @@ def as_fraction(number: Number) -> Fraction | None:
         return number
     if abs(number.adjusted()) > limits.NUMBER_DIGITS or len(str(number)) > 2 * limits.NUMBER_DIGITS:
         return None if number else Fraction(0)
-    return Fraction(number)
+    return Fraction(*number.as_integer_ratio())
 
 
 def _is_inside(spans: list[tuple[int, int]], place: int) -> bool:

@@ -1,12 +1,15 @@
 """The words right beside a span that deny it."""
 
 import re
+from functools import lru_cache
+from typing import Literal
 
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import Reply
 
 _REACH = 80
+_MARGIN = 32  # No cue looks further behind itself.
 _TO_VALUE = r"{m}(?:(?:{option}|{about}){m})?[+~]?\Z"
 # "not 5", "nothing was cancelled", "unable to refund $5"
 _BEFORE = Cue(
@@ -36,12 +39,20 @@ def is_denied_before(reply: Reply, start: int) -> bool:
         return False
     reach = start - _REACH if start > _REACH else 0
     reach = reply.rfind("\n", reach, start) + 1 or reach
-    at = reach
-    while cue := _BEFORE.search(reply, at, start):
-        if cue["clause"] is None or _OPENS_CLAUSE.match(reply, cue.start()):
-            return True
+    margin = reach if reach < _MARGIN else _MARGIN
+    denied = _denied_by(reply.folded[reach - margin : start], margin, reply.languages)
+    return denied == "value" or (denied == "action" and not question_of(reply.prompt).is_negative)
+
+
+@lru_cache(maxsize=1024)  # Many replies lead up to their value in the same words.
+def _denied_by(words: str, start: int, languages: tuple[str, ...]) -> Literal["value", "action"] | None:
+    """What the words from `start` on deny: the value that follows them, or an action on it."""
+    at = start
+    while cue := _BEFORE[languages].search(words, at):
+        if cue["clause"] is None or _OPENS_CLAUSE[languages].match(words, cue.start()):
+            return "value"
         at = cue.start() + 1
-    return bool(_ACTION_BEFORE.search(reply, reach, start)) and not question_of(reply.prompt).is_negative
+    return "action" if _ACTION_BEFORE[languages].search(words, start) else None
 
 
 def shares_denial(reply: Reply, first_end: int, second_start: int) -> bool:

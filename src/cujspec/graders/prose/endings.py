@@ -68,7 +68,7 @@ def _is_name(reply: Reply, word: re.Match[str]) -> bool:
 
 def without_run_on(text: str, prompt: str = "") -> str:
     """The reply up to where, having answered, it makes up another question."""
-    if _question_label().search(text.rstrip()):
+    if "\n" in text and _question_label().search(text.rstrip()):
         for label in islice(_question_label().finditer(text), _MOST_QUESTIONS):
             head = Reply(text[: label.start()], prompt)
             if _has_answered(head, text, label):

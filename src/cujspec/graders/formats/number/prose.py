@@ -266,10 +266,12 @@ class NumberProse(Prose[Number | None]):
         """Whether the second only restates the first: 0.25 or 25%, 2 hours or 120 minutes, 1/3 or 0.33."""
         if first.value is None or second.value is None:
             return False
+        units = self._unit(first), self._unit(second)
+        if not any(units) and type(first.value) is Decimal:
+            return False
         one, other = as_fraction(first.value), as_fraction(second.value)
         if one is None or other is None:
             return False
-        units = self._unit(first), self._unit(second)
         if units.count(PERCENT) == 1 and not self.notation.percent_is_ratio:
             return one == other * 100 if units[0] == PERCENT else other == one * 100
         if restates(self.reply, first, second):
