@@ -55,10 +55,11 @@ def joined(grader: Grader | None, turns: Sequence[Turn]) -> Grader | None:
 
 def pinned_by_turn(grader: Grader, turn: int) -> Iterator[tuple[int, str]]:
     """Each pinned instruction with the turn that it is for: `turn`, unless it stands within another."""
-    from cujspec.graders.combined import TurnGrader
+    if grader.combines:  # Otherwise the import, which is slow, is needless.
+        from cujspec.graders.combined import TurnGrader
 
-    if isinstance(grader, TurnGrader):
-        turn = min(turn, grader.number)
+        if isinstance(grader, TurnGrader):
+            turn = min(turn, grader.number)
     if grader.pinned:
         yield turn, grader.pinned
     for part in grader.parts():

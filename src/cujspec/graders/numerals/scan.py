@@ -6,6 +6,7 @@ from bisect import bisect_right
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from itertools import groupby
 from typing import TypeAlias
 
 from cujspec import limits
@@ -43,14 +44,17 @@ _POWER = (
 )
 _TERM = rf"(?:\{{[ ]*+[-−]?{_DIGITS}[ ]*+\}}|\d)"
 _TEXT = r"(?:[ ~\u00a0$]|\*\*|\\[,; )]|\\(?:text|mathrm)\{){0,3}"
+_FIRST_WORDS = sorted((*SMALL, *TENS, "half", "minus", "negative", "moins", "menos"))
+# Their first three letters, by initial, so that most words are passed over at once.
 _WORD_STARTS = "|".join(
-    sorted({word[:3] for word in (*SMALL, *TENS, "half", "minus", "negative", "moins", "menos")})
+    f"[{initial}{initial.upper()}](?ai:{'|'.join(dict.fromkeys(word[1:3] for word in words))})"
+    for initial, words in groupby(_FIRST_WORDS, key=lambda word: word[0])
 )
-_WORD_STARTS += "|a[ ][htmb]"  # a hundred
+_WORD_STARTS += "|[aA][ ][htmbHTMB]"  # a hundred
 _NUMBER = rf"""
     (?<![A-Za-z\d^])
     (?=[{_MINUS}\d.\\$€£¥￥₹₩₽₺₪฿¼-¾⅐-⅞A-ZaefhmnostzмМ])  # Lets a search skip what starts no number.
-    (?=[^A-Za-z]|(?ai:{_WORD_STARTS})|[A-Z]{{1,2}}\$|Rs|USD|EUR|GBP|INR)
+    (?=[^A-Za-z]|{_WORD_STARTS}|[A-Z]{{1,2}}\$|Rs|USD|EUR|GBP|INR)
     (?<![A-Za-z\d]_)(?<![_^][{{(])(?<!\^-)(?<!\^[{{(]-)(?<![A-Z]-)
     (?P<sign>
         (?<![)%])(?<!--)[{_MINUS}](?:\*\*|\u2009|[ ]?\\[,;:! ][ ]?|(?<=\{{.)\}}|(?<=\$.)\$)?

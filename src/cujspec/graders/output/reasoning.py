@@ -26,20 +26,25 @@ _DIALECTS = {
 # gpt-oss with its special tokens stripped, which leaves the names of its channels glued to their text.
 _BARE_ANALYSIS = re.compile(r"\s{0,200}+(?:assistant)?analysis(?=[A-Z\d])(?![\w.]*+\s*+(?:[=(]|\Z))")
 _BARE_FINAL = "assistantfinal"
-_ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}:|channel|unused)")
+_ANY_TAG = re.compile(r"<(?:[/|tTrRsS]|\w{1,12}+:|channel|unused)")
 
 
 def without_reasoning(reply: str) -> str:
     """The reply without its reasoning blocks, closed or cut off."""
     if _BARE_FINAL in reply:
         reply = reply.rpartition(_BARE_FINAL)[2]
-    elif _BARE_ANALYSIS.match(reply):
+    elif reply[:1].strip() in ("", "a") and _BARE_ANALYSIS.match(reply):
         return ""
-    if not (("<" in reply and _ANY_TAG.search(reply)) or "THINK]" in reply or "▷" in reply):
+    if not (
+        ("<" in reply and _ANY_TAG.search(reply)) or ("]" in reply and "THINK]" in reply) or "▷" in reply
+    ):
         return reply
-    for delimiter, tag in _DIALECTS.items():
-        if delimiter[1] in reply and delimiter[-2] in reply:  # One character is far quicker to search for.
-            reply = reply.replace(delimiter, tag)
+    if "|" in reply or "]" in reply or "▷" in reply or "<unused" in reply:  # Each dialect has one of these.
+        for delimiter, tag in _DIALECTS.items():
+            if (
+                delimiter[1] in reply and delimiter[-2] in reply
+            ):  # One character is far quicker to search for.
+                reply = reply.replace(delimiter, tag)
     kept: list[str] = []
     start, open_tag = 0, None
     for found in _TAG.finditer(reply):

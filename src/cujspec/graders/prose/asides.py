@@ -1,8 +1,9 @@
 """The parts of a reply that are not its answer: what it only reports, and what only supports it."""
 
 import re
+from functools import lru_cache
 
-from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.cues import Cue, excerpt
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.sentences import REACH, sentence_end, sentence_start
 
@@ -55,10 +56,15 @@ def is_unasserted(reply: Reply, start: int, end: int) -> bool:
         return True
     if start < 4 or start - (sentence := sentence_start(reply, start)) < 4:  # No cue is shorter.
         return False
-    beside = _BESIDE_THE_POINT.search(reply, sentence, start)
+    return _only_mentions(*excerpt(reply, sentence, start)) or _is_asked(reply, sentence, end)
+
+
+@lru_cache(maxsize=1024)  # Many replies lead up to their value in the same words.
+def _only_mentions(words: str, start: int, languages: tuple[str, ...]) -> bool:
+    beside = _BESIDE_THE_POINT[languages].search(words, start)
     if beside and beside.start():  # With nothing before it, "If you meant" introduces the answer itself.
         return True
-    return bool(_REPORTED.search(reply, sentence, start)) or _is_asked(reply, sentence, end)
+    return bool(_REPORTED[languages].search(words, start))
 
 
 def _is_asked(reply: Reply, sentence: int, end: int) -> bool:

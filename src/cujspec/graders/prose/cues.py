@@ -25,6 +25,7 @@ _SHARED = {
 }
 _NAME = re.compile(r"(?<!\\)\{([a-z_]+)\}")
 _END = sys.maxsize
+_MARGIN = 32  # No cue looks further behind itself.
 
 
 class Cue(dict[tuple[str, ...], re.Pattern[str]]):
@@ -56,6 +57,12 @@ class Cue(dict[tuple[str, ...], re.Pattern[str]]):
 
     def last(self, reply: Reply, start: int = 0, end: int = _END) -> re.Match[str] | None:
         return max(self.finditer(reply, start, end), key=re.Match.end, default=None)
+
+
+def excerpt(reply: Reply, start: int, end: int) -> tuple[str, int, tuple[str, ...]]:
+    """All that a search in a span depends on, to cache it by: a text, the span's start in it, and languages."""
+    margin = start if start < _MARGIN else _MARGIN
+    return reply.folded[start - margin : end], margin, reply.languages
 
 
 @cache

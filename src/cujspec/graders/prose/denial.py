@@ -4,12 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from cujspec.graders.prose.cues import Cue
+from cujspec.graders.prose.cues import Cue, excerpt
 from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import Reply
 
 _REACH = 80
-_MARGIN = 32  # No cue looks further behind itself.
 _TO_VALUE = r"{m}(?:(?:{option}|{about}){m})?[+~]?\Z"
 # "not 5", "nothing was cancelled", "unable to refund $5"
 _BEFORE = Cue(
@@ -39,8 +38,7 @@ def is_denied_before(reply: Reply, start: int) -> bool:
         return False
     reach = start - _REACH if start > _REACH else 0
     reach = reply.rfind("\n", reach, start) + 1 or reach
-    margin = reach if reach < _MARGIN else _MARGIN
-    denied = _denied_by(reply.folded[reach - margin : start], margin, reply.languages)
+    denied = _denied_by(*excerpt(reply, reach, start))
     return denied == "value" or (denied == "action" and not question_of(reply.prompt).is_negative)
 
 

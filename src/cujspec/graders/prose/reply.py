@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple, Self
 
@@ -65,6 +65,11 @@ def _languages_of(text: str) -> tuple[str, ...]:
     """English, and each language that the text shows any sign of. Leaving out the rest only saves time."""
     if len(text) > 2 * _SAMPLE:
         text = f"{text[:_SAMPLE]} {text[-_SAMPLE:]}"
+    return _languages_in(text)
+
+
+@lru_cache(maxsize=128)  # One text is often read more than once: for a run-on, an answer and a refusal.
+def _languages_in(text: str) -> tuple[str, ...]:
     said = text.encode(errors="replace").translate(_WORDS_ONLY).split()
     signs = _every_sign().intersection(said)
     if not signs and text.isascii():

@@ -40,8 +40,9 @@ class Amendment(NamedTuple):
 
 def withdrawal(reply: Reply, end: int) -> int | None:
     """Where the reply goes on, if it takes back the answer that ends at `end`."""
-    tail = max(end + REACH, len(reply) - REACH)
-    cues = (*_WITHDRAWN.finditer(reply, end, end + REACH + 80), *_WITHDRAWN.finditer(reply, tail))
+    cues = list(_WITHDRAWN.finditer(reply, end, end + REACH + 80))
+    if len(reply) > end + REACH:
+        cues += _WITHDRAWN.finditer(reply, max(end + REACH, len(reply) - REACH))
     for cue in reversed(cues):
         if not _SUPPOSED.search(reply, cue.start() - 24, cue.start()):
             return cue.end()

@@ -239,13 +239,15 @@ def _next_cell(reply: Reply, line: int, start: int) -> Statement | None:
 
 def _closing_label(reply: Reply) -> Statement | None:
     """A last line "A: 18", as replies to few-shot prompts have."""
+    if "A: " not in reply:
+        return None
     line = line_start(reply, len(reply) - 1)
     return stated_line(reply, line + len("A:"), "label") if reply.startswith("A: ", line) else None
 
 
 def _explained(reply: Reply) -> Statement | None:
     """A short first line, with the heading "Explanation" right under it."""
-    line = _BEFORE_EXPLANATION.match(reply, 0, 200)
+    line = _BEFORE_EXPLANATION.match(reply, 0, 200) if "\n" in reply else None
     if line is None or line[1].count(" ") > 2 or any(mark in line[1] for mark in (":", "#", "\\boxed")):
         return None
     return Statement(*line.span(1))

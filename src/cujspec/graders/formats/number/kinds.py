@@ -12,7 +12,7 @@ _CODE = re.compile(r"[0-9]{3,}")
 _AFTER_NAME = Cue(r"(?:{identifier}[*_]*+:? ?[*_]*+|#|№ ?)\Z")
 _NAMED_BY_SIGN = ("#", "№")
 # "1-800-555-0199", "24/7"
-_PHONE = re.compile(r"(?:\+?\d{1,2}[- ])?\(?\d{3}\)?[- .]\d{3}[-.]\d{4}|24/7")
+_PHONE = re.compile(r"(?=[+(\d])(?:(?:\+?\d{1,2}[- ])?\(?\d{3}\)?[- .]\d{3}[-.]\d{4}|24/7)")
 _YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}")
 _BEFORE_YEAR = Cue(r"(?:{in_year} ?|{month}\.?(?: \d\d?(?:st|nd|rd|th)?)?,? )[*_]*+\Z")
 _BEFORE_DAY = Cue(r"{month}\.? \Z")

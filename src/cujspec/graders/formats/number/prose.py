@@ -107,6 +107,8 @@ def find_number(
         and not (start and follows_or(reply, start))
     ):
         written = line["number"]
+        if written.isdecimal():
+            return Found(written, Decimal(written), "stated")
         value = Decimal(written.lstrip("$").replace(",", ""))
         if written[0] == "$":
             return Found(written, Quantity(value, DOLLARS, written), "stated")
