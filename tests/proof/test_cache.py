@@ -14,6 +14,7 @@ from cujspec.api.seal import seal
 from cujspec.cache import cache_folder
 from cujspec.processes import forks
 from cujspec.proof import cache as cache_module
+from cujspec.proof import outline
 from cujspec.proof.cache import ProofCache, prune
 from cujspec.proof.prove import Cancelled, prove
 from cujspec.proof.trials import Bench
@@ -212,6 +213,20 @@ def test_a_cancelled_proof_keeps_what_it_did(tmp_path, tried):
     tried.clear()
     assert prove(suite, jobs=1, cache=cache).diagnostics == []
     assert tried == {"t4", "t5"}
+
+
+def test_tasks_proven_in_groups_have_the_proof_that_each_has_alone(tmp_path, monkeypatch):
+    answers = (4, 4, 1234.5, "no number", -3, "4 kg", 40)  # With a twin, and one that cannot be graded.
+    graders = ("number", "exact", {"type": "text", "match": "contains"})
+    tasks = [
+        {"id": f"t{n}", "prompt": "Is it 40?", "expected": answers[n % 7], "grader": graders[n // 7]}
+        for n in range(21)
+    ]
+    suite = resolve(spec_of(tmp_path, tasks)).suite
+    alone = prove(suite, jobs=1, cache=ProofCache())
+    monkeypatch.setattr(outline, "_FEWEST_GROUPS", 4)
+    assert alone.diagnostics
+    assert prove(suite, jobs=1, cache=ProofCache()) == alone
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
