@@ -23,7 +23,8 @@ def serve(path: str) -> None:
 
     def run(argv: list[bytes], env: dict[bytes, bytes], is_confined: bool) -> None:
         """What `execve` of Python would do, in a process that is Python already."""
-        os.closerange(3, 2**31 - 1)
+        # A Python built without close_range(2), as conda's is, tries every number in the range.
+        os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)  # noqa: PTH208
         if is_confined and os.geteuid():
             confine.drop_capabilities(confine.EVERY_CAPABILITY)
         for name in set(sys.modules) - modules:  # The script's own files may have these names.
