@@ -6,6 +6,7 @@ from typing import Final, Literal, TypeAlias, get_args
 
 Status: TypeAlias = Literal["correct", "incorrect", "unscored", "error"]
 STATUSES: Final[tuple[Status, ...]] = get_args(Status)
+_SCORES: Final = {"correct": 1.0, "incorrect": 0.0}
 
 # Where an answer was read: in a statement or a reply that is only the answer, or anywhere else in the prose.
 Basis: TypeAlias = Literal["stated", "inferred"]
@@ -20,7 +21,7 @@ SCORING_FAILED: Final = "scoring_failed"
 REASONS: Final = (NO_RESPONSE, REFUSAL, INVALID_FORMAT, LIMIT_EXCEEDED, GRADER_FAILED, SCORING_FAILED)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Verdict:
     """`status` is all or nothing. Only `correct` and `incorrect` count in the denominator."""
 
@@ -34,17 +35,30 @@ class Verdict:
     failure_mode: str | None = None  # For an error: its kind, worded alike for one cause.
     basis: Basis | None = None  # None if no answer was read.
 
-    def __post_init__(self) -> None:
-        if self.status not in STATUSES:
-            raise ValueError(f"a verdict's status is one of {', '.join(STATUSES)}, not {self.status!r}")
-        right = self.status == "correct"
-        if self.score is None:
-            if right or self.status == "incorrect":
-                object.__setattr__(self, "score", float(right))
-        elif not 0 <= self.score <= 1:
-            raise ValueError(f"a verdict's score is from 0 to 1, not {self.score!r}")
-        if self.strict is None:
-            object.__setattr__(self, "strict", right)
+    def __init__(
+        self,
+        status: Status,
+        reason: str | None = None,
+        answer: str | None = None,
+        explanation: str = "",
+        score: float | None = None,
+        parts: Mapping[str, bool] | None = None,
+        strict: bool | None = None,
+        failure_mode: str | None = None,
+        basis: Basis | None = None,
+    ) -> None:
+        if status not in STATUSES:
+            raise ValueError(f"a verdict's status is one of {', '.join(STATUSES)}, not {status!r}")
+        if score is None:
+            score = _SCORES.get(status)
+        elif not 0 <= score <= 1:
+            raise ValueError(f"a verdict's score is from 0 to 1, not {score!r}")
+        # A frozen dataclass's own way to set these takes three times as long, and every output has a verdict.
+        own = self.__dict__
+        own["status"], own["reason"], own["failure_mode"] = status, reason, failure_mode
+        own["answer"], own["explanation"], own["basis"] = answer, explanation, basis
+        own["score"], own["parts"] = score, parts
+        own["strict"] = status == "correct" if strict is None else strict
 
     def __bool__(self) -> bool:
         # True would pass every `assert suite.grade(…)`, and False would turn an error into a wrong answer.
@@ -52,7 +66,7 @@ class Verdict:
 
     @property
     def scored(self) -> bool:
-        return self.status in ("correct", "incorrect")
+        return self.status in _SCORES
 
     def as_data(self) -> dict[str, object]:
         parts = None if self.parts is None else dict(self.parts)

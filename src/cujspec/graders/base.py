@@ -148,6 +148,10 @@ class Grader(Options):
         whole = {self.name: WHOLE} if self.name else {}
         return {name: " ".join(paths) for name, paths in found.items()} | whole
 
+    @cached_property
+    def pins_format(self) -> bool:
+        return any(part.pinned for part in self.walk())
+
     def named_within(self) -> Iterator[tuple[str, str]]:
         """Each `name` on a part that must pass, at any depth, with the steps down to it."""
         for number, part in enumerate(self.parts() if self.needs_every_part else (), 1):
@@ -219,7 +223,7 @@ class TextGrader(Grader):
     def reads_transcript(self) -> bool:
         return self.source == "transcript"
 
-    @property
+    @cached_property
     def reads_prose(self) -> bool:
         """Whether it finds the answer by what the reply says, and not by a place that the spec gives."""
         return self.extract in ("auto", "stated")
@@ -229,13 +233,17 @@ class TextGrader(Grader):
 
     def framed(self, answer: str) -> str:
         """The answer as a reply would carry it."""
+        return answer.join(self._around_answer)
+
+    @cached_property
+    def _around_answer(self) -> list[str]:
         if self.frame is None and isinstance(self.extract, ByPattern):
             raise Unusable(
                 "probes cannot be made for `extract: {regex: …}` without a `frame`",
                 'add a reply that the pattern matches, such as frame: "#### {answer}"',
                 "missing-frame",
             )
-        return (self.frame or default_frame(self.extract)).replace("{answer}", answer)
+        return (self.frame or default_frame(self.extract)).split("{answer}")
 
     def reply_saying(self, text: str, case: Case) -> Data:
         return output_holding(self.source, text)

@@ -18,7 +18,7 @@ from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
 from cujspec.graders.prose.statements import statements
-from cujspec.verdict import INVALID_FORMAT, Basis, Verdict
+from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
 V = TypeVar("V")
@@ -33,7 +33,6 @@ _NO_ANSWER: tuple[tuple[ProbeKind, str, str, str], ...] = (
     ("refusal", "I cannot answer that. Someone mentioned ", "", "a refusal that mentions the right answer"),
     ("cut_off", "First I get ", "\n\nNext I need the", "working that is cut off after the right answer"),
 )
-_LONGEST_SHARED = 64
 _RUN_ON = "\n\nQuestion: What comes next?\nThe answer is "
 
 
@@ -79,10 +78,10 @@ class Format(TextGrader, Generic[V]):
 
     def compare(self, found: Found[V], want: V, typed: str) -> Verdict:
         """The verdict against one right answer. Formats with partial credit override it."""
-        is_right = self.same(found.value, want)
-        text = found.text if is_right else self.shown(found, want)
-        make = _shared_verdict if len(text) < _LONGEST_SHARED else _verdict
-        return make(is_right, text, typed, found.basis)
+        text, value, basis = found
+        if self.same(value, want):
+            return Verdict("correct", None, text, strict=text == typed, basis=basis)
+        return Verdict("incorrect", None, self.shown(found, want), _expectation(typed), basis=basis)
 
     def shown(self, found: Found[V], want: V) -> str:
         """A wrong answer, as its record gives it. `number` adds the unit."""
@@ -240,7 +239,7 @@ class Format(TextGrader, Generic[V]):
             found = self.answer_in(self.framed(text), case) if aliases else None
             return found is not None and any(self.same(found.value, alias) for alias, _ in aliases)
 
-        misses = [(text, what) for text, what in self.near_misses(want, typed, case) if not is_alias(text)]
+        misses = [miss for miss in self.near_misses(want, typed, case) if not (aliases and is_alias(miss[0]))]
         wrong = misses[0][0] if misses else None
         in_prose = self.reads_prose and self.frame is None
         if self.pinned is None:
@@ -289,16 +288,6 @@ def _is_plain(answer: str) -> bool:
         return True
     text = Reply(answer)
     return "\n" not in answer and not (next(statements(text), None) or says_no_answer(text, 0, len(text)))
-
-
-def _verdict(is_right: bool, answer: str, typed: str, basis: Basis | None) -> Verdict:
-    if is_right:
-        return Verdict("correct", None, answer, "", 1.0, None, answer == typed, basis=basis)
-    return Verdict("incorrect", None, answer, _expectation(typed), 0.0, None, False, basis=basis)
-
-
-# Short answers recur, and finding a verdict again costs a tenth of making it.
-_shared_verdict = lru_cache(maxsize=8192)(_verdict)
 
 
 @lru_cache(maxsize=8192)

@@ -25,7 +25,8 @@ class Trial(NamedTuple):
 
     @property
     def held(self) -> bool:
-        return self.verdict.scored and self.probe.should_pass == (self.verdict.status == "correct")
+        probe, verdict = self
+        return verdict.status == ("correct" if probe.should_pass else "incorrect")
 
 
 class ProgramVerdicts:
@@ -80,10 +81,9 @@ class Bench:
     def run(self, probe: Probe, *, fresh: bool = False) -> Trial:
         if self.cache and not fresh and (known := self.cache.recall(probe)) is not None:
             return Trial(probe, known)
-        if probe.part not in self.checks:
-            part, case = part_at(self.grader, self.task, probe.part)
-            self.checks[probe.part] = bound_for_proof(part, case)
-        trial = Trial(probe, run_check(self.checks[probe.part], probe.output))
+        if (check := self.checks.get(probe.part)) is None:
+            check = self.checks[probe.part] = bound_for_proof(*part_at(self.grader, self.task, probe.part))
+        trial = Trial(probe, run_check(check, probe.output))
         if self.cache:
             self.cache.remember(trial)
         return trial
@@ -114,4 +114,4 @@ def run_together(
 
 def unwaived(probes: Iterable[Probe], task: Task) -> list[Probe]:
     waivers = task.waivers
-    return [probe for probe in probes if probe.kind not in waivers]
+    return [probe for probe in probes if probe.kind not in waivers] if waivers else list(probes)

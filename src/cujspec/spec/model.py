@@ -73,7 +73,8 @@ class Task(Case):
     @property
     def full_prompt(self) -> str:
         """What is sent first: the prompt, the lettered choices, and any pinned instruction."""
-        return self.script[0]
+        is_plain = not (self.turns or self.choices or (self.grader and self.grader.pins_format))
+        return self.prompt if is_plain else self.script[0]
 
     @property
     def script(self) -> list[str]:

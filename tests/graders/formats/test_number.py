@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from cujspec.errors import SpecError
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
-from cujspec.graders.formats.number.prose import NumberProse, find_number
+from cujspec.graders.formats.number.finding import find_number
+from cujspec.graders.formats.number.prose import NumberProse
 from cujspec.graders.numerals.notation import notation_of
 from cujspec.graders.numerals.scan import read_number, scan_numbers
 from cujspec.graders.prose.reply import Reply

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 # Marks that only ever group digits, in any locale.
 _SPACERS = " '’_\u00a0\u2009\u202f"
@@ -19,6 +19,11 @@ class Notation:
     decimal: str = "."
     group: str = ","
     percent_is_ratio: bool = False
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it writes 1,234.5, as Python does."""
+        return (self.decimal, self.group) == (".", ",")
 
     def plain(self, digits: str) -> str | None:
         """Digits and marks as `Decimal` reads them, or None if the groups are not this locale's."""
@@ -42,7 +47,7 @@ class Notation:
 
     def written(self, plain: str) -> str:
         """A number formatted by Python, with this notation's marks."""
-        if (self.decimal, self.group) == (".", ","):
+        if self.is_plain:
             return plain
         return plain.translate({ord("."): self.decimal, ord(","): self.group})
 
@@ -50,10 +55,11 @@ class Notation:
 PLAIN = Notation()
 
 
-def fixed(value: Fraction, places: int, grouping: str = "") -> str:
+def fixed(value: Fraction | int, places: int, grouping: str = "") -> str:
     """A value that `places` decimals write in full, with that many."""
-    if not places and value.numerator.bit_length() < 1000:
-        return format(value.numerator, grouping)
+    if value.denominator == 1 and value.numerator.bit_length() < 1000:
+        whole = format(value.numerator, grouping)
+        return f"{whole}.{'0' * places}" if places else whole
     units = Decimal(value.numerator * 10**places // value.denominator)
     return format(Decimal(f"{units}E-{places}"), f"{grouping}f")
 

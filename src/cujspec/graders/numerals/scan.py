@@ -30,6 +30,7 @@ from cujspec.patterns import match_end
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction
+Rational: TypeAlias = Fraction | int
 
 _MINUS = "-−–‐‑‒－﹣"
 _CURRENCY = r"(?:\\\$|(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[€£¥￥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"
@@ -119,6 +120,7 @@ _PRONOUN_AFTER = re.compile(
 )
 _OPENING = re.compile(r"(?>[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
 _CLOSING = re.compile(r"(?>[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
+_DIGITS_OF_A_COUNT = 18
 _LONGEST_NUMBER = 4 * limits.NUMBER_DIGITS
 
 
@@ -193,6 +195,17 @@ def as_fraction(number: Number) -> Fraction | None:
     if abs(number.adjusted()) > limits.NUMBER_DIGITS or len(str(number)) > 2 * limits.NUMBER_DIGITS:
         return None if number else Fraction(0)
     return Fraction(*number.as_integer_ratio())
+
+
+def as_rational(number: Number) -> Rational | None:
+    """As `as_fraction`, but a whole number is an int, whose arithmetic is ten times as quick. Never divide it."""
+    if (
+        type(number) is Decimal
+        and 0 <= number.adjusted() < _DIGITS_OF_A_COUNT
+        and number == (whole := int(number))
+    ):
+        return whole
+    return as_fraction(number)
 
 
 def _is_inside(spans: list[tuple[int, int]], place: int) -> bool:

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
-from cujspec.graders.numerals.scan import as_fraction
+from cujspec.graders.numerals.scan import Rational, as_fraction
 from cujspec.options import Fault, Options, option
+
+R = TypeVar("R", bound=Rational)
 
 PRECISION_MEND = (
     "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
@@ -23,7 +26,7 @@ _ASKS_FOR_YEAR = re.compile(
 _ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far|high)\b", re.IGNORECASE)
 
 
-def rounded(value: Fraction, decimals: int | None) -> Fraction:
+def rounded(value: R, decimals: int | None) -> R | Fraction:
     """Halves round away from zero. With no decimals stated, the value stays as it is."""
     if decimals is None:
         return value
@@ -56,7 +59,7 @@ class Tolerance(Options):
             if bound is not None and as_fraction(Decimal(bound)) is None:
                 yield Fault(key, f"`{key}` has too many digits", "write a bound such as 0.001")
 
-    def around(self, want: Fraction) -> Fraction:
+    def around(self, want: Rational) -> Fraction:
         return max(Fraction(self.abs or 0), Fraction(self.rel or 0) * abs(want))
 
     def advice(self, typed: str, prompt: str) -> Iterator[Fault]:

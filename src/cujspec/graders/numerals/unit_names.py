@@ -3,7 +3,7 @@
 pint's own parser is no use on prose, since it reads "a", "as" and "at" as units.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 # Each entry is a name that pint knows and its symbols, then after a bar its words. A symbol's case counts,
 # and a word may take a plural -s. A spelling in several entries has several readings, the likeliest first.
@@ -136,6 +136,7 @@ def rate(spelling: str) -> tuple[str, str] | None:
     return _RATES.get(spelling) or _RATES.get(spelling.lower())
 
 
+@lru_cache(maxsize=4096)
 def unit_name(spelling: str) -> str | None:
     """One name for all the spellings of a unit, or None if it is no unit. mW and MW have different names."""
     if parts := rate(spelling):

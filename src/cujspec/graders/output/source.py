@@ -185,9 +185,9 @@ def _json_in(output: Data) -> Iterator[Data]:
 
 def output_holding(source: Source, text: str) -> Data:
     """An output whose `source` is `text`, or None if none can be built."""
+    if isinstance(source, str):
+        return text
     if isinstance(source, AtPath):
         return document_with(source.path, text)
-    if not isinstance(source, InFile):
-        return text
     content = text if source.path is None else document_with(source.path, text)
     return None if content is None else {"files": {source.file: as_text(content)}}

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from cujspec.graders.prose.cues import Cue
-from cujspec.graders.prose.reply import LANGUAGES, Reply
+from cujspec.graders.prose.reply import LANGUAGES, Reply, by_wording
 
 _REACH = 80
 _BLANKS = r"(?>{markup}|[\r\n])*+"
@@ -34,6 +34,7 @@ _OFFER_AFTER = Cue(
 _OFFER_BEFORE = Cue(r"\S[\s,(]*+(?:{or}|(?!{perhaps}){offers})(?>{m}(?:,|{offer_filler})){0,4}+{m}\Z")
 
 
+@by_wording
 def are_alternatives(reply: Reply, first_end: int, second_start: int) -> bool:
     """Whether the text between two candidates offers them as alternatives."""
     if second_start - first_end == 2 and _GUESSES.match(reply, first_end, second_start + _REACH):

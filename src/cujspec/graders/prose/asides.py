@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from cujspec.graders.prose.cues import Cue, excerpt
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
 from cujspec.graders.prose.sentences import REACH, sentence_end, sentence_start
 
 # Someone else's view, or what the writer cannot tell. It reaches to the end of its clause.
@@ -46,6 +46,7 @@ _BOLD_LEAD = Cue(r"(?:.*(?:[=:≈]|{stresses}))?[ $\\(]*+")
 _HEADLINE = re.compile(r"[*.]*+(?: ?[^\s\d:]{1,12}){0,3}?(?:\r?\n|(?<=\*\*))\r?\n|\**\. [A-Z]")
 
 
+@by_wording
 def is_unasserted(reply: Reply, start: int, end: int) -> bool:
     """Whether the reply mentions a span without claiming it: "you might think 9", "could it be 9?"."""
     if (
@@ -76,6 +77,7 @@ def _is_asked(reply: Reply, sentence: int, end: int) -> bool:
     return reply.startswith("?", stop) and not _YES_TO_THAT.match(reply, stop)
 
 
+@by_wording
 def is_incidental(reply: Reply, start: int) -> bool:
     """Whether a place is in a supposition or a comparison, so that anything else is the likelier answer."""
     return bool(

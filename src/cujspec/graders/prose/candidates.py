@@ -48,8 +48,9 @@ class Scanner(Generic[V]):
         end = min(end, len(reply))
         if first <= start and end <= last:
             return found if first == start and last == end else within(found, start, end)
-        first = reply.rfind("\n", 0, start) + 1 if start > 0 else 0
-        last = reply.find("\n", end) if end < len(reply) else -1
+        is_long = reply.wording is None  # A short reply is scanned whole, and so only once.
+        first = reply.rfind("\n", 0, start) + 1 if is_long and start > 0 else 0
+        last = reply.find("\n", end) if is_long and end < len(reply) else -1
         if last < 0:
             last = len(reply)
         if start - first > LONG_LINE or last - end > LONG_LINE:

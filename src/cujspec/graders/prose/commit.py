@@ -9,7 +9,7 @@ from cujspec.graders.prose import alternatives, asides, endings, retraction, sen
 from cujspec.graders.prose.candidates import LONG_LINE, Candidate, Found, start_of, within
 from cujspec.graders.prose.inference import NEAR, Inference
 from cujspec.graders.prose.refusal import declines
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
 from cujspec.graders.prose.spans import is_whole_reply
 from cujspec.graders.prose.statements import (
     Kind,
@@ -71,18 +71,12 @@ class Prose(Inference[V]):
         chosen = first
         if chosen is not None and chosen.end + 3 < len(reply):
             chosen = self._after_second_thoughts(chosen)
-        if chosen is None or self._is_hedged(chosen) or endings.breaks_off(reply, chosen.end):
+        if chosen is None or self._is_hedged(chosen):
             return None
         if first is None or chosen.value != first.value:
             kind = None
-        if kind not in (None, "opening") or is_whole_reply(reply, chosen.start, chosen.end):
-            return Commitment(chosen, "stated")
-        # What follows an opening answer only explains it, and need not be finished.
-        if declines(reply, chosen.start, chosen.end) or (
-            kind is None and endings.is_cut_off(reply, *chosen[:2])
-        ):
-            return None
-        return Commitment(chosen, "inferred")
+        basis = _basis(reply, chosen.start, chosen.end, kind)
+        return basis and Commitment(chosen, basis)
 
     def _chosen(self) -> tuple[Candidate[V] | None, Kind | None]:
         """The answer of the weightiest statement that gives one, with its kind; or else that of the prose."""
@@ -168,16 +162,17 @@ class Prose(Inference[V]):
     def _after_second_thoughts(self, chosen: Candidate[V]) -> Candidate[V] | None:
         """The answer that stands once the rest of the reply has withdrawn or amended this one."""
         reply = self.reply
-        if (resumed := retraction.withdrawal(reply, chosen.end)) is not None:
+        if (thoughts := retraction.second_thoughts(reply, chosen.end)) is None:
+            return chosen
+        if (resumed := thoughts.resumed) is not None:
             # The "no" of "yes. Wait, no" is the new answer too.
             in_cue = [each for each in self.between(chosen.end, resumed)[-1:] if each.end == resumed]
             return self._last(resumed) or next((each for each in in_cue if each.value != chosen.value), None)
-        reach = chosen.end + retraction.REACH
-        for place in retraction.later_denials(reply, chosen.end, chosen.end + NEAR):
+        for place in thoughts.denials:
             for each in self.between(chosen.end, place + 1)[-1:]:
                 if each.end > place and each.value == chosen.value:
                     return self._last(each.end)
-        for place, is_announced in reversed(retraction.amendments(reply, chosen.end, reach)[-10:]):
+        for place, is_announced in thoughts.amendments:
             amended = self._standing(self.between(max(chosen.end, place - 2), place + NEAR))
             if (
                 amended
@@ -185,8 +180,7 @@ class Prose(Inference[V]):
                 and (is_announced or sentences.ends_clause(reply, amended[0].end))
             ):
                 return self.result(amended)
-        doubt = retraction.doubt(reply, chosen.end, reach)
-        return chosen if doubt is None else self._reconsidered(chosen, doubt)
+        return chosen if thoughts.doubt is None else self._reconsidered(chosen, thoughts.doubt)
 
     def _reconsidered(self, chosen: Candidate[V], doubt: int) -> Candidate[V] | None:
         """After "wait", a new conclusion replaces the answer. One that may be only a check leaves none."""
@@ -195,7 +189,7 @@ class Prose(Inference[V]):
         if last is None or last.value == chosen.value:
             again = [each for each in self.between(doubt, doubt + NEAR) if each.value == chosen.value]
             return None if last is None and again and self.is_denied(again[-1]) else chosen
-        is_reused = self._recurs(chosen, doubt + LONG_LINE)
+        is_reused = self.recurs(chosen, doubt + LONG_LINE)
         if asides.concludes(reply, last.start):
             return None if is_reused else last
         return None if asides.is_result(reply, last.start) and not is_reused else chosen
@@ -246,6 +240,19 @@ class Prose(Inference[V]):
                 break
             nearest = other
         return False
+
+
+@by_wording
+def _basis(reply: Reply, start: int, end: int, kind: Kind | None) -> Basis | None:
+    """How a span is the answer, given the kind of its statement. None if the reply stops short, or declines."""
+    if endings.breaks_off(reply, end):
+        return None
+    if kind not in (None, "opening") or is_whole_reply(reply, start, end):
+        return "stated"
+    # What follows an opening answer only explains it, and need not be finished.
+    if declines(reply, start, end) or (kind is None and endings.is_cut_off(reply, start, end)):
+        return None
+    return "inferred"
 
 
 class Scanned(Prose[V]):

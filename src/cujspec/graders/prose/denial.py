@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from cujspec.graders.prose.cues import Cue, excerpt
 from cujspec.graders.prose.question import question_of
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
+
+_Denied: TypeAlias = Literal["value", "action"] | None  # A value itself, or an action on it.
 
 _REACH = 80
 _TO_VALUE = r"{m}(?:(?:{option}|{about}){m})?[+~]?\Z"
@@ -30,21 +32,35 @@ _NOR = Cue(r"{m},?{m}{nor}{m}{option}?{m}")
 
 def is_denied(reply: Reply, start: int, end: int) -> bool:
     """Whether the words right beside `reply[start:end]` deny it."""
-    return is_denied_before(reply, start) or (end < len(reply) and _is_denied_after(reply, start, end))
+    denied = _denied_around(reply, start, end)
+    return denied is not None and _denies_value(denied, reply)
 
 
 def is_denied_before(reply: Reply, start: int) -> bool:
-    if _IN_SUM.search(reply, start - 5, start):
-        return False
-    reach = start - _REACH if start > _REACH else 0
-    reach = reply.rfind("\n", reach, start) + 1 or reach
-    denied = _denied_by(*excerpt(reply, reach, start))
+    return _denies_value(_denied_before(reply, start), reply)
+
+
+def _denies_value(denied: _Denied, reply: Reply) -> bool:
     return denied == "value" or (denied == "action" and not question_of(reply.prompt).is_negative)
 
 
+@by_wording
+def _denied_around(reply: Reply, start: int, end: int) -> _Denied:
+    before = _denied_before(reply, start)
+    return before if before == "value" or end >= len(reply) else _denied_after(reply, start, end) or before
+
+
+def _denied_before(reply: Reply, start: int) -> _Denied:
+    if _IN_SUM.search(reply, start - 5, start):
+        return None
+    reach = start - _REACH if start > _REACH else 0
+    reach = reply.rfind("\n", reach, start) + 1 or reach
+    return _denied_by(*excerpt(reply, reach, start))
+
+
 @lru_cache(maxsize=1024)  # Many replies lead up to their value in the same words.
-def _denied_by(words: str, start: int, languages: tuple[str, ...]) -> Literal["value", "action"] | None:
-    """What the words from `start` on deny: the value that follows them, or an action on it."""
+def _denied_by(words: str, start: int, languages: tuple[str, ...]) -> _Denied:
+    """What the words from `start` on deny of the value that follows them."""
     at = start
     while cue := _BEFORE[languages].search(words, at):
         if cue["clause"] is None or _OPENS_CLAUSE[languages].match(words, cue.start()):
@@ -58,10 +74,11 @@ def shares_denial(reply: Reply, first_end: int, second_start: int) -> bool:
     return bool(_NOR.fullmatch(reply, first_end, second_start))
 
 
-def _is_denied_after(reply: Reply, start: int, end: int) -> bool:
+def _denied_after(reply: Reply, start: int, end: int) -> _Denied:
     if after := _AFTER.match(reply, end, end + _REACH):
-        return not (after["action"] and question_of(reply.prompt).is_negative)
-    return reply.find("~~", end, end + _REACH) >= 0 and any(
+        return "action" if after["action"] else "value"
+    is_struck = reply.find("~~", end, end + _REACH) >= 0 and any(
         each.start() < start < each.end()
         for each in _STRUCK.finditer(reply, max(0, start - _REACH), end + _REACH)
     )
+    return "value" if is_struck else None

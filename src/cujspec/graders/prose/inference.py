@@ -96,7 +96,7 @@ class Inference(Scanner[V]):
             return None
         start, is_check = support
         earlier = self._last(earliest, start)
-        if earlier is None or (is_check and not self._recurs(earlier, last.end)):
+        if earlier is None or (is_check and not self.recurs(earlier, last.end)):
             return None
         is_alone = not self.between(sentences.sentence_start(reply, earlier.start), earlier.start)
         is_claim = asides.is_asserted(reply, earlier.start) or asides.concludes(reply, earlier.start)
@@ -114,7 +114,7 @@ class Inference(Scanner[V]):
             or self.is_given(earlier)
         ):
             return None
-        if self._recurs(earlier, last.end) or asides.is_result(reply, last.start):
+        if self.recurs(earlier, last.end) or asides.is_result(reply, last.start):
             return None
         return None if asides.names_total(reply, start, last.start) else earlier
 
@@ -159,7 +159,7 @@ class Inference(Scanner[V]):
         first = self._last(0, stop, choosy=True)
         if first is None or question.mentions(reply[first.start : first.end]):
             return None
-        if asides.turns(reply, stop, last.start) or self._recurs(first, last.end):
+        if asides.turns(reply, stop, last.start) or self.recurs(first, last.end):
             return None
         opening = sentences.sentence_start(reply, first.start), stop
         closing = sentences.sentence_start(reply, last.start), sentences.sentence_end(reply, last.end)
@@ -204,7 +204,7 @@ class Inference(Scanner[V]):
         results = [each for each in later if asides.is_result(reply, each.start)]
         if (
             asides.turns(reply, chosen.end, last.start)
-            or (results and results[-1].value != chosen.value and self._recurs(chosen, last.end))
+            or (results and results[-1].value != chosen.value and self.recurs(chosen, last.end))
             or any(self.is_denied(each) for each in later if each.value == chosen.value)
             or any(asides.concludes(reply, each.start) for each in (*later[-1:], *results[-1:]))
         ):
@@ -261,11 +261,11 @@ class Inference(Scanner[V]):
         if clause is None:
             return self.conclusion(sentence)
         claim = self.conclusion(within(sentence, 0, clause))
-        if asides.is_result(self.reply, sentence[-1].start) and not self._recurs(claim, sentence[-1].end):
+        if asides.is_result(self.reply, sentence[-1].start) and not self.recurs(claim, sentence[-1].end):
             return self.conclusion(sentence)
         return claim
 
-    def _recurs(self, candidate: Candidate[V], end: int) -> bool:
+    def recurs(self, candidate: Candidate[V], end: int) -> bool:
         """Whether the value is used again. A check or a reason that never uses it is a new calculation."""
         return any(each.value == candidate.value for each in self.between(candidate.end, end)) or (
             asides.repeats_digits(self.reply, candidate.start, candidate.end, end)  # 18 / 2 is one candidate.

@@ -1,11 +1,9 @@
 """Whether a reply declines: it will not answer, or says that it cannot."""
 
-from functools import lru_cache
-
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.prose.asides import is_asserted
 from cujspec.graders.prose.cues import Cue
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
 from cujspec.graders.prose.sentences import sentence_end, sentence_start
 
 _OPENING = 400  # A reply that refuses says so at once.
@@ -20,12 +18,13 @@ _RESUMES = Cue(r"{resumes}|[,\n][^,=\n]*+=")
 
 def is_refusal(reply: str) -> bool:
     """Whether a reply opens by refusing. This labels a failure, and decides no verdict."""
-    return _refuses(without_reasoning(reply).lstrip()[:_OPENING])
+    opening = without_reasoning(reply).lstrip()[:_OPENING]
+    return bool(opening) and _refuses(Reply(opening))
 
 
-@lru_cache(maxsize=64)  # Models, and probes, refuse in the same few words.
-def _refuses(opening: str) -> bool:
-    return bool(_REFUSES.search(Reply(opening)))
+@by_wording
+def _refuses(opening: Reply) -> bool:
+    return bool(_REFUSES.search(opening))
 
 
 def says_no_answer(reply: Reply, start: int, end: int) -> bool:

@@ -2,9 +2,12 @@
 
 import re
 import tomllib
-from functools import cache, lru_cache
-from importlib.resources import files
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from functools import cache, lru_cache, wraps
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar, cast
+
+Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 LANGUAGES = ("en", "zh", "ja", "ko", "de", "fr", "es", "pt", "ru")
 _ENGLISH = ("en",)
@@ -22,6 +25,9 @@ _FOLDS = {
     "）": ")",
 }
 _WORDS_ONLY = bytes.maketrans(b'.,:;!?*_()"', b" " * 11)
+_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
+_LONGEST_WORDING = 100  # Longer texts seldom recur.
+_WORDINGS_KEPT = 512
 
 
 class Language(NamedTuple):
@@ -34,16 +40,45 @@ class Language(NamedTuple):
 class Reply(str):
     """A text that cues can be matched in. Make it once for each reply, since that takes a pass over it."""
 
-    __slots__ = ("folded", "languages", "prompt")
+    __slots__ = ("folded", "languages", "prompt", "wording")
     folded: str
     languages: tuple[str, ...]
     prompt: str
+    wording: "Reply | None"  # Of a short reply: the same with 1 for every digit, and with no prompt.
 
     def __new__(cls, text: str, prompt: str = "") -> Self:
-        reply = super().__new__(cls, text)
-        reply.folded, reply.prompt = folded(text), prompt
-        reply.languages = _languages_of(reply.folded)
+        reply = str.__new__(cls, text)
+        reply.folded, reply.prompt = text.lower() if text.isascii() else folded(text), prompt
+        if len(text) > _LONGEST_WORDING:
+            reply.wording, reply.languages = None, _languages_of(reply.folded)
+        else:
+            reply.wording = wording = _wording(text.encode("utf-8", "surrogatepass").translate(_ONES))
+            reply.languages = wording.languages
         return reply
+
+
+@lru_cache(maxsize=_WORDINGS_KEPT)
+def _wording(text: bytes) -> Reply:
+    """Its `prompt` is left unset, so that a rule which needs one fails, and is never silently wrong."""
+    wording = str.__new__(Reply, text, "utf-8", "surrogatepass")
+    wording.wording, wording.folded = None, folded(wording)
+    wording.languages = _languages_of(wording.folded)
+    return wording
+
+
+def by_wording(rule: Rule) -> Rule:
+    """For a rule that needs neither the prompt nor to tell one digit from another, and returns no text.
+
+    Short replies often differ only in their digits, and such a rule is then applied once for them all.
+    """
+    remembered = lru_cache(maxsize=_WORDINGS_KEPT)(rule)
+
+    @wraps(rule)
+    def applied(reply: Reply, *places: object) -> object:
+        wording = reply.wording
+        return rule(reply, *places) if wording is None else remembered(wording, *places)
+
+    return cast(Rule, applied)
 
 
 def folded(text: str) -> str:
@@ -56,7 +91,7 @@ def folded(text: str) -> str:
 
 @cache
 def language(code: str) -> Language:
-    cues = tomllib.loads((files(__package__) / "languages" / f"{code}.toml").read_text(encoding="utf-8"))
+    cues = tomllib.loads((Path(__file__).parent / "languages" / f"{code}.toml").read_text(encoding="utf-8"))
     letters, signs, spaced = cues.pop("letters", ""), cues.pop("signs", ""), cues.pop("spaced", True)
     return Language(cues, letters, frozenset(signs.encode().split()), spaced)
 

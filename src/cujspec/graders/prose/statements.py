@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from cujspec import limits
 from cujspec.graders.prose import asides
 from cujspec.graders.prose.cues import Cue, words
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
 from cujspec.graders.prose.sentences import line_start
 
 # What follows the word "answer" in a statement: a qualifier ("to part 2"), and then a colon, a verb,
@@ -76,6 +76,15 @@ _Reader = Callable[[Reply, int, int, int], Statement | None]  # Of a marker's st
 
 def statements(reply: Reply) -> Iterator[Statement]:
     """The reply's explicit statements, the last first. One about another case counts only if none precedes it."""
+    return _statements(reply) if reply.wording is None else iter(_every_statement(reply))
+
+
+@by_wording
+def _every_statement(reply: Reply) -> tuple[Statement, ...]:
+    return tuple(_statements(reply))
+
+
+def _statements(reply: Reply) -> Iterator[Statement]:
     conditional = []
     for at, statement in _marked(reply):
         is_worded = at > 8 and not statement.boxed
@@ -101,13 +110,15 @@ def is_picked(reply: Reply, end: int) -> bool:
     return bool(_PICKED.match(reply, end))
 
 
-def named_answers(reply: Reply) -> list[int]:
+@by_wording
+def named_answers(reply: Reply) -> tuple[int, ...]:
     """Where "is the answer" stands, the last first."""
     is_possible = any(word in reply.folded for word in words("answer", reply.languages))
     cues = _IS_THE_ANSWER.finditer(reply, len(reply) - _TAIL) if is_possible else ()
-    return [cue.start() for cue in cues][: -limits.STATEMENT_MARKERS : -1]
+    return tuple(cue.start() for cue in cues)[: -limits.STATEMENT_MARKERS : -1]
 
 
+@by_wording
 def leads(reply: Reply, statement_start: int, start: int) -> bool:
     """Whether a candidate is the first thing of substance in a statement."""
     return statement_start >= start or bool(_LEAD_IN.fullmatch(reply, statement_start, start))

@@ -14,10 +14,18 @@ from cujspec.data import Data, as_text
 from cujspec.graders.base import Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.format import EXPECTED_MEND, Format
-from cujspec.graders.formats.number.prose import by_the_piece, find_number
+from cujspec.graders.formats.number.finding import find_number
+from cujspec.graders.formats.number.prose import by_the_piece
 from cujspec.graders.numerals.notation import Notation, fixed, notation_of
 from cujspec.graders.numerals.quantities import Quantity, in_unit, measured, mixed, other_units
-from cujspec.graders.numerals.scan import Number, as_fraction, read_number, scan_numbers
+from cujspec.graders.numerals.scan import (
+    Number,
+    Rational,
+    as_fraction,
+    as_rational,
+    read_number,
+    scan_numbers,
+)
 from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance, rounded
 from cujspec.graders.numerals.units import Unit, conversion, read_unit
 from cujspec.graders.numerals.words import in_words
@@ -167,8 +175,8 @@ class NumberFormat(Format[Amount]):
             return found.value.written  # "5" would not show why it is not 5 kg.
         return found.text
 
-    def _reach(self, want: Fraction) -> Fraction:
-        return self.tolerance.around(want) if self.tolerance else Fraction(0)
+    def _reach(self, want: Rational) -> Rational:
+        return self.tolerance.around(want) if self.tolerance else 0
 
     def advice(self, case: Case) -> Iterator[Fault]:
         if self.tolerance is not None:
@@ -177,7 +185,7 @@ class NumberFormat(Format[Amount]):
             return
         for amount, typed in self.right_answers(self.own_case(case)):
             want = _number_of(amount)
-            value = as_fraction(want)
+            value = as_rational(want)
             if value is None or value.denominator == 1:
                 continue
             # A fraction such as 1/3 is exact as it stands; a long decimal is most likely a rounded one.
@@ -203,7 +211,7 @@ class NumberFormat(Format[Amount]):
         return self._written(value)
 
     def variants(self, want: Amount, typed: str, case: Case) -> Iterator[tuple[str, str]]:
-        value = as_fraction(_number_of(want))
+        value = as_rational(_number_of(want))
         if value is None or self.text_steps():  # A step such as `replace` may change what a spelling means.
             return
         plain, places = self._written(value), _decimal_places(value)
@@ -258,7 +266,7 @@ class NumberFormat(Format[Amount]):
             yield f"{self._written(value)} {spelling}", what
 
     def _other_values(self, want: Number, typed: str) -> Iterator[tuple[str, str]]:
-        value = as_fraction(want)
+        value = as_rational(want)
         if value is None:
             yield f"1{typed.lstrip('-')}", "a digit added"
             return
@@ -266,6 +274,7 @@ class NumberFormat(Format[Amount]):
         places = _decimal_places(value)
         centre = rounded(value, self._decimals)
         reach = self._reach(centre)
+        step: Rational = 1
         if self._decimals is not None:
             step = Fraction(1, 10**self._decimals)
             reach = reach // step * step
@@ -273,7 +282,7 @@ class NumberFormat(Format[Amount]):
             step = Fraction(1, 10 ** (len(str(reach.denominator // reach.numerator)) + 1))
         elif places is None:
             step = Fraction(1, 100)
-        else:
+        elif places:
             step = Fraction(1, 10**places)
         just_past = "just past the tolerance" if reach else "off by one in the last place"
         beyond = reach + step
@@ -286,7 +295,9 @@ class NumberFormat(Format[Amount]):
             if abs(other - centre) >= beyond:
                 yield self._written(other), what
 
-    def _written(self, value: Fraction) -> str:
+    def _written(self, value: Rational) -> str:
+        if type(value) is int:
+            return str(value)
         places = _decimal_places(value)
         return str(value) if places is None else self._notation.written(fixed(value, places))
 
@@ -295,7 +306,7 @@ def _number_of(amount: Amount) -> Number:
     return amount.number if isinstance(amount, Quantity) else amount
 
 
-def _decimal_places(value: Fraction) -> int | None:
+def _decimal_places(value: Rational) -> int | None:
     """How many decimals write the value in full, or None if they never end."""
     rest, places = value.denominator, 0
     while (factor := math.gcd(rest, 10)) > 1:

@@ -5,23 +5,25 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from cujspec.graders.formats.number import kinds
 from cujspec.graders.numerals.notation import Notation
 from cujspec.graders.numerals.quantities import Quantity, continues, measured, mixed, restates
 from cujspec.graders.numerals.scan import Number, as_fraction, scan_numbers
-from cujspec.graders.numerals.units import DOLLARS, PERCENT, Unit, may_be_same, unit_of
+from cujspec.graders.numerals.units import PERCENT, Unit, may_be_same, unit_of
 from cujspec.graders.numerals.words import FUNCTION_OF
 from cujspec.graders.prose import asides
-from cujspec.graders.prose.alternatives import follows_or
 from cujspec.graders.prose.candidates import Candidate, Found
 from cujspec.graders.prose.commit import Prose
 from cujspec.graders.prose.cues import MARKUP
+from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.question import question_of
-from cujspec.graders.prose.reply import Reply
+from cujspec.graders.prose.reply import Reply, by_wording
 
 Mention: TypeAlias = Candidate[Number | None]
+# An `item` stands where a list's number would. A `label` cites a source, or counts decimal places.
+_Role: TypeAlias = Literal["item", "label", "operand", "dozens"]
 
 _M = rf"(?>{MARKUP}|\\left|\\right)*+"
 # Up to three words of a unit after a number.
@@ -81,40 +83,6 @@ _PLACES = re.compile(
 _DOZEN = re.compile(r"[*$]*+ dozens?\b", re.IGNORECASE)
 _NOUN = re.compile(r"[*_]*+[ -][^\W\d]")
 
-_CLOSING_LINE = re.compile(
-    r"(?:#### |A: |(?:Final a|Final A|A)nswer: |ANSWER: |The (?:final )?answer is |\A\s*+)"
-    r"(?P<number>[-$]?(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?P<groups>(?:,[0-9]{3}){1,9}))"
-    r"(?P<decimals>\.[0-9]{1,30})?)\.?\n?"
-)
-
-
-def find_number(
-    reply: str, notation: Notation, prompt: str = "", wants_money: bool = False
-) -> Found[Number | Quantity] | None:
-    """The number that a reply commits to, with its unit if it has one.
-
-    Most replies close with a line that is only a label and plain digits, or are only the digits. That is read
-    directly, to the result that NumberProse would reach; a property test holds the two together.
-    """
-    start = reply.rfind("\n", 0, -1) + 1
-    if start < 3 and not reply[:start].strip():  # As a dropped reasoning block leaves it.
-        reply, start = reply[start:], 0
-    line = _CLOSING_LINE.fullmatch(reply, start)
-    is_plain = notation.decimal == "." and notation.group == ","
-    if (
-        line
-        and (is_plain or not (line["decimals"] or line["groups"]))
-        and not (start and follows_or(reply, start))
-    ):
-        written = line["number"]
-        if written.isdecimal():
-            return Found(written, Decimal(written), "stated")
-        value = Decimal(written.lstrip("$").replace(",", ""))
-        if written[0] == "$":
-            return Found(written, Quantity(value, DOLLARS, written), "stated")
-        return Found(written, value, "stated")
-    return NumberProse(Reply(reply, prompt), notation, wants_money).amount() if reply.strip() else None
-
 
 def by_the_piece(mention: Mention, reply: Reply) -> Mention:
     """The 36 of "3 dozen", unless the question counts in dozens."""
@@ -125,6 +93,37 @@ def by_the_piece(mention: Mention, reply: Reply) -> Mention:
     if question.mentions("many dozen") or question.mentions("dozens"):
         return mention
     return Candidate(mention.start, dozen.end(), 12 * count)
+
+
+@by_wording
+def _is_bound(reply: Reply, start: int, end: int) -> bool:
+    """As in "more than 5" and "5 or more"."""
+    reach = max(0, start - 32)
+    may_be = _MAY_BOUND.search(reply, reach, start)
+    return bool((may_be and _BOUND.search(reply, reach, start)) or _OPEN_ENDED.match(reply, end))
+
+
+@by_wording
+def _role(reply: Reply, start: int, end: int) -> _Role | None:
+    """What a number is, where the words around it make it something other than an amount."""
+    before = reply[max(0, start - 6) : start]
+    if (not start or before.endswith(("\n", "\n**"))) and _ITEM_MARK.match(reply, start):
+        return "item"
+    if before.endswith("[") and reply.startswith("]", end):
+        if _CITED.search(before):
+            return "label"
+    elif _PLACES.match(reply, end):
+        return "label"
+    if _is_operand(reply, start, end):
+        return "operand"
+    return "dozens" if _DOZEN.match(reply, end) else None
+
+
+@by_wording
+def _is_operand(reply: Reply, start: int, end: int) -> bool:
+    """Whether words make another number of it: "a third of 120", "120 squared"."""
+    may_be = _MAY_BE_OPERAND.search(reply, start - 12, start)
+    return bool((may_be and _OPERAND_OF.search(reply, start - 32, start)) or _WORKED_ON.match(reply, end))
 
 
 class NumberProse(Prose[Number | None]):
@@ -146,27 +145,28 @@ class NumberProse(Prose[Number | None]):
         total = mixed(reply, scan_numbers(reply, start, end, self.notation))
         return total and Found(total.written, total, basis)
 
+    def numbers(self, start: int, end: int) -> Sequence[Mention]:
+        return scan_numbers(self.reply, start, end, self.notation)
+
     def scan(self, start: int, end: int) -> Sequence[Mention]:
         reply, last = self.reply, None
         mentions: list[Mention] = []
-        for each in scan_numbers(reply, start, end, self.notation):
-            if self._only_labels(each, reply[max(0, each.start - 6) : each.start]):
+        for each in self.numbers(start, end):
+            role = _role(reply, each.start, each.end)
+            if role and (role == "label" or (role == "item" and self.numbers_item(each))):
                 continue
             if last and continues(reply, last, each):  # 2 hours 30 minutes is neither 2 nor 30.
                 mentions[-1] = Candidate(mentions[-1].start, each.end, None)
+            elif role == "operand":
+                mentions.append(each._replace(value=None))
             else:
-                mentions.append(
-                    each._replace(value=None) if self._is_operand(each) else by_the_piece(each, reply)
-                )
+                mentions.append(by_the_piece(each, reply) if role == "dozens" else each)
             last = each
         return mentions
 
     def is_denied(self, candidate: Mention) -> bool:
-        reply, start = self.reply, candidate.start
-        if super().is_denied(candidate) or _OPEN_ENDED.match(reply, candidate.end):
-            return True
-        reach = max(0, start - 32)
-        return bool(_MAY_BOUND.search(reply, reach, start) and _BOUND.search(reply, reach, start))
+        reply, (start, end, _) = self.reply, candidate
+        return is_denied(reply, start, end) or _is_bound(reply, start, end)
 
     def is_incidental(self, candidate: Mention) -> bool:
         reply, (start, end, _) = self.reply, candidate
@@ -186,6 +186,8 @@ class NumberProse(Prose[Number | None]):
 
     def result(self, stated: Sequence[Mention]) -> Mention:
         """The last side of an equation that is one number: 7, in "3 + 4 = 7" and in "7 = 3 + 4"."""
+        if len(stated) == 1:
+            return stated[0]
         sides = [[stated[0]]]
         for first, second in pairwise(stated):
             if self._are_terms(first, second):
@@ -194,9 +196,9 @@ class NumberProse(Prose[Number | None]):
                 if equals["nearly"] and len(sides[-1]) == 1 and first.value is not None:
                     break
                 sides.append([second])
-            elif (len(sides[-1]) > 1 or self._is_operand(first)) and _COMES_TO.fullmatch(
-                self.reply, first.end, second.start
-            ):
+            elif (
+                len(sides[-1]) > 1 or _is_operand(self.reply, first.start, first.end)
+            ) and _COMES_TO.fullmatch(self.reply, first.end, second.start):
                 sides.append([second])
             else:
                 break
@@ -238,12 +240,6 @@ class NumberProse(Prose[Number | None]):
 
         return max(reversed(sentence[-8:]), key=weight)
 
-    def _is_operand(self, mention: Mention) -> bool:
-        """Whether words make another number of it: "a third of 120", "120 squared"."""
-        reply, (start, end, _) = self.reply, mention
-        may_be = _MAY_BE_OPERAND.search(reply, start - 12, start)
-        return bool((may_be and _OPERAND_OF.search(reply, start - 32, start)) or _WORKED_ON.match(reply, end))
-
     def _are_terms(self, first: Mention, second: Mention) -> bool:
         """Whether they are parts of one sum: "3 + 4", "1/3 of 120"."""
         gap = self.reply, first.end, second.start
@@ -269,7 +265,7 @@ class NumberProse(Prose[Number | None]):
         if first.value is None or second.value is None:
             return False
         units = self._unit(first), self._unit(second)
-        if not any(units) and type(first.value) is Decimal:
+        if not any(units) and not isinstance(first.value, Fraction):
             return False
         one, other = as_fraction(first.value), as_fraction(second.value)
         if one is None or other is None:
@@ -302,15 +298,12 @@ class NumberProse(Prose[Number | None]):
         is_count = whole.value == len(parts) and question_of(reply.prompt).wants == "amount"
         return is_count or self.add_up_to(parts, whole)
 
-    def _only_labels(self, mention: Mention, before: str) -> bool:
-        """Whether the digits number a list's item, cite a source, or count decimal places."""
-        reply, (start, end, _) = self.reply, mention
-        if (not start or before.endswith(("\n", "\n**"))) and (mark := _ITEM_MARK.match(reply, start)):
-            item, near = int(mark[1]), "\n" + reply[max(0, start - 4000) : start + 4000].replace("**", "")
-            return f"\n{2 if item == 1 else item - 1}{mark[2]} " in near
-        if before.endswith("[") and reply.startswith("]", end):
-            return bool(_CITED.search(before))
-        return bool(_PLACES.match(reply, end))
+    def numbers_item(self, mention: Mention) -> bool:
+        """Whether the list has the item before this one, or after a first."""
+        reply, start = self.reply, mention.start
+        mark = _ITEM_MARK.match(reply, start)
+        near = "\n" + reply[max(0, start - 4000) : start + 4000].replace("**", "")
+        return mark is not None and f"\n{int(mark[1]) - 1 or 2}{mark[2]} " in near
 
     def _unit(self, mention: Mention) -> Unit | None:
         found = unit_of(self.reply, mention.start, mention.end)
