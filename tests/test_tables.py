@@ -92,6 +92,62 @@ def test_a_table_that_could_be_misread_is_refused(tmp_path, monkeypatch, name, c
         list(read_rows(tmp_path / name, ["id", "expected"]))
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("cat,one\ndog,two\nfish,expected\nbird,four\n", 3),
+        ("cat;one\nID;two\nbird;four\n", 2),
+        ("cat, one\nfish, expected\nbird, four\n", 2),
+        ("cat,one\n\nfish,expected\n\nbird,four\n", 3),
+        ("cat,,one\nfish,note,expected\nbird,,four\n", 2),
+        ("cat\nexpected\nbird\n", 2),
+        ("Words\n\ncat,one\nfish,expected\n", 4),
+        ("a,1\nid,expected\nb,2\n", 2),  # Joined files, of which the first had no header.
+        ("a,x\nb,y\nid,expected\nc,z\n", 3),
+        ("word,expected\nid,expected\nb,2\n", 2),
+        ("What is the opposite of surprising?,expected\nWhat is 2 + 2?,four\n", 1),
+    ],
+)
+def test_a_cell_that_spells_a_wanted_name_does_not_cost_rows_in_silence(tmp_path, text, line):
+    with pytest.raises(TableError, match="`columns: ") as caught:
+        rows_of(tmp_path, "a.csv", text)
+    assert (caught.value.code, caught.value.at.line) == ("no-header", line)
+
+
+@pytest.mark.parametrize("first", ["id", "word"])
+@pytest.mark.parametrize(
+    "title", ["Answers", "Answers,", "Answers, March", "Model,large\nVersion,2\n,", "By,ana,on,Monday"]
+)
+def test_a_title_is_passed_over_however_few_names_the_header_has(tmp_path, title, first):
+    rows = rows_of(tmp_path, "a.csv", f"{title}\n{first},expected\na,1\n")
+    assert [row.cells for row in rows] == [{first: "a", "expected": "1"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Model,large\nid,expected\na,x\n",
+        "Model,large,\nVersion,2,\nword,expected,note\na,x,y\n",
+        "Answers\n\nexpected\nx\n",
+        "word,expected\nword,x\n",
+        "id,expected,Why is it so?\na,x,It is so.\n",
+    ],
+)
+def test_a_header_that_is_in_no_real_doubt_is_taken(tmp_path, text):
+    assert [row.cells["expected"] for row in rows_of(tmp_path, "a.csv", text)] == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ("cat\ndog\nexpected\nbird\n", ["cat", "dog", "expected", "bird"]),
+        ("Answers\n\nexpected\ncat\nexpected\ndog\n", ["cat", "dog"]),
+    ],
+)
+def test_one_named_column_keeps_a_cell_that_spells_its_name_unless_it_has_a_header(tmp_path, text, cells):
+    assert [row.cells["expected"] for row in rows_of(tmp_path, "a.csv", text, columns=["expected"])] == cells
+
+
 def test_code_that_is_indented_with_tabs_is_one_cell(tmp_path):
     (row,) = rows_of(tmp_path, "a.tsv", 'id\texpected\na\t"def f():\n\treturn 1"\n')
     assert row.cells["expected"] == "def f():\n\treturn 1"

@@ -29,6 +29,7 @@ _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}  # The likeliest first.
 _HEADER_SEARCH_ROWS = 25
 _HEADER_SEARCH_CHARACTERS = limits.MIB
 _NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UTF-8")')
+_NAME_COLUMNS = "name its columns, as in `columns: [prompt, expected]` or `--columns id,output`"
 _JSON_GAP = re.compile(r"[\s,]*")
 # What a cell of data may be, and a column's name hardly is: a number, a sentence or a long text.
 _LIKE_DATA = re.compile(r"[-+$€£]?\d[\d.,]*%?|.*\w \w.*[.?!]|.*[。？！]|.{80,}", re.DOTALL)
@@ -260,8 +261,9 @@ def _delimited(
         separator, rows_above = _find_columns(openings, columns, separators[0])
     else:
         separator, rows_above = _find_header(openings, wanted, separators[0])
-        _require_header(name, openings.get(separator, [])[rows_above:], wanted)
     lines_above = _lines_in(text, separator, rows_above)
+    if not columns:
+        _require_header(Location(name, lines_above + 1), openings.get(separator, []), rows_above, wanted)
     lines = (each for _, each in _bounded_lines(text, name, lines_above + 1))
     reader = csv.reader(lines, delimiter=separator, strict=True)
     line, number = lines_above + 1, 0
@@ -275,12 +277,14 @@ def _delimited(
         asked = Counter(map(_folded, set(wanted)))
         if twice := [column for column in sorted(wanted) if named[_folded(column)] > asked[_folded(column)]]:
             raise TableError(Location(name, line), f"two columns are named `{twice[0]}`", "rename one")
+        # Files that were joined repeat their header, and the BOM before it. But where the
+        # only column has no header, a cell that spells its name is data.
+        repeated = None if len(columns) == 1 and not rows_above else typed_header
         line = lines_above + reader.line_num + 1
         for cells in reader:
             if columns and not number and any("\0" in cell for cell in cells):
                 raise TableError(Location(name, line), *_NOT_UTF_8)
-            # Files that were joined repeat their header, and the BOM before it.
-            if any(map(str.strip, cells)) and [cells[0].strip('\ufeff"'), *cells[1:]] != typed_header:
+            if any(map(str.strip, cells)) and [cells[0].strip('\ufeff"'), *cells[1:]] != repeated:
                 number += 1
                 yield _cells_row(Location(name, line, 1, number), header, cells, separator, bool(columns))
             line = lines_above + reader.line_num + 1
@@ -344,18 +348,63 @@ def _find_header(
     return max(candidates)[1:] if candidates else (usual, 0)
 
 
-def _require_header(name: str, rows: list[list[str]], wanted: Collection[str]) -> None:
-    """Refuse a first row that names nothing wanted and reads as data, for it would be lost."""
-    header, *below = rows or [[]]
+def _require_header(at: Location, rows: list[list[str]], place: int, wanted: Collection[str]) -> None:
+    """Refuse to take `rows[place]` for the header if it, or a row above it, reads as data that would be lost."""
+    header, *below = rows[place:] or [[]]
     names = set(map(_folded, wanted))
-    if not names or not names.isdisjoint(map(_folded, header)) or "\0" in "".join(header):
+    if not names or "\0" in "".join(header):
         return
-    for index, cell in enumerate(map(str.strip, header)):
-        recurs = cell and any(row[index : index + 1] == [cell] for row in below if row != header)
-        if recurs or _LIKE_DATA.fullmatch(cell[:200]):
+    named = [cell.strip() for cell in header if _folded(cell) in names]
+    others = {index: cell.strip() for index, cell in enumerate(header) if cell.strip() not in (*named, "")}
+    # One wanted name may be there by chance, as an answer, if all else in its row is data.
+    by_chance = len(named) == 1 and not _is_like_data(named[0]) and all(map(_is_like_data, others.values()))
+    for index, cell in others.items() if by_chance or not named else ():
+        if _is_like_data(cell) or any(row[index : index + 1] == [cell] for row in below if row != header):
             message = f"the table has no header: its first row holds {quote(cell, 40)}"
-            mend = "name its columns, as in `columns: [prompt, expected]` or `--columns id,output`; or add a header"
-            raise TableError(Location(name), message, mend, "no-header")
+            raise TableError(Location(at.file), message, f"{_NAME_COLUMNS}; or add a header", "no-header")
+    if named and _has_data_above(rows, place, names):
+        message = (
+            f"this row holds {quote(named[0], 40)} as a header would, but what is above it reads as data"
+        )
+        mend = f"if that is a title, put a blank row under it; if it is part of the table, {_NAME_COLUMNS}"
+        raise TableError(at, message, mend, "no-header")
+
+
+def _has_data_above(rows: list[list[str]], place: int, names: set[str]) -> bool:
+    """Whether what stands above the supposed header `rows[place]` is more like the table than like a title."""
+    header, *below = rows[place:]
+    # A blank row sets a title off, unless the table is double-spaced.
+    if not place or (not _filled(rows[place - 1]) and all(map(_filled, below[:1]))):
+        return False
+    table = [row for row in rows[place:] if _filled(row)]
+    always, width = set.intersection(*map(_filled, table)), max(map(len, table))
+    fitting = [
+        row
+        for row in rows[:place]
+        if always <= (filled := _filled(row))
+        and len(filled) >= min(2, len(_filled(header)))
+        and max(filled) < width
+        and _is_spaced(row) <= any(map(_is_spaced, table))
+    ]
+    if len(names.intersection(map(_folded, header))) == 1:
+        return bool(fitting)
+    # Two names are seldom there by chance, so it takes more than a line such as "Model,large" to doubt them.
+    shapes = [list(map(_is_like_data, row)) for row in below]
+    alike = [shape for row in fitting if (shape := list(map(_is_like_data, row))) in shapes]
+    return len(alike) > 1 or any(map(any, alike)) or any(names & set(map(_folded, row)) for row in fitting)
+
+
+def _filled(row: list[str]) -> set[int]:
+    return {index for index, cell in enumerate(row) if cell.strip()}
+
+
+def _is_like_data(cell: str) -> bool:
+    return bool(_LIKE_DATA.fullmatch(cell.strip()[:200]))
+
+
+def _is_spaced(row: list[str]) -> bool:
+    """Whether its separators are those of prose, as in "Answers, March"."""
+    return len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
 
 
 def _find_columns(
@@ -367,10 +416,12 @@ def _find_columns(
         return sum(len(row) >= len(columns) and not any(row[len(columns) :]) for row in openings[separator])
 
     separator, names = max(openings, key=fitting, default=usual), list(map(_folded, columns))
-    for index, row in enumerate(openings.get(separator, ())):
+    rows = openings.get(separator, [])
+    for index, row in enumerate(rows):
         if list(map(_folded, row[: len(names)])) == names:
             # Past a row of data, it is only where two files were joined.
-            if not any(sum(map(bool, above)) > 1 for above in openings[separator][:index]):
+            is_past_data = any(len(_filled(above)) > 1 for above in rows[:index])
+            if not (is_past_data or (_filled(row) and _has_data_above(rows, index, set(names)))):
                 return separator, index + 1
             break
     return separator, 0
