@@ -126,6 +126,55 @@ def test_a_whole_export_counts_without_its_marks_and_a_blank_among_its_labels_is
     assert (estimate().n, estimate().skipped, estimate().unreached) == (3, 2, 5)
 
 
+@pytest.mark.parametrize("columns", [["draw", "id", "label"], ["id", "epoch", "label"]])
+def test_a_second_import_cannot_flatter_the_grader(scored, columns):
+    scored()
+    rows = [row | {"label": "good"} for row in exported(cujspec.label("run", 20))]
+    cujspec.label("run").import_sheet(save(rows, columns, "first.csv"))
+    first = estimate().as_data()
+    assert (first["errors"], first["accuracy"]["estimate"], first["changed"]) == (9, 1, 0)
+    cujspec.label("run").import_sheet(
+        save([row | {"label": "bad"} if row["output"] == "8" else row for row in rows], columns)
+    )
+    second = estimate().as_data()
+    assert second["accuracy_as_changed"]["estimate"] == 0.75
+    assert second | {"accuracy_as_changed": None} == first | {"changed": 9}
+    for format in ("text", "markdown", "junit", "csv", "html"):
+        cujspec.write_report("run", text := io.StringIO(), format=format)
+        assert (
+            "9 changed afterwards" in text.getvalue() and "the best estimate is 75.0%" in text.getvalue()
+        ), format
+    cujspec.label("run").import_sheet("first.csv")
+    assert estimate().as_data() == first
+
+
+def test_a_sheet_can_be_imported_as_it_is_filled_in(scored):
+    scored()
+    labelling = cujspec.label("run", 10)
+    rows = exported(labelling)
+    for labels in (["good", "skip", "good"], ["good"] * 10, ["skip"] * 10):
+        labelling.import_sheet(
+            save([row | {"label": it} for row, it in zip(rows, labels, strict=False)], rows[0])
+        )
+    assert (estimate().n, estimate().skipped, estimate().labels.changed) == (10, 0, [])
+
+
+@pytest.mark.parametrize("look", ["summary", "disagreements", "another sitting"])
+def test_a_label_can_be_undone_only_until_the_verdicts_are_shown(scored, look):
+    scored()
+    labelling = cujspec.label("run", 1)
+    (item,) = labelling.pending()
+    labelling.give(item, "bad")
+    labelling.give(item, "good")
+    if look == "another sitting":
+        labelling = cujspec.label("run")
+    else:
+        getattr(labelling, look)()
+    for label in ("good", "bad", "bad"):
+        labelling.give(item, label)
+    assert (estimate().labels.good, estimate().labels.changed) == ({(item.id, 1): True}, [(item.id, 1)])
+
+
 def test_rows_picked_by_hand_enter_no_estimate_even_if_the_sample_has_them(scored):
     scored()
     labelling = cujspec.label("run", 10)

@@ -1,7 +1,7 @@
 """How often the grader errs on a run, estimated from a person's labels of a sample."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import fsum
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Labels:
     seed: int = 0
     by: Sequence[str] = ()
     picked: Mapping[Cell, bool] = field(default_factory=dict)  # Other results with a person's label.
+    changed: Sequence[Cell] = ()  # Those of `good` that were given the opposite label afterwards.
 
 
 class Estimate(NamedTuple):
@@ -39,6 +40,7 @@ class Labelled:
     accuracy: Estimate
     errors: Sequence[Drawn]  # Where the sample's labels and the grader disagree.
     skipped: int
+    accuracy_as_changed: Estimate | None  # None if no label was changed.
     labels: Labels
 
     @property
@@ -57,6 +59,8 @@ class Labelled:
             "seed": self.labels.seed,
             "by": list(self.labels.by),
             "picked": len(self.labels.picked),
+            "changed": len(self.labels.changed),
+            "accuracy_as_changed": self.accuracy_as_changed and self.accuracy_as_changed._asdict(),
         }
 
 
@@ -66,6 +70,7 @@ def labelled_of(labels: Labels | None, confidence: float) -> Labelled | None:
     if not (labels and answered):
         return None
     kinds = list(labels.population.weights)
+    latest = replace(labels, good={**labels.good, **{cell: not labels.good[cell] for cell in labels.changed}})
     return Labelled(
         n=len(answered),
         wrong_accepted=_share(labels, [kind for kind in kinds if kind.accepted], False, confidence),
@@ -73,6 +78,7 @@ def labelled_of(labels: Labels | None, confidence: float) -> Labelled | None:
         accuracy=_share(labels, kinds, True, confidence),
         errors=[each for each in answered if labels.good[each.cell] != each.kind.accepted],
         skipped=len(labels.reached) - len(answered),
+        accuracy_as_changed=_share(latest, kinds, True, confidence) if labels.changed else None,
         labels=labels,
     )
 

@@ -82,6 +82,7 @@ class Labelling:
         size = size or max((each["size"] for each in samples), default=_DEFAULT_SIZE)
         self._size = min(size, len(self._book.population))
         self._disputed: list[Cell] = []
+        self._settle()
 
     def ask_reader(self, role: str, results: int = 500) -> int:
         """Have a role's models read this many results, and put those that they dispute first. Says how many."""
@@ -122,12 +123,15 @@ class Labelling:
         return self._items(ways)
 
     def give(self, item: Item, label: Label) -> None:
-        """Label one of `pending()` as good or bad, or skip it. A later label replaces an earlier one."""
+        """Label one of `pending()` as good or bad, or skip it.
+
+        A second label replaces the first in the estimate only until `summary` or `disagreements` is called.
+        """
         cell = item.id, item.epoch
         way = self._way(item.draw, cell)
         if label not in _SPELLINGS.values() or way is None:
             raise InputError("give `good`, `bad` or `skip` to an item of this run's `pending()`")
-        self._book.add([_line(cell, label, self._by, way)])
+        self._add([_line(cell, label, self._by, way)])
 
     def export_sheet(self, sheet: str | PathLike[str], *, show_holdout: bool = False) -> int:
         """Write `pending()` to a new CSV or JSONL file, and say how many rows it has."""
@@ -176,11 +180,14 @@ class Labelling:
                 lines[key] = line
         if not lines:
             raise InputError(f"{path} has no label: write good or bad in its `label` column, and save it")
-        self._book.add(lines.values())
+        self._settle()
+        self._add(lines.values())
+        self._settle()
         return len(lines)
 
     def disagreements(self) -> list[Disagreement]:
         """Where a person's label and the grader's verdict differ, however the result was drawn."""
+        self._settle()
         said = self._book.said("sample", "reader", "hand")
         return [
             Disagreement(*cell, said[cell]["label"])
@@ -190,7 +197,20 @@ class Labelling:
 
     def summary(self) -> Summary:
         """The run's summary, whose `labelled` has the estimate."""
+        self._settle()
         return summarize(self._run.suite, self._run.facts(), self._run.tally())
+
+    def _settle(self) -> None:
+        """The labels so far can no longer be undone, since their verdicts may now have been seen."""
+        said = self._book.said(*_BLIND)
+        self._first = {cell: line["label"] for cell, line in said.items() if line["label"] != "skip"}
+
+    def _add(self, lines: Collection[Entry]) -> None:
+        """A change to a settled label is stored as picked by hand, and so stays out of the estimate."""
+        for line in lines:
+            if self._first.get((line["id"], line["epoch"])) not in (None, line["label"]):
+                line["drawn"] = "hand"
+        self._book.add(lines)
 
     def _line_of(self, row: Row, cell: Cell | None, unmarked: Way) -> Entry | None:
         if not (typed := _text(row, "label")):

@@ -142,6 +142,12 @@ def labelled_lines(summary: Summary) -> Iterator[tuple[str, str]]:
             "labels",
             with_detail(text, "; the sample grew from {}", listing(map(str, labels.sizes[:-1]), 5)),
         )
+        if as_changed := labelled.accuracy_as_changed:
+            text = f"{len(labels.changed):,} changed afterwards. These figures rest on the first labels"
+            yield (
+                "changed labels",
+                f"{text}; on the latest, the best estimate is {percent(as_changed.estimate)}",
+            )
     if labels and labels.picked:
         yield "other labels", f"{len(labels.picked):,} picked by hand or by the reader, and in no estimate"
 

@@ -80,6 +80,7 @@ class LabelBook:
             seed,
             by=sorted({str(line.get("by")) for line in counted.values()}),
             picked={cell: line["label"] == "good" for cell, line in every.items() if cell not in counted},
+            changed=[cell for cell, line in counted.items() if every[cell]["label"] != line["label"]],
         )
 
     def _own(self, name: str) -> Iterator[Entry]:
