@@ -1,7 +1,7 @@
 """Small helpers for the text of messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cujspec.data import Data, as_text
 
@@ -47,6 +47,11 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     every = list(names)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(every[:most]) + rest
+
+
+def with_and(items: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return ", ".join([*items[:-2], " and ".join(items[-2:])])
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

@@ -203,8 +203,21 @@ def test_findings_line_up_and_the_verdict_names_those_that_hold():
     assert held.endswith("--finding outside-noise-band --finding uniform-lane")
     reviews = [{"findings": ["outside-noise-band:below"]}]
     text = summary_text(run_of("c" * 10 + "i" * 10, tasks=lanes, plan=plan, reviews=reviews))
-    assert "  holds     uniform-lane" in text
-    assert "  reviewed  outside-noise-band" in text
+    assert "  needs review  uniform-lane" in text
+    assert "  reviewed      outside-noise-band" in text
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        ("a", "the gate `a` failed"),
+        ("ab", "the gates `a` and `b` failed"),
+        ("abc", "the gates `a`, `b` and `c` failed"),
+        ("abcdefg", "the gates `a`, `b`, `c`, `d`, `e` and 2 more failed"),
+    ],
+)
+def test_the_verdict_sets_the_names_of_gates_apart_from_its_own_words(names, said):
+    assert run_of("ci", [gate(name=name, min=0.9) for name in names]).why == said
 
 
 def test_coverage_counts_the_epochs_that_are_not_listed():

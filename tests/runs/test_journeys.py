@@ -442,4 +442,4 @@ def test_the_example_shows_a_double_refund_and_a_slower_agent(tmp_path):
     compared = done.stdout.partition("$ cujspec compare")[2]
     assert "100.0% → 20.0%" in compared
     assert "is slower" in compared
-    assert "FAILED: gates state, fast failed" in done.stdout
+    assert "FAILED: the gates `state` and `fast` failed" in done.stdout

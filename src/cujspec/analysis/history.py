@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from cujspec.data import Data
+from cujspec.wording import with_and
 
 # In the order in which a run can reach them, each as it is said of one run and of several.
 _VERDICTS = {
@@ -99,5 +100,4 @@ def _how_they_went(runs: Sequence[Counted], where: str) -> str:
 def verdicts_in_words(runs: Iterable[Counted]) -> str:
     """Such as "2 failed and 1 was not finished"."""
     times = Counter(each.verdict for each in runs).most_common()
-    said = [f"{number:,} {_VERDICTS[verdict][number > 1]}" for verdict, number in times]
-    return ", ".join([*said[:-2], " and ".join(said[-2:])])
+    return with_and([f"{number:,} {_VERDICTS[verdict][number > 1]}" for verdict, number in times])

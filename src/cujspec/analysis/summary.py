@@ -31,7 +31,7 @@ from cujspec.analysis.usage import UsageFigures, usage_of
 from cujspec.data import Data
 from cujspec.spec.model import Suite, Task
 from cujspec.verdict import Basis
-from cujspec.wording import count, listing
+from cujspec.wording import count, listing, with_and
 
 RunVerdict: TypeAlias = Literal["passed", "failed", "inconclusive", "ungated"]
 
@@ -298,16 +298,16 @@ def _verdict(
         return "ungated", why
     verdict = combined([each.verdict for each in gates])
     if verdict != "passed":
-        names = [each.gate.name for each in gates if each.verdict == verdict]
+        names = [f"`{each.gate.name}`" for each in gates if each.verdict == verdict]
         how = "failed" if verdict == "failed" else "cannot be decided"
         noun = "gate" if len(names) == 1 else "gates"
-        return verdict, f"{noun} {listing(names, 5)} {how}"
+        return verdict, f"the {noun} {listing(names, 5) if len(names) > 5 else with_and(names)} {how}"
     passed = "the gate passed" if len(gates) == 1 else f"all {len(gates):,} gates passed"
     if facts.registration.get("unchecked") and not facts.registration.get("allow_unchecked"):
         return "inconclusive", f"{passed}, but this lock may have replaced a stricter one"
     if held := dict.fromkeys(each.code for each in findings if each.holding):
         be = "is" if len(held) == 1 else "are"
-        return "inconclusive", f"{passed}, but the pass is held until {' and '.join(held)} {be} reviewed"
+        return "inconclusive", f"{passed}, but the pass is held until {with_and(list(held))} {be} reviewed"
     return "passed", passed
 
 

@@ -188,7 +188,7 @@ def _as_one(group: Sequence[Finding]) -> Finding:
 def effect_of(finding: Finding) -> str:
     if finding.reviewed:
         return "reviewed"
-    return "holds" if finding.holds else "warns"
+    return "needs review" if finding.holds else "warning"
 
 
 def review_hint(summary: Summary) -> str | None:
