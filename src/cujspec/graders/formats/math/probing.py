@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 
 from cujspec.graders.formats.math import vocabulary as known
-from cujspec.graders.formats.math.equality import label_of
 from cujspec.graders.formats.math.exact import Arithmetic, Rules
 from cujspec.graders.formats.math.regions import FLIPPED, looks_like_region
 from cujspec.graders.formats.math.tree import (
@@ -17,6 +16,7 @@ from cujspec.graders.formats.math.tree import (
     is_constant,
     is_scalar,
     is_variable,
+    label_of,
     negated,
     number,
     symbol,

@@ -28,15 +28,18 @@ r"""The plain tree that an answer is read into. Building one computes nothing.
 | text | | its words and signs |
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Node(NamedTuple):
     op: str
     args: tuple["Node", ...] = ()
     tag: Any = None
+
+
+Same: TypeAlias = Callable[[Node, Node], bool]  # Of the reply's node, then the expected one.
 
 
 class Unreadable(Exception):
@@ -97,6 +100,10 @@ def as_quotient(node: Node) -> Node:
     return over(*node.args) if node.op == "ratio" and len(node.args) == 2 else node
 
 
+def inside(node: Node, *wrappers: str) -> Node:
+    return node.args[0] if node.op in wrappers else node
+
+
 def with_first(op: str, one: Node, other: Node) -> tuple[Node, Node]:
     """The two nodes, starting with the one that has this op."""
     return (one, other) if one.op == op else (other, one)
@@ -137,6 +144,17 @@ def is_label(node: Node) -> bool:
     if node.op == "tuple":
         return all(map(is_label, node.args))
     return node.op in ("name", "apply") or (node.op == "symbol" and node.tag not in ("pi", "inf"))
+
+
+def label_of(node: Node) -> Node | None:
+    """The `x` of `x = 2`. In `x = 2 - x` it names nothing."""
+    if not is_equation(node) or not is_label(name := node.args[0]):
+        return None
+    return None if name.op == "symbol" and name.tag in variables(node.args[-1]) else name
+
+
+def unlabelled(node: Node) -> Node:
+    return node.args[-1] if label_of(node) else node
 
 
 def renamed(node: Node, names: Mapping[str, Node]) -> Node:
