@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from summaries import gate, records_of, run_of, suite_of, summary_of, tally_of
 
-from cujspec.analysis.gates import unreachable
 from cujspec.analysis.tally import Tally
+from cujspec.analysis.unreachable import unreachable
 from cujspec.spec.model import SealedEntry, Task
 
 

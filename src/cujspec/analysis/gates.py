@@ -10,7 +10,7 @@ from functools import cache
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
-from cujspec.analysis.figures import confidence_of, interval_of, mean, members, plan_of
+from cujspec.analysis.figures import confidence_of, interval_of, mean, members
 from cujspec.analysis.intervals import paired_interval, wilson
 from cujspec.analysis.judge_figures import judge_counts
 from cujspec.analysis.shares import Share, percent, points, typed_percent
@@ -276,40 +276,6 @@ def decide_on(
         verdict, why = "inconclusive", f"there are too few results to give {gate.metric}"
     both_ways = whole.low, whole.high
     return GateResult(gate, verdict, why, len(now), whole.observed, interval, both_ways, drop, margin)
-
-
-def unreachable(suite: Suite) -> list[tuple[Gate, str]]:
-    """The gates that even a perfect run could not clear, each with why."""
-    found = ((gate, why_unreachable(gate, suite)) for gate in suite.gates)
-    return [(gate, why) for gate, why in found if why]
-
-
-def why_unreachable(gate: Gate, suite: Suite) -> str | None:
-    epochs = plan_of(suite).epochs
-    if gate.measure.k > epochs:
-        return f"{gate.metric} needs {gate.measure.k} epochs, and the plan has {epochs}"
-    if may_reach_unopened(gate, suite):
-        return None  # Their number is not known without the key.
-    tasks, confidence = len(covered_tasks(gate, suite)), confidence_of(suite)
-    if not tasks:
-        return "it covers no task"
-    if gate.use != "interval":
-        return None
-    on = f"on {count(tasks, 'task')}"
-    if gate.min is not None and (low := wilson(1, tasks, confidence)[0]) < gate.min:
-        bound = percent(low, beside=gate.min)
-        return f"a perfect run {on} has a lower bound of {bound}, under {typed_percent(gate.min)}"
-    if gate.max is not None and (high := wilson(0, tasks, confidence)[1]) > gate.max:
-        bound = percent(high, beside=gate.max)
-        return f"a figure of 0 {on} has an upper bound of {bound}, over {typed_percent(gate.max)}"
-    if gate.min is not None and gate.max is not None:
-        cells = tasks * epochs
-        every = (
-            wilson(right / cells, tasks, confidence) for right in range(0, cells + 1, 1 + cells // 100_000)
-        )
-        if not any(gate.min <= low and high <= gate.max for low, high in every):
-            return f"no interval {on} is narrow enough to lie between `min` and `max`"
-    return None
 
 
 def may_reach_unopened(gate: Gate, suite: Suite) -> bool:

@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import cache
 
 from cujspec.analysis.figures import members
-from cujspec.analysis.gates import covered_tasks, may_reach_unopened, rule_of, why_unreachable
+from cujspec.analysis.gates import covered_tasks, may_reach_unopened, rule_of
 from cujspec.analysis.intervals import wilson
 from cujspec.analysis.power import detectable_effect, noise_band, power_at, tasks_needed, upper_tail
+from cujspec.analysis.unreachable import why_unreachable
 from cujspec.data import Data
 from cujspec.metrics import ACCURACY
 from cujspec.spec.model import Suite

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cujspec.analysis.gates import unreachable
+from cujspec.analysis.unreachable import unreachable
 from cujspec.api.suite import load
 from cujspec.data import Data
 from cujspec.diagnostics import Diagnostic, Location
