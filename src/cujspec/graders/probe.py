@@ -1,5 +1,6 @@
 """An input whose right verdict is certain."""
 
+import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -49,3 +50,8 @@ class Probe(NamedTuple):
     tentative: bool = False
     # The part of a combined grader that it tests alone, as indexes into `parts()`.
     part: tuple[int, ...] = ()
+
+
+def replaced(found: re.Match[str], text: str) -> str:
+    """The whole of the searched text, with `text` in place of the match."""
+    return found.string[: found.start()] + text + found.string[found.end() :]

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from cujspec.graders.base import TextGrader
 from cujspec.graders.case import Case
-from cujspec.graders.probe import Mutant
+from cujspec.graders.probe import Mutant, replaced
 from cujspec.graders.sql import syntax
 
 T = TypeVar("T")
@@ -118,7 +118,7 @@ def _of_query(sql: str, is_ordered: bool) -> Iterator[Mutant]:
     # On a small database a bound that moves by one often selects the same rows, so numbers move far.
     literals = [text for text, what in changed if what[0] == "'"]
     for number in (each for each in tokens if each.lastgroup == "number"):
-        literals += (_replaced(number, far) for far in (f"97{number[0]}", "0"))
+        literals += (replaced(number, far) for far in (f"97{number[0]}", "0"))
     yield from (Mutant(LITERAL, text) for text in _spread(literals))
     operators = [text for text, what in changed if not re.search(r"^['\d]|(?:dropped|SC)$", what)]
     yield from (Mutant(OPERATOR, text) for text in _spread(operators))
@@ -163,12 +163,8 @@ def _of_data(text: str, is_ordered: bool) -> Iterator[Mutant]:
 
 def _changed(token: re.Match[str]) -> str:
     if token.lastgroup == "number":
-        return _replaced(token, f"{(int(token[0][0]) + 4) % 9 + 1}{token[0][1:]}")
-    return _replaced(token, _OPPOSITE[token[0]])
-
-
-def _replaced(token: re.Match[str], text: str) -> str:
-    return token.string[: token.start()] + text + token.string[token.end() :]
+        return replaced(token, f"{(int(token[0][0]) + 4) % 9 + 1}{token[0][1:]}")
+    return replaced(token, _OPPOSITE[token[0]])
 
 
 def _spread(items: Sequence[T]) -> list[T]:

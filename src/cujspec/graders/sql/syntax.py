@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from cujspec.graders.probe import replaced
+
 _TOKEN = re.compile(
     r"""(?P<comment> --[^\n]*+ | /\*.*?(?:\*/|\Z) )
     | (?P<text> '(?>(?:[^']+|'')*)' )                          # 'O''Hara'
@@ -100,7 +102,7 @@ def mutants(sql: str) -> Iterator[tuple[str, str]]:
             other = _OPPOSITES.get(token[0].lower())
         if other is not None:
             what = f"{token[0]} changed to {other}" if other else f"{token[0]} dropped"
-            yield f"{sql[: token.start()]}{other}{sql[token.end() :]}", what
+            yield replaced(token, other), what
 
 
 def quoted_name(name: str) -> str:

@@ -12,6 +12,7 @@ from cujspec.graders.formats.text.phrase import Phrase
 from cujspec.graders.formats.text.tokens import Kind
 from cujspec.graders.numerals.scan import Number, scan_numbers
 from cujspec.graders.numerals.words import in_words
+from cujspec.graders.probe import replaced
 
 # Words that no markup, case or stop can turn into something else, as they can "C#" or "main.py".
 _PLAIN = re.compile(r"[^\W\d_]{2,}(?:(?:,? |['’-])[^\W\d_]+)*")
@@ -80,16 +81,12 @@ def misspellings(words: Phrase) -> Iterator[tuple[str, str]]:
 def other_notations(text: str) -> Iterator[tuple[str, str]]:
     """Texts that differ from code or a formula in one bracket, operator or letter's case."""
     if found := re.search(r"[-+*/]", text):
-        yield _replaced(found, "-" if found[0] == "+" else "+"), "another operator"
+        yield replaced(found, "-" if found[0] == "+" else "+"), "another operator"
     if found := re.search(r"[)\]}>](?=[^)\]}>]*\Z)", text):
-        yield _replaced(found, ")" if found[0] == "]" else "]"), "another bracket"
+        yield replaced(found, ")" if found[0] == "]" else "]"), "another bracket"
     if found := re.search(r"(?<=\A')[A-Za-z]", text):
-        yield _replaced(found, found[0].swapcase()), "a letter in another case"
+        yield replaced(found, found[0].swapcase()), "a letter in another case"
     yield _ADDED, "another word"
-
-
-def _replaced(found: re.Match[str], text: str) -> str:
-    return found.string[: found.start()] + text + found.string[found.end() :]
 
 
 def may_hold(text: str, others: Iterable[Phrase]) -> bool:
