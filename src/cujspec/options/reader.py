@@ -56,7 +56,7 @@ class Reader:
             return self.custom[kind](self, value, at)
         if origin is tuple:
             item_kind = get_args(kind)[0]
-            items = [self.read(item_kind, item, place_of(value, i, at), name) for i, item in enumerate(value)]
+            items = [self._item(item_kind, value, index, at, name) for index in range(len(value))]
             if any(item is INVALID for item in items):
                 return INVALID
             return tuple(items)
@@ -118,6 +118,16 @@ class Reader:
         if isinstance(read, int | Decimal) and not _within(read, key):
             return self.fail("invalid-value", f"`{key.name}` cannot be {value}", f"use {bounds(key)}", at)
         return read
+
+    def _item(self, kind: Any, items: Data, index: int, at: Location | None, name: str) -> Any:
+        at, kinds = place_of(items, index, at), (kind, *get_args(kind))
+        if items[index] is not None or Answer in kinds or Any in kinds:
+            return self.read(kind, items[index], at, name)
+        mend = f"write {describe(kind)}"
+        if str in kinds:
+            mend = 'unquoted, `null`, `~` or nothing is no value: put the text in quotes, as in "null"'
+        message = f"item {index + 1} of `{name}` has no value"
+        return self.fail("wrong-type", message, f"{mend}, or remove the item", at)
 
     def _union(self, kinds: tuple[Any, ...], value: Data, at: Location | None, name: str) -> Any:
         if value is None:
