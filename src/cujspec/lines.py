@@ -13,20 +13,21 @@ from json import dumps
 from json.encoder import encode_basestring
 
 from cujspec.data import JSON_DECODER, Data, Numeral
+from cujspec.patterns import lazy
 
 _INDENT = "  "
 _LONGEST_UNPACKED = 256
-_BARE_KEY = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
-_JSON_NUMBER = re.compile(
+_BARE_KEY = lazy(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
+_JSON_NUMBER = lazy(
     r"""
     (?!-0\Z) -? (?:0|[1-9][0-9]*)             # -12, but not -0, which would read back as 0
     (?:\.[0-9]+)? (?:[eE][-+]?[0-9]+)?        # 1.50, 1E+3
     """,
     re.VERBOSE,
 )
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNSAFE = lazy("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 # JSON would join these two lone surrogates into one character.
-_BETWEEN_HALVES = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
+_BETWEEN_HALVES = lazy("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
 
 
 def to_lines(mapping: Mapping[str, Data], levels: int, indent: str = "") -> Iterator[str]:

@@ -1,8 +1,8 @@
-"""Users' regular expressions, which always run under a time limit."""
+"""Users' regular expressions, which always run under a time limit, and two helpers for our own."""
 
 import re
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, cast
 
 from cujspec import limits
 
@@ -87,6 +87,23 @@ def substitute(pattern: str, replacement: str, text: str) -> str:
         return compiled(pattern).sub(replacement, text, timeout=limits.PATTERN_SECONDS)
     except TimeoutError:
         raise too_slow(pattern) from None
+
+
+def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """As `re.compile`, but on first use. Our long patterns take milliseconds each, and most runs need few."""
+    return cast(re.Pattern[str], _Lazy(pattern, flags))
+
+
+class _Lazy:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        return vars(self).setdefault(name, getattr(self._compiled, name))
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, self._flags)
 
 
 def match_end(pattern: re.Pattern[str], text: str, start: int = 0) -> int:

@@ -233,8 +233,8 @@ def test_tasks_proven_in_groups_have_the_proof_that_each_has_alone(tmp_path, mon
 class TestOtherCores:
     @pytest.fixture(autouse=True)
     def _eager(self, monkeypatch):
-        monkeypatch.setattr(forks, "_WORTH_A_FORK_SECONDS", 1e-9)
-        monkeypatch.setattr(forks, "_can_fork", lambda: True)
+        monkeypatch.setattr(forks, "WORTH_A_FORK_SECONDS", 1e-9)
+        monkeypatch.setattr(forks, "can_fork", lambda: True)
 
     def test_give_the_same_proof(self, tmp_path):
         write(tmp_path / "shape.json", '{"type": "number"}')

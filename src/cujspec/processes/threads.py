@@ -1,6 +1,5 @@
 """The thread pool, for work that waits on programs or on a cluster. It ends with all that it started."""
 
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -9,18 +8,12 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from cujspec.processes.children import stopping
+from cujspec.processes.forks import core_count
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait that has no timeout.
-
-
-def core_count() -> int:
-    """How many cores this process may use, which `taskset` or a container's cpuset may limit."""
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from threading import Event
 from typing import NamedTuple
 
-from cujspec.processes.threads import WAKE_SECONDS, core_count, thread_pool
+from cujspec.processes.forks import core_count
+from cujspec.processes.threads import WAKE_SECONDS, thread_pool
 from cujspec.progress import progress
 from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.executors.batch import lines_of

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from cujspec.errors import CujspecError
-from cujspec.processes.program import isolation_method
 from cujspec.runs.model import RunConfig
 from cujspec.spec.model import Suite
 from cujspec.spec.secrets import with_secrets
@@ -36,6 +35,8 @@ def machine_methods(suite: Suite, task_ids: Sequence[str], *, has_agent: bool) -
         lines.append("`sandbox: none` to each grader that runs a program")
     if not lines:
         return set()
+    from cujspec.processes.program import isolation_method
+
     method = isolation_method()
     if method is None and suite.secrets and suite.secrets.required:
         raise CujspecError(

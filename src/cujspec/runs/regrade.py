@@ -10,7 +10,8 @@ from cujspec.data import Data
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.lock.verification import Remark, Verification
 from cujspec.metrics import QUANTITIES
-from cujspec.processes.threads import core_count, in_order
+from cujspec.processes.forks import core_count
+from cujspec.processes.threads import in_order
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import graded, tasks_with_programs
 from cujspec.runs.model import Output, Record

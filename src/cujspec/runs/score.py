@@ -7,8 +7,7 @@ from itertools import chain, islice
 
 from cujspec.analysis.tally import Tally
 from cujspec.graders.nested import runs_code
-from cujspec.processes.forks import shared_out
-from cujspec.processes.threads import core_count, in_order
+from cujspec.processes.forks import WORTH_A_FORK_SECONDS, can_fork, core_count
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
 from cujspec.runs.executors.local import Executor
@@ -16,10 +15,9 @@ from cujspec.runs.model import Output, Record
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 
-# Workers take about this long to start, so an input that is done sooner does without them.
-_ALONE_SECONDS = 0.75
+# Subprocesses take about this long to start, so an input that is done sooner does without them.
+_WORTH_A_START_SECONDS = 0.75
 _MOST_PROCESSES = 8  # More would only wait for the one that reads.
-_ROWS_AT_A_TIME = 16
 _PROGRAMS_AHEAD = 16  # For each job, so that one slow program does not idle the rest.
 
 
@@ -32,10 +30,11 @@ def score_outputs(
     jobs: int | None,
     total: int | None,
 ) -> None:
+    slow = tasks_with_programs(run.suite, run.config.task_ids)
     with (
         run.journal(layout.STATUS) as status,
-        progress("grading", total) as advance,
-        closing(_graded_lines(run, outputs, executor, tally, jobs)) as batches,
+        progress("grading", total, ticks=bool(slow or executor.slots)) as advance,
+        closing(_graded_lines(run, outputs, slow, executor, tally, jobs)) as batches,
     ):
         for lines, rows in batches:
             status.write(lines)
@@ -43,20 +42,15 @@ def score_outputs(
     run.add_note("finish", "")
 
 
-def _graded_here(batch: list[Output], executor: Executor, jobs: int) -> list[Record]:
-    """A batch that turns out slow is shared with forked copies, which start far sooner than workers."""
-    if jobs == 1:
-        return executor.grade(batch)
-    starts = range(0, len(batch), _ROWS_AT_A_TIME)
-    done = dict(shared_out(lambda at: executor.grade(batch[at : at + _ROWS_AT_A_TIME]), starts, jobs, None))
-    return [record for start in starts for record in done[start]]
-
-
 def _graded_lines(
-    run: Run, outputs: Iterable[Output], executor: Executor, tally: Tally, jobs: int | None
+    run: Run,
+    outputs: Iterable[Output],
+    slow: frozenset[str],
+    executor: Executor,
+    tally: Tally,
+    jobs: int | None,
 ) -> Generator[tuple[str, int], None, None]:
     suite = run.suite
-    slow = tasks_with_programs(suite, run.config.task_ids)
     batches = batched(outputs, slow)
 
     def counted(records: list[Record]) -> tuple[str, int]:
@@ -65,6 +59,8 @@ def _graded_lines(
         return lines_of(suite, records), len(records)
 
     if slow or executor.slots:
+        from cujspec.processes.threads import in_order
+
         jobs = jobs or executor.slots or core_count()
         ahead = jobs * (_PROGRAMS_AHEAD if slow else 2)
         with closing(in_order(executor.grade, batches, jobs, ahead, executor.cancel)) as results:
@@ -75,13 +71,16 @@ def _graded_lines(
     only_computes = not any(map(runs_code, filter(None, graders))) and not any(
         task.workspace for task in suite.tasks.values()
     )
-    deadline = time.monotonic() + (0 if jobs else _ALONE_SECONDS)
+    forks = only_computes and can_fork()
+    patience = WORTH_A_FORK_SECONDS if forks else _WORTH_A_START_SECONDS
+    deadline = time.monotonic() + (0 if jobs else patience)
     for batch in batches:
-        yield counted(_graded_here(batch, executor, processes if only_computes else 1))
+        yield counted(executor.grade(batch))
         if processes > 1 and time.monotonic() >= deadline:
             break
     if following := list(islice(batches, processes)):
         from cujspec.runs.executors.pool import in_processes
 
         rest: Iterator[list[Output]] = chain(following, batches)
-        yield from in_processes(suite, run.path / layout.SUITE, rest, tally, len(following))
+        bundle = None if forks else run.path / layout.SUITE
+        yield from in_processes(suite, bundle, rest, tally, len(following))

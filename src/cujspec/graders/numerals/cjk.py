@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
 
 from cujspec.graders.numerals.notation import Notation
+from cujspec.patterns import lazy
 
 _DIGITS = {
     sign: value
@@ -42,27 +42,25 @@ _NUMBER = rf"""
     (?P<more>[多余餘几幾](?=[万亿个人元名次年。]|\Z)[万亿]?
       |[ ]?(?:的|の|의[ ])(?:倍数|배수|平方根|平方|立方|倒数|逆数|一半|半分|약수|约数|因数|約数))?
 """
-HAS_CJK = re.compile("[\u3007\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+HAS_CJK = lazy("[\u3007\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
 # Numerals also spell ordinary words (一共, 十分, 三角形, 만일), so one with no figures must stand as a value does.
-_LEADS = re.compile(r"(?:\A|[是为為有了共得于於约約要剩需は는은:：=\s*{「“\"(（>或])\Z")
-_ENDS = re.compile(
+_LEADS = lazy(r"(?:\A|[是为為有了共得于於约約要剩需は는은:：=\s*{「“\"(（>或])\Z")
+_ENDS = lazy(
     r"[ ]?(?:[个個只本人名元岁歳天次件条张米克倍年辆种円枚台匹개명원살번]|美元|小时|分钟|公里|千米|千克|公斤|時間)?"
     r"(?:[\s。，,.！!、；;*}」”\")）<$或]|\Z|です|である|になり|입니다|이다|예요|이에요)"
     r"|(?<!一)[个個只本名张條条辆](?=[\u4e00-\u9fff]{1,4}。)"  # 二十七个苹果。
 )
-_PIECE = re.compile(rf"{_FIGURES}|\S")
+_PIECE = lazy(rf"{_FIGURES}|\S")
 
 
-@cache
-def _number() -> re.Pattern[str]:
-    return re.compile(_NUMBER, re.VERBOSE)
+_SCANNER = lazy(_NUMBER, re.VERBOSE)
 
 
 def cjk_numbers(
     text: str, start: int, end: int, notation: Notation
 ) -> Iterator[tuple[int, int, Decimal | Fraction | None]]:
     """Each number that is written with more than figures, as its span and its value, if it has one."""
-    for match in _number().finditer(text, start, end):
+    for match in _SCANNER.finditer(text, start, end):
         first, last = match.span()
         if not HAS_CJK.search(match[0]) and not match[0].startswith(("▲", "△")):
             continue

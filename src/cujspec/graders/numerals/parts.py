@@ -2,8 +2,10 @@
 
 import re
 
+from cujspec.patterns import lazy
+
 _FUNCTION = r"(?:sqrt|cbrt|log|ln|lg|(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|exp)"
-_GROUPING = re.compile(
+_GROUPING = lazy(
     rf"""
     (?P<operand>
         (?:\\(?:[dtc]?frac|[dt]?binom|sqrt(?:\[\w\])?|overline)[ ]?|\^)\{{    # \frac{{, \sqrt[3]{{, e^{{
@@ -16,10 +18,10 @@ _GROUPING = re.compile(
     """,
     re.VERBOSE,
 )
-_MAY_GROUP = re.compile(r"\{|⌊|⌈|\\l[fc]|\((?<=[a-z√∛^\d}]\()|\)[\^/!²³]")
-_WORKED_ON = re.compile(r"\^|[²³]|!(?=[ ]?[=/}$])|/(?:\\|[\dπ√(]|[a-z]\b)")  # After a bracket: (x + 1)^2.
+_MAY_GROUP = lazy(r"\{|⌊|⌈|\\l[fc]|\((?<=[a-z√∛^\d}]\()|\)[\^/!²³]")
+_WORKED_ON = lazy(r"\^|[²³]|!(?=[ ]?[=/}$])|/(?:\\|[\dπ√(]|[a-z]\b)")  # After a bracket: (x + 1)^2.
 _SYMBOL = r"(?:\\(?:pi|alpha|beta|gamma|theta|lambda|phi|omega|sigma|infty)(?![a-z])|[πθαβλφω∞])"
-_BEFORE = re.compile(
+_BEFORE = lazy(
     rf"""(?:
         (?:\\sqrt(?:\[\d\])?|[√∛∜]|\\[dtc]?frac|\\binom|(?<![A-Za-z])(?:sqrt|log|ln|sin|cos|tan|exp)|根号|ルート|루트
           |\\{_FUNCTION}|log_\{{?\w+\}}?)[ {{(]*+                            # √2, \ln 2, \log_2 8
@@ -63,7 +65,7 @@ FORMULA_GOES_ON = rf"""
      | [ ]?\+[ ]?[b-z](?![\w'’]) | /[nxyz](?![\w'’]) | \(\d*[a-z][ ]?[-+^] | [ ]?\\over(?![a-z])  # 2 + k, 2/x, 2(x + y)
      | [ ](?:Drittel|Viertel|Fünftel|tercios|terços|трети|четверти) | 成(?![本员功绩为人])|割(?!り))
 """
-_SET_OF = re.compile(
+_SET_OF = lazy(
     r"""(?P<count>\d[*$]*[ ](?:[a-z]+[ ]){0,2})?
     \b(?:(?:multiples|divisors|factors|powers)[ ]of|any[ ]multiple[ ]of
       |vielfachen?[ ]von|m[uú]ltipl[eo]s?[ ]de|кратн\w+)

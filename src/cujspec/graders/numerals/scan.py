@@ -5,7 +5,6 @@ import unicodedata
 from bisect import bisect_right
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
 from itertools import groupby
 from typing import TypeAlias
 
@@ -26,7 +25,7 @@ from cujspec.graders.numerals.words import (
     words_value,
 )
 from cujspec.graders.prose.candidates import Candidate, start_of
-from cujspec.patterns import match_end
+from cujspec.patterns import lazy, match_end
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction
@@ -107,26 +106,24 @@ _NUMBER = rf"""
 _SHORT_SCALES = {"k": 3, "m": 6, "mm": 6, "mn": 6, "mln": 6, "b": 9, "bn": 9, "bln": 9, "t": 12, "tn": 12}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-", "^*{}() </sup>")
 # Brackets make an amount negative where it stands as a value, and not where it glosses: "the fee ($5)".
-_STANDS_AS_VALUE = re.compile(r"(?:\A|[:：|={>\n]|\b(?:is|was|were|of))[ *]*+\(\Z")
-_ACCOUNTED = re.compile(r"[$€£¥₹]|\d,\d{3}")
-_PRONOUN_BEFORE = re.compile(
+_STANDS_AS_VALUE = lazy(r"(?:\A|[:：|={>\n]|\b(?:is|was|were|of))[ *]*+\(\Z")
+_ACCOUNTED = lazy(r"[$€£¥₹]|\d,\d{3}")
+_PRONOUN_BEFORE = lazy(
     r"\b(?:no|the|this|that|which|each|every|any|some|another|an?|last|next|first|other|tricky|hard|good) $",
     re.I,
 )
-_DESCRIBED = re.compile(r"\b(?:an?|the) (?:very |really )?(?!\w+s )\w+ $", re.I)  # a tough one
-_PRONOUN_AFTER = re.compile(
+_DESCRIBED = lazy(r"\b(?:an?|the) (?:very |really )?(?!\w+s )\w+ $", re.I)  # a tough one
+_PRONOUN_AFTER = lazy(
     r"['’]s|-[a-z]| (?:of|another|can|could|might|may|must|should|would|by one|moment|way|thing|more time)\b",
     re.I,
 )
-_OPENING = re.compile(r"(?>[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
-_CLOSING = re.compile(r"(?>[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
+_OPENING = lazy(r"(?>[\s*_`\"'“‘(\[{$+]|\\[(\[]|\\(?:boxed|text|textbf|mathbf|mathrm)\{)*+")
+_CLOSING = lazy(r"(?>[\s*_`\"'”’)\]}$.!€£¥₹]|\\[)\]])*+")
 _DIGITS_OF_A_COUNT = 18
 _LONGEST_NUMBER = 4 * limits.NUMBER_DIGITS
 
 
-@cache
-def _number() -> re.Pattern[str]:
-    return re.compile(_NUMBER, re.VERBOSE)
+_SCANNER = lazy(_NUMBER, re.VERBOSE)
 
 
 def scan_numbers(
@@ -137,7 +134,7 @@ def scan_numbers(
     The value is None for digits that make no single number: 1,23, 3:45, 1/0, 2\\sqrt{3}.
     """
     end = len(text) if end is None else end
-    matches = list(_number().finditer(text, start, end))
+    matches = list(_SCANNER.finditer(text, start, end))
     operands = parts.operand_spans(text, start, end) if matches else []
     may_name_set = bool(matches) and parts.may_name_set(text[start:end])
     found = []
@@ -182,7 +179,7 @@ def read_number(text: str, notation: Notation = PLAIN) -> Number | None:
     text = text.strip()
     start = match_end(_OPENING, text)
     if text.isascii() and "(" not in text:
-        match = _number().match(text, start)
+        match = _SCANNER.match(text, start)
         return _value(match, notation) if match and _CLOSING.fullmatch(text, match.end()) else None
     first = next(iter(scan_numbers(text[:_LONGEST_NUMBER], notation=notation)), None)
     return first.value if first and first.start <= start and _CLOSING.fullmatch(text, first.end) else None

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from cujspec.graders.numerals.scan import Rational, as_fraction
 from cujspec.options import Fault, Options, option
+from cujspec.patterns import lazy
 
 R = TypeVar("R", bound=Rational)
 
@@ -17,13 +18,13 @@ PRECISION_MEND = (
     "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
     " `tolerance: {abs: 0}` says exact"
 )
-_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
-_ASKS_FOR_YEAR = re.compile(
+_YEAR = lazy(r"1[5-9]\d\d|20\d\d")
+_ASKS_FOR_YEAR = lazy(
     r"""\b (?:what|which) [ ] (?:\w+[ ] | (?:is|was)[ ]the[ ])? year \b      # in which fiscal year
     | (?: ^ | [.:?][ ] ) when [ ] (?:did|was|were|will|is|does) \b          # When did it open?""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far|high)\b", re.IGNORECASE)
+_ASKS_FOR_AMOUNT = lazy(r"\bhow (?:many|much|long|far|high)\b", re.IGNORECASE)
 
 
 def rounded(value: R, decimals: int | None) -> R | Fraction:

@@ -15,7 +15,7 @@ from cujspec.graders.numerals.unit_names import (
     unit_name,
     unspaced_spellings,
 )
-from cujspec.patterns import match_end
+from cujspec.patterns import lazy, match_end
 
 if TYPE_CHECKING:
     import pint
@@ -91,26 +91,24 @@ _PHRASES = {
 }  # fmt: skip
 _SCALES = {"c": "degree_Celsius", "с": "degree_Celsius", "f": "degree_Fahrenheit", "k": "kelvin"}
 _RAISED = str.maketrans("⁻−¹²³⁴", "--1234")
-_LATEX_IN_WORD = re.compile(_GAP, re.VERBOSE)
+_LATEX_IN_WORD = lazy(_GAP, re.VERBOSE)
 # Ordinary words, which are units only where no other word follows: "12 in total", "5 won the race".
 _ALSO_WORDS = frozenset(
     {"in", "us", "won", "ha", "mo", "mi", "au", "um", "ans", "bit", "bar", "stone", "d", "t"}
 )
-_GOES_ON = re.compile(r" (?!(?:long|wide|tall|high|deep|thick|of|or|and|per|by|x)\b)[*_$]*\w|-\w")
-_CURRENCY_SIGN = re.compile(
-    r"(?:\b(?:US|CA|AU|NZ|HK|MX|[ACRS]))?\\?\$|[€£¥￥₹₩₽₺₪฿]|\b(?:Rs|[A-Z]{3})(?![A-Za-z])"
-)
-_CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY_SIGN.pattern})[ \u00a0]?(?:\*\*)?\Z")
-_DOLLAR_AFTER = re.compile(r"[ \u00a0]?\\\$|[ \u00a0]\$(?![\w\\$(])")
-_PERCENT = re.compile(r"(?:[%％]|(?i:per ?cent|prozent|pour ?cent|por ci?ento|процент\w*))\Z|\A百分之")
+_GOES_ON = lazy(r" (?!(?:long|wide|tall|high|deep|thick|of|or|and|per|by|x)\b)[*_$]*\w|-\w")
+_CURRENCY_SIGN = lazy(r"(?:\b(?:US|CA|AU|NZ|HK|MX|[ACRS]))?\\?\$|[€£¥￥₹₩₽₺₪฿]|\b(?:Rs|[A-Z]{3})(?![A-Za-z])")
+_CURRENCY_BEFORE = lazy(rf"(?:{_CURRENCY_SIGN.pattern})[ \u00a0]?(?:\*\*)?\Z")
+_DOLLAR_AFTER = lazy(r"[ \u00a0]?\\\$|[ \u00a0]\$(?![\w\\$(])")
+_PERCENT = lazy(r"(?:[%％]|(?i:per ?cent|prozent|pour ?cent|por ci?ento|процент\w*))\Z|\A百分之")
 # What closes a number's markup or gives its error, before the unit: `5` g, (5 ± 1) g, | 5 | g |.
-_BEFORE_UNIT = re.compile(
+_BEFORE_UNIT = lazy(
     r"(?:[`*)}$]|\\[)\]]|</\w{1,12}>|[ ]?(?:±|\\pm|\+/-)[ ]?[\d.]++|[ ]\|(?=[^|\d\n]{1,12}\|)|[ ]\[(?=\S{1,9}\])){0,6}"
 )
-_IN_LABEL = re.compile(
+_IN_LABEL = lazy(
     r"[a-z] [(\[](?:in )?(?![a-e][)\]])([^()\[\]\n]{1,12})[)\]]\**(?::| =| \|)[ *]*\Z"
 )  # Mass (g): 5
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z][a-z] )([0-9.,]*[0-9])(?:[.,]?(?:\n|\Z)|[.,] | ([a-z]++)[ .,])")
+_BETWEEN_WORDS = lazy(r"(?<=[a-z][a-z] )([0-9.,]*[0-9])(?:[.,]?(?:\n|\Z)|[.,] | ([a-z]++)[ .,])")
 _OPENS_UNIT = (*_FILLERS, *POWER_WORDS, *(phrase.split()[0] for phrase in _PHRASES))
 _PERIODS = ("day", "week", "month", "year")
 # pint's acre is the survey acre, and its decade is a ratio.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cujspec.patterns import lazy
+
 
 class Block(NamedTuple):
     language: str
@@ -11,13 +13,11 @@ class Block(NamedTuple):
 
 
 _MOST_BLOCKS = 100  # Earlier ones are drafts.
-_FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+(?:\n|\Z)", re.MULTILINE)
-_TAG = re.compile(
-    r"^[ \t]*+[\[<](/?)(python|code|solution|answer|tests)[\]>][ \t]*+\r?(?:\n|\Z)", re.I | re.M
-)
+_FENCE = lazy(r"^([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+(?:\n|\Z)", re.MULTILINE)
+_TAG = lazy(r"^[ \t]*+[\[<](/?)(python|code|solution|answer|tests)[\]>][ \t]*+\r?(?:\n|\Z)", re.I | re.M)
 _NOT_CODE = ("text", "txt", "plaintext", "output", "console")
 _SHELLS = ("bash", "sh", "shell", "zsh", "powershell", "cmd")
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     r"""^(?:
         (?>(?:export|default|pub|async|public|static|final)[ ])*+
         (?:def|class|function|func|fn)[ ](?:\([^()\n]*+\)[ ])?(\w*+)                      # def add, func (s S) Add
@@ -26,24 +26,24 @@ _DEFINITION = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_CALL = re.compile(r"(?<!\w)(\w++)(?:\(|\.\w)")
-_TEST_NAME = re.compile(r"(?:run_?|_)?[Tt]ests?(?![a-z])\w*|\w+(?:Tests?|TestCase|_tests?)")
-_DRIVER_NAME = re.compile(r"[Mm]ain|check|(?:run_)?(?:demo|example|benchmark)\w*")
-_CHECKS = re.compile(r"^(?:assert\b|>>> |console\.assert)", re.MULTILINE)
-_BODY = re.compile(r"(?>[ \t\r]*+\n)*+(?:[ \t].*+\n|\r?\n)*?[ \t]++(?:return|yield)\b")
-_IMPORT = re.compile(r"^(?:import [\w.]++|from [\w.]++ import |#include ?[<\"])", re.MULTILINE)
-_CODE_LINE = re.compile(
+_CALL = lazy(r"(?<!\w)(\w++)(?:\(|\.\w)")
+_TEST_NAME = lazy(r"(?:run_?|_)?[Tt]ests?(?![a-z])\w*|\w+(?:Tests?|TestCase|_tests?)")
+_DRIVER_NAME = lazy(r"[Mm]ain|check|(?:run_)?(?:demo|example|benchmark)\w*")
+_CHECKS = lazy(r"^(?:assert\b|>>> |console\.assert)", re.MULTILINE)
+_BODY = lazy(r"(?>[ \t\r]*+\n)*+(?:[ \t].*+\n|\r?\n)*?[ \t]++(?:return|yield)\b")
+_IMPORT = lazy(r"^(?:import [\w.]++|from [\w.]++ import |#include ?[<\"])", re.MULTILINE)
+_CODE_LINE = lazy(
     r"[ \t]++[^\s*\d-]|[\w.\[\], ]++[-+*/]?=[^=]|[\w.]++\(.*\);?\s*$|.*[;{}]\s*$|(?:SELECT|FROM|WHERE|ORDER BY) "
 )
 # A sentence, a heading that ends in a colon, or an item of a list. No statement opens with two plain words.
-_PROSE_LINE = re.compile(
+_PROSE_LINE = lazy(
     r"""(?:\#{2,}[ ]|\*\*)?
     (?: [A-Z][a-z'’]*+[,!:.]?\**[ ](?!(?:if|in|and|or)[ ]\w+\W*$)[A-Za-z`*]
       | [A-Z][a-z]++[:!.]\**\s*$ | [\u0400-\u04ff\u3040-\ud7a3](?!\w*+[ ]?[=(.\[]) )
     | (?:[-*]|\d\d?\.)[ ][A-Za-z`*]""",
     re.VERBOSE,
 )
-_LONG_QUOTES = re.compile(r"\"\"\"|'''|/\*|\*/|`")
+_LONG_QUOTES = lazy(r"\"\"\"|'''|/\*|\*/|`")
 
 
 def code_in(reply: str) -> str:

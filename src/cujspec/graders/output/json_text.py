@@ -17,24 +17,24 @@ from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.retraction import replacement
 from cujspec.graders.prose.spans import basis_of, last_claim, stance
 from cujspec.graders.prose.statements import is_picked, statements
-from cujspec.patterns import LimitExceeded
+from cujspec.patterns import LimitExceeded, lazy
 
 _SCALAR = r"(?:-?[0-9][0-9.eE+-]*+|true|false|null)\s*+"
 # What opens JSON, or an attempt at it, as against "[0, 1)", "[sic]" or "\frac{1}{2}".
-_OPENER = re.compile(
+_OPENER = lazy(
     rf"""\{{\s*+(?:["'}}]|//|\w++\s*+:)                    # {{"a, {{'a, {{}}, {{// note, {{a:
     | \[\s*+(?:[\]\[{{"]                                   # [], [[, [{{, ["a
         | {_SCALAR}(?>,\s*+{_SCALAR})*+(?:\]|,\s*+[\]\[{{"]|,?\s*+\Z))  # [1, 2], [1, "a, or cut off""",
     re.VERBOSE,
 )
 # A string (which may be cut off), an opening bracket, a closing one, or a fence.
-_TOKEN = re.compile(r'"(?>[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
-_FENCE_MARK = re.compile(r"```\w*")
-_FENCED = re.compile(r"```(?:\w*+[ \t\r]*+\n)?([^`]*+)```")
-_OPENS_FENCE = re.compile(r"```\w*\s*\Z")
-_CLOSES_FENCE = re.compile(r"\s*+```")
-_STARTS_LINE = re.compile(r"(?:\A|\n)[ \t]*\Z")
-_ENDS_LINE = re.compile(r"[ \t\r]*(?:\n|\Z)")
+_TOKEN = lazy(r'"(?>[^"\\\n]++|\\.)*+"?|([\[{])|([\]}])|(```)')
+_FENCE_MARK = lazy(r"```\w*")
+_FENCED = lazy(r"```(?:\w*+[ \t\r]*+\n)?([^`]*+)```")
+_OPENS_FENCE = lazy(r"```\w*\s*\Z")
+_CLOSES_FENCE = lazy(r"\s*+```")
+_STARTS_LINE = lazy(r"(?:\A|\n)[ \t]*\Z")
+_ENDS_LINE = lazy(r"[ \t\r]*(?:\n|\Z)")
 _LONGEST_LEAD_IN = 200
 
 

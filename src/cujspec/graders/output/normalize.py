@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 from cujspec import patterns
 from cujspec.data import from_json, to_json
 from cujspec.options import Fault, Options, Pattern, option
+from cujspec.patterns import lazy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,29 +101,27 @@ def normalized(text: str, steps: tuple[Step, ...]) -> str:
 
 _TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−⁄", "''''\"\"\"\"------/", "\u00ad\u200b\u2060\ufeff")
 # NFKC alone would turn 2² into 22, and 1½ into 11/2.
-_NOT_RAISED = re.compile("[^²³¹⁰⁴-⁾₀-₎]+")
-_BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_ACCENTS = re.compile("[\u0300-\u0337\u0339-\u036f]")  # U+0338 is the stroke of ≠.
+_NOT_RAISED = lazy("[^²³¹⁰⁴-⁾₀-₎]+")
+_BEFORE_FRACTION = lazy(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_ACCENTS = lazy("[\u0300-\u0337\u0339-\u036f]")  # U+0338 is the stroke of ≠.
 _STROKED = str.maketrans("øØłŁđĐħĦı", "oOlLdDhHi")
-_FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)[\w+#-]*+[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
-_LINE_MARK = re.compile(r"^[ \t]*+(?:#{1,6}|>|[-*+](?! +\d))[ \t]+", re.MULTILINE)
-_LINK = re.compile(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]++)\1")
+_FENCE_LINE = lazy(r"^[ \t]*+(?:```|~~~)[\w+#-]*+[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
+_LINE_MARK = lazy(r"^[ \t]*+(?:#{1,6}|>|[-*+](?! +\d))[ \t]+", re.MULTILINE)
+_LINK = lazy(r"!?\[([^\[\]\n]*+)\]\([^()\s]*+\)")
+_CODE_SPAN = lazy(r"(?<!`)(`{1,3})([^`\n]++)\1")
 # Paired marks around words, but not inside one, as in snake_case_name or 2*3*4.
-_EMPHASIS = re.compile(
+_EMPHASIS = lazy(
     r"""(?<![^\W_])(?:(\*{1,3})(?!\s)([^\n*]++)(?<!\s)\1       # *one*, **two**
     | (_{1,3}|~~)(?!\s)([^\n_~]++)(?<!\s)\3)(?![^\W_])         # _one_, ~~two~~""",
     re.VERBOSE,
 )
 # The first alternative is what belongs to a number: its sign, and the marks between its digits.
-_PUNCTUATION = re.compile(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
-_ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
+_PUNCTUATION = lazy(r"((?<!\w)-(?=[$€£]?\.?\d)|(?<![\w.])\.(?=\d)|(?<=\d)[-.,:/](?=\d))|[^\w\s]|_")
+_ARTICLE = lazy(r"(?<![\w'’-])(?:an?|the)\s+(?=\S)", re.IGNORECASE)
 # A whole number or a decimal, but no part of a version, a name or 1e5.
-_DECIMAL = re.compile(
-    r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?>,\d{3})++|\d++|(?=\.\d))(?>\.\d++)?+(?!\.?\d|[eE][-+]?\d)"
-)
+_DECIMAL = lazy(r"(?<![\w.])-?(?:(?<!\d,)\d{1,3}(?>,\d{3})++|\d++|(?=\.\d))(?>\.\d++)?+(?!\.?\d|[eE][-+]?\d)")
 # A separator, but not the comma of 1,000.
-_ITEM_BREAK = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")
+_ITEM_BREAK = lazy(r"[;\n]|(?<!\d),|,(?!\d{3}(?!\d))")
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, rounding=ROUND_HALF_UP)
 
 

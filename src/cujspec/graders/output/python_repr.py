@@ -3,7 +3,9 @@
 import json
 import re
 
-_TOKEN = re.compile(
+from cujspec.patterns import lazy
+
+_TOKEN = lazy(
     r"""(?P<quote>['"])(?P<text>(?>(?!(?P=quote))[^\\]|\\.)*+)(?P<closed>(?P=quote))?"""
     r"|\b(?:None|True|False|nan)\b"
     # NumPy wraps a list in array(…), and leaves the commas out of the outermost one.
@@ -11,7 +13,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _WORDS = {"None": "null", "True": "true", "False": "false", "nan": "null"}
-_ESCAPE = re.compile(r"""\\(?:([\\'"nrt])|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})""")
+_ESCAPE = lazy(r"""\\(?:([\\'"nrt])|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 

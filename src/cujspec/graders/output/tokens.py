@@ -3,7 +3,9 @@
 import re
 from itertools import islice
 
-_TOKEN = re.compile(
+from cujspec.patterns import lazy
+
+_TOKEN = lazy(
     r"""<(?:
       (?P<end>  # Whatever follows one of these is no longer the model's turn.
           \|(?:im_end|endoftext|end_of_text|eot_id|eom_id|eot|end|return|endofturn|user|END_OF_TURN_TOKEN)\|>
@@ -17,7 +19,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_MAY_BE_TOKEN = re.compile("<[|｜/a-z]")  # Far quicker to search for.
+_MAY_BE_TOKEN = lazy("<[|｜/a-z]")  # Far quicker to search for.
 _MOST_TOKENS = 1000
 _REACH = 200
 

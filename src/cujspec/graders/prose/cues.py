@@ -13,6 +13,7 @@ MARKUP = (
     r"|\\(?:boxed|fbox|text(?:bf)?|math(?:bf|rm)|displaystyle|q?quad|[()\[\],;! $]))"
 )
 _LETTER = "[a-zß-öø-ÿœа-яё]"  # Of the scripts that put spaces between words.
+_LATIN_LETTER = "[a-zß-öø-ÿ]"  # It is enough for English alone, and compiles in a tenth of the time.
 # What any pattern may name, besides the cues.
 _SHARED = {
     "markup": MARKUP,
@@ -41,6 +42,8 @@ class Cue(dict[tuple[str, ...], re.Pattern[str]]):
 
     def __missing__(self, languages: tuple[str, ...]) -> re.Pattern[str]:
         pattern = _NAME.sub(lambda name: _in_any(name[1], languages), self.template)
+        if len(languages) == 1:
+            pattern = pattern.replace(_LETTER, _LATIN_LETTER)
         return self.setdefault(languages, re.compile(pattern))
 
     def match(self, reply: Reply, start: int = 0, end: int = _END) -> re.Match[str] | None:

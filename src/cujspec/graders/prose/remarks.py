@@ -6,8 +6,9 @@ from itertools import islice
 from cujspec.graders.prose import asides, denial, retraction, sentences
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply
+from cujspec.patterns import lazy
 
-_STRUCK = re.compile(r"(?<![^\s*(:])~~[^\s~][^~\n]{0,200}+(?<! )~~ *|<(del|s)>[^<\n]{1,200}+</\1> *")
+_STRUCK = lazy(r"(?<![^\s*(:])~~[^\s~][^~\n]{0,200}+(?<! )~~ *|<(del|s)>[^<\n]{1,200}+</\1> *")
 # Another bare answer straight after the first, as in "Paris. Lyon." or on the next line.
 _GOES_ON_LISTING = Cue(
     r"{m}(?:\r?\n|\. )(?!{signs_off}|{final}|{explanation}|{yes}|confidence)[^\W\d]{1,30}+\.?(?:\r?\n|(?<=\.) |\Z)"
@@ -27,7 +28,7 @@ _CONTRAST = Cue(r"(?:{but}|{so}|{contrasts})([^.!?\n。]*)")
 _VERDICT = Cue(r"{gives_verdict} ?(?!{not})(?:\S+ ){0,2}\S+\Z|\bis the\b")
 _TRAILING_CONTRAST = Cue(r"(?<![^.!?\n])[^.!?\n]*, (?:{but}|{contrasts})[.!]")
 # A closing "The capital is Ottawa.", or another entry set out as "**Ottawa**" on its own line.
-_NAMES_ANOTHER = re.compile(
+_NAMES_ANOTHER = lazy(
     r"""(?:\bis|\b[Ii]t['’]s)[ ][*_]*+[A-Z][^\s.]*+(?:[ ][A-Z][^\s.]*+){0,4}[.*_\s]*+\Z
     | \n\*\*(?!(?i:explanation|reason|why|note))[^\n*:]{1,40}\*\*(?=\r?\n)""",
     re.VERBOSE,
@@ -49,7 +50,7 @@ _ARRIVES = Cue(
 )
 _BEFORE_PHRASE = Cue(r"{denies_phrase}[*_\"“]{0,3}\Z")
 _AFTER_PHRASE = Cue(r"[*_`\"'”]{0,4}(?:-free\b| {denies_subject})")
-_NAME_AND_OR = re.compile(r"\b(?:[A-Z\d][\w-]*+,? ){1,3}n?or [*_\"“]{0,3}\Z")
+_NAME_AND_OR = lazy(r"\b(?:[A-Z\d][\w-]*+,? ){1,3}n?or [*_\"“]{0,3}\Z")
 _WORKING = Cue("{goes_on}|{doubts}|{works}")
 _PREMISE = Cue(r"{premise}[\s$\\(]*+\Z")
 _MOVES_ON = Cue(r"[.!?:]\s|。|{concludes}|{but}|{not}|{corrects}|{answer}|{derives}")

@@ -11,6 +11,7 @@ from cujspec.spec.model import Suite
 from cujspec.verdict import Verdict
 
 _ONLY_JUDGED = Verdict("unscored", explanation="the task has judges and no grader")
+_FIRST_BATCH_ROWS = 16
 _BATCH_ROWS = 4000
 _BATCH_CHARACTERS = 4 << 20
 _STRUCTURE_CHARACTERS = 20_000  # What a transcript or a change is taken to weigh.
@@ -56,15 +57,18 @@ def tasks_with_programs(suite: Suite, task_ids: Iterable[str]) -> frozenset[str]
 
 
 def batched(outputs: Iterable[Output], slow_tasks: frozenset[str]) -> Iterator[list[Output]]:
-    """Batches that are small in memory, each with at most one output that is slow to grade."""
+    """Batches that are small in memory, each with at most one output that is slow to grade.
+
+    Each is a small part of all so far, so that the workers get even shares of an input of any size.
+    """
     batch: list[Output] = []
-    room = _BATCH_CHARACTERS
+    room, rows = _BATCH_CHARACTERS, min(_FIRST_BATCH_ROWS, _BATCH_ROWS)
     for output in outputs:
         batch.append(output)
         value = output.value
         room -= len(value) if type(value) is str else _STRUCTURE_CHARACTERS
-        if room < 0 or len(batch) == _BATCH_ROWS or output.id in slow_tasks:
+        if room < 0 or len(batch) == rows or output.id in slow_tasks:
             yield batch
-            batch, room = [], _BATCH_CHARACTERS
+            batch, room, rows = [], _BATCH_CHARACTERS, min(rows + len(batch) // 8, _BATCH_ROWS)
     if batch:
         yield batch

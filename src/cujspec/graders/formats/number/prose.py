@@ -20,6 +20,7 @@ from cujspec.graders.prose.cues import MARKUP
 from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import Reply, by_wording
+from cujspec.patterns import lazy
 
 Mention: TypeAlias = Candidate[Number | None]
 # An `item` stands where a list's number would. A `label` cites a source, or counts decimal places.
@@ -31,7 +32,7 @@ _UNIT = (
     rf"(?:{_M}/?(?!(?:because|since|as|when|where|if|with|and|so|for|at|is|then)\b)[^\W\d_]++){{0,3}}?{_M}"
 )
 # These three match all that stands between two numbers: "3 cm + 4", "3 = 4", "3 to 4".
-_OPERATOR = re.compile(
+_OPERATOR = lazy(
     rf"""(?-x:{_UNIT})(?:[-−–+×÷·/^]|\\(?:times|cdot|div)
         |(?<=[ ])(?:x|plus|minus|times|divided[ ]by)(?=[ ]))(?-x:{_M})      # 3 cm + 4, 3 times 4
     | \( | \)\( | \}}\{{                                                    # 3(4), (3)(4), {{3}}{{4}}
@@ -39,17 +40,13 @@ _OPERATOR = re.compile(
     | (?<=%)[ ]of[ ](?-x:{_M})                                              # 3% of 4""",
     re.VERBOSE,
 )
-_EQUALS = re.compile(rf"(?:\)\^\{{?\d\}}?)?{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
-_SPAN = re.compile(
-    rf"{_UNIT}(?:(?P<to>(?<!came )(?<!comes )(?<!ed )(?<!amounts )(?<!up )to|through|~)|and){_M}"
-)
-_BETWEEN = re.compile(rf"\bbetween {_M}\Z", re.IGNORECASE)
+_EQUALS = lazy(rf"(?:\)\^\{{?\d\}}?)?{_UNIT}(?:=|equals|(?P<nearly>≈|\\approx)){_M}")
+_SPAN = lazy(rf"{_UNIT}(?:(?P<to>(?<!came )(?<!comes )(?<!ed )(?<!amounts )(?<!up )to|through|~)|and){_M}")
+_BETWEEN = lazy(rf"\bbetween {_M}\Z", re.IGNORECASE)
 # "It rose from 3 to 4" is no range, as "it ranges from 3 to 4" is.
-_MOVES_FROM = re.compile(
-    rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE
-)
+_MOVES_FROM = lazy(rf"\b(?!rang|anywhere|somewhere|var(?:y|ies)|is\b|be\b)\w+ from {_M}\Z", re.IGNORECASE)
 # "He needs at least 5 buses" answers a question about a minimum; "it is at least 5" does not.
-_BOUND = re.compile(
+_BOUND = lazy(
     rf"""(?:\b(?:more|less|fewer|greater|larger|smaller|higher|lower)[ ]than(?:[ ]or[ ]equal[ ]to)?[ ]
     | (?<=\w[ ])[<>][ ] | [<>]= | [≤≥] | \\[gl](?:eq?(?:slant)?|t)(?![a-z])     # x > 5, >= 5, ≥ 5, \geq 5
     | (?:\A|\b(?:answer|it)(?:[ ]is|['’]s|:))(?-x:{_M})
@@ -57,31 +54,27 @@ _BOUND = re.compile(
     )(?-x:{_M})\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_BOUND = re.compile(r"[<>≤≥\\]|than|least|most|to |ver |der |ove |low ")  # Far quicker to search for.
-_ASIDE = re.compile(
+_MAY_BOUND = lazy(r"[<>≤≥\\]|than|least|most|to |ver |der |ove |low ")  # Far quicker to search for.
+_ASIDE = lazy(
     r"(?:\b(?:step|equation|question|problem|part|figure|table|line|out of|at least|at most"
     r"|of (?:your|my|our|their|his|her)) \(?|±\s?|\\pm\s?|\+/-\s?"
     # "The 5 books" were given in the question, and [1] cites a source.
     r"|\b(?:the|these|those|all)(?: (?:remaining|original|initial|other|first|last|same))? |\s\[)\Z",
     re.I,
 )
-_OPEN_ENDED = re.compile(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
-_OPERAND_OF = re.compile(rf"\b(?:{FUNCTION_OF}) {_M}\Z", re.IGNORECASE)
-_MAY_BE_OPERAND = re.compile(r"of |ice |le ")  # Far quicker to search for.
-_WORKED_ON = re.compile(
-    r"[*$]* (?:squared|cubed|halved|doubled|tripled|factorial)\b(?! (?!is |equals )[a-z])"
-)
-_OF = re.compile(rf"{_M}of {_M}")
+_OPEN_ENDED = lazy(r"[*$]* or (?:more|less|fewer|higher|lower)[*_]*(?:[.,!\n]|\Z)")
+_OPERAND_OF = lazy(rf"\b(?:{FUNCTION_OF}) {_M}\Z", re.IGNORECASE)
+_MAY_BE_OPERAND = lazy(r"of |ice |le ")  # Far quicker to search for.
+_WORKED_ON = lazy(r"[*$]* (?:squared|cubed|halved|doubled|tripled|factorial)\b(?! (?!is |equals )[a-z])")
+_OF = lazy(rf"{_M}of {_M}")
 # Between "half of 120" and its result.
-_COMES_TO = re.compile(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
-_ITEM_MARK = re.compile(r"([0-9]{1,2})([.)])(?: +\S|\s*+\Z)")
+_COMES_TO = lazy(rf"{_UNIT},? ?(?:which |that )?(?:is|gives|makes) {_M}")
+_ITEM_MARK = lazy(r"([0-9]{1,2})([.)])(?: +\S|\s*+\Z)")
 # Before the 1 of "42 [1]".
-_CITED = re.compile(r"(?:[\d.\]] ?|[a-z])\[\Z")
-_PLACES = re.compile(
-    r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)"
-)
-_DOZEN = re.compile(r"[*$]*+ dozens?\b", re.IGNORECASE)
-_NOUN = re.compile(r"[*_]*+[ -][^\W\d]")
+_CITED = lazy(r"(?:[\d.\]] ?|[a-z])\[\Z")
+_PLACES = lazy(r" ?(?:decimal (?:places?|points?|digits?)|decimals|significant|sig\.? fig|d\.?p\b|s\.f\b)")
+_DOZEN = lazy(r"[*$]*+ dozens?\b", re.IGNORECASE)
+_NOUN = lazy(r"[*_]*+[ -][^\W\d]")
 
 
 def by_the_piece(mention: Mention, reply: Reply) -> Mention:

@@ -11,6 +11,7 @@ from cujspec.graders.output.transcript.envelopes import from_data
 from cujspec.graders.output.transcript.messages import from_entries, is_message
 from cujspec.graders.output.transcript.model import Call, Message, Transcript, Unreadable, mappings
 from cujspec.graders.output.transcript.rollouts import rollout_entries, templated_entries
+from cujspec.patterns import lazy
 
 __all__ = [
     "Call",
@@ -25,16 +26,16 @@ __all__ = [
     "transcript_of_reply",
 ]
 
-_MESSAGE_KEY = re.compile(
+_MESSAGE_KEY = lazy(
     r"""["'](?:role|type|from|part_kind|step_id|attributes|speaker|sender|author|candidates)["']"""
 )
 _ENVELOPE = r"""\s*+(?:\{\s*+["']\w{1,20}["']:\s*+)?"""
 # How a list of a library's objects is printed: `[HumanMessage(content=`, `[ModelRequest(parts=`.
-_OBJECTS = re.compile(
+_OBJECTS = lazy(
     rf"{_ENVELOPE}\[\s*+(\w{{0,40}}(?:Message|ModelRe(?:quest|sponse)|Content)\w{{0,40}}+)\(\s*+\w++="
 )
 # How a stored transcript opens, for one that is not whole.
-_OPENING = re.compile(
+_OPENING = lazy(
     rf"""{_ENVELOPE}\[\s*+\{{(?:
       (?=.*?["']role["']:\s*+["'](?:assistant|user|tool|system|developer|function|model)["'])
       (?=.*?["'](?:content|parts|tool_calls)["']:)
@@ -42,7 +43,7 @@ _OPENING = re.compile(
     ) | \s*+\{{(?=.{{0,200}}?["']ATIF-v)""",
     re.DOTALL | re.VERBOSE,
 )
-_NAMES_A_USER = re.compile(r':\s?"(?i:user|human)"')
+_NAMES_A_USER = lazy(r':\s?"(?i:user|human)"')
 _VERBATIM = "verbatim"
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from cujspec.data import Data, as_text
 from cujspec.graders.output.transcript.model import Call, Entry, first
+from cujspec.patterns import lazy
 
 Kind: TypeAlias = Literal["text", "call", "result", "other", "unknown"]
 
@@ -32,7 +33,7 @@ _TYPES: dict[Kind, re.Pattern[str]] = {
         r"|mcplisttools|mcptoollisting|additionaltools|tool(?:addition|removal|reference)|thought(?:signature)?"
     ),
 }
-_CALL_WORD = re.compile(r"tool|function|call|invo[ck]", re.IGNORECASE)
+_CALL_WORD = lazy(r"tool|function|call|invo[ck]", re.IGNORECASE)
 
 
 class Block(NamedTuple):

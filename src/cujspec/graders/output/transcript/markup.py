@@ -9,13 +9,13 @@ from cujspec.graders.output import python_literals
 from cujspec.graders.output.reasoning import without_reasoning
 from cujspec.graders.output.transcript.blocks import ARGUMENT_KEYS, looks_like_call, read_call
 from cujspec.graders.output.transcript.model import Call
-from cujspec.patterns import match_end
+from cujspec.patterns import lazy, match_end
 from cujspec.wording import quote
 
 _NAME = r"[\w.:/-]{1,200}+"
 _TAG = r"(?:\w{1,20}:|｜DSML｜)?"
 _CALL_WORD = r"(?:tool|function)[_▁-]?(?:calls?|use)(?:_section)?"
-_OPENER = re.compile(
+_OPENER = lazy(
     rf"""
       <function=(?P<function>{_NAME})>                                    # Llama 3, Qwen3 Coder, Seed
     | <{_TAG}(?:invoke|function|tool_call)\ name="(?P<invoke>{_NAME})">   # MiniMax, DeepSeek V4
@@ -31,8 +31,8 @@ _OPENER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_HINT = re.compile(r"[<`]|\[TOOL_CALLS|to=|functools\[")
-_CLOSER = re.compile(
+_HINT = lazy(r"[<`]|\[TOOL_CALLS|to=|functools\[")
+_CLOSER = lazy(
     rf"""(?>\s?(?:
       </{_TAG}(?:{_CALL_WORD}|function|invoke)> | <tool_call\|> | <end_function_call>
     | <[|｜](?:{_CALL_WORD}[_▁]end|call|eom_id|eot_id|python_end|END_ACTION|action_end|/tool_calls?)[|｜]>
@@ -40,12 +40,12 @@ _CLOSER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # A name and what parts it from its arguments: `functions.pay:0<|tool_call_argument_begin|>`, `pay[ARGS]`, `call:pay`.
-_NAMED = re.compile(
+_NAMED = lazy(
     r"""(?:function<｜tool▁sep｜>|functions\.|call:)?(?P<name>[\w./-]{1,200}+)(?::\d++)?(?:\[CALL_ID\]\w*+)?
     \s*+(?:<｜tool▁sep｜>|<\|tool_call_argument_begin\|>|\[ARGS\])?\s*+""",
     re.VERBOSE,
 )
-_PARAMETER = re.compile(
+_PARAMETER = lazy(
     rf"""\s*+(?:
       <parameter=(?P<bare>[^<>]{{1,200}})>
     | <{_TAG}param(?:eter)?\ name="(?P<quoted>[^"]{{1,200}})"(?:\ string="(?P<string>true|false)")?>
@@ -53,18 +53,16 @@ _PARAMETER = re.compile(
     )\n?(?P<value>.*?)\n?</{_TAG}(?:param|parameter|arg_value)>\s*+""",
     re.VERBOSE | re.DOTALL,
 )
-_GEMMA_QUOTE = re.compile(r'<\|"\|>|<escape>')
-_BARE_KEY = re.compile(r"(?<=[{,])\s*+([\w.-]++)\s*+:")
-_FENCE = re.compile(r"\A```\w*+\s*+|```\Z")
-_BETWEEN_VALUES = re.compile(r"[\s;,]*+")
+_GEMMA_QUOTE = lazy(r'<\|"\|>|<escape>')
+_BARE_KEY = lazy(r"(?<=[{,])\s*+([\w.-]++)\s*+:")
+_FENCE = lazy(r"\A```\w*+\s*+|```\Z")
+_BETWEEN_VALUES = lazy(r"[\s;,]*+")
 # `[pay(id=…` at the start of a line, or a reply that opens with `pay(`.
-_PYTHON_LIST = re.compile(r"^\[\s{0,20}+[\w.]{1,200}+\(\s{0,20}+(?:\w{1,200}+\s?=|\)\s?[,\]])", re.MULTILINE)
-_PYTHON_LINE = re.compile(r"(?:^|[;,] ?)([\w.]++)\(", re.MULTILINE)
-_PYTHON_CALL = re.compile(r"(?P<list>\[\s*+)?[\w.]{1,200}+\(\s*+(?P<named>\w++\s?=(?!=))?")
-_SPELLS_A_CALL = re.compile(
-    rf"""["'](?:{"|".join(ARGUMENT_KEYS)}|\w{{1,10}}_input|params|tool_calls)["']\s?:"""
-)
-_PLACE = re.compile("\0(\\d+)\0")
+_PYTHON_LIST = lazy(r"^\[\s{0,20}+[\w.]{1,200}+\(\s{0,20}+(?:\w{1,200}+\s?=|\)\s?[,\]])", re.MULTILINE)
+_PYTHON_LINE = lazy(r"(?:^|[;,] ?)([\w.]++)\(", re.MULTILINE)
+_PYTHON_CALL = lazy(r"(?P<list>\[\s*+)?[\w.]{1,200}+\(\s*+(?P<named>\w++\s?=(?!=))?")
+_SPELLS_A_CALL = lazy(rf"""["'](?:{"|".join(ARGUMENT_KEYS)}|\w{{1,10}}_input|params|tool_calls)["']\s?:""")
+_PLACE = lazy("\0(\\d+)\0")
 
 
 def marked_calls(text: str) -> tuple[str, list[Call]]:

@@ -21,6 +21,7 @@ from cujspec.graders.output.transcript.blocks import (
     text_in,
 )
 from cujspec.graders.output.transcript.model import Call, Entry, Message, Role, Transcript, first, mappings
+from cujspec.patterns import lazy
 from cujspec.wording import listing, quote
 
 _SPEAKERS = {
@@ -33,9 +34,9 @@ _BODY_KEYS = ("content", "parts", "value", "message")
 _CALL_KEYS = ("tool_calls", "toolCalls", "function_call")
 _READ_KEYS = {*_BODY_KEYS, *_CALL_KEYS, "role", "invalid_tool_calls", "observation"}
 _FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_HOLDS_CALLS = re.compile(r"(?:tool|function)[_-]?(?:calls?|uses?|invocations?)|calls", re.IGNORECASE)
+_HOLDS_CALLS = lazy(r"(?:tool|function)[_-]?(?:calls?|uses?|invocations?)|calls", re.IGNORECASE)
 # How Hermes and Qwen hand a result back, as if the user said it.
-_TOOL_RESPONSE = re.compile(r"\s*+<tool_response>(.*?)</tool_response>\s*+", re.DOTALL)
+_TOOL_RESPONSE = lazy(r"\s*+<tool_response>(.*?)</tool_response>\s*+", re.DOTALL)
 
 
 def unwrapped(entry: Entry) -> Entry:

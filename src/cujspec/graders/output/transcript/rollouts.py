@@ -3,9 +3,10 @@
 import re
 
 from cujspec.graders.output.transcript.model import Entry
+from cujspec.patterns import lazy
 
 _ROLES = "system|developer|user|assistant|tool|ipython|model"
-_HEADER = re.compile(
+_HEADER = lazy(
     rf"""
       <\|im_start\|>(?P<chatml>{_ROLES})\n
     | <\|(?:start_header_id|header_start)\|>(?P<llama>{_ROLES})<\|(?:end_header_id|header_end)\|>\n*
@@ -14,9 +15,9 @@ _HEADER = re.compile(
     """,
     re.VERBOSE,
 )
-_OPENS = re.compile(rf"\s*+(?:<\|begin_of_text\|>|<bos>)?(?:{_HEADER.pattern})", re.VERBOSE)
-_TURN_END = re.compile(r"(?:<\|(?:im_end|eot_id|eot|end|return)\|>|<end_of_turn>)\s*+\Z")
-_HARMONY_BODY = re.compile(r"\A(?:<\|channel\|>(?:final|commentary))?<\|message\|>")
+_OPENS = lazy(rf"\s*+(?:<\|begin_of_text\|>|<bos>)?(?:{_HEADER.pattern})", re.VERBOSE)
+_TURN_END = lazy(r"(?:<\|(?:im_end|eot_id|eot|end|return)\|>|<end_of_turn>)\s*+\Z")
+_HARMONY_BODY = lazy(r"\A(?:<\|channel\|>(?:final|commentary))?<\|message\|>")
 # A trainer drops special tokens. These are what is left around a tool's result: where it opens, and where it ends.
 _RESULT_MARKS = tuple(
     (re.compile(opens), re.compile(ends))
