@@ -4,6 +4,7 @@ import json
 import os
 import random
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -243,8 +244,16 @@ class TestOtherCores:
         assert prove(suite, jobs=3, cache=ProofCache()) == prove(suite, jobs=1, cache=ProofCache())
 
     @pytest.mark.parametrize("jobs", [1, 3])
-    def test_are_as_many_as_jobs(self, jobs):
-        workers = dict(forks.shared_out(lambda _: os.getpid(), range(20), jobs, ""))
+    def test_are_as_many_as_jobs(self, jobs, tmp_path):
+        def work(item):
+            """The first two are done before any fork. Later ones wait until every process has taken one."""
+            (tmp_path / str(os.getpid())).touch()
+            deadline = time.monotonic() + 60
+            while item > 1 and len(list(tmp_path.iterdir())) < jobs and time.monotonic() < deadline:
+                time.sleep(0.01)
+            return os.getpid()
+
+        workers = dict(forks.shared_out(work, range(20), jobs, ""))
         assert (sorted(workers), len(set(workers.values()))) == (list(range(20)), jobs)
 
     def test_that_die_lose_nothing(self):

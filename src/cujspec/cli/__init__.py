@@ -1,6 +1,5 @@
 """The command line. Each verb is a module here with a `command`, imported only when it runs."""
 
-import atexit
 import gc
 from importlib import import_module
 from typing import Any
@@ -49,7 +48,7 @@ COMMANDS = {
 }
 _SUMMARIES = {name: summary for section in COMMANDS.values() for name, summary in section.items()}
 _NAMES = list(_SUMMARIES)
-_ALLOCATIONS_PER_COLLECTION = 50_000
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 class _Verbs(click.Group):
@@ -71,7 +70,6 @@ class _Verbs(click.Group):
             ctx.fail(f"there is no command `{args[0]}`: {suggest(args[0], _NAMES, 'commands')}")
         # A command keeps most of what it makes, so searching all that for cycles costs a fifth of its time.
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 10, 100)
-        atexit.register(gc.freeze)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

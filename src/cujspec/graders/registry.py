@@ -28,7 +28,7 @@ TYPES = {
     "list": "formats.list:ListFormat",
     "json": "formats.json:JsonFormat",
     "date": "formats.date:DateFormat",
-    "math": "formats.math:MathFormat",
+    "math": "formats.math.format:MathFormat",
     "tool_calls": "tool_calls:ToolCallsGrader",
     "declines": "declines:DeclinesGrader",
     "regex": "regex:RegexGrader",

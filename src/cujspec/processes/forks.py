@@ -9,8 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import partial
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from cujspec.progress import progress
 
@@ -21,6 +20,7 @@ R = TypeVar("R")
 PIPE_READER = "cujspec pipe reader"
 WORTH_A_FORK_SECONDS = 0.02  # Of work for each process.
 _WORTH_A_BAR = 50  # Times that much.
+_MOST_SHARES = 256  # So that the number of each is one byte.
 
 
 def shared_out(
@@ -95,31 +95,44 @@ def _pipe() -> tuple[BinaryIO, BinaryIO]:
 def _in_copies(
     work: Callable[[T], R], items: Sequence[T], processes: int, label: str, steps: int
 ) -> Iterator[tuple[T, R]]:
-    own, *shares = (items[first::processes] for first in range(processes))
-    parent = os.getpid()
+    """Each process takes the next share when it is free, by reading its number from a pipe."""
+    count = min(len(items), _MOST_SHARES)
+    shares = [items[at * len(items) // count : (at + 1) * len(items) // count] for at in range(count)]
+    parent, (queue, filling) = os.getpid(), _pipe()
+    with filling:
+        filling.write(bytes(range(count)))
 
-    def do(share: Sequence[T], _: BinaryIO, replies: BinaryIO) -> None:
-        replies.write(pickle.dumps([work(item) for item in share if os.getppid() == parent]))
+    def taken() -> Iterator[int]:
+        while number := os.read(queue.fileno(), 1):
+            yield number[0]
 
-    with ExitStack() as stack:
+    def help_out(_: BinaryIO, replies: BinaryIO) -> None:
+        made = {at: [work(item) for item in shares[at] if os.getppid() == parent] for at in taken()}
+        replies.write(pickle.dumps(made))
+
+    with queue, ExitStack() as stack:
         copies: list[Copy] = []
         with suppress(OSError):
-            for share in shares:
-                copies.append(stack.enter_context(closing(Copy(partial(do, share)))))
-        # The bar has a thread, so it comes after the forks. The copies keep pace with this process.
-        advance = stack.enter_context(progress(label, steps))
-        for at, item in enumerate(own):
-            yield item, work(item)
-            advance(steps * (at + 1) // len(own) - steps * at // len(own))
-        for at, share in enumerate(shares):
-            # The share of a copy that failed is done here, where an exception can be raised.
-            results = _results(copies[at].replies) if at < len(copies) else None
-            yield from zip(share, results or map(work, share), strict=True)
+            while len(copies) < processes - 1:
+                copies.append(stack.enter_context(closing(Copy(help_out))))
+        advance = stack.enter_context(progress(label, steps))  # It has a thread, so it comes after the forks.
+        left, shown = dict(enumerate(shares)), 0
+        for at in taken():
+            for item in left.pop(at):
+                yield item, work(item)
+            advance(steps * (at + 1) // count - shown)
+            shown = steps * (at + 1) // count
+        for copy in copies:
+            for at, results in _results(copy.replies).items():
+                yield from zip(left.pop(at), results, strict=True)
+        # What a copy failed at is done here, where an exception can be raised.
+        for share in left.values():
+            yield from zip(share, map(work, share), strict=True)
 
 
-def _results(pipe: BinaryIO) -> list[R] | None:
+def _results(pipe: BinaryIO) -> dict[int, list[Any]]:
     try:
-        results: list[R] = pickle.load(pipe)
+        results: dict[int, list[Any]] = pickle.load(pipe)
     except (EOFError, pickle.UnpicklingError):
-        return None
+        return {}
     return results

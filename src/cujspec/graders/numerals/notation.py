@@ -1,10 +1,15 @@
-"""How a locale writes the digits of a number: its decimal mark and its groups."""
+"""How a locale writes the digits of a number: its decimal mark, its groups, and its places."""
 
+import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
+from typing import TypeAlias, TypeVar
+
+Rational: TypeAlias = Fraction | int
+R = TypeVar("R", bound=Rational)
 
 # Marks that only ever group digits, in any locale.
 _SPACERS = " '’_\u00a0\u2009\u202f"
@@ -55,7 +60,15 @@ class Notation:
 PLAIN = Notation()
 
 
-def fixed(value: Fraction | int, places: int, grouping: str = "") -> str:
+def rounded(value: R, decimals: int | None) -> R | Fraction:
+    """Halves round away from zero. With no decimals stated, the value stays as it is."""
+    if decimals is None:
+        return value
+    size = Fraction(math.floor(abs(value) * 10**decimals + Fraction(1, 2)), 10**decimals)
+    return size if value >= 0 else -size
+
+
+def fixed(value: Rational, places: int, grouping: str = "") -> str:
     """A value that `places` decimals write in full, with that many."""
     if value.denominator == 1 and value.numerator.bit_length() < 1000:
         whole = format(value.numerator, grouping)

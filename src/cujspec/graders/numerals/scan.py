@@ -11,7 +11,7 @@ from typing import TypeAlias
 from cujspec import limits
 from cujspec.graders.numerals import parts
 from cujspec.graders.numerals.cjk import HAS_CJK, cjk_numbers
-from cujspec.graders.numerals.notation import PLAIN, Notation
+from cujspec.graders.numerals.notation import PLAIN, Notation, Rational
 from cujspec.graders.numerals.words import (
     AND_A_PART,
     OTHER_SCALES,
@@ -29,7 +29,6 @@ from cujspec.patterns import lazy, match_end
 
 # The two compare and hash alike. Do arithmetic on `as_fraction`, since a Decimal's own is rounded.
 Number: TypeAlias = Decimal | Fraction
-Rational: TypeAlias = Fraction | int
 
 _MINUS = "-−–‐‑‒－﹣"
 _CURRENCY = r"(?:\\\$|(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[€£¥￥₹₩₽₺₪฿]|Rs\.?|USD|EUR|GBP|INR)"

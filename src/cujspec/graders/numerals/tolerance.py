@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeVar
 
-from cujspec.graders.numerals.scan import Rational, as_fraction
+from cujspec.graders.numerals.notation import Rational
+from cujspec.graders.numerals.scan import as_fraction
 from cujspec.options import Fault, Options, option
 from cujspec.patterns import lazy
-
-R = TypeVar("R", bound=Rational)
 
 PRECISION_MEND = (
     "add `tolerance: {abs: 0.005}`, `normalize: [{round: 2}]` or a `pinned` instruction;"
@@ -25,14 +23,6 @@ _ASKS_FOR_YEAR = lazy(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _ASKS_FOR_AMOUNT = lazy(r"\bhow (?:many|much|long|far|high)\b", re.IGNORECASE)
-
-
-def rounded(value: R, decimals: int | None) -> R | Fraction:
-    """Halves round away from zero. With no decimals stated, the value stays as it is."""
-    if decimals is None:
-        return value
-    size = Fraction(math.floor(abs(value) * 10**decimals + Fraction(1, 2)), 10**decimals)
-    return size if value >= 0 else -size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +51,7 @@ class Tolerance(Options):
                 yield Fault(key, f"`{key}` has too many digits", "write a bound such as 0.001")
 
     def around(self, want: Rational) -> Fraction:
-        return max(Fraction(self.abs or 0), Fraction(self.rel or 0) * abs(want))
+        return max(Fraction(self.abs or 0), Fraction(self.rel or 0) * max(want, -want))
 
     def advice(self, typed: str, prompt: str) -> Iterator[Fault]:
         """A share of a year means nothing: 1% of 2014 is twenty years."""

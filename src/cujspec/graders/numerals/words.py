@@ -35,6 +35,7 @@ FUNCTION_OF = (
     r"|inverse|opposite|(?<=the )(?:square|cube|negative|log)|logarithm|factorial|(?:co)?sine|(?<=a )multiple"
     r") of(?: the)?|twice|thrice|(?:double|triple|quadruple)(?: of)?"
 )
+FUNCTION_ENDS = ("of ", "of the ", "ice ", "le ")  # How those end. Far quicker to test for.
 
 
 def scale_power(word: str) -> int:

@@ -69,6 +69,6 @@ def batched(outputs: Iterable[Output], slow_tasks: frozenset[str]) -> Iterator[l
         room -= len(value) if type(value) is str else _STRUCTURE_CHARACTERS
         if room < 0 or len(batch) == rows or output.id in slow_tasks:
             yield batch
-            batch, room, rows = [], _BATCH_CHARACTERS, min(rows + len(batch) // 8, _BATCH_ROWS)
+            batch, room, rows = [], _BATCH_CHARACTERS, min(rows + len(batch) // 16, _BATCH_ROWS)
     if batch:
         yield batch

@@ -45,7 +45,7 @@ class _Subprocess:
         from cujspec.processes.children import start
 
         self._child = start([sys.executable, "-P", "-c", _SERVE], Path.cwd(), os.environ, None)
-        self.requests = io.BufferedWriter(self._child.stdin)  # type: ignore[type-var]
+        self.requests = io.BufferedWriter(self._child.stdin)
         self.replies = io.BufferedReader(self._child.stdout)  # type: ignore[type-var]
         self._stderr = Capture(self._child.stderr, limits.PROGRAM_OUTPUT_BYTES)
 

@@ -6,9 +6,9 @@ Lists and equations have modules of their own, which are handed `same` for their
 from cujspec.graders.formats.math.equations import same_relation
 from cujspec.graders.formats.math.exact import Arithmetic
 from cujspec.graders.formats.math.lists import in_order, paired_off, same_collection, unpacked
-from cujspec.graders.formats.math.reading import Answer
 from cujspec.graders.formats.math.regions import looks_like_region, same_region
 from cujspec.graders.formats.math.tree import (
+    Answer,
     Node,
     as_quotient,
     inside,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cujspec import limits
 from cujspec.graders.formats.math.tree import INFINITY, MINUS_INFINITY, Node, decimal_of
-from cujspec.graders.numerals.tolerance import rounded
+from cujspec.graders.numerals.notation import rounded
 
 COUNTS: dict[str, Callable[..., int]] = {"factorial": math.factorial, "binomial": math.comb}
 

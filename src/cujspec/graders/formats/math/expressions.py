@@ -44,7 +44,10 @@ class Cursor:
         self.depth = 0
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
+        try:
+            return self.tokens[self.at + ahead]
+        except IndexError:
+            return END
 
     def take(self) -> Token:
         token = self.peek()
@@ -54,10 +57,12 @@ class Cursor:
         return token
 
     def sees(self, *texts: str) -> bool:
-        return all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
+        if self.peek().text != texts[0]:  # Most tries end at the first token.
+            return False
+        return len(texts) == 1 or all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
 
     def skip(self, *texts: str) -> bool:
-        if self.peek().text != texts[0] or not self.sees(*texts):  # Most tries end at the first token.
+        if self.peek().text != texts[0] or not self.sees(*texts):
             return False
         self.at += len(texts)
         return True
@@ -84,7 +89,10 @@ class Cursor:
         digits, _, exponent = text.partition("e")
         if len(text) > limits.NUMBER_DIGITS:
             raise LimitExceeded(f"the answer has a number of over {limits.NUMBER_DIGITS:,} digits")
-        value, decimals = Fraction(digits), len(digits.partition(".")[2])
+        value, decimals = (
+            Fraction(int(digits) if digits.isdecimal() else digits),
+            len(digits.partition(".")[2]),
+        )
         node = Node("decimal", (), (value, decimals)) if decimals else number(value)
         return mul(node, power(number(10), number(int(exponent)))) if exponent else node
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import islice, pairwise, zip_longest
 
 from cujspec import limits
-from cujspec.graders.formats.math.reading import Answer, read_answer, wording_of
+from cujspec.graders.formats.math.reading import read_answer, wording_of
 from cujspec.graders.formats.math.scanning import Stretch, stretches, with_unit_as_text
-from cujspec.graders.formats.math.tree import Unreadable, is_equation, label_of, walk
+from cujspec.graders.formats.math.tree import Answer, Unreadable, is_equation, label_of, walk
 from cujspec.graders.prose import remarks
 from cujspec.graders.prose.alternatives import are_alternatives
 from cujspec.graders.prose.candidates import Candidate, Found

@@ -113,11 +113,14 @@ def is_word(letters: str, *, glued: bool = False) -> bool:
 
 
 def _rewritten(text: str) -> str:
+    if text.isascii() and text.isdecimal():
+        return text
     if "\\begin" not in text.replace("\\\\begin", ""):
         text = _DOUBLED.sub(r"\\", text)  # Escaped once too often.
     text = with_backslashes(text).translate(_WIDE)
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+        if pattern.search(text):  # Few apply, and a search costs a third as much.
+            text = pattern.sub(replacement, text)
     return text
 
 
@@ -126,7 +129,7 @@ def tokens_of(text: str, *, other_way: bool = False) -> list[Token]:
     return list(_tokens(text, other_way))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _tokens(text: str, other_way: bool) -> list[Token]:
     text = _rewritten(text)
     tokens: list[Token] = []

@@ -11,9 +11,8 @@ from mpmath import mp
 from cujspec import limits
 from cujspec.graders.formats.math.equality import same_answer
 from cujspec.graders.formats.math.exact import COUNTS, Arithmetic, Rules, Undecided, size
-from cujspec.graders.formats.math.reading import Answer
 from cujspec.graders.formats.math.sampling import points
-from cujspec.graders.formats.math.tree import Node, call, decimal_of, is_constant, mul, walk
+from cujspec.graders.formats.math.tree import Answer, Node, call, decimal_of, is_constant, mul, walk
 
 _TRUSTED_BITS = 200  # 60 digits, and more as the numbers in an answer grow.
 _GUARD_BITS = 100

@@ -23,8 +23,7 @@ from cujspec.graders.formats.math.tree import (
     variables,
     walk,
 )
-from cujspec.graders.numerals.notation import fixed
-from cujspec.graders.numerals.tolerance import rounded
+from cujspec.graders.numerals.notation import fixed, rounded
 
 _END_SIGNS = {"(": "<", ")": "<", "[": "≤", "]": "≤"}
 _WRAPPERS = ("unit", "percent", "degrees", "option", "given")

@@ -3,13 +3,12 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from cujspec import limits
 from cujspec.graders.formats.math import vocabulary as known
 from cujspec.graders.formats.math.lexer import END, Token, tokens_of
 from cujspec.graders.formats.math.structures import AnswerParser
-from cujspec.graders.formats.math.tree import Node, Unreadable, number, walk
+from cujspec.graders.formats.math.tree import Answer, Node, Unreadable, number, walk
 from cujspec.patterns import LimitExceeded
 
 # Digits and their base: 1011_2, (FF)_{16}, 12 base five.
@@ -22,21 +21,23 @@ _DANGLING = frozenset({"+", "-", "*", "/", "^", "_", "=", "<", ">", "≤", "≥"
 _EMPHASIS = re.compile(r"(\*{1,3}|__)(.+)\1(\.?)", re.DOTALL)
 
 
-class Answer(NamedTuple):
-    tree: Node
-    wording: tuple[str, ...]  # The words and signs around it too: a worded answer compares by these.
-    other: Node | None = None  # The rarer reading of an ambiguous text.
-    why_text: str | None = None  # For text, why it is not maths.
-
-
 def read_answer(text: str) -> Answer:
     """Raises Unreadable for what is neither maths nor words, and LimitExceeded."""
     if len(text) > limits.MATH_CHARACTERS:
         raise LimitExceeded(f"the answer is over {limits.MATH_CHARACTERS:,} characters long")
-    return _read(text)
+    if isinstance(answer := _answer_or_fault(text), str):
+        raise Unreadable(answer)
+    return answer
 
 
 @lru_cache(maxsize=1024)
+def _answer_or_fault(text: str) -> Answer | str:
+    try:
+        return _read(text)
+    except Unreadable as fault:
+        return str(fault)
+
+
 def _read(text: str) -> Answer:
     tokens = _trimmed(text)
     if not tokens:

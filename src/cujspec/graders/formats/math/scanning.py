@@ -11,9 +11,10 @@ from cujspec.graders.formats.math.lexer import is_word
 from cujspec.graders.numerals.scan import as_fraction, scan_numbers
 from cujspec.graders.numerals.unit_names import POWER_WORDS
 from cujspec.graders.numerals.units import unit_after
-from cujspec.graders.numerals.words import FUNCTION_OF
+from cujspec.graders.numerals.words import FUNCTION_ENDS, FUNCTION_OF
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply
+from cujspec.patterns import lazy
 
 
 class Stretch(NamedTuple):
@@ -36,7 +37,7 @@ _DELIMITED = re.compile(
 _PRICE_AND_WORDS = re.compile(r"[\d.,]++\s++[A-Za-z]{2,}\s")
 _UNSPACED = "぀-ヿ一-鿿가-힣。、「」【】"
 _CHUNK = re.compile(rf"[{_UNSPACED}]++|[^\s{_UNSPACED}，；：]++[，；：]?")
-_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_UNSPACED_LETTER = lazy(f"[{_UNSPACED}]")
 _PLAIN_MARKS = str.maketrans("（）", "()")
 # Another language's "o", "ou" or "é" would be taken for letters, so it is masked.
 _SHORT_WORD = Cue(r"(?<=[\w$)},] )(?:{and}|{or}|{is})(?= [\w$(\\]| -\d)")
@@ -44,6 +45,7 @@ _TABLE_ROW = re.compile(r"^\| [^\n|]*+\|[^\n]* \|\r?$", re.MULTILINE)
 _ANY_WORD = "字"
 _WORD = re.compile(r"[*_(\"“'‘]*+([^\W\d_]++)(?>['’-][^\W\d_]{2,}|['’][stmd])*+[*_)\"”'’.,;:!?]*+")
 _OPERATORS = tuple("=+-*/^<>≤≥×·−")
+_SPELT_SIGNS = frozenset(("pi", "sqrt", "sin", "cos", "tan", "ln", "log", "infinity"))
 _MARKUP = ' *_"“”`#>'
 _OPENING = re.compile(rf"(?:[{_MARKUP},;:]|(?<=\.)\.|\.(?!\d))*")  # Not the point of ".5".
 _LIST_MARK = re.compile(r"[-*•+]|\d{1,2}[.)]")
@@ -51,7 +53,7 @@ _OR = re.compile(r"\\text\{[ ,(]*+or\b[ a-z]{0,12}\}|\bor\b")
 # Words before a value, and after it, that change what it means.
 _NEGATIVE = re.compile(r"(?i)\b(?:negative|minus) $")
 _SHARE = r"(?:\d/\d+|\b0\.\d+|%|percent|\}\{\d+\}|[¼-¾⅐-⅞])[$\\)*]* of"
-_OPERAND_OF = re.compile(rf"(?i)(?:\b(?:{FUNCTION_OF})|{_SHARE}) $")
+_OPERAND_OF = lazy(rf"(?i)(?:\b(?:{FUNCTION_OF})|{_SHARE}) $")
 _OF_A_NUMBER = re.compile(r"[$\\)*]* of [$\\(*]*(?=\d)")
 _WORKED_OUT = re.compile(r"[\d\s.,/$\\]++=\s*+(?=\S)")
 _SUFFIXES = frozenset({*known.SCALES, *known.DEGREES, *known.POWERS, *POWER_WORDS, "percent", "factorial"})
@@ -153,7 +155,7 @@ def _stretch(reply: Reply, start: int, end: int) -> Stretch:
         source = _whole_number(reply[max(0, start - 24) : start], written, reply[end : end + 24])
     # "More than 5", "5 or more" and "5 plus 1" are read with their words, so that none is taken for 5.
     lead = reply[max(0, start - 32) : start].rstrip("$\\(*")
-    operand = _OPERAND_OF.search(lead)
+    operand = lead.rstrip("\n").lower().endswith(FUNCTION_ENDS) and _OPERAND_OF.search(lead)
     if operand and (working := _WORKED_OUT.match(source)):  # "Half of 120 = 60" is its result.
         return Stretch(start, end, source[working.end() :])
     if before := operand or (source == written and _NEGATIVE.search(lead)):
@@ -220,10 +222,12 @@ def _unclosed(text: str) -> int:
 
 def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
     piece, after = chunk[0], text[chunk.end() : chunk.end() + 3].lstrip(" ")
+    if not in_run and len(piece) > 1 and piece.isalpha() and piece.isascii() and after[:1].isalnum():
+        return piece in _SPELT_SIGNS  # One word among others, as most chunks are.
     opens_line = text[max(0, chunk.start() - 8) : chunk.start()].rstrip(" ")[-1:] in ("", "\n")
     if opens_line and _LIST_MARK.fullmatch(piece) and after[:1] not in ("", "\n"):
         return False
-    if _UNSPACED_LETTER.match(piece):
+    if not piece.isascii() and _UNSPACED_LETTER.match(piece):
         return False
     word = _WORD.fullmatch(piece)
     if word is None:
@@ -237,7 +241,7 @@ def _is_math(text: str, chunk: re.Match[str], in_run: bool) -> bool:
         return True
     if len(piece.strip("*_()\"“”'‘’.,;:!?")) != len(letters) or letters in ("a", "A", "I"):
         return piece.strip("*_.,") == "(A)"
-    if letters in ("pi", "sqrt", "sin", "cos", "tan", "ln", "log", "infinity") or len(letters) == 1:
+    if letters in _SPELT_SIGNS or len(letters) == 1:
         return True
     return in_run and not is_word(letters) and letters.islower()
 

@@ -39,6 +39,13 @@ class Node(NamedTuple):
     tag: Any = None
 
 
+class Answer(NamedTuple):
+    tree: Node
+    wording: tuple[str, ...]  # The words and signs around it too: a worded answer compares by these.
+    other: Node | None = None  # The rarer reading of an ambiguous text.
+    why_text: str | None = None  # For text, why it is not maths.
+
+
 Same: TypeAlias = Callable[[Node, Node], bool]  # Of the reply's node, then the expected one.
 
 

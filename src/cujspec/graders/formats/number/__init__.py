@@ -16,17 +16,16 @@ from cujspec.graders.case import Case
 from cujspec.graders.format import EXPECTED_MEND, Format
 from cujspec.graders.formats.number.finding import find_number
 from cujspec.graders.formats.number.prose import by_the_piece
-from cujspec.graders.numerals.notation import Notation, fixed, notation_of
+from cujspec.graders.numerals.notation import Notation, Rational, fixed, notation_of, rounded
 from cujspec.graders.numerals.quantities import Quantity, in_unit, measured, mixed, other_units
 from cujspec.graders.numerals.scan import (
     Number,
-    Rational,
     as_fraction,
     as_rational,
     read_number,
     scan_numbers,
 )
-from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance, rounded
+from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
 from cujspec.graders.numerals.units import Unit, conversion, read_unit
 from cujspec.graders.numerals.words import in_words
 from cujspec.graders.output.normalize import Step, rounding, without_rounding
@@ -239,7 +238,7 @@ class NumberFormat(Format[Amount]):
         if places is None:
             return
         yield self._notation.written(fixed(value, places + 2)), "with trailing zeros"
-        if abs(value) >= 1000:
+        if not -1000 < value < 1000:
             yield self._notation.written(fixed(value, places, ",")), "with grouped digits"
         if not isinstance(want, Quantity):
             yield f"-${plain[1:]}" if value < 0 else f"${plain}", "with a currency sign"
@@ -307,7 +306,7 @@ class NumberFormat(Format[Amount]):
         if places is not None and value >= 0:
             others.append((value + 10 ** len(str(int(value))), "a digit added in front"))
         for other, what in others:
-            if abs(other - centre) >= beyond:
+            if not -beyond < other - centre < beyond:
                 yield self._written(other), what
 
     def _written(self, value: Rational) -> str:

@@ -120,4 +120,8 @@ class _WordingProse(NumberProse):
     def numbers(self, start: int, end: int) -> Sequence[Mention]:
         return within(self._figures, start, end)
 
-    numbers_item = recurs = _needs_digits
+    def numbers_item(self, mention: Mention) -> bool:
+        _needs_digits()
+
+    def recurs(self, candidate: Mention, end: int) -> bool:
+        _needs_digits()
