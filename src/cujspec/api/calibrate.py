@@ -22,7 +22,7 @@ from cujspec.judge.certificate import (
 from cujspec.judge.labels import Example, read_examples
 from cujspec.judge.panel import Ballot, Panel, Question, judge_named
 from cujspec.runs.judging.ballots import VoteBook, announce, poll
-from cujspec.runs.stops import Notify, silent
+from cujspec.runs.options import Notify, silent
 from cujspec.runs.store.owner import now
 from cujspec.spec.hashing import digest
 from cujspec.spec.judges import Calibration

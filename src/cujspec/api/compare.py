@@ -9,7 +9,7 @@ from cujspec.analysis.summary import edited_text
 from cujspec.analysis.tally import Tally
 from cujspec.api.report import open_with_facts
 from cujspec.errors import CujspecError, InputError
-from cujspec.runs.stops import Notify, silent
+from cujspec.runs.options import Notify, silent
 from cujspec.runs.store.folder import Run
 from cujspec.spec.load import resolve_suite
 

@@ -14,7 +14,7 @@ from cujspec.errors import CujspecError, InputError
 from cujspec.report.sheet import Item, check_new_sheet, item_of, write_sheet
 from cujspec.runs.cells import Cell
 from cujspec.runs.model import Entry, Record
-from cujspec.runs.stops import Notify, silent
+from cujspec.runs.options import Notify, silent
 from cujspec.runs.store.labels import Label, Way
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.hashing import digest

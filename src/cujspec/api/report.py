@@ -14,8 +14,8 @@ from cujspec.data import to_json
 from cujspec.errors import InputError
 from cujspec.report.rows import rows_of
 from cujspec.report.text import summary_text
+from cujspec.runs.options import Notify, silent
 from cujspec.runs.readers.table import REPORT_COLUMNS
-from cujspec.runs.stops import Notify, silent
 from cujspec.runs.store import layout, owner
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.sealing import find_key

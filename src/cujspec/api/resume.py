@@ -18,6 +18,7 @@ from cujspec.runs.history import concluded, count_run
 from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import Output
+from cujspec.runs.options import Notify, StrPath, check_jobs, silent
 from cujspec.runs.readers.intake import Intake
 from cujspec.runs.resume import (
     adopt_engine,
@@ -28,12 +29,8 @@ from cujspec.runs.resume import (
     unchanged_sources,
 )
 from cujspec.runs.score import score_outputs
-from cujspec.runs.start import (
-    StrPath,
-    check_jobs,
-    noting_isolation,
-)
-from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.start import noting_isolation
+from cujspec.runs.stops import resumable
 from cujspec.runs.store.creation import drop_replaced
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.runs.store.owner import owning

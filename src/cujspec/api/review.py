@@ -7,7 +7,7 @@ from cujspec.analysis.summary import Summary, edited_text, summarize
 from cujspec.api.report import open_with_facts
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.history import concluded
-from cujspec.runs.stops import silent
+from cujspec.runs.options import silent
 from cujspec.runs.store.owner import owning
 from cujspec.wording import suggest
 

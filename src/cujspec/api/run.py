@@ -8,7 +8,7 @@ from typing import Any
 
 from cujspec import limits
 from cujspec.analysis.summary import Summary
-from cujspec.api.score import proven
+from cujspec.api.proving import proven
 from cujspec.errors import CujspecError, InputError
 from cujspec.runs.agents import producer_of
 from cujspec.runs.agents.chat import ModelAgent
@@ -16,19 +16,11 @@ from cujspec.runs.agents.local import LocalAgent
 from cujspec.runs.drive import drive, left_to_do
 from cujspec.runs.history import concluded, count_run
 from cujspec.runs.model import AgentConfig
+from cujspec.runs.options import RunOptions, StrPath, as_paths, takes_run_options
 from cujspec.runs.picking import why_barred
 from cujspec.runs.readers.earlier_run import EarlierRun, open_earlier_run
 from cujspec.runs.selection import has_holdout
-from cujspec.runs.start import (
-    Outline,
-    RunOptions,
-    StrPath,
-    agent_digests,
-    as_paths,
-    outline_of,
-    started,
-    takes_run_options,
-)
+from cujspec.runs.start import Outline, agent_digests, outline_of, started
 from cujspec.runs.store.creation import drop_replaced
 from cujspec.wording import count
 

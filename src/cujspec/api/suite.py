@@ -96,11 +96,15 @@ def check(
     """
     if jobs is not None and jobs < 1:
         raise InputError("--jobs must be at least 1")
-    resolution = resolve(Path(path), find_key(Path(key_file) if key_file else None))
+    resolution = resolved(path, key_file)
     proof = Proof()
     if resolution.suite:
         proof = prove(resolution.suite, run_code=run_code, keep=keep_probes, jobs=jobs)
     return checked_of(Path(path), resolution, proof)
+
+
+def resolved(path: AnyPath, key_file: AnyPath | None) -> Resolution:
+    return resolve(Path(path), find_key(Path(key_file) if key_file else None))
 
 
 def checked_of(path: Path, resolution: Resolution, proof: Proof) -> Checked:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import select
 import signal
 import sys
 import threading
@@ -9,7 +10,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar, cast
 
 from cujspec.progress import progress
 
@@ -87,6 +88,39 @@ class Copy:
                 pipe.close()
 
 
+class Errand(Generic[R]):
+    """`work`, done in a copy while this process goes on. It is told how to ask if it is no longer wanted."""
+
+    def __init__(self, work: Callable[[Callable[[], bool]], R]) -> None:
+        def main(requests: BinaryIO, replies: BinaryIO) -> None:
+            pickle.dump(work(lambda: _is_readable(requests)), replies)
+
+        self._copy = None
+        with suppress(OSError):
+            self._copy = Copy(main)
+
+    def is_running(self) -> bool:
+        return self._copy is not None and not _is_readable(self._copy.replies)
+
+    def result(self) -> R | None:
+        """Wait for it. None if it failed, so that the caller can do the work, and meet the exception."""
+        return None if self._copy is None else cast("R | None", _reply(self._copy))
+
+    def close(self) -> None:
+        """The work is left time to tidy up."""
+        if self._copy is not None:
+            with closing(self._copy):
+                self._copy.requests.close()
+                self._copy.replies.read()
+
+
+def _is_readable(pipe: BinaryIO) -> bool:
+    """Whether it has something to read, or has ended."""
+    waiting = select.poll()
+    waiting.register(pipe, select.POLLIN)
+    return bool(waiting.poll(0))
+
+
 def _pipe() -> tuple[BinaryIO, BinaryIO]:
     reading, writing = os.pipe()
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
@@ -123,16 +157,15 @@ def _in_copies(
             advance(steps * (at + 1) // count - shown)
             shown = steps * (at + 1) // count
         for copy in copies:
-            for at, results in _results(copy.replies).items():
+            for at, results in (_reply(copy) or {}).items():
                 yield from zip(left.pop(at), results, strict=True)
         # What a copy failed at is done here, where an exception can be raised.
         for share in left.values():
             yield from zip(share, map(work, share), strict=True)
 
 
-def _results(pipe: BinaryIO) -> dict[int, list[Any]]:
+def _reply(copy: Copy) -> Any:
     try:
-        results: dict[int, list[Any]] = pickle.load(pipe)
+        return pickle.load(copy.replies)
     except (EOFError, pickle.UnpicklingError):
-        return {}
-    return results
+        return None

@@ -22,7 +22,7 @@ from cujspec.proof.inputs import (
     starts_program,
     whole_reply_parts,
 )
-from cujspec.proof.outline import gold_digest, gold_of, only_computes
+from cujspec.proof.outline import gold_digest, gold_of
 from cujspec.proof.trials import Bench
 from cujspec.spec.model import Suite
 from cujspec.spec.plan import Gate
@@ -89,7 +89,7 @@ class _Credits:
             ]
 
         missing = [at for at, each in enumerate(credits) if None in each]
-        may_fork = all(only_computes(bench) for at in missing for bench in stretches[at])
+        may_fork = all(bench.task.only_computes for at in missing for bench in stretches[at])
         with closing(shared_out(completed, missing, self.jobs if may_fork else 1, "Proving")) as made:
             for at, credits[at] in made:
                 for key, credit in zip(keys[at], credits[at], strict=True):

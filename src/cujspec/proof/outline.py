@@ -80,11 +80,6 @@ def has_setup(grader: Grader, task: Task) -> bool:
     return bool(task.workspace and task.workspace.setup) and any(each.runs_setup() for each in grader.walk())
 
 
-def only_computes(bench: Bench) -> bool:
-    """Whether a forked copy of this process may run its probes."""
-    return bench.task.workspace is None and not runs_code(bench.grader)
-
-
 def planned(suite: Suite, keys: TaskKeys) -> Iterator[Planned]:
     """The tasks that have a grader, each with the key of its outline. Nothing is run."""
     firsts: dict[object, Bench] = {}

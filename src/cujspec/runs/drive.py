@@ -13,7 +13,8 @@ from cujspec.runs.cells import Cell, CellSet
 from cujspec.runs.executors.batch import lines_of
 from cujspec.runs.executors.local import AttemptLost, Executor
 from cujspec.runs.model import Entry, Failure, Output
-from cujspec.runs.stops import Notify, resume_command
+from cujspec.runs.options import Notify
+from cujspec.runs.stops import resume_command
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.journal import Journal, entries

@@ -20,7 +20,7 @@ from cujspec.lock.history import find_history
 from cujspec.lock.holdout import committed_scorings, scorings_in
 from cujspec.lock.names import LOCK_SUFFIX, RUNS_SUFFIX, beside
 from cujspec.runs.model import RunConfig
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.journal import entry_of

@@ -8,6 +8,7 @@ from cujspec.data import to_json
 from cujspec.errors import CujspecError, InputError, SpecError
 from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.runs.agents.local import LocalAgent
+from cujspec.runs.options import Notify
 from cujspec.runs.picking import baseline_tally
 from cujspec.runs.readers import open_source
 from cujspec.runs.readers.source import Source
@@ -16,7 +17,6 @@ from cujspec.runs.start import (
     input_digest,
     subject_digest,
 )
-from cujspec.runs.stops import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.creation import furnish
 from cujspec.runs.store.folder import Run, open_run

@@ -1,23 +1,28 @@
 """Stored outputs into status.jsonl: a batch is read, graded, written, counted and forgotten."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
+from typing import TypeAlias
 
 from cujspec.analysis.tally import Tally
-from cujspec.graders.nested import runs_code
 from cujspec.processes.forks import WORTH_A_FORK_SECONDS, can_fork, core_count
 from cujspec.progress import progress
-from cujspec.runs.executors.batch import batched, lines_of, tasks_with_programs
+from cujspec.runs.executors.batch import batched, graded, lines_of, tasks_with_programs
 from cujspec.runs.executors.local import Executor
 from cujspec.runs.model import Output, Record
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
+from cujspec.spec.checks import Checks
+from cujspec.spec.model import Suite
+
+Lines: TypeAlias = tuple[str, int]  # Of status.jsonl, with their number.
 
 # Subprocesses take about this long to start, so an input that is done sooner does without them.
 _WORTH_A_START_SECONDS = 0.75
 _MOST_PROCESSES = 8  # More would only wait for the one that reads.
+_MOST_EARLY_CHARACTERS = 8 << 20
 _PROGRAMS_AHEAD = 16  # For each job, so that one slow program does not idle the rest.
 
 
@@ -29,17 +34,37 @@ def score_outputs(
     *,
     jobs: int | None,
     total: int | None,
+    early: Iterable[Lines] = (),
 ) -> None:
+    """`early` are the lines of the outputs before these, from `graded_while`."""
     slow = tasks_with_programs(run.suite, run.config.task_ids)
     with (
         run.journal(layout.STATUS) as status,
         progress("grading", total, ticks=bool(slow or executor.slots)) as advance,
         closing(_graded_lines(run, outputs, slow, executor, tally, jobs)) as batches,
     ):
-        for lines, rows in batches:
+        for lines, rows in chain(early, batches):
             status.write(lines)
             advance(rows)
     run.add_note("finish", "")
+
+
+def graded_while(
+    is_waiting: Callable[[], bool], suite: Suite, outputs: Iterator[Output], tally: Tally
+) -> list[Lines]:
+    """Grade the first outputs into memory, while the run cannot yet begin."""
+    early: list[Lines] = []
+    checks, batches, room = Checks(suite), batched(outputs, frozenset()), _MOST_EARLY_CHARACTERS
+    while room > 0 and is_waiting() and (batch := next(batches, None)):
+        early.append(_counted(tally, graded(checks, batch)))
+        room -= len(early[-1][0])
+    return early
+
+
+def _counted(tally: Tally, records: list[Record]) -> Lines:
+    for record in records:
+        tally.add(record)
+    return lines_of(tally.suite, records), len(records)
 
 
 def _graded_lines(
@@ -49,33 +74,23 @@ def _graded_lines(
     executor: Executor,
     tally: Tally,
     jobs: int | None,
-) -> Generator[tuple[str, int], None, None]:
+) -> Generator[Lines, None, None]:
     suite = run.suite
     batches = batched(outputs, slow)
-
-    def counted(records: list[Record]) -> tuple[str, int]:
-        for record in records:
-            tally.add(record)
-        return lines_of(suite, records), len(records)
-
     if slow or executor.slots:
         from cujspec.processes.threads import in_order
 
         jobs = jobs or executor.slots or core_count()
         ahead = jobs * (_PROGRAMS_AHEAD if slow else 2)
         with closing(in_order(executor.grade, batches, jobs, ahead, executor.cancel)) as results:
-            yield from map(counted, results)
+            yield from (_counted(tally, records) for records in results)
         return
     processes = jobs or min(core_count(), _MOST_PROCESSES)
-    graders = {id(task.grader): task.grader for task in suite.tasks.values()}.values()
-    only_computes = not any(map(runs_code, filter(None, graders))) and not any(
-        task.workspace for task in suite.tasks.values()
-    )
-    forks = only_computes and can_fork()
+    forks = processes > 1 and can_fork() and all(task.only_computes for task in suite.tasks.values())
     patience = WORTH_A_FORK_SECONDS if forks else _WORTH_A_START_SECONDS
     deadline = time.monotonic() + (0 if jobs else patience)
     for batch in batches:
-        yield counted(executor.grade(batch))
+        yield _counted(tally, executor.grade(batch))
         if processes > 1 and time.monotonic() >= deadline:
             break
     if following := list(islice(batches, processes)):

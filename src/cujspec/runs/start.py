@@ -1,14 +1,11 @@
-"""The options and the start-up that `score` and `run` share."""
+"""The start-up that `score` and `run` share."""
 
 import hashlib
-import inspect
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 from cujspec.data import Data
 from cujspec.errors import InputError
@@ -20,65 +17,16 @@ from cujspec.runs.executors.local import Executor, Producer
 from cujspec.runs.isolation import shielded
 from cujspec.runs.judging import judges_ready
 from cujspec.runs.model import PinnedFile, RunConfig
+from cujspec.runs.options import RunOptions, as_paths
 from cujspec.runs.picking import baseline_of, baseline_tally
-from cujspec.runs.selection import Selection, select
-from cujspec.runs.stops import Notify, resumable, silent
+from cujspec.runs.selection import select
+from cujspec.runs.stops import resumable
 from cujspec.runs.store.creation import claimed, furnish, write_config
 from cujspec.runs.store.folder import Run, open_run
 from cujspec.runs.store.owner import now
 from cujspec.spec.hashing import digest, file_digest
 from cujspec.spec.model import Suite
 from cujspec.spec.secrets import remember_copy
-
-StrPath: TypeAlias = str | os.PathLike[str]
-_Verb = TypeVar("_Verb", bound=Callable[..., object])
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """The keywords of both verbs. Each but `notify` is also an option of their commands."""
-
-    exploratory: bool = False
-    split: str | None = None
-    lanes: Sequence[str] = ()
-    ids: Sequence[str] = ()
-    limit: int | None = None
-    against: StrPath | None = None
-    subject: Sequence[StrPath] = ()
-    key_file: StrPath | None = None
-    jobs: int | None = None
-    scheduler: str | None = None
-    overwrite: bool = False
-    judge: bool = True
-    notify: Notify = silent
-
-    @property
-    def selection(self) -> Selection:
-        return Selection(split=self.split, lanes=_names(self.lanes), ids=_names(self.ids), limit=self.limit)
-
-
-def takes_run_options(verb: _Verb) -> _Verb:
-    """Make `help()` show the members of RunOptions in place of the verb's last parameter, `**keywords`."""
-    signature = inspect.signature(verb)
-    *own, _ = signature.parameters.values()
-    shared = inspect.signature(RunOptions).parameters.values()
-    vars(verb)["__signature__"] = signature.replace(parameters=[*own, *shared])
-    return verb
-
-
-def check_jobs(jobs: int | None) -> None:
-    if jobs is not None and jobs < 1:
-        raise InputError("--jobs must be at least 1")
-
-
-def as_paths(paths: StrPath | Sequence[StrPath]) -> list[Path]:
-    if isinstance(paths, str | os.PathLike):
-        return [Path(paths)]
-    return [Path(each) for each in paths]
-
-
-def _names(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 @dataclass(frozen=True)

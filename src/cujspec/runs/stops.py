@@ -1,19 +1,12 @@
 """Ending early in good order, and saying how to go on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
 
 from cujspec.errors import CujspecError, InputError
+from cujspec.runs.options import Notify
 from cujspec.runs.store.folder import is_run
-
-# Takes a line for the user that is not a result: what was skipped, or how to go on.
-Notify: TypeAlias = Callable[[str], None]
-
-
-def silent(line: str) -> None:
-    """For callers who want no notes."""
 
 
 class Halted(CujspecError):

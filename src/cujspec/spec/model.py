@@ -12,6 +12,7 @@ from cujspec.graders import changes
 from cujspec.graders.base import Grader, Place
 from cujspec.graders.case import Case
 from cujspec.graders.conversation import SystemFile
+from cujspec.graders.nested import runs_code
 from cujspec.graders.probe import WaivableProbe
 from cujspec.graders.script import pinned_by_turn
 from cujspec.options import Options, dump, option
@@ -94,6 +95,11 @@ class Task(Case):
             system = (self.root / system.file).read_text(encoding="utf-8-sig").strip()
         earlier = [{"content": None} | dump(each) for each in self.history]
         return [{"role": "system", "content": system}, *earlier] if system else earlier
+
+    @property
+    def only_computes(self) -> bool:
+        """Whether a forked copy of this process may grade it."""
+        return self.workspace is None and not (self.grader and runs_code(self.grader))
 
     @property
     def is_conversation(self) -> bool:

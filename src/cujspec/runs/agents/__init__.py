@@ -12,7 +12,7 @@ from cujspec.runs.agents.command import AgentCommand
 from cujspec.runs.agents.conversation import Conversations
 from cujspec.runs.agents.function import FunctionAgent
 from cujspec.runs.model import AgentConfig
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.spec.model import Suite
 from cujspec.wording import listing
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cujspec.runs.executors.local import Executor, Producer, ready_machine
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.spec.model import Suite
 
 

@@ -19,7 +19,8 @@ from cujspec.lock.engine import engine_changes, engine_versions
 from cujspec.processes.children import Interrupted, stop_all
 from cujspec.runs.executors.local import AttemptLost, Producer, ThisMachine, ready_machine
 from cujspec.runs.model import Output, Record
-from cujspec.runs.stops import Halted, Notify
+from cujspec.runs.options import Notify
+from cujspec.runs.stops import Halted
 from cujspec.sealing import Key
 from cujspec.spec.model import Suite
 from cujspec.spec.secrets import with_secrets

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from cujspec.analysis.judged import pointwise_judges
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store.folder import Run
 from cujspec.spec.model import Suite
 

@@ -14,7 +14,7 @@ from cujspec.judge.votes import ERROR, Vote
 from cujspec.processes.threads import WAKE_SECONDS, thread_pool
 from cujspec.progress import progress
 from cujspec.runs.model import Entry
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store.journal import Announce, Journal, entries, unannounced
 from cujspec.runs.store.records import unsealed
 from cujspec.sealing import encrypt_text

@@ -15,7 +15,7 @@ from cujspec.judge.exhibits import output_exhibit, task_exhibit
 from cujspec.judge.fixtures import trials_of
 from cujspec.judge.panel import Panel, Question, judge_named
 from cujspec.runs.judging.ballots import VoteBook, announce, poll, try_fixtures
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.runs.store.owner import owning

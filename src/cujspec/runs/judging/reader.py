@@ -13,7 +13,7 @@ from cujspec.judge.votes import ERROR
 from cujspec.runs.cells import Cell
 from cujspec.runs.judging.ballots import VoteBook, announce, poll
 from cujspec.runs.judging.pairing import JudgeDown
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.spec.hashing import digest

@@ -13,7 +13,7 @@ from cujspec.judge.panel import Panel, Question
 from cujspec.judge.prompts import FAIL, PASS
 from cujspec.judge.votes import ERROR, UNSCORED, panel_record
 from cujspec.runs.judging.ballots import VoteBook, announce, poll, try_fixtures
-from cujspec.runs.stops import Notify
+from cujspec.runs.options import Notify
 from cujspec.runs.store import layout
 from cujspec.runs.store.folder import Run
 from cujspec.spec.model import Suite

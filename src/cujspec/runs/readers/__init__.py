@@ -1,7 +1,6 @@
 """Readers of stored outputs: an earlier run, another tool's log, or a table."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from cujspec.errors import InputError
@@ -10,7 +9,7 @@ from cujspec.runs.readers.logs import log_members as log_members
 from cujspec.runs.readers.logs import open_log
 from cujspec.runs.readers.source import COLUMNS, Source
 from cujspec.runs.readers.table import Table
-from cujspec.spec.layout import AS_IT_SAYS, Layout, files_matching
+from cujspec.spec.layout import AS_IT_SAYS, Layout
 from cujspec.spec.model import Suite
 from cujspec.wording import suggest
 
@@ -33,15 +32,6 @@ def open_source(
     if path.is_dir():
         raise InputError(f"{path} is a folder, and not a run: name the files of outputs in it")
     return Table(path, columns)
-
-
-def expanded(paths: Iterable[Path]) -> list[Path]:
-    """The paths, with each glob that no shell has expanded replaced by its files."""
-    found = []
-    for path in paths:
-        matching = [] if os.path.lexists(path) else files_matching(Path(), str(path))
-        found += matching or [path]
-    return found
 
 
 def check_columns(columns: Mapping[str, str]) -> None:
