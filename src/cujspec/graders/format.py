@@ -129,6 +129,8 @@ class Format(TextGrader, Generic[V]):
                 "blank-expected",
             )
         steps = self.text_steps()
+        if not (steps or case.aliases):
+            return [(self.read_expected(case.expected, case), as_text(case.expected))]
         if any(map(is_blank, case.aliases)):
             raise Unusable("an alias is blank", "remove it from `aliases`", "blank-expected")
         return [

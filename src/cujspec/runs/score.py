@@ -34,7 +34,7 @@ def score_outputs(
     *,
     jobs: int | None,
     total: int | None,
-    early: Iterable[Lines] = (),
+    early: Lines = ("", 0),
 ) -> None:
     """`early` are the lines of the outputs before these, from `graded_while`."""
     slow = tasks_with_programs(run.suite, run.config.task_ids)
@@ -43,7 +43,7 @@ def score_outputs(
         progress("grading", total, ticks=bool(slow or executor.slots)) as advance,
         closing(_graded_lines(run, outputs, slow, executor, tally, jobs)) as batches,
     ):
-        for lines, rows in chain(early, batches):
+        for lines, rows in chain([early], batches):
             status.write(lines)
             advance(rows)
     run.add_note("finish", "")
@@ -51,14 +51,14 @@ def score_outputs(
 
 def graded_while(
     is_waiting: Callable[[], bool], suite: Suite, outputs: Iterator[Output], tally: Tally
-) -> list[Lines]:
+) -> Lines:
     """Grade the first outputs into memory, while the run cannot yet begin."""
     early: list[Lines] = []
     checks, batches, room = Checks(suite), batched(outputs, frozenset()), _MOST_EARLY_CHARACTERS
     while room > 0 and is_waiting() and (batch := next(batches, None)):
         early.append(_counted(tally, graded(checks, batch)))
         room -= len(early[-1][0])
-    return early
+    return "".join(lines for lines, _ in early), sum(rows for _, rows in early)
 
 
 def _counted(tally: Tally, records: list[Record]) -> Lines:

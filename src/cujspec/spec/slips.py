@@ -91,7 +91,8 @@ def doubtful_cells(
 
 def eaten_backslashes(values: dict[str, Any], entry: PlacedDict, at: Location | None) -> Iterator[Diagnostic]:
     for key in ("prompt", "expected"):
-        if isinstance(text := values.get(key), str) and (eaten := _EATEN_COMMAND.search(text)):
+        text = values.get(key)
+        if isinstance(text, str) and not text.isprintable() and (eaten := _EATEN_COMMAND.search(text)):
             message = (
                 f"`\\{_ESCAPE_LETTERS[eaten[0][0]]}` in `{key}` was read as a control character, not as LaTeX"
             )

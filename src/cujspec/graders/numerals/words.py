@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
 # The scale words of German, French, Spanish, Portuguese and Russian, as patterns.
@@ -51,6 +52,7 @@ def part_value(words: str) -> Fraction:
     return Fraction(1 if count in ("a", "an") else SMALL.index(count), PARTS[part.removesuffix("s")])
 
 
+@lru_cache(maxsize=256)
 def words_value(words: str) -> Fraction | None:
     """The value of what WORDS matches, or None if the words make no number."""
     words = words.casefold().replace(",", "")
