@@ -52,8 +52,7 @@ def records_of(results):
 def graded(suite, task_id, output, epoch=1):
     task = suite.tasks[task_id]
     verdict = run_check(task.grader.bind(task), output)
-    fields = {name: getattr(verdict, name) for name in verdict.__slots__}
-    return {"id": task_id, "epoch": epoch, "output": output} | fields
+    return {"id": task_id, "epoch": epoch, "output": output} | verdict.as_data()
 
 
 def tally_of(suite, records):

@@ -18,7 +18,7 @@ from cujspec.data import JSON_DECODER, Data, Numeral, integer
 from cujspec.diagnostics import Location
 from cujspec.errors import InputError
 from cujspec.packed import GZIP, PARQUET, Unpackable, kind_of, open_text, parquet_rows, unpacked_size
-from cujspec.patterns import LimitExceeded, match_end
+from cujspec.patterns import LimitExceeded, lazy, match_end
 from cujspec.wording import count, listing, quote
 
 LINES_OF_JSON = (".jsonl", ".ndjson")
@@ -32,7 +32,7 @@ _NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UT
 _NAME_COLUMNS = "name its columns, as in `columns: [prompt, expected]` or `--columns id,output`"
 _JSON_GAP = re.compile(r"[\s,]*")
 # What a cell of data may be, and a column's name hardly is: a number, a sentence or a long text.
-_LIKE_DATA = re.compile(r"[-+$€£]?\d[\d.,]*%?|.*\w \w.*[.?!]|.*[。？！]|.{80,}", re.DOTALL)
+_LIKE_DATA = lazy(r"[-+$€£]?\d[\d.,]*%?|.*\w \w.*[.?!]|.*[。？！]|.{80,}", re.DOTALL)
 _SPACE = re.compile(r"\s*")
 
 

@@ -1,12 +1,15 @@
 import json
 from pathlib import Path
 
+import psutil
 import pytest
 from support import cli, invoke, read_rows, write
 
 import cujspec
 from cujspec import CujspecError, InputError, score
+from cujspec.processes.forks import can_fork
 from cujspec.runs.executors import batch as grading
+from cujspec.runs.executors import pool
 from cujspec.runs.store.folder import open_run
 
 GATED = "plan: {baseline: 0.5}\ngates: [{name: ship, metric: accuracy, min: 0.7}]"
@@ -281,18 +284,22 @@ def test_an_earlier_runs_outputs_are_graded_under_a_new_spec(project):
     assert counts(score(spec, "run", "again")) == (4, 0, 0, 0)
 
 
-def test_processes_give_the_bytes_and_the_report_of_one(project, monkeypatch):
-    from cujspec.runs.executors import pool
-
+@pytest.mark.parametrize("kind", ["Copy", "_Subprocess"])
+def test_processes_give_the_bytes_and_the_report_of_one(project, monkeypatch, kind):
+    if kind == "Copy" and not can_fork():
+        pytest.skip("this process cannot fork")
     monkeypatch.setattr(grading, "_BATCH_ROWS", 7)
-    started, start = [], pool.start
-    monkeypatch.setattr(pool, "start", lambda *args: started.append(start(*args)) or started[-1])
+    monkeypatch.setattr("cujspec.api.proving.can_fork", lambda: False)  # Or these few are graded meanwhile.
+    monkeypatch.setattr("cujspec.runs.score.can_fork", lambda: kind == "Copy")
+    started, start, others = [], getattr(pool, kind), psutil.Process().children()
+    monkeypatch.setattr(pool, kind, lambda *args: started.append(start(*args)) or started[-1])
     rows = [{"id": f"t{n % 4 + 1}", "output": [str(n % 9), "", 2.4][n % 3]} for n in range(100)]
     spec, outputs = project.spec(), project.outputs([*rows, {"id": "t1", "error": "boom"}])
     one, three = (score(spec, outputs, f"run{jobs}", jobs=jobs).as_data() for jobs in (1, 3))
     assert Path("run1/status.jsonl").read_bytes() == Path("run3/status.jsonl").read_bytes()
     assert json.dumps(one).replace("run1", "run3") == json.dumps(three)
-    assert [child.tree.process.poll() is not None for child in started] == [True] * 3
+    assert len(started) == 3
+    assert set(psutil.Process().children()) <= set(others)
 
 
 def test_graders_that_start_programs_keep_the_order_in_threads(project):

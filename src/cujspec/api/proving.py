@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from cujspec.api.suite import checked_of, resolved
-from cujspec.diagnostics import render
+from cujspec.diagnostics import has_errors, render
 from cujspec.errors import CujspecError
 from cujspec.processes.forks import Errand, can_fork, core_count
 from cujspec.proof.prove import Proof, prove
 from cujspec.runs.options import RunOptions, StrPath, check_jobs
 from cujspec.runs.selection import has_holdout
+from cujspec.spec.hashing import with_hashes
 from cujspec.spec.model import Suite
 
 _MOST_TASKS_ASIDE = 10_000  # A larger proof keeps every core busy.
@@ -28,13 +30,15 @@ class Proving:
 
             check_free(folder, overwrite=options.overwrite)
         self.spec, self.options = spec, options
-        self._resolution = resolved(spec, options.key_file)
+        self._resolution = resolved(spec, options.key_file, hashed=False)
         self._errand: Errand[Proof] | None = None
         suite = self._resolution.suite
-        if aside and suite and suite.hash and _may_be_used_unproven(suite, options):
-            self.suite = suite
-            self._errand = Errand(lambda cancelled: prove(suite, jobs=options.jobs, cancelled=cancelled))
-        else:
+        if suite and not has_errors(self._resolution.diagnostics):
+            if aside and _may_be_used_unproven(suite, options):
+                self._errand = Errand(lambda cancelled: prove(suite, jobs=options.jobs, cancelled=cancelled))
+            self.suite = with_hashes(suite)  # The proof needs none of them.
+            self._resolution = replace(self._resolution, suite=self.suite)
+        if self._errand is None:
             self.suite = self._concluded(None)
 
     def is_running(self) -> bool:

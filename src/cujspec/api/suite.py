@@ -103,8 +103,8 @@ def check(
     return checked_of(Path(path), resolution, proof)
 
 
-def resolved(path: AnyPath, key_file: AnyPath | None) -> Resolution:
-    return resolve(Path(path), find_key(Path(key_file) if key_file else None))
+def resolved(path: AnyPath, key_file: AnyPath | None, *, hashed: bool = True) -> Resolution:
+    return resolve(Path(path), find_key(Path(key_file) if key_file else None), hashed=hashed)
 
 
 def checked_of(path: Path, resolution: Resolution, proof: Proof) -> Checked:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from cujspec.graders.numerals.notation import Notation
+from cujspec.graders.prose.reply import FAR_EASTERN
 from cujspec.patterns import lazy
 
 _DIGITS = {
@@ -42,7 +43,7 @@ _NUMBER = rf"""
     (?P<more>[多余餘几幾](?=[万亿个人元名次年。]|\Z)[万亿]?
       |[ ]?(?:的|の|의[ ])(?:倍数|배수|平方根|平方|立方|倒数|逆数|一半|半分|약수|约数|因数|約数))?
 """
-HAS_CJK = lazy("[\u3007\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+_HAS_CJK = lazy("[\u3007\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
 # Numerals also spell ordinary words (一共, 十分, 三角形, 만일), so one with no figures must stand as a value does.
 _LEADS = lazy(r"(?:\A|[是为為有了共得于於约約要剩需は는은:：=\s*{「“\"(（>或])\Z")
 _ENDS = lazy(
@@ -56,13 +57,18 @@ _PIECE = lazy(rf"{_FIGURES}|\S")
 _SCANNER = lazy(_NUMBER, re.VERBOSE)
 
 
+def has_cjk(text: str, start: int, end: int) -> bool:
+    first = FAR_EASTERN.search(text, start, end)
+    return bool(first and _HAS_CJK.search(text, first.start(), end))
+
+
 def cjk_numbers(
     text: str, start: int, end: int, notation: Notation
 ) -> Iterator[tuple[int, int, Decimal | Fraction | None]]:
     """Each number that is written with more than figures, as its span and its value, if it has one."""
     for match in _SCANNER.finditer(text, start, end):
         first, last = match.span()
-        if not HAS_CJK.search(match[0]) and not match[0].startswith(("▲", "△")):
+        if not _HAS_CJK.search(match[0]) and not match[0].startswith(("▲", "△")):
             continue
         is_worded = not (match["under"] or match["percent"] or any(map(str.isdecimal, match[0])))
         if is_worded and not (_LEADS.search(text[max(0, first - 1) : first]) and _ENDS.match(text, last)):

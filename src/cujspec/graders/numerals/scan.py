@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from cujspec import limits
 from cujspec.graders.numerals import parts
-from cujspec.graders.numerals.cjk import HAS_CJK, cjk_numbers
+from cujspec.graders.numerals.cjk import cjk_numbers, has_cjk
 from cujspec.graders.numerals.notation import PLAIN, Notation, Rational
 from cujspec.graders.numerals.words import (
     AND_A_PART,
@@ -155,7 +155,7 @@ def scan_numbers(
         if parts.follows_operator(text, first) or (operands and _is_inside(operands, first)):
             value = None
         found.append(Candidate(first, last, value))
-    if text.isascii() or not HAS_CJK.search(text, start, end):
+    if text.isascii() or not has_cjk(text, start, end):
         return found
     return _with_cjk(found, text, start, end, notation)
 

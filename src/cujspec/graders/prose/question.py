@@ -8,6 +8,7 @@ from typing import Literal
 from cujspec.graders.prose.cues import Cue
 from cujspec.graders.prose.reply import Reply, folded
 from cujspec.graders.prose.sentences import sentence_start
+from cujspec.patterns import lazy
 
 Wanted = Literal["identifier", "time", "money", "percent", "amount"]
 
@@ -31,7 +32,7 @@ _WORD_BEFORE = re.compile(r"[^\W\d]++[ #$]{1,2}\Z")
 _WORD_AFTER = re.compile(r" [^\W\d]++")
 _NOUN_AFTER = re.compile(r"(?: (?!of |for |in |per )[^\W\d]++){1,2}")
 # A clause, up to a comma, the "is:" of a statement, or the "that" of "we see that".
-_CLAUSE = re.compile(
+_CLAUSE = lazy(
     r"(?>(?! that (?!are |is |were |was |have |has )|(?<=is):)[^\n,;.!?]|\.(?=\S)){8,400}+"
     r"(?P<asks>\?)?"
 )

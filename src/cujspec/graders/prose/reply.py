@@ -7,6 +7,8 @@ from functools import cache, lru_cache, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
+from cujspec.patterns import lazy
+
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 LANGUAGES = ("en", "zh", "ja", "ko", "de", "fr", "es", "pt", "ru")
@@ -24,6 +26,8 @@ _FOLDS = {
     "（": "(",
     "）": ")",
 }
+# A class of all Chinese or Korean letters takes milliseconds to compile, so this is searched for first.
+FAR_EASTERN = lazy("[^\0-\u2fff]")
 _WORDS_ONLY = bytes.maketrans(b'.,:;!?*_()"', b" " * 11)
 _ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _LONGEST_WORDING = 100  # Longer texts seldom recur.
@@ -115,7 +119,9 @@ def _languages_in(text: str) -> tuple[str, ...]:
 
 
 def _is_shown(code: str, text: str, signs: frozenset[bytes], fewest: int) -> bool:
-    known, has_letter = language(code), bool(_letter(code).search(text))
+    known = language(code)
+    may_have = not text.isascii() and (FAR_EASTERN.search(text) or not FAR_EASTERN.match(known.letters))
+    has_letter = bool(may_have and _letter(code).search(text))
     if not known.signs:
         return has_letter
     return len(signs & known.signs) + has_letter >= fewest or any(

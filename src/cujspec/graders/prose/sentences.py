@@ -4,6 +4,7 @@ import re
 
 from cujspec.graders.prose.cues import MARKUP, Cue
 from cujspec.graders.prose.reply import Reply
+from cujspec.patterns import lazy
 
 REACH = 200  # A sentence is followed no further than this from a place in it.
 _STOP = Cue("{stop}")
@@ -14,8 +15,8 @@ _CLOSES = Cue(r"{m}(?:[^\s\d.,;:!=+×。]{1,20}+{m}){0,2}?(?:[.,;!(\r\n。！—
 _CLAUSE_BREAK = Cue(r"{stop}|[,;…—]|\.\.\.")
 _NEXT_CLAUSE = Cue(r"; |, (?:{and}|{but}|while|whereas) ")
 _LEADS_IN = Cue(r"[\s*_]*+(?:#|{leads_in})")
-_WRAPPING = re.compile(rf"(?>{MARKUP}|```\w*|[\s.!。！])*+")
-_OPENING = re.compile(rf"(?>{MARKUP}|[\r\n])*+")
+_WRAPPING = lazy(rf"(?>{MARKUP}|```\w*|[\s.!。！])*+")
+_OPENING = lazy(rf"(?>{MARKUP}|[\r\n])*+")
 _ITEM = re.compile(r"[ \t]*+(?:[-*•+]|\**+(?:\d{1,2}[.)]|[Ss]tep \d++[.:]?)\**+) ++(?=\S)")
 _ROW = re.compile(r"[ \t]*+\|")
 _RULE = re.compile(r"^[ \t]*+\|[ :]*+-[-:| ]*+$", re.MULTILINE)

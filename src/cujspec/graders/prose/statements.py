@@ -10,6 +10,7 @@ from cujspec.graders.prose import asides
 from cujspec.graders.prose.cues import Cue, words
 from cujspec.graders.prose.reply import Reply, by_wording
 from cujspec.graders.prose.sentences import line_start
+from cujspec.patterns import lazy
 
 # What follows the word "answer" in a statement: a qualifier ("to part 2"), and then a colon, a verb,
 # the end of a title's line, or the end of a tag.
@@ -33,19 +34,17 @@ _REMARK = Cue("{remark}")
 _TITLE = Cue(r"[#*_ ]*+(?:\\text(?:bf)?\{)?(?>{answer_title} ?)*+")
 _FINAL = Cue("{final}")
 # After ####, what looks like an answer, and what like a heading.
-_HASH_ANSWER = re.compile(
+_HASH_ANSWER = lazy(
     r"[*_ ]*+(?:(?:[-−$€£\\(]*+\.?\d[^\s]*+(?<![.):])(?: \w+)?"
     r"|\(?[A-Z]\)?|(?i:yes|no|true|false))[*_.]*+|[$\\].*|\d+\.)\s*"
 )
-_HEADING = re.compile(
-    r"[*_ ]*+(?:(?:step|part|case|stage|section|method|example) \d|\d+[.)] [*_]*[^\W\d])", re.I
-)
+_HEADING = lazy(r"[*_ ]*+(?:(?:step|part|case|stage|section|method|example) \d|\d+[.)] [*_]*[^\W\d])", re.I)
 # Blank lines, and lines that only open a display or a fence, come before the stated line.
 _STATED_LINE = re.compile(r"(?>\s*+(?:\\\[|\$\$|```\w*+|\*\*)[ \t\r]*+\n)*+\s*+([^\n]*+)")
 _BOX = re.compile(r"\\(?:boxed|fbox)(?:\s*+\{| ++(?P<bare>[^\s$]++))")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TEXT = re.compile(r"\S")
-_CLOSING_TAG = re.compile(r"[<\[]/(?:final_)?answer|</(?![bisu]>|su[bp]>|strong>|em>|del>)")
+_CLOSING_TAG = lazy(r"[<\[]/(?:final_)?answer|</(?![bisu]>|su[bp]>|strong>|em>|del>)")
 _BEFORE_EXPLANATION = Cue(r"\s*+([^\n]{1,80})\n[\s#*_]*+{explanation}")
 # What may come between "the answer is" and its value: "about", "x =", markup.
 _LEAD_IN = Cue(r"(?>{markup}|[,、:~≈=+\r\n•<—]|- |\\approx|[a-z]\w{0,20} ?=|{about}|{either}|{option})*+")
