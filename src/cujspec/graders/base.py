@@ -99,10 +99,6 @@ class Grader(Options):
         """
         return iter(())
 
-    def may_accept(self, output: Data, case: Case) -> bool:
-        """False only where `bind` would certainly find the output incorrect, and that is far quicker to tell."""
-        return True
-
     def mutants(self, case: Case) -> Iterator[Mutant]:
         """For one that runs code: the expected answer, changed in ways that are most often wrong."""
         return iter(())

@@ -15,11 +15,9 @@ from cujspec.proof.cache import ProofCache, TaskKeys, key_of
 from cujspec.proof.inputs import answer_probes, own_probes, starts_program
 from cujspec.proof.trials import Bench, Trial, unwaived
 from cujspec.spec.model import Suite, Task
-from cujspec.verdict import Verdict
 
 _LARGEST_GROUP = 24
 _FEWEST_GROUPS = 64  # So that the cores get even shares.
-_REJECTED = Verdict("incorrect")
 
 
 class Evidence(NamedTuple):
@@ -156,15 +154,8 @@ def _in_step(benches: list[Bench], probes_of: Callable[[Bench], list[Probe]]) ->
     for probes in zip_longest(*map(probes_of, benches)):
         for bench, probe in zip(benches, probes, strict=True):
             if probe is not None:
-                trials[bench].append(_tried(bench, probe))
+                trials[bench].append(bench.run(probe))
     return {bench: evidence_of(each) for bench, each in trials.items()}
-
-
-def _tried(bench: Bench, probe: Probe) -> Trial:
-    """An outline needs only the status. A prompt is by far the longest probe, and seldom holds the answer."""
-    if probe.kind == "echo" and not bench.grader.may_accept(probe.output, bench.task):
-        return Trial(probe, _REJECTED)
-    return bench.run(probe)
 
 
 def outline_from(bench: Bench, of_answer: Evidence | None, own: Evidence) -> Data:

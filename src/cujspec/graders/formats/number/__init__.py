@@ -29,10 +29,7 @@ from cujspec.graders.numerals.tolerance import PRECISION_MEND, Tolerance
 from cujspec.graders.numerals.units import Unit, conversion, read_unit
 from cujspec.graders.numerals.words import in_words
 from cujspec.graders.output.normalize import Step, rounding, without_rounding
-from cujspec.graders.output.reasoning import without_reasoning
-from cujspec.graders.output.source import source_text
-from cujspec.graders.output.tokens import without_tokens
-from cujspec.graders.prose.candidates import LONG_LINE, Found
+from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.denial import is_denied
 from cujspec.graders.prose.reply import Reply
 from cujspec.options import Fault, option
@@ -168,18 +165,6 @@ class NumberFormat(Format[Amount]):
             return False
         first, second = rounded(first, self._decimals), rounded(second, self._decimals)
         return abs(first - second) <= self._reach(second)
-
-    def may_accept(self, output: Data, case: Case) -> bool:
-        """Prose can commit only to a number that it holds, and seeing which it holds needs no reading."""
-        is_prose = isinstance(output, str) and output[:1].isalnum() and len(output) < LONG_LINE
-        if not (is_prose and self.reads_prose and self.source == "final") or self.normalize:
-            return True
-        wanted = [want for want, _ in self.right_answers(self.own_case(case))]
-        if "dozen" in output.lower() or Quantity in map(type, wanted):
-            return True
-        text = without_tokens(without_reasoning(source_text(self.source, output, case) or ""))
-        held = (each.value for each in scan_numbers(text, notation=self._notation) if each.value is not None)
-        return any(self.same(value, want) for value in held for want in wanted)
 
     def is_hedge(self, got: Amount, want: Amount) -> bool:
         return isinstance(got, Quantity) and got.is_mixed and not isinstance(want, Quantity)
