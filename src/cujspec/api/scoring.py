@@ -10,6 +10,7 @@ from cujspec.analysis.tally import Tally
 from cujspec.api.proving import Proving
 from cujspec.data import Data
 from cujspec.errors import InputError
+from cujspec.lock.engine import engine_versions
 from cujspec.options import dump
 from cujspec.runs.executors.batch import tasks_with_programs
 from cujspec.runs.history import concluded, count_run
@@ -47,6 +48,7 @@ def score_files(
     ]
     intake, tally = Intake(suite, sources, task_ids, most_epochs), Tally(suite)
     waiting = intake.outputs()
+    engine_versions(suite)  # Slow the first time, so it is done while the proof runs.
     early = graded_while(proof.is_running, suite, waiting, tally)
     proof.wait()
     total = None

@@ -1,6 +1,7 @@
 """The pipeline that answer formats share, and the probes that follow from an expected answer."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar, Generic, TypeAlias, TypeVar
@@ -14,10 +15,12 @@ from cujspec.graders.output.normalize import Step, Translate, normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
+from cujspec.graders.prose.echo import after_echo
 from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
 from cujspec.graders.prose.statements import statements
+from cujspec.patterns import LimitExceeded
 from cujspec.verdict import INVALID_FORMAT, Verdict
 from cujspec.wording import quote
 
@@ -68,6 +71,12 @@ class Format(TextGrader, Generic[V]):
     def read(self, text: str, case: Case) -> Found[V] | None:
         """The value of a text that should be an answer and nothing else."""
         raise NotImplementedError
+
+    def is_answer(self, prompt: str, case: Case) -> bool:
+        """Whether a prompt is itself a value, so that a copy of it may be the reply's answer."""
+        with suppress(LimitExceeded):
+            return self.read(prompt, case) is not None
+        return False
 
     def same(self, got: V, want: V) -> bool:
         return got == want
@@ -153,7 +162,7 @@ class Format(TextGrader, Generic[V]):
             span = narrow(self.extract, reply)
             found = None if span is None else self._marked_answer(span, case)
             return found and Found(found.text, found.value, "stated")
-        span = answering_text(reply, case.prompt)
+        span = answering_text(self._own_words(reply, case), case.prompt)
         found = self.find(span, case)
         if not (self.normalize and (steps := self.text_steps())):
             return found
@@ -164,6 +173,14 @@ class Format(TextGrader, Generic[V]):
             return found and found._replace(text=span)
         cleaned = self.read(normalized(found.text, steps), case)
         return cleaned and found._replace(value=cleaned.value)
+
+    def _own_words(self, reply: str, case: Case) -> str:
+        """Without a copy of the prompt, unless that is itself an answer. A bare copy has only what it states."""
+        rest = after_echo(reply, case.prompt)
+        if rest is None or self.is_answer(case.prompt, case):
+            return reply
+        claim = None if rest else last_claim(Reply(reply))
+        return reply[claim.start : claim.end] if claim and claim.basis == "stated" else rest
 
     def _marked_answer(self, span: str, case: Case) -> Found[V] | None:
         """The answer in the span that an explicit `extract` points at."""

@@ -23,6 +23,8 @@ WORTH_A_FORK_SECONDS = 0.02  # Of work for each process.
 _WORTH_A_BAR = 50  # Times that much.
 _MOST_SHARES = 256  # So that the number of each is one byte.
 
+_from_parent: BinaryIO | None = None  # In an Errand's copy. The parent closes it once it is idle.
+
 
 def shared_out(
     work: Callable[[T], R], items: Sequence[T], jobs: int | None, label: str, steps: int | None = None
@@ -38,13 +40,20 @@ def shared_out(
         yield item, work(item)
         if done == 1:  # The first pays for imports and patterns, which the copies then have.
             started = time.perf_counter()
+        elif _parent_is_busy() and (jobs or core_count()) < 3:
+            continue  # No core is free yet.
         elif (spent := time.perf_counter() - started) > WORTH_A_FORK_SECONDS / 2:
             processes = int(spent / (done - 1) * (len(items) - done) / WORTH_A_FORK_SECONDS)
             break
     if rest := items[done:]:
-        most = min(jobs or core_count(), len(rest)) if can_fork() else 1
+        most = min((jobs or core_count()) - _parent_is_busy(), len(rest)) if can_fork() else 1
         shown = (steps or len(items)) if processes > _WORTH_A_BAR else 0
         yield from _in_copies(work, rest, max(1, min(most, processes)), label, shown)
+
+
+def _parent_is_busy() -> bool:
+    """Whether this is an Errand whose parent still has work of its own, and so needs a core."""
+    return _from_parent is not None and not _is_readable(_from_parent)
 
 
 def core_count() -> int:
@@ -93,9 +102,15 @@ class Errand(Generic[R]):
 
     def __init__(self, work: Callable[[Callable[[], bool]], R]) -> None:
         def main(requests: BinaryIO, replies: BinaryIO) -> None:
-            pickle.dump(work(lambda: _is_readable(requests)), replies)
+            global _from_parent
+            _from_parent = requests
 
-        self._copy = None
+            def is_unwanted() -> bool:
+                return os.getppid() != parent or bool(_is_readable(requests) and requests.read(1))
+
+            pickle.dump(work(is_unwanted), replies)
+
+        parent, self._copy = os.getpid(), None
         with suppress(OSError):
             self._copy = Copy(main)
 
@@ -104,14 +119,18 @@ class Errand(Generic[R]):
 
     def result(self) -> R | None:
         """Wait for it. None if it failed, so that the caller can do the work, and meet the exception."""
-        return None if self._copy is None else cast("R | None", _reply(self._copy))
+        if self._copy is None:
+            return None
+        self._copy.requests.close()
+        return cast("R | None", _reply(self._copy))
 
     def close(self) -> None:
-        """The work is left time to tidy up."""
+        """Work that was never waited for is left time to tidy up."""
         if self._copy is not None:
-            with closing(self._copy):
-                self._copy.requests.close()
-                self._copy.replies.read()
+            with closing(self._copy), suppress(BrokenPipeError):
+                if self.is_running() and not self._copy.requests.closed:
+                    os.write(self._copy.requests.fileno(), b".")
+                    self._copy.replies.read()
 
 
 def _is_readable(pipe: BinaryIO) -> bool:

@@ -11,6 +11,7 @@ from cujspec.graders.output.reasoning import REASONING_TAGS, without_reasoning
 from cujspec.graders.output.tokens import without_tokens
 from cujspec.graders.prose.alternatives import are_alternatives, are_listed
 from cujspec.graders.prose.denial import is_denied
+from cujspec.graders.prose.echo import after_echo, asks
 from cujspec.graders.prose.endings import without_run_on
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.retraction import replacement
@@ -59,7 +60,9 @@ _CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
 
 
 def answering_text(reply: str, prompt: str = "") -> str:
-    """The part of a reply that may hold its answer: no reasoning, no special tokens, and no run-on."""
+    """The part of a reply that may hold its answer: no copy of the question, reasoning, special tokens or run-on."""
+    if (rest := after_echo(reply, prompt)) and asks(prompt):
+        reply = rest
     return without_run_on(without_tokens(without_reasoning(reply)), prompt)
 
 

@@ -1,5 +1,4 @@
 """What a reply commits to. Nothing here sees the expected answer."""
 
-VERSION = (
-    "2"  # Locks and runs record it. Raise it whenever a reply may be read as another answer than before.
-)
+# Locks and runs record it. Raise it whenever a reply may be read as another answer than before.
+VERSION = "3"

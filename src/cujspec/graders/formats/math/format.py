@@ -29,11 +29,12 @@ from cujspec.graders.probe import Check
 from cujspec.graders.prose.candidates import Found
 from cujspec.graders.prose.reply import Reply
 from cujspec.options import Fault, option
-from cujspec.patterns import LimitExceeded
+from cujspec.patterns import LimitExceeded, lazy
 from cujspec.verdict import Verdict
 from cujspec.wording import how_to_install, quote
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_WORD = lazy(r"(?<![\\{\w])[^\W\d_]{3}")  # And no LaTeX command.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,9 @@ class MathFormat(Format[Answer]):
             return Found(text.strip(), read_answer(text))
         except Unreadable:
             return None
+
+    def is_answer(self, prompt: str, case: Case) -> bool:
+        return not _WORD.search(prompt)  # `read` takes any words for an answer in text.
 
     def find(self, reply: str, case: Case) -> Found[Answer] | None:
         return find_answer(Reply(reply, case.prompt))

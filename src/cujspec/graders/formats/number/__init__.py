@@ -112,8 +112,7 @@ class NumberFormat(Format[Amount]):
     def read(self, text: str, case: Case) -> Found[Amount] | None:
         if text.isascii() and text.isdecimal():  # As most expected answers are.
             return Found(text, Decimal(text))
-        numbers = scan_numbers(text, notation=self._notation)
-        if not numbers:
+        if "?" in text or not (numbers := scan_numbers(text, notation=self._notation)):
             return None
         reply = Reply(text, case.prompt)
         numbers[0] = by_the_piece(numbers[0], reply)

@@ -1,12 +1,17 @@
-"""In Python 3.11.2, `re` keeps what a failed round of `(?:ab)*+` consumed. `(?>ab)*+` is right in all."""
+"""cujspec's own patterns. In Python 3.11.2, `re` keeps what a failed round of `(?:ab)*+` consumed.
+
+`(?>ab)*+` is right in all.
+"""
 
 import ast
+import importlib
 import re
 from pathlib import Path
 
 import pytest
 
 import cujspec
+from cujspec.patterns import lazy
 
 SOURCE = Path(cujspec.__file__).parent
 TOKEN = re.compile(r"\\.|\[\^?(?:\\.|[^\]\\])+\]|\(\?>|\(|\)(?:(?:[*+?]|\{[\d,]+\})\+)?", re.DOTALL)
@@ -55,3 +60,12 @@ def test_no_pattern_repeats_a_plain_group_possessively():
         lines = path.read_text(encoding="utf-8").splitlines()
         found += [(path.name, line) for line in lines if mismatches(line.partition("= [")[2] or line)]
     assert not found
+
+
+def test_every_pattern_that_waits_for_its_first_use_compiles():
+    paths = [path for path in SOURCE.rglob("*.py") if "= lazy(" in path.read_text(encoding="utf-8")]
+    names = (".".join(path.relative_to(SOURCE.parent).with_suffix("").parts) for path in paths)
+    modules = [importlib.import_module(name.removesuffix(".__init__")) for name in names]
+    waiting = [each for module in modules for each in vars(module).values() if type(each) is type(lazy(""))]
+    assert len(waiting) > 50
+    assert all(each.search.__self__.pattern for each in waiting)
