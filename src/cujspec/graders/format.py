@@ -10,12 +10,12 @@ from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
-from cujspec.graders.output.extract import answering_text, narrow, reads_reasoning
+from cujspec.graders.output.extract import narrow, reads_reasoning, without_trimmings
 from cujspec.graders.output.normalize import Step, Translate, normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.echo import after_echo
+from cujspec.graders.prose.echo import after_echo, asks
 from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
@@ -162,7 +162,9 @@ class Format(TextGrader, Generic[V]):
             span = narrow(self.extract, reply)
             found = None if span is None else self._marked_answer(span, case)
             return found and Found(found.text, found.value, "stated")
-        span = answering_text(self._own_words(reply, case), case.prompt)
+        if (rest := after_echo(reply, case.prompt)) is not None:
+            reply = self._own_words(reply, rest, case)
+        span = without_trimmings(reply, case.prompt)
         found = self.find(span, case)
         if not (self.normalize and (steps := self.text_steps())):
             return found
@@ -174,10 +176,9 @@ class Format(TextGrader, Generic[V]):
         cleaned = self.read(normalized(found.text, steps), case)
         return cleaned and found._replace(value=cleaned.value)
 
-    def _own_words(self, reply: str, case: Case) -> str:
+    def _own_words(self, reply: str, rest: str, case: Case) -> str:
         """Without a copy of the prompt, unless that is itself an answer. A bare copy has only what it states."""
-        rest = after_echo(reply, case.prompt)
-        if rest is None or self.is_answer(case.prompt, case):
+        if not (rest and asks(case.prompt)) and self.is_answer(case.prompt, case):
             return reply
         claim = None if rest else last_claim(Reply(reply))
         return reply[claim.start : claim.end] if claim and claim.basis == "stated" else rest

@@ -60,9 +60,13 @@ _CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
 
 
 def answering_text(reply: str, prompt: str = "") -> str:
-    """The part of a reply that may hold its answer: no copy of the question, reasoning, special tokens or run-on."""
-    if (rest := after_echo(reply, prompt)) and asks(prompt):
-        reply = rest
+    """The part of a reply that may hold its answer, where that may be any text."""
+    rest = after_echo(reply, prompt)
+    return without_trimmings(rest if rest and asks(prompt) else reply, prompt)
+
+
+def without_trimmings(reply: str, prompt: str) -> str:
+    """Without reasoning, special tokens or a run-on."""
     return without_run_on(without_tokens(without_reasoning(reply)), prompt)
 
 

@@ -18,7 +18,7 @@ _STRUCTURE_CHARACTERS = 20_000  # What a transcript or a change is taken to weig
 
 
 def graded(checks: Checks, outputs: Iterable[Output]) -> list[Record]:
-    """Each output's record, with its texts in the clear."""
+    """Each output's record, with its texts in the clear. An output may be a plain tuple."""
     tasks, policy = checks.suite.tasks, checks.suite.agent
     records = []
     for output in outputs:

@@ -104,7 +104,7 @@ def in_processes(
         workers = list(idle)
         busy: deque[_Worker] = deque()
         for batch in batches:
-            message, done = pickle.dumps(list(map(tuple, batch))), None  # Plain tuples pickle far faster.
+            message, done = pickle.dumps(list(zip(*batch, strict=True))), None  # Columns pickle far faster.
             if not idle:
                 done = busy[0].receive()
                 idle.append(busy.popleft())
@@ -136,9 +136,9 @@ def _grade_batches(suite: Suite, requests: BinaryIO, replies: BinaryIO) -> None:
         replies.flush()
 
     checks, tally = Checks(suite), Tally(suite)
-    while (batch := pickle.load(requests)) is not None:
+    while (columns := pickle.load(requests)) is not None:
         try:
-            records = graded(checks, map(Output._make, batch))
+            records = graded(checks, zip(*columns, strict=True))
         except CujspecError as error:
             reply(error)
             continue
