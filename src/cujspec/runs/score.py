@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import TypeAlias
 
 from cujspec.analysis.tally import Tally
-from cujspec.processes.forks import WORTH_A_FORK_SECONDS, can_fork, core_count
+from cujspec.processes.forks import can_fork, core_count
 from cujspec.progress import progress
 from cujspec.runs.executors.batch import batched, graded, lines_of, tasks_with_programs
 from cujspec.runs.executors.local import Executor
@@ -19,7 +19,8 @@ from cujspec.spec.model import Suite
 
 Lines: TypeAlias = tuple[str, int]  # Of status.jsonl, with their number.
 
-# Subprocesses take about this long to start, so an input that is done sooner does without them.
+# Workers take about this long to repay their start, so an input that is done sooner does without them.
+_WORTH_FORKING_SECONDS = 0.2
 _WORTH_A_START_SECONDS = 0.75
 _MOST_PROCESSES = 8  # More would only wait for the one that reads.
 _MOST_EARLY_CHARACTERS = 8 << 20
@@ -87,7 +88,7 @@ def _graded_lines(
         return
     processes = jobs or min(core_count(), _MOST_PROCESSES)
     forks = processes > 1 and can_fork() and all(task.only_computes for task in suite.tasks.values())
-    patience = WORTH_A_FORK_SECONDS if forks else _WORTH_A_START_SECONDS
+    patience = _WORTH_FORKING_SECONDS if forks else _WORTH_A_START_SECONDS
     deadline = time.monotonic() + (0 if jobs else patience)
     for batch in batches:
         yield _counted(tally, executor.grade(batch))
