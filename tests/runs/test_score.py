@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import psutil
@@ -348,3 +349,10 @@ def test_an_agent_that_prints_utf_16_is_an_error_and_no_wrong_answer(project):
 
 def test_verify_refuses_a_folder_that_was_named_and_holds_no_lock(project):
     assert (invoke("verify").returncode, invoke("verify", ".").returncode) == (0, 1)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_as_outputs(project):
+    os.mkfifo("pipe.jsonl")
+    with pytest.raises(InputError, match="save them to a file"):
+        score(project.spec(), "pipe.jsonl", "run")

@@ -49,6 +49,8 @@ def _check_paths(paths: Sequence[Path], folder: Path) -> None:
         real = Path(os.path.realpath(path))  # `resolve` raises on a loop of links.
         if real.is_relative_to(os.path.realpath(folder)):
             raise InputError(f"the outputs {path} are in the folder to be written: choose another with -o")
+        if path.is_fifo():
+            raise InputError(f"{path} is a pipe, and outputs are read more than once: save them to a file")
         if real in seen:
             raise InputError(f"{path} is given twice, and would count as further epochs: name it once")
         seen.add(real)

@@ -15,7 +15,7 @@ from cujspec.graders.output.normalize import Step, Translate, normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.echo import after_echo, asks
+from cujspec.graders.prose.echo import Echo, echo_in, ends_in_turn
 from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
@@ -162,8 +162,8 @@ class Format(TextGrader, Generic[V]):
             span = narrow(self.extract, reply)
             found = None if span is None else self._marked_answer(span, case)
             return found and Found(found.text, found.value, "stated")
-        if (rest := after_echo(reply, case.prompt)) is not None:
-            reply = self._own_words(reply, rest, case)
+        if echo := echo_in(reply, case.prompt):
+            reply = self._own_words(reply, echo, case)
         span = without_trimmings(reply, case.prompt)
         found = self.find(span, case)
         if not (self.normalize and (steps := self.text_steps())):
@@ -176,12 +176,16 @@ class Format(TextGrader, Generic[V]):
         cleaned = self.read(normalized(found.text, steps), case)
         return cleaned and found._replace(value=cleaned.value)
 
-    def _own_words(self, reply: str, rest: str, case: Case) -> str:
-        """Without a copy of the prompt, unless that is itself an answer. A bare copy has only what it states."""
-        if not (rest and asks(case.prompt)) and self.is_answer(case.prompt, case):
+    def _own_words(self, reply: str, echo: Echo, case: Case) -> str:
+        """Without the copy of the prompt, unless that is itself an answer. A bare copy has only what it states."""
+        if ends_in_turn(case.prompt):
+            return echo.rest
+        if self.is_answer(case.prompt, case):
             return reply
-        claim = None if rest else last_claim(Reply(reply))
-        return reply[claim.start : claim.end] if claim and claim.basis == "stated" else rest
+        if not echo.is_all:
+            return echo.rest
+        claim = last_claim(Reply(reply))
+        return reply[claim.start : claim.end] if claim and claim.basis == "stated" else ""
 
     def _marked_answer(self, span: str, case: Case) -> Found[V] | None:
         """The answer in the span that an explicit `extract` points at."""

@@ -10,7 +10,7 @@ _REACH = 80
 _BLANKS = r"(?>{markup}|[\r\n])*+"
 # All that stands between two candidates, in "5, or maybe 6" and "5, but it could be 6".
 _ALTERNATIVE = Cue(
-    r"[^\n.!?。]{0,40}?[.?。？]?[\s*_$)\]}]*+{offers}"
+    r"[^\n.!?。]{0,40}?[.?!。？！]{0,3}+[\s*_$)\]}]*+{offers}"
     r"(?>" + _BLANKS + r"(?:[,、:~≈]|{offer_filler}|{about}|{option}|[a-z] ?=)){0,8}+" + _BLANKS
 )
 # The same for "5 if it rains, and 6 otherwise".
@@ -27,7 +27,7 @@ _GUESSES = re.compile(r"\? [^\s?]++\?")
 _LISTED = Cue(r"{m}{closing}?(?:(?:[,;/&|、]|\r?\n *[-*•] ){m})?(?:{and}{m})?{option}?{m}")
 # Around free text: "… or Lyon", "…. It could also be Lyon", "Lyon or …".
 _OFFER_AFTER = Cue(
-    r"{m}{closing}?(?:,?{m}(?={or}|{perhaps})|[.,;?。]?\s*+{m}(?!{perhaps}))"
+    r"{m}{closing}?(?:,?{m}(?={or}|{perhaps})|[.,;?!。？！]{0,3}+\s*+{m}(?!{perhaps}))"
     r"(?:{but},? )?{offers}(?!,? {no_offer})[, ]*+\S"
     r"|[^\n]{0,60}?{is_possible_too}"
 )

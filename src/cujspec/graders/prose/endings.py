@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 
 from cujspec.graders.prose import sentences
 from cujspec.graders.prose.cues import Cue, words
+from cujspec.graders.prose.echo import ends_in_turn
 from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import LANGUAGES, Reply
 from cujspec.graders.prose.statements import statements
@@ -128,5 +129,13 @@ def _has_answered(head: Reply, text: str, label: re.Match[str]) -> bool:
         head.endswith((":", "?", "：", ":**"), 0, end)
         or sentences.leads_in(head, end - 1)
         or _question_label().match(f"\n{head.lstrip()[:40]}")
-        or question_of(head.prompt).is_repeated_in(asked)
+        or _asks_again(asked, head.prompt)
     )
+
+
+def _asks_again(asked: str, prompt: str) -> bool:
+    """After examples, a made-up question has the prompt's words too, so only the last one itself counts."""
+    last = max((label.end() for label in _question_label().finditer(prompt)), default=0)
+    if last and ends_in_turn(prompt):
+        return " ".join(asked.split()) in " ".join(prompt[last:].split())
+    return question_of(prompt).is_repeated_in(asked)
