@@ -2,6 +2,7 @@
 
 Usage: proof_speed.py OLD_CUJSPEC [--target NAME]… [--size N]. Run it on a quiet machine.
 `maths` needs math-verify, here or for the Python given as --peer-python.
+`humaneval` needs pytest beside both cujspecs.
 """
 
 import argparse
@@ -64,7 +65,7 @@ def scale(folder, options):
 
 def humaneval(folder, options):
     copy_set("humaneval", folder, options.size)
-    old, new = (cold(folder, each, "check", "spec.cuj.yaml", ok=(0, 1)) for each in (options.old, "cujspec"))
+    old, new = (cold(folder, each, "check", "spec.cuj.yaml") for each in (options.old, "cujspec"))
     yield "HumanEval, cold", new.seconds, old.seconds, 0.5
 
 
