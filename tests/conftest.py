@@ -1,5 +1,6 @@
 import compileall
 import gc
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ import cujspec
 
 def pytest_configure(config):
     gc.set_threshold(50_000, 10, 100)  # As the command sets it, so that no test depends on which ran first.
+    # A shell's background job ignores Ctrl-C, and so would the children that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if not hasattr(config, "workerinput"):
         # Under PYTHONDONTWRITEBYTECODE, every child process would compile the package again.
         compileall.compile_dir(Path(cujspec.__file__).parent, quiet=2)
