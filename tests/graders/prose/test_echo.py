@@ -5,8 +5,21 @@ from grader_support import grade, outcome
 from support import write
 
 import cujspec
+from cujspec.graders.prose.endings import without_run_on
 
 SHOTS = "Q: {0}\nA: The answer is {1}.\n\nQ: {0} Really?\nA:"
+UNANSWERED = ("<s> {}", "{}</s>", "{}\nLet me see.", "Problem: {}", "{0}\n{0}", "user\n{}\nassistant\n")
+TEMPLATES = (
+    "<s>[INST] {} [/INST] {}</s>",
+    "[INST] <<SYS>>\nGive 1 answer.\n<</SYS>>\n\n{} [/INST] {}",
+    "User: {}\nAssistant: {}",
+    "system\nHelp the user in 1 line.\nuser\n{}\nassistant\n{}",
+    "user\n\n{}assistant\n\n{}",
+    "user\n{}\nmodel\n{}",
+    "<|system|>\nGive 1 answer.</s>\n<|user|>\n{}</s>\n<|assistant|>\n{}</s>",
+    "{}<|im_end|>\n<|im_start|>assistant\n{}<|im_end|>",
+    "{}<|eot_id|><|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>",
+)
 CITIES = ("Berlin", "Paris", "Rome")
 # A grader, its right answer, a wrong one, and a prompt from which the right one could be inferred.
 FORMATS = [
@@ -14,6 +27,12 @@ FORMATS = [
     ("number", "40", "7", "Find the half of 80, which is like 40."),
     ("math", "3", "7", r"Compute $\frac{1}{31} \div \frac{1}{93}$."),
     ("math", "3", "7", r"Simplify $\sqrt{9}.$"),
+    ("number", "9", "7", "Find the maximum of 3, 4 and 9"),
+    ("number", "9", "7", "Give the largest of these:\n3\n4\n9"),
+    ("number", "0.75", "7", "Simplify: 6/8"),
+    ("math", "1024", "7", "Evaluate $2^{10}$"),
+    ("math", r"\frac34", "7", "Simplify\n\\[\\frac{6}{8}.\\]"),
+    ("boolean", "no", "yes", "Is 21 prime?\nOptions:\n- Yes\n- No"),
     ("date", "2020-03-03", "1999-01-01", "It was sent on 3 March 2020. When did it arrive?"),
     ("boolean", "yes", "no", "Tom said yes. Did he mean it?"),
     ("choice", "B", "C", "I live in Paris. Where do I work?"),
@@ -24,10 +43,75 @@ FORMATS = [
 @pytest.mark.parametrize(("grader", "right", "wrong", "prompt"), FORMATS)
 def test_the_question_is_no_answer_to_itself(grader, right, wrong, prompt):
     task = {"prompt": prompt, "choices": CITIES}
-    for echo in (prompt, f"\n{prompt.replace(' ', '  ')} ", f"<s> {prompt}", f"{prompt}\nLet me see."):
+    spaced = f"\n{prompt.replace(' ', '  ')} "
+    for echo in (prompt, spaced, *(each.format(prompt) for each in UNANSWERED)):
         assert outcome(grader, right, echo, **task) == "invalid_response_format"
     assert outcome(grader, right, f"{prompt}\n{right}", **task) == "correct"
-    assert outcome(grader, right, f"{prompt} {wrong}", **task) == "incorrect"
+    apart = " " if prompt.endswith((".", "?", ".$")) else "\n"
+    assert outcome(grader, right, f"{prompt}{apart}{wrong}", **task) == "incorrect"
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.parametrize(
+    ("grader", "right", "wrong", "question"), [*FORMATS, ("text", "Paris", "Rome", "Where is the Louvre?")]
+)
+def test_a_chat_template_around_the_prompt_changes_no_verdict(template, grader, right, wrong, question):
+    for shown, said, status in ((wrong, right, "correct"), (right, wrong, "incorrect")):
+        for prompt in (question, SHOTS.format(question, shown)):
+            assert (
+                outcome(grader, right, template.format(prompt, said), prompt=prompt, choices=CITIES) == status
+            )
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "Answer the questions.\n\n{0}{1}{2}",
+        "{1}{2}",
+        "{0}{1}{2}\n{0}{1}{2}",
+        "Q: 5+3?\nA: The answer is 8.\n\nQ: 4 + 4?\nA: The answer is 8 .\n\nQ: 2*3 ?\nA:",
+    ],
+)
+def test_a_prompt_with_examples_is_known_by_its_end(copy):
+    parts = ("Q: 5 + 3?\nA: The answer is 8.\n\n", "Q: 4 + 4?\nA: The answer is 8.\n\n", "Q: 2 * 3?\nA:")
+    assert grade("number", "6", f"{copy.format(*parts)} 6", prompt="".join(parts)).status == "correct"
+    assert grade("number", "8", f"{copy.format(*parts)} 6", prompt="".join(parts)).status == "incorrect"
+
+
+@pytest.mark.parametrize("lead", ["The answer is 6.\n\n", "6\n\n", "The answer is six.\n\n"])
+def test_a_copy_after_the_answer_is_a_run_on(lead):
+    prompt = "Q: 4 + 4?\nA: The answer is 8.\n\nQ: 2 * 3?\nA:"
+    assert outcome("number", "6", f"{lead}{prompt} 7", prompt=prompt) == "correct"
+
+
+def test_a_copy_in_cut_off_reasoning_does_not_open_it():
+    for prompt in ("What is 6*7?", SHOTS.format("Which is it?", 8)):
+        reply = f"<think>\n{prompt}\nThe answer is 42."
+        assert grade("number", "42", reply, prompt=prompt).status == "incorrect"
+
+
+@pytest.mark.parametrize("said", ["\nC", "\n\nC. Rome", "\n\nIt is Rome.", " C", "assistant\n\n**C**"])
+@pytest.mark.parametrize("is_in_prompt", [True, False])
+def test_the_options_are_part_of_the_copy(said, is_in_prompt):
+    asked = "Where is the Forum?\nA. Berlin\nB. Paris\nC. Rome"
+    task = {"prompt": asked if is_in_prompt else "Where is the Forum?", "choices": CITIES}
+    assert [outcome("choice", each, asked + said, **task) for each in "AC"] == ["incorrect", "correct"]
+    assert {outcome("choice", each, asked, **task) for each in "ABC"} == {"invalid_response_format"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "example"),
+    [
+        ("Review: Fun.\nSentiment: good\n\nReview: Dull.\nSentiment:", "\n\nReview: So so.\nSentiment: {}"),
+        ("### Input:\nDull.\n\n### Response:\n", "\n\n### Input:\nSo so.\n\n### Response:\n{}"),
+    ],
+)
+def test_an_example_made_up_under_the_prompts_labels_is_a_run_on(prompt, example):
+    for copy in ("", prompt):
+        assert outcome("text", "bad", f"{copy} bad{example.format('good')}", prompt=prompt) == "correct"
+        assert outcome("text", "bad", f"{copy} good{example.format('bad')}", prompt=prompt) == "incorrect"
+    restated = "One more\n" + example.replace("So so", "Dull").format("bad")
+    assert without_run_on(restated, prompt) == restated
 
 
 @pytest.mark.parametrize(
@@ -58,7 +142,8 @@ def test_the_examples_of_a_repeated_prompt_are_not_the_reply(grader, right, wron
         ("text", "I ran. He went home.", "I ran. He went", "I ran. He went home."),
         ("text", "Star Wars: A New Hope", "Star Wars:", "Star Wars: A New Hope"),
         ("text", "How are you? I hope so.", "How are you? I hope", "How are you? I hope so."),
-        ("number", "42", "Total: 42", "Total: 42"),
+        ("number", "42", "42", "42</s>"),
+        ("text", "Where are you?", "Where are you?", "Where are you?<|im_end|>"),
         ("json", '{"a": 1}', '```json\n{"a": 1}\n```', '```json\n{"a": 1}\n```'),
         ("list", "1, 2, 3, 4", "1, 2, 3,", "1, 2, 3, 4"),
     ],
@@ -76,6 +161,10 @@ def test_a_prompt_that_is_an_answer_or_its_start_is_kept(grader, expected, promp
         ("number", "42", "What is 6*7?\n<answer>", "42</answer> I checked 2 times.", "correct"),
         ("number", "42", "What is 6*7?\n<think>", "\nThe answer is 42.", "incorrect"),
         ("number", "42", "What is 6*7?\n<think>\nLet me see.", " The answer is 42.", "incorrect"),
+        ("number", "42", "Think in <think> tags. What is 6*7?", "\nThe answer is 42.", "correct"),
+        ("number", "9.9", "Which is larger, 9.11 or 9.9", "? 9.9", "correct"),
+        ("json", "[1, 2]", "Go on.\n[1,", "\n2]", "correct"),
+        ("text", "model", "Q: Who?\nA: I\n\nQ: What?\nA:", " model\n\nQ: Why?\nA: So", "correct"),
         ("number", "-2", "Go on. Here: 1 - 3 = -", "2", "correct"),
         ("number", "0.25", "Go on. Here 1/4 = 0.", "25", "correct"),
         ("number", "5", "四加一等于几？", "答案是5", "correct"),

@@ -11,7 +11,7 @@ from cujspec.graders.output.reasoning import REASONING_TAGS, without_reasoning
 from cujspec.graders.output.tokens import without_tokens
 from cujspec.graders.prose.alternatives import are_alternatives, are_listed
 from cujspec.graders.prose.denial import is_denied
-from cujspec.graders.prose.echo import echo_in, ends_in_turn
+from cujspec.graders.prose.echo import echo_in
 from cujspec.graders.prose.endings import without_run_on
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.retraction import replacement
@@ -62,7 +62,7 @@ _CLOSING_LINES = ("", "```", "~~~", "$$", "\\]", "---")
 def answering_text(reply: str, prompt: str = "") -> str:
     """The part of a reply that may hold its answer, where that may be any text."""
     echo = echo_in(reply, prompt)
-    return without_trimmings(echo.rest if echo and ends_in_turn(prompt) else reply, prompt)
+    return without_trimmings(echo.rest if echo and echo.is_turn else reply, prompt)
 
 
 def without_trimmings(reply: str, prompt: str) -> str:

@@ -6,10 +6,11 @@ from itertools import islice, pairwise
 
 from cujspec.graders.prose import sentences
 from cujspec.graders.prose.cues import Cue, words
-from cujspec.graders.prose.echo import ends_in_turn
+from cujspec.graders.prose.echo import closing_label
 from cujspec.graders.prose.question import question_of
 from cujspec.graders.prose.reply import LANGUAGES, Reply
 from cujspec.graders.prose.statements import statements
+from cujspec.patterns import lazy
 
 _TAIL = 40
 # An operator, an opening bracket or a comma, with nothing after it.
@@ -28,6 +29,9 @@ _NEW_CLAUSE = Cue(r"(?:, {continues_clause}(?: \S+){3}|\([^()]*\Z)")
 _MOST_WORDS = 6  # After an answer, in a last sentence that has no full stop.
 _THINKS_ALOUD = Cue("{thinks_aloud}")
 _FINAL = Cue("{final}")
+_NEXT_EXAMPLE = lazy(
+    r"\s*+(?P<head>[^\n:?]{1,80}+)\n*(?P<label>\n[^\n:]{1,30}+:)\s*+(?P<asked>[^\n]{1,1000}+)"
+)
 _LONGEST_QUESTION = 1000
 _MOST_QUESTIONS = 20
 
@@ -74,9 +78,22 @@ def without_run_on(text: str, prompt: str = "") -> str:
             head = Reply(text[: label.start()], prompt)
             if _has_answered(head, text, label):
                 return head.rstrip()
+    if prompt.rstrip().endswith(":") and (answer := _before_next_example(text, prompt)):
+        return answer
     if "?" in text and (end := _unlabelled_question(Reply(text, prompt))) < len(text):
         return text[:end].rstrip()
     return text
+
+
+def _before_next_example(text: str, prompt: str) -> str:
+    """A short first line, if a made-up example follows it under the prompt's own labels, such as "Review:"."""
+    found, closing = _NEXT_EXAMPLE.match(text), closing_label(prompt)
+    if not (found and closing and text.find(closing, found.end()) >= 0):
+        return ""
+    head, label, asked = Reply(found["head"], prompt), found["label"], found["asked"].strip(' "*')
+    is_made_up = label != closing and label in f"\n{prompt}" and asked not in prompt
+    is_answer = head.count(" ") < _MOST_WORDS and not sentences.leads_in(head, len(head) - 1)
+    return head if is_made_up and is_answer else ""
 
 
 def _unlabelled_question(reply: Reply) -> int:
@@ -136,6 +153,6 @@ def _has_answered(head: Reply, text: str, label: re.Match[str]) -> bool:
 def _asks_again(asked: str, prompt: str) -> bool:
     """After examples, a made-up question has the prompt's words too, so only the last one itself counts."""
     last = max((label.end() for label in _question_label().finditer(prompt)), default=0)
-    if last and ends_in_turn(prompt):
+    if last and closing_label(prompt):
         return " ".join(asked.split()) in " ".join(prompt[last:].split())
     return question_of(prompt).is_repeated_in(asked)
