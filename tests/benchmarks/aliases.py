@@ -1,5 +1,7 @@
 """CPU seconds that `check` takes on one task, by its number of aliases.
 
+The worker process of `math` or `sql` is not counted.
+
 python tests/benchmarks/aliases.py [COUNT…]
 """
 
