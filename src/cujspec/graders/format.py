@@ -10,13 +10,12 @@ from cujspec.data import Data, as_text, is_blank
 from cujspec.graders.base import TextGrader, Unusable
 from cujspec.graders.case import Case
 from cujspec.graders.failures import no_answer, nothing_at_source, wrong_answer_reason
-from cujspec.graders.output.code import code_in
 from cujspec.graders.output.extract import narrow, reads_reasoning, without_trimmings
 from cujspec.graders.output.normalize import Step, Translate, normalized
 from cujspec.graders.output.source import source_text, wrapper_fault
 from cujspec.graders.probe import Check, Probe, ProbeKind
 from cujspec.graders.prose.candidates import Found
-from cujspec.graders.prose.echo import Echo, echo_in
+from cujspec.graders.prose.echo import Echo, echo_in, value_in
 from cujspec.graders.prose.refusal import says_no_answer
 from cujspec.graders.prose.reply import Reply
 from cujspec.graders.prose.spans import Claim, last_claim
@@ -75,9 +74,8 @@ class Format(TextGrader, Generic[V]):
 
     def is_answer(self, prompt: str, case: Case) -> bool:
         """Whether a prompt is itself a value, so that a copy of it may be the reply's answer."""
-        is_fenced = prompt.lstrip().startswith("```") and prompt.rstrip().endswith("```")
         with suppress(LimitExceeded):
-            return self.read(code_in(prompt) if is_fenced else prompt, case) is not None
+            return self.read(value_in(prompt), case) is not None
         return False
 
     def same(self, got: V, want: V) -> bool:

@@ -84,6 +84,31 @@ def test_a_copy_after_the_answer_is_a_run_on(lead):
     assert outcome("number", "6", f"{lead}{prompt} 7", prompt=prompt) == "correct"
 
 
+@pytest.mark.parametrize("mark", [" ✅", " (correct)", " ← correct answer"])
+@pytest.mark.parametrize("marked", range(3))
+def test_a_mark_picks_from_the_repeated_options(mark, marked):
+    lines = ["A. Berlin", "B. Paris", "C. Rome"]
+    asked = "Which is it?\n" + "\n".join(lines)
+    lines[marked] += mark
+    for lead, prompt in (("", "Which is it?"), ("Which is it?\n", "Which is it?"), ("Which is it?\n", asked)):
+        verdicts = [
+            grade("choice", each, lead + "\n".join(lines), prompt=prompt, choices=CITIES) for each in "ABC"
+        ]
+        assert [at for at, each in enumerate(verdicts) if each.status == "correct"] == [marked]
+
+
+def test_the_first_of_the_listed_options_is_no_pick():
+    assert grade("choice", "A", "A. Berlin\nB. Paris 👈\nC. Rome", choices=CITIES).status == "incorrect"
+    assert outcome("choice", "A", "A. Berlin\nB. Paris - wrong\nC. Rome - wrong", choices=CITIES) == "correct"
+
+
+def test_a_made_up_example_after_json_is_a_run_on():
+    prompt = 'Text: Great.\nJSON: {"s": "pos"}\n\nText: Fun.\nJSON:'
+    reply = ' {"s": "neg"}\n\nText: Superb.\nJSON: {"s": "pos"}'
+    for stored in (reply, prompt + reply):
+        assert outcome("json", '{"s": "neg"}', stored, prompt=prompt) == "correct"
+
+
 def test_a_copy_in_cut_off_reasoning_does_not_open_it():
     for prompt in ("What is 6*7?", SHOTS.format("Which is it?", 8)):
         reply = f"<think>\n{prompt}\nThe answer is 42."
@@ -142,6 +167,8 @@ def test_the_examples_of_a_repeated_prompt_are_not_the_reply(grader, right, wron
         ("text", "I ran. He went home.", "I ran. He went", "I ran. He went home."),
         ("text", "Star Wars: A New Hope", "Star Wars:", "Star Wars: A New Hope"),
         ("text", "How are you? I hope so.", "How are you? I hope", "How are you? I hope so."),
+        ("number", "42", "Total: 42", "Total: 42"),
+        ("date", "2022-07-04", "Due date: 4 July 2022", "Due date: 4 July 2022\n\nIs that all?"),
         ("number", "42", "42", "42</s>"),
         ("text", "Where are you?", "Where are you?", "Where are you?<|im_end|>"),
         ("json", '{"a": 1}', '```json\n{"a": 1}\n```', '```json\n{"a": 1}\n```'),

@@ -25,6 +25,8 @@ _TURN_AFTER = lazy(
 )
 _INSTRUCTION = lazy(r"(?>[^\W\d]++[ ,'-]++){2,60}+[^\W\d]++[.:]")
 _OPTION = lazy(r"\s*+\(?[A-Z][.):] *+")
+_WHOLE_OPTION = lazy(r"\(?[A-Z][.)] *+\S")
+_REMARK = lazy(r" *+(?:[✅✓✔☑❌✗✘←]|\([a-z]{2}|is )")  # On the last option, and so of no use without it.
 # Where all that came before is finished, so that no completion can go on with it.
 _FINISHED = lazy(
     r"""[?!] [$"')\]*]*+ (?=\s) | [。？！] | \n
@@ -37,6 +39,7 @@ _LAST_TURN = lazy(r"(\n[^\n:：]{1,30}+[:：])[^\n]*+\Z")
 _LABEL = lazy(r"\w[\w ]{0,29}[:：]")
 _WORD = lazy(r"\S++")
 _ANSWER = Cue("{answer}")
+_SETS_TASK = Cue("{sets_task}|{new_question}")
 _LONGEST_LEAD = 4000
 _MOST_TRIED = 8
 
@@ -60,11 +63,23 @@ def echo_in(reply: str, prompt: str, choices: Sequence[str] = ()) -> Echo | None
         if again is None:
             break
         said = again
-    start = match_end(_TURN_AFTER, said, _end_of_options(said, choices))
+    listed = _end_of_options(said, choices)
+    copy, said = (prompt.rstrip() + said[:listed]).lstrip(), said[listed:]
+    start = match_end(_TURN_AFTER, said)
     own = said[start:].strip()
     if start and own:
         return Echo(own, is_all=False, is_turn=True)
-    return Echo(_continued(prompt.strip(), said).strip(), not own, bool(closing_label(prompt)))
+    return Echo(_continued(copy, said).strip(), not own, bool(closing_label(prompt)))
+
+
+def value_in(prompt: str) -> str:
+    """The prompt without a fence, or a label such as "Total:" that sets no task, as "Simplify:" does."""
+    text = prompt.strip()
+    if text.startswith("```") and text.endswith("```"):
+        return text[:-3].partition("\n")[2]
+    label = _LABEL.match(text)
+    is_named = label and text.startswith(" ", label.end()) and not _SETS_TASK.search(Reply(label[0]))
+    return text[label.end() :] if label and is_named else text
 
 
 def closing_label(prompt: str) -> str:
@@ -75,6 +90,8 @@ def closing_label(prompt: str) -> str:
 
 def _after_copy(reply: str, prompt: str) -> str | None:
     """A prompt with examples is known by its end, from the last example's answer on."""
+    if reply.startswith(whole := prompt.rstrip()):
+        return reply[len(whole) :]
     label = closing_label(prompt)
     example = prompt.rfind(label, 0, prompt.rfind(label)) if label else -1
     opening = reply[: 2 * len(prompt) + _LONGEST_LEAD]
@@ -131,7 +148,7 @@ def _continued(prompt: str, said: str) -> str:
     if _is_closed(prompt):
         if end := _ENDS_SENTENCE.match(said):
             return said[end.end() :]
-        if (option := _OPTION.match(left)) and option.end() < len(left) and ":" not in option[0]:
+        if _WHOLE_OPTION.match(left) and not _REMARK.match(said):
             return said
     return left + said
 

@@ -30,7 +30,7 @@ _MOST_WORDS = 6  # After an answer, in a last sentence that has no full stop.
 _THINKS_ALOUD = Cue("{thinks_aloud}")
 _FINAL = Cue("{final}")
 _NEXT_EXAMPLE = lazy(
-    r"\s*+(?P<head>[^\n:?]{1,80}+)\n*(?P<label>\n[^\n:]{1,30}+:)\s*+(?P<asked>[^\n]{1,1000}+)"
+    r"\s*+(?P<head>[{\[][^\n]{1,1000}+|[^\n:?]{1,80}+)\n*(?P<label>\n[^\n:]{1,30}+:)\s*+(?P<asked>[^\n]{1,1000}+)"
 )
 _LONGEST_QUESTION = 1000
 _MOST_QUESTIONS = 20
@@ -92,7 +92,8 @@ def _before_next_example(text: str, prompt: str) -> str:
         return ""
     head, label, asked = Reply(found["head"], prompt), found["label"], found["asked"].strip(' "*')
     is_made_up = label != closing and label in f"\n{prompt}" and asked not in prompt
-    is_answer = head.count(" ") < _MOST_WORDS and not sentences.leads_in(head, len(head) - 1)
+    is_short = head[0] in "{[" or head.count(" ") < _MOST_WORDS
+    is_answer = is_short and not sentences.leads_in(head, len(head) - 1)
     return head if is_made_up and is_answer else ""
 
 

@@ -48,6 +48,7 @@ _LABEL_END = re.compile(r"(?>[ \t*_$)\]}.:,—–]|- |\\\))*+(?:\\text(?:bf)?\{ 
 LINE_END = re.compile(r"[ \t*_$)\]}.\"”]*+(?:[\r\n]|\Z)")
 # Between two items of a list with one on each line.
 _NEXT_LINE = re.compile(r"[ \t*_$)\]}.,;\r]*+\n[\s*_(\[•-]*+")
+_TICK = re.compile(r"[ *_]*+(?:[✅✓✔☑]|[(←] ?[Cc]orrect)")
 # In "A, and B is wrong", B opens a clause and is no item.
 _OWN_VERB = re.compile(rf"{_M}(?:is|was|does|has|would|isn['’]t|doesn['’]t|can)\b")
 # What makes an option's text a part of a longer word or number.
@@ -274,18 +275,21 @@ class MentionFinder:
     def _grouped(self, mentions: Sequence[Mention]) -> list[Mention]:
         """Join the items of a list, such as "A, C and D", into one mention."""
         groups: list[Mention] = []
+        ticks = [each.end for each in mentions if _TICK.match(self.reply, each.end)][-26:]
         for each in mentions:
-            if groups and groups[-1].value and each.value and self._continue_list(groups[-1], each):
+            if groups and groups[-1].value and each.value and self._continue_list(groups[-1], each, ticks):
                 groups[-1] = Candidate(groups[-1].start, each.end, groups[-1].value | each.value)
             else:
                 groups.append(each)
         return groups
 
-    def _continue_list(self, last: Mention, each: Mention) -> bool:
+    def _continue_list(self, last: Mention, each: Mention, ticks: Sequence[int]) -> bool:
         reply = self.reply
         if _OWN_VERB.match(reply, each.end) or _CHECKBOX.search(reply, last.end, each.start):
             return False
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
+            if any(reply.find("\n\n", *sorted((tick, each.start))) < 0 for tick in ticks):
+                return False  # Beside a ticked option, the others are only listed.
             # An option named again after a blank line is picked from the list, and no item of it.
             is_picked = each.value < last.value and reply.count("\n", last.end, each.start) > 1
             return not is_picked and bool(LINE_END.match(reply, each.end))

@@ -31,7 +31,8 @@ _OPENS = Cue(r"[ \t*_$)\]}]*+(?:[.,:\r\n—–。]|- |{reason})")
 _REACH = 2000
 _LINE_MARKS = Cue(r"(?>\[x\]|[\W_]|\d\.|{option})*+")
 _APPROVES = Cue(
-    r"[✅✓✔☑☒]|\[x\]|(?:[-–—:|.,(→。]|{is}) *[*_]*(?:\bcorrect|\bright|\byes|{is_picked})[*_]*(?: *[.,!|):–—。]|\s*\Z)"
+    r"[✅✓✔☑☒]|\[x\]|(?:[-–—:|.,(→←。]|{is}) *[*_]*(?:\bcorrect(?: answer)?|\bright|\byes|{is_picked})"
+    r"[*_]*(?: *[.,!|):–—。]|\s*\Z)"
 )
 _REJECTS = Cue(r"[❌✗✘]|{wrong}|\bbut\b")
 _LONGEST_LINE = 1000
@@ -102,6 +103,8 @@ class ChoiceProse(Prose[Picked]):
         yield from self._called_correct()
         opening = self.between(0, _REACH)
         if opening and leads(reply, 0, opening[0].start) and _OPENS.match(reply, opening[0].end):
+            if self._heads_menu(opening):
+                return
             reviews_each = any(
                 ITEM_BEFORE.search(reply[: each.start].rpartition("\n")[2])
                 and reply[each.end : each.end + 1] in ".):"
@@ -109,6 +112,18 @@ class ChoiceProse(Prose[Picked]):
             )
             if not (reviews_each or self.is_aside(opening[0])) or LINE_END.match(reply, opening[0].end):
                 yield Statement(opening[0].start, opening[0].end, "opening")
+
+    def _heads_menu(self, opening: Sequence[Mention]) -> bool:
+        """Whether the first option stands right above the second, which the reply does not reject."""
+        if len(opening) < 2 or opening[0].value != {0} or min(opening[1].value, default=0) != 1:
+            return False
+        reply, second = self.reply, opening[1]
+        above = sentences.line_end(reply, opening[0].end)
+        is_below = above < second.start and _LINE_MARKS.fullmatch(reply, above + 1, second.start)
+        is_adjacent = is_below and reply.count("\n", above, second.start) == 1
+        return bool(is_adjacent) and not _REJECTS.search(
+            reply, second.end, sentences.line_end(reply, second.end)
+        )
 
     def _called_correct(self) -> Iterator[Statement]:
         """ "B is correct", unless the reply goes on to conclude something else."""
