@@ -275,20 +275,28 @@ class MentionFinder:
     def _grouped(self, mentions: Sequence[Mention]) -> list[Mention]:
         """Join the items of a list, such as "A, C and D", into one mention."""
         groups: list[Mention] = []
-        ticks = [each.end for each in mentions if _TICK.match(self.reply, each.end)][-26:]
+        ticked = self._ticked_paragraph(mentions)
         for each in mentions:
-            if groups and groups[-1].value and each.value and self._continue_list(groups[-1], each, ticks):
+            if groups and groups[-1].value and each.value and self._continue_list(groups[-1], each, ticked):
                 groups[-1] = Candidate(groups[-1].start, each.end, groups[-1].value | each.value)
             else:
                 groups.append(each)
         return groups
 
-    def _continue_list(self, last: Mention, each: Mention, ticks: Sequence[int]) -> bool:
+    def _ticked_paragraph(self, mentions: Sequence[Mention]) -> range:
+        reply = self.reply
+        tick = next((each.end for each in reversed(mentions) if _TICK.match(reply, each.end)), None)
+        if tick is None:
+            return range(0)
+        end = reply.find("\n\n", tick)
+        return range(reply.rfind("\n\n", 0, tick) + 1, len(reply) if end < 0 else end)
+
+    def _continue_list(self, last: Mention, each: Mention, ticked: range) -> bool:
         reply = self.reply
         if _OWN_VERB.match(reply, each.end) or _CHECKBOX.search(reply, last.end, each.start):
             return False
         if _NEXT_LINE.fullmatch(reply, last.end, each.start):
-            if any(reply.find("\n\n", *sorted((tick, each.start))) < 0 for tick in ticks):
+            if each.start in ticked:
                 return False  # Beside a ticked option, the others are only listed.
             # An option named again after a blank line is picked from the list, and no item of it.
             is_picked = each.value < last.value and reply.count("\n", last.end, each.start) > 1
