@@ -52,15 +52,11 @@ class Echo(NamedTuple):
 
 def echo_in(reply: str, prompt: str, choices: Sequence[str] = ()) -> Echo | None:
     """None unless the reply opens with the prompt, and perhaps its options. White space may differ."""
-    last_words = prompt.rsplit(None, 1)
-    if not last_words or last_words[-1] not in reply:  # Most replies are ruled out here.
-        return None
     said = _after_copy(reply, prompt)
     if said is None:
         return None
     for _ in range(_MOST_TRIED):
-        again = _after_copy(said, prompt) if last_words[-1] in said else None
-        if again is None:
+        if (again := _after_copy(said, prompt)) is None:
             break
         said = again
     listed = _end_of_options(said, choices)
@@ -90,6 +86,9 @@ def closing_label(prompt: str) -> str:
 
 def _after_copy(reply: str, prompt: str) -> str | None:
     """A prompt with examples is known by its end, from the last example's answer on."""
+    last_words = prompt.rsplit(None, 1)
+    if not last_words or last_words[-1] not in reply:  # Most replies are ruled out here.
+        return None
     if reply.startswith(whole := prompt.rstrip()):
         return reply[len(whole) :]
     label = closing_label(prompt)

@@ -87,8 +87,8 @@ def without_run_on(text: str, prompt: str = "") -> str:
 
 def _before_next_example(text: str, prompt: str) -> str:
     """A short first line, if a made-up example follows it under the prompt's own labels, such as "Review:"."""
-    found, closing = _NEXT_EXAMPLE.match(text), closing_label(prompt)
-    if not (found and closing and text.find(closing, found.end()) >= 0):
+    found = _NEXT_EXAMPLE.match(text)
+    if not (found and (closing := closing_label(prompt)) and text.find(closing, found.end()) >= 0):
         return ""
     head, label, asked = Reply(found["head"], prompt), found["label"], found["asked"].strip(' "*')
     is_made_up = label != closing and label in f"\n{prompt}" and asked not in prompt
