@@ -1,6 +1,7 @@
 import pytest
 
-from cujspec.tables import TableError, read_rows
+from cujspec.tables import read_rows
+from cujspec.tables.model import TableError
 
 ROWS = [{"id": "a", "expected": "1,5"}, {"id": "b", "expected": 'two\n"lines"'}]
 CLEAN = 'id,expected\na,"1,5"\nb,"two\n""lines"""\n'
@@ -86,7 +87,7 @@ def test_json_numbers_stay_exact_and_line_separators_stay_text(tmp_path):
 )
 def test_a_table_that_could_be_misread_is_refused(tmp_path, monkeypatch, name, content, cause):
     monkeypatch.setattr("cujspec.limits.ROW_BYTES", 100)
-    monkeypatch.setattr("cujspec.tables._HEADER_SEARCH_CHARACTERS", 50)
+    monkeypatch.setattr("cujspec.tables.header._HEADER_SEARCH_CHARACTERS", 50)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(TableError, match=cause):
         list(read_rows(tmp_path / name, ["id", "expected"]))

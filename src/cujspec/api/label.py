@@ -18,7 +18,8 @@ from cujspec.runs.options import Notify, silent
 from cujspec.runs.store.labels import Label, Way
 from cujspec.spec.checks import NEEDS_KEY
 from cujspec.spec.hashing import digest
-from cujspec.tables import Row, TableError, read_rows
+from cujspec.tables import read_rows
+from cujspec.tables.model import Row, TableError
 from cujspec.wording import count, quote
 
 _DEFAULT_SIZE = 50

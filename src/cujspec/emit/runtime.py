@@ -20,7 +20,8 @@ from cujspec.sealing import decrypt_text, find_key
 from cujspec.spec.checks import Checks
 from cujspec.spec.model import Suite, Task
 from cujspec.spec.snapshot import read_bundle
-from cujspec.tables import Row, read_rows
+from cujspec.tables import read_rows
+from cujspec.tables.model import Row
 from cujspec.verdict import Verdict, machinery_error
 from cujspec.wording import listing, printable, quote, suggest
 

@@ -19,7 +19,7 @@ from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.judges import Calibration, Judge
 from cujspec.spec.model import Suite
 from cujspec.spec.templates import Render, TemplateError, Templates
-from cujspec.tables import Row
+from cujspec.tables.model import Row
 from cujspec.wording import quote
 
 _OF_THE_REPLIES = ("output", "diff", "output_a", "output_b")

@@ -15,7 +15,8 @@ from cujspec.packed import PARQUET, is_gzip, kind_of, open_text, unpacked_size
 from cujspec.spec.layout import AS_IT_SAYS, Layout
 from cujspec.spec.unsaved import unsaved_bytes
 from cujspec.spec.yaml_tree import parse_yaml
-from cujspec.tables import SUFFIXES, Row, TableError, as_rows, read_rows, readable, unknown_kind
+from cujspec.tables import SUFFIXES, as_rows, read_rows, readable, unknown_kind
+from cujspec.tables.model import Row, TableError
 
 YAML_SUFFIXES = (".yaml", ".yml")
 

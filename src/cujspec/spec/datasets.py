@@ -29,7 +29,8 @@ from cujspec.spec.redact import redacted
 from cujspec.spec.scope import Scope
 from cujspec.spec.tasks import check_entry, finished_task
 from cujspec.spec.templates import Render, TemplateError, Templates, holds_template
-from cujspec.tables import CELLS, Row, TableError
+from cujspec.tables import CELLS
+from cujspec.tables.model import Row, TableError
 
 COLUMN_KEYS = ("id", "prompt", "lane", "expected", "aliases", "choices")
 FILE_STEM = "file_stem"  # For templates: the name of the row's file, less its suffix.

@@ -14,7 +14,7 @@ from cujspec.graders.registry import build_grader
 from cujspec.spec.dataset_files import dataset_rows, list_in_cell
 from cujspec.spec.load import resolve_suite
 from cujspec.spec.model import Task
-from cujspec.tables import Row
+from cujspec.tables.model import Row
 from cujspec.wording import listing, suggest
 
 # The columns that each key is looked for in, unless it is mapped.

@@ -1,38 +1,40 @@
 """Rows from JSONL, JSON, CSV, TSV and Parquet files, as people and spreadsheets save them."""
 
 import csv
-import io
 import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from cujspec import limits
 from cujspec.data import JSON_DECODER, Data, Numeral, integer
 from cujspec.diagnostics import Location
-from cujspec.errors import InputError
 from cujspec.packed import GZIP, PARQUET, Unpackable, kind_of, open_text, parquet_rows, unpacked_size
-from cujspec.patterns import LimitExceeded, lazy, match_end
-from cujspec.wording import count, listing, quote
+from cujspec.patterns import LimitExceeded, match_end
+from cujspec.tables.header import (
+    find_columns,
+    find_header,
+    folded_name,
+    openings_of,
+    require_header,
+    respelt_columns,
+)
+from cujspec.tables.model import Row, TableError
+from cujspec.wording import count, listing
 
 LINES_OF_JSON = (".jsonl", ".ndjson")
 CELLS = (".csv", ".tsv")
 SUFFIXES = (*LINES_OF_JSON, ".json", *CELLS, PARQUET)
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}  # The likeliest first.
-_HEADER_SEARCH_ROWS = 25
-_HEADER_SEARCH_CHARACTERS = limits.MIB
 _NOT_UTF_8 = ("the file is not UTF-8 text", 'save it as UTF-8 (in Excel, "CSV UTF-8")')
-_NAME_COLUMNS = "name its columns, as in `columns: [prompt, expected]` or `--columns id,output`"
 _JSON_GAP = re.compile(r"[\s,]*")
-# What a cell of data may be, and a column's name hardly is: a number, a sentence or a long text.
-_LIKE_DATA = lazy(r"[-+$€£]?\d[\d.,]*%?|.*\w \w.*[.?!]|.*[。？！]|.{80,}", re.DOTALL)
 _SPACE = re.compile(r"\s*")
 
 
@@ -46,22 +48,6 @@ def _without_repeats(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
 
 
 _UNIQUE_KEYS = json.JSONDecoder(parse_float=Numeral, parse_int=integer, object_pairs_hook=_without_repeats)
-
-
-class Row(NamedTuple):
-    at: Location
-    cells: Mapping[str, Data]
-
-
-class TableError(InputError):
-    """A file that cannot be read as rows."""
-
-    def __init__(self, at: Location, message: str, mend: str, code: str = "bad-dataset") -> None:
-        super().__init__(at, message, mend, code)
-        self.at, self.message, self.mend, self.code = at, message, mend, code
-
-    def __str__(self) -> str:
-        return f"{self.at}: {self.message}: {self.mend}"
 
 
 def read_rows(
@@ -180,7 +166,7 @@ def as_row(at: Location, value: Data, wanted: Collection[str]) -> Row:
 @lru_cache(maxsize=64)
 def _respelt_keys(keys: tuple[str, ...], wanted: tuple[str, ...]) -> list[str] | None:
     """None if they stay as they are. Most rows of a file have the same keys."""
-    respelt = _respelt(list(keys), wanted)
+    respelt = respelt_columns(list(keys), wanted)
     return None if respelt == list(keys) else respelt
 
 
@@ -256,14 +242,14 @@ def _delimited(
     text: TextIO, name: str, wanted: Collection[str], separators: str, columns: Sequence[str]
 ) -> Iterator[Row]:
     csv.field_size_limit(limits.ROW_BYTES)
-    openings = _openings(text, separators)
+    openings = openings_of(text, separators)
     if columns:
-        separator, rows_above = _find_columns(openings, columns, separators[0])
+        separator, rows_above = find_columns(openings, columns, separators[0])
     else:
-        separator, rows_above = _find_header(openings, wanted, separators[0])
+        separator, rows_above = find_header(openings, wanted, separators[0])
     lines_above = _lines_in(text, separator, rows_above)
     if not columns:
-        _require_header(Location(name, lines_above + 1), openings.get(separator, []), rows_above, wanted)
+        require_header(Location(name, lines_above + 1), openings.get(separator, []), rows_above, wanted)
     lines = (each for _, each in _bounded_lines(text, name, lines_above + 1))
     reader = csv.reader(lines, delimiter=separator, strict=True)
     line, number = lines_above + 1, 0
@@ -271,11 +257,13 @@ def _delimited(
         typed_header = list(columns) or next(reader, [])
         if any("\0" in cell for cell in typed_header):
             raise TableError(Location(name, line), *_NOT_UTF_8)
-        header = _respelt([cell.strip() for cell in typed_header], wanted)
-        named = Counter(map(_folded, header))
+        header = respelt_columns([cell.strip() for cell in typed_header], wanted)
+        named = Counter(map(folded_name, header))
         # Columns that differ only in case are told apart if the caller wants each.
-        asked = Counter(map(_folded, set(wanted)))
-        if twice := [column for column in sorted(wanted) if named[_folded(column)] > asked[_folded(column)]]:
+        asked = Counter(map(folded_name, set(wanted)))
+        if twice := [
+            column for column in sorted(wanted) if named[folded_name(column)] > asked[folded_name(column)]
+        ]:
             raise TableError(Location(name, line), f"two columns are named `{twice[0]}`", "rename one")
         # Files that were joined repeat their header, and the BOM before it. But where the
         # only column has no header, a cell that spells its name is data.
@@ -323,118 +311,3 @@ def _holds_rows(cell: str, columns: int) -> bool:
     """Many tools write TSV with no quoting, so that a cell's own quote reads as the start of a quoted one."""
     breaks = cell.count("\n")
     return breaks > 0 and cell.count("\t") == breaks * (columns - 1) > 0 and "\n\t" not in cell
-
-
-def _openings(text: TextIO, separators: str) -> dict[str, list[list[str]]]:
-    """The first rows, as each separator would part them."""
-    openings, head = {}, text.read(_HEADER_SEARCH_CHARACTERS)
-    for separator in separators:
-        with suppress(csv.Error):
-            rows = csv.reader(io.StringIO(head), delimiter=separator)
-            openings[separator] = list(islice(rows, _HEADER_SEARCH_ROWS))
-    return openings
-
-
-def _find_header(
-    openings: Mapping[str, list[list[str]]], wanted: Collection[str], usual: str
-) -> tuple[str, int]:
-    """The separator, and how many rows stand above the header: the row with most wanted columns."""
-    names, candidates = set(map(_folded, wanted)), []
-    for preference, (separator, rows) in enumerate(openings.items()):
-        for index, row in enumerate(rows):
-            if filled := [_folded(cell[:200]) for cell in row if cell.strip()]:
-                merit = (len(names.intersection(filled)), len(filled) > 1, -index, len(filled), -preference)
-                candidates.append((merit, separator, index))
-    return max(candidates)[1:] if candidates else (usual, 0)
-
-
-def _require_header(at: Location, rows: list[list[str]], place: int, wanted: Collection[str]) -> None:
-    """Refuse to take `rows[place]` for the header if it, or a row above it, reads as data that would be lost."""
-    header, *below = rows[place:] or [[]]
-    names = set(map(_folded, wanted))
-    if not names or "\0" in "".join(header):
-        return
-    named = [cell.strip() for cell in header if _folded(cell) in names]
-    others = {index: cell.strip() for index, cell in enumerate(header) if cell.strip() not in (*named, "")}
-    # One wanted name may be there by chance, as an answer, if all else in its row is data.
-    by_chance = len(named) == 1 and not _is_like_data(named[0]) and all(map(_is_like_data, others.values()))
-    for index, cell in others.items() if by_chance or not named else ():
-        if _is_like_data(cell) or any(row[index : index + 1] == [cell] for row in below if row != header):
-            message = f"the table has no header: its first row holds {quote(cell, 40)}"
-            raise TableError(Location(at.file), message, f"{_NAME_COLUMNS}; or add a header", "no-header")
-    if named and _has_data_above(rows, place, names):
-        message = (
-            f"this row holds {quote(named[0], 40)} as a header would, but what is above it reads as data"
-        )
-        mend = f"if that is a title, put a blank row under it; if it is part of the table, {_NAME_COLUMNS}"
-        raise TableError(at, message, mend, "no-header")
-
-
-def _has_data_above(rows: list[list[str]], place: int, names: set[str]) -> bool:
-    """Whether what stands above the supposed header `rows[place]` is more like the table than like a title."""
-    header, *below = rows[place:]
-    # A blank row sets a title off, unless the table is double-spaced.
-    if not place or (not _filled(rows[place - 1]) and all(map(_filled, below[:1]))):
-        return False
-    table = [row for row in rows[place:] if _filled(row)]
-    always, width = set.intersection(*map(_filled, table)), max(map(len, table))
-    fitting = [
-        row
-        for row in rows[:place]
-        if always <= (filled := _filled(row))
-        and len(filled) >= min(2, len(_filled(header)))
-        and max(filled) < width
-        and _is_spaced(row) <= any(map(_is_spaced, table))
-    ]
-    if len(names.intersection(map(_folded, header))) == 1:
-        return bool(fitting)
-    # Two names are seldom there by chance, so it takes more than a line such as "Model,large" to doubt them.
-    shapes = [list(map(_is_like_data, row)) for row in below]
-    alike = [shape for row in fitting if (shape := list(map(_is_like_data, row))) in shapes]
-    return len(alike) > 1 or any(map(any, alike)) or any(names & set(map(_folded, row)) for row in fitting)
-
-
-def _filled(row: list[str]) -> set[int]:
-    return {index for index, cell in enumerate(row) if cell.strip()}
-
-
-def _is_like_data(cell: str) -> bool:
-    return bool(_LIKE_DATA.fullmatch(cell.strip()[:200]))
-
-
-def _is_spaced(row: list[str]) -> bool:
-    """Whether its separators are those of prose, as in "Answers, March"."""
-    return len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
-
-
-def _find_columns(
-    openings: Mapping[str, list[list[str]]], columns: Sequence[str], usual: str
-) -> tuple[str, int]:
-    """The separator that gives most rows these columns, and how many rows end with a header that repeats them."""
-
-    def fitting(separator: str) -> int:
-        return sum(len(row) >= len(columns) and not any(row[len(columns) :]) for row in openings[separator])
-
-    separator, names = max(openings, key=fitting, default=usual), list(map(_folded, columns))
-    rows = openings.get(separator, [])
-    for index, row in enumerate(rows):
-        if list(map(_folded, row[: len(names)])) == names:
-            # Past a row of data, it is only where two files were joined.
-            is_past_data = any(len(_filled(above)) > 1 for above in rows[:index])
-            if not (is_past_data or (_filled(row) and _has_data_above(rows, index, set(names)))):
-                return separator, index + 1
-            break
-    return separator, 0
-
-
-def _respelt(columns: list[str], wanted: Collection[str]) -> list[str]:
-    absent = {_folded(name): name for name in wanted if name not in columns}
-    folded = [_folded(column) for column in columns]
-    return [
-        absent[key] if key in absent and folded.count(key) == 1 else column
-        for column, key in zip(columns, folded, strict=True)
-    ]
-
-
-def _folded(column: str) -> str:
-    return "_".join(column.casefold().replace("-", " ").replace("_", " ").split())
